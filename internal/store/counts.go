@@ -1,0 +1,127 @@
+package store
+
+import (
+	"context"
+	"strconv"
+	"strings"
+	"time"
+
+	"duan/internal/link"
+	"duan/internal/tally"
+)
+
+// Quarter numbers the quarters of an hour since 1970, in UTC. Every time zone
+// in use is a whole number of them away from UTC.
+type Quarter int64
+
+const (
+	quarterSeconds = 15 * 60
+	// QuartersPerDay is the length of a UTC day.
+	QuartersPerDay Quarter = 96
+)
+
+// QuarterOf returns the quarter that t falls in.
+func QuarterOf(t time.Time) Quarter { return Quarter(t.Unix() / quarterSeconds) }
+
+// Time returns when q starts.
+func (q Quarter) Time() time.Time { return time.Unix(int64(q)*quarterSeconds, 0).UTC() }
+
+// Day returns the first quarter of q's UTC day.
+func (q Quarter) Day() Quarter { return q - q%QuartersPerDay }
+
+// Subject is what clicks are summed for: a link, or a group of links. It holds
+// raw bytes, at most 513 of them.
+type Subject string
+
+// LinkSubject returns the subject of one link.
+func LinkSubject(id ID) Subject { return Subject("l" + id) }
+
+// GroupSubject returns the subject of an owner's links in a channel. Owner 0 is
+// every owner, and an empty channel is every channel.
+func GroupSubject(owner link.Owner, channel string) Subject {
+	return Subject("g" + strconv.FormatInt(int64(owner), 10) + "/" + channel)
+}
+
+// Link returns the link that s is the subject of, if it is one's.
+func (s Subject) Link() (ID, bool) {
+	id, ok := strings.CutPrefix(string(s), "l")
+	return ID(id), ok
+}
+
+// Count is the visits to a subject in a quarter of an hour or, once merged, in
+// the UTC day that starts with that quarter.
+type Count struct {
+	Subject Subject
+	Quarter Quarter
+	// Owner and Channel are the link's. A group's are empty.
+	Owner   link.Owner
+	Channel string
+	tally.Tally
+}
+
+// How many values of each dimension one count keeps. Visitors choose their
+// referrers, so without a cap they would choose how much is stored.
+const (
+	LinkShares  = 64
+	GroupShares = 256
+)
+
+// Add adds t to c, within the cap for c's subject.
+func (c *Count) Add(t tally.Tally) {
+	limit := GroupShares
+	if _, isLink := c.Subject.Link(); isLink {
+		limit = LinkShares
+	}
+	c.Tally = tally.Sum(c.Tally, t).Trim(limit)
+}
+
+// Shipment is counts that are to be added exactly once. A sender ships one at a
+// time, with numbers that start above 0 and grow, and repeats one unchanged
+// until it succeeds. No two of its counts have the same subject and quarter.
+type Shipment struct {
+	// Sender is up to 64 printable characters.
+	Sender string
+	Number int64
+	Counts []Count
+}
+
+// Span is the quarters from From up to, but not including, To.
+type Span struct {
+	From, To Quarter
+}
+
+// TopQuery asks for the most clicked links of a span. Owner and Channel narrow
+// it if they are set.
+type TopQuery struct {
+	Span
+	Owner   link.Owner
+	Channel string
+	Limit   int
+}
+
+// Ranked is a link's visits within a span.
+type Ranked struct {
+	ID ID
+	tally.Total
+}
+
+// Counts keeps the sums of clicks.
+type Counts interface {
+	// AddCounts adds a shipment, unless its sender's shipments up to that number
+	// have been added already.
+	AddCounts(ctx context.Context, shipment Shipment) error
+	// Totals returns, for each link in turn, all its visits.
+	Totals(ctx context.Context, ids []ID) ([]tally.Total, error)
+	// ReadCounts passes the subjects' counts within span to visit, in no order.
+	// A subject's quarter can come in several parts. visit must not use the store.
+	ReadCounts(ctx context.Context, subjects []Subject, span Span, visit func(Count)) error
+	// Top returns links that people clicked, most clicks first and then by id.
+	Top(ctx context.Context, q TopQuery) ([]Ranked, error)
+	// MergeDays moves the counts of each quarter before the given one, which
+	// starts a day, into the first quarter of their day. Several nodes may run
+	// it at once, and no sum changes, even while it runs or if it is cut short.
+	MergeDays(ctx context.Context, before Quarter) error
+	// Subjects returns, in order, up to limit subjects that have counts and
+	// follow after.
+	Subjects(ctx context.Context, after Subject, limit int) ([]Subject, error)
+}

@@ -1,0 +1,131 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"duan/internal/link"
+)
+
+// ID is what a link is stored under: its domain, a byte of 1 or 2, and then its
+// key (see code.Keys). It holds raw bytes, at most 512 of them.
+type ID string
+
+// Domain returns the domain that id starts with.
+func (id ID) Domain() string {
+	return string(id[:max(0, strings.IndexAny(string(id), "\x01\x02"))])
+}
+
+// Digest finds links by what they were made from.
+type Digest struct {
+	// Destination is a hash of the destination, shared by all links to it.
+	// 0 leaves the link out of the index.
+	Destination int64
+	// Request is a hash of the owner and the other fields. At most one link
+	// holds a whole digest. 0 means that the link is not to be reused.
+	Request int64
+}
+
+// Token is a hash of an owner and an idempotency key: 16 raw bytes.
+type Token string
+
+// Claim ties a token to the link that answers it.
+type Claim struct {
+	Token Token
+	ID    ID
+}
+
+// Row is a link together with what the store finds it by.
+type Row struct {
+	link.Link
+	ID     ID
+	Digest Digest
+	// Fold is the domain, a slash and the case-folded alias, or empty. At most
+	// one link holds each. It is at most 1,024 bytes.
+	Fold string
+	// Token, if set, is claimed by Insert. Reads leave it empty.
+	Token Token
+	// Version is 0 in a new row, and grows by one with each Update.
+	Version int64
+}
+
+// Same reports whether two rows came from one attempt to create a link. A node
+// never stamps two attempts with the same time.
+func (r *Row) Same(other *Row) bool {
+	return r.ID == other.ID && r.CreatedAt.Equal(other.CreatedAt) && r.Owner == other.Owner && r.LongURL == other.LongURL
+}
+
+// Position returns the row's place in a listing.
+func (r *Row) Position() Position { return Position{CreatedAt: r.CreatedAt, ID: r.ID} }
+
+// EncodeOptions returns the stored form of the row's options: nil if it has none.
+func (r *Row) EncodeOptions() ([]byte, error) {
+	if r.IsZero() {
+		return nil, nil
+	}
+	return json.Marshal(&r.Options)
+}
+
+// DecodeOptions is the reverse of EncodeOptions.
+func (r *Row) DecodeOptions(data []byte) error {
+	if len(data) == 0 {
+		return nil
+	}
+	return json.Unmarshal(data, &r.Options)
+}
+
+// Position is a place in the order of listings: by creation time and then by
+// id, both descending.
+type Position struct {
+	CreatedAt time.Time
+	ID        ID
+}
+
+// Query selects links by one index. At most one of Owner, Channel, Tag and
+// Destination is set; with none, every link is selected.
+type Query struct {
+	Owner       link.Owner
+	Channel     string
+	Tag         string
+	Destination int64
+	// After, if its ID is set, skips the links up to and including it.
+	After Position
+	Limit int
+}
+
+// Links keeps the links. The caller owns the rows that it is given, and a store
+// keeps and changes none that it is passed.
+type Links interface {
+	// Insert adds rows, and reports for each whether it is now stored. A row is
+	// refused, and leaves nothing behind, when another link holds its ID, Fold,
+	// Token or whole Digest; of rows in one call that clash, one is stored. It
+	// is safe to repeat after an error: a row that is already there (see
+	// Row.Same) is reported as stored.
+	Insert(ctx context.Context, rows []*Row) ([]bool, error)
+	// Get returns one link, or ErrNotFound.
+	Get(ctx context.Context, id ID) (*Row, error)
+	// ByFold returns the link that holds fold, or ErrNotFound.
+	ByFold(ctx context.Context, fold string) (*Row, error)
+	// ByDigests returns, for each whole digest in turn, its holder or nil.
+	ByDigests(ctx context.Context, digests []Digest) ([]*Row, error)
+	// ByTokens returns, for each token in turn, the link it is tied to or nil.
+	ByTokens(ctx context.Context, tokens []Token) ([]*Row, error)
+	// Claim ties tokens to links that exist. A token that is already tied stays
+	// as it is.
+	Claim(ctx context.Context, claims []Claim) error
+	// Claims returns up to limit claims whose tokens follow after, in order.
+	Claims(ctx context.Context, after Token, limit int) ([]Claim, error)
+	// Update stores the row's LongURL, Options and Digest if its stored version
+	// is still row.Version, and otherwise returns ErrConflict. Digest.Request
+	// must be unchanged or 0, which frees the digest for another link.
+	Update(ctx context.Context, row *Row) error
+	// UseVisit adds one to the link's Used if that is below limit, and reports
+	// whether it did. It leaves Version alone.
+	UseVisit(ctx context.Context, id ID, limit int64) (bool, error)
+	// List returns up to q.Limit links, newest first, deleted ones included.
+	List(ctx context.Context, q Query) ([]*Row, error)
+	// HasLinks reports whether a domain has any link.
+	HasLinks(ctx context.Context, domain string) (bool, error)
+}

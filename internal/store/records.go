@@ -1,0 +1,136 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+)
+
+// Kind is a family of small records.
+type Kind string
+
+// The kinds of record. Their names are stored.
+const (
+	KindSystem  Kind = "system"
+	KindCounter Kind = "counter"
+	KindKey     Kind = "key"
+	// KindSender holds each sender's last shipment number, in decimal. The
+	// store writes these itself, in AddCounts.
+	KindSender Kind = "sender"
+)
+
+// Record is a small document that is changed by compare-and-swap.
+type Record struct {
+	Kind Kind
+	// Name is 1 to 512 bytes of UTF-8.
+	Name string
+	// Version is 1 in a new record, and grows by one with each PutRecord.
+	Version int64
+	// Body is at most 8 MiB.
+	Body []byte
+}
+
+// RecordQuery selects records of one kind in the order of their names.
+type RecordQuery struct {
+	Kind Kind
+	// After, if set, skips the names up to and including it.
+	After   string
+	Reverse bool
+	Limit   int
+}
+
+// Records keeps everything that is neither a link nor a count.
+type Records interface {
+	// GetRecord returns one record, or ErrNotFound.
+	GetRecord(ctx context.Context, kind Kind, name string) (Record, error)
+	// PutRecord stores r as version r.Version+1 if the stored version is still
+	// r.Version, where 0 means absent, and otherwise returns ErrConflict.
+	PutRecord(ctx context.Context, r Record) error
+	// AddRecords stores, as version 1, those of the records that are absent.
+	AddRecords(ctx context.Context, records []Record) error
+	// DeleteRecords removes those of the named records that exist.
+	DeleteRecords(ctx context.Context, kind Kind, names ...string) error
+	// ListRecords returns up to q.Limit records.
+	ListRecords(ctx context.Context, q RecordQuery) ([]Record, error)
+}
+
+// Load returns the JSON body of a record, or ErrNotFound.
+func Load[T any](ctx context.Context, s Records, kind Kind, name string) (T, error) {
+	r, err := s.GetRecord(ctx, kind, name)
+	if err != nil {
+		var none T
+		return none, err
+	}
+	return Decode[T](r)
+}
+
+// Decode returns the JSON body of r.
+func Decode[T any](r Record) (T, error) {
+	var body T
+	if err := json.Unmarshal(r.Body, &body); err != nil {
+		return body, fmt.Errorf("reading the %s record %q: %w", r.Kind, r.Name, err)
+	}
+	return body, nil
+}
+
+// Encode returns a new record with a JSON body.
+func Encode[T any](kind Kind, name string, body T) (Record, error) {
+	data, err := json.Marshal(body)
+	return Record{Kind: kind, Name: name, Body: data}, err
+}
+
+// ErrUnchanged is for a change passed to Modify to say that nothing is to be
+// written.
+var ErrUnchanged = errors.New("unchanged")
+
+// Modify applies change to a record's JSON body, which is zero if the record is
+// absent, and starts again whenever someone else got there first. It returns
+// the body as it then stands.
+func Modify[T any](ctx context.Context, s Records, kind Kind, name string, change func(body *T) error) (T, error) {
+	for {
+		var body T
+		old, err := s.GetRecord(ctx, kind, name)
+		if err == nil {
+			body, err = Decode[T](old)
+		}
+		if err != nil && !errors.Is(err, ErrNotFound) {
+			return body, err
+		}
+		if err := change(&body); errors.Is(err, ErrUnchanged) {
+			return body, nil
+		} else if err != nil {
+			return body, err
+		}
+		next, err := Encode(kind, name, body)
+		if err != nil {
+			return body, err
+		}
+		next.Version = old.Version
+		if err := s.PutRecord(ctx, next); !errors.Is(err, ErrConflict) {
+			return body, err
+		}
+	}
+}
+
+// Each passes the name and JSON body of every record of a kind to visit.
+func Each[T any](ctx context.Context, s Records, kind Kind, visit func(name string, body T)) error {
+	q := RecordQuery{Kind: kind, Limit: 5000}
+	for {
+		page, err := s.ListRecords(ctx, q)
+		if err != nil {
+			return err
+		}
+		for _, r := range page {
+			body, err := Decode[T](r)
+			if err != nil {
+				return err
+			}
+			visit(r.Name, body)
+			q.After = r.Name
+		}
+		if len(page) < q.Limit {
+			return nil
+		}
+	}
+}

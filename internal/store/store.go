@@ -1,0 +1,33 @@
+// Package store is the contract between duan and its databases. It asks for no
+// join and no transaction across links, so that a sharded document store can
+// keep it. Package storetest holds the suite that every store passes.
+//
+// A write that returns nil is durable, and every later read on any node sees
+// it. A write that returns an error other than those named here may or may not
+// have happened. Names, ids and text are compared as bytes.
+package store
+
+import "errors"
+
+// Format is the version of the stored format that this program writes.
+const Format = 1
+
+var (
+	// ErrNotFound means that the store has answered, and holds no such thing.
+	ErrNotFound = errors.New("not found")
+	// ErrConflict means that a compare-and-swap lost, and changed nothing.
+	ErrConflict = errors.New("changed by someone else")
+	// ErrTooNew refuses a store whose format is later than Format.
+	ErrTooNew = errors.New("the store was written by a newer version of duan; upgrade this one")
+)
+
+// Store is a whole database. It is safe for concurrent use.
+type Store interface {
+	Links
+	Counts
+	Records
+	// Exclusive reports whether this process is the only one that can write,
+	// in which case what it remembers cannot go stale.
+	Exclusive() bool
+	Close() error
+}
