@@ -31,3 +31,13 @@ type Store interface {
 	Exclusive() bool
 	Close() error
 }
+
+// InOrder returns what was found for each key in turn, for stores whose answers
+// come in any order.
+func InOrder[K comparable, V any](keys []K, found map[K]V) []V {
+	values := make([]V, len(keys))
+	for i, key := range keys {
+		values[i] = found[key]
+	}
+	return values
+}

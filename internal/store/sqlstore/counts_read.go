@@ -1,0 +1,94 @@
+package sqlstore
+
+import (
+	"context"
+	"database/sql"
+
+	"duan/internal/link"
+	"duan/internal/store"
+	"duan/internal/tally"
+)
+
+const selectCounts = "SELECT subject, quarter, owner, channel, clicks, bots, shares FROM counts WHERE "
+
+func eachCount(ctx context.Context, q querier, query string, a args, visit func(store.Count)) error {
+	var subject, channel, shares sql.RawBytes
+	var quarter, owner int64
+	var total tally.Total
+	columns := args{&subject, &quarter, &owner, &channel, &total.Clicks, &total.Bots, &shares}
+	return eachRow(ctx, q, query, a, func(rows *sql.Rows) (err error) {
+		if err := rows.Scan(columns...); err != nil {
+			return err
+		}
+		c := store.Count{Subject: store.Subject(subject), Quarter: store.Quarter(quarter), Owner: link.Owner(owner), Channel: string(channel)}
+		c.Total = total
+		if c.Shares, err = tally.Decode(shares); err == nil {
+			visit(c)
+		}
+		return err
+	})
+}
+
+func readCounts(ctx context.Context, q querier, subjects []store.Subject, span store.Span, visit func(store.Count)) error {
+	return withKeys(subjects, raw, func(list string, a args) error {
+		query := selectCounts + "subject IN " + list + " AND quarter >= ? AND quarter < ?"
+		return eachCount(ctx, q, query, append(a, int64(span.From), int64(span.To)), visit)
+	})
+}
+
+// ReadCounts implements store.Counts.
+func (s *Store) ReadCounts(ctx context.Context, subjects []store.Subject, span store.Span, visit func(store.Count)) error {
+	return readCounts(ctx, s.scans, subjects, span, visit)
+}
+
+// Totals implements store.Counts.
+func (s *Store) Totals(ctx context.Context, ids []store.ID) ([]tally.Total, error) {
+	found := make(map[store.ID]tally.Total)
+	err := withKeys(ids, raw, func(list string, a args) error {
+		return eachRow(ctx, s.lookups, "SELECT id, clicks, bots FROM totals WHERE id IN "+list, a, func(rows *sql.Rows) error {
+			var id sql.RawBytes
+			var total tally.Total
+			err := rows.Scan(&id, &total.Clicks, &total.Bots)
+			found[store.ID(id)] = total
+			return err
+		})
+	})
+	return store.InOrder(ids, found), err
+}
+
+// Top implements store.Counts.
+func (s *Store) Top(ctx context.Context, q store.TopQuery) (top []store.Ranked, err error) {
+	query := "SELECT subject, SUM(clicks), SUM(bots) FROM counts" +
+		" WHERE loose IN (0, 1) AND day >= ? AND day < ? AND quarter >= ? AND quarter < ?"
+	a := args{int64(q.From.Day()), int64(q.To), int64(q.From), int64(q.To)}
+	if q.Owner != 0 {
+		query, a = query+" AND owner = ?", append(a, int64(q.Owner))
+	} else {
+		query += " AND owner <> 0" // leaves out the groups
+	}
+	if q.Channel != "" {
+		query, a = query+" AND channel = ?", append(a, raw(q.Channel))
+	}
+	query += " GROUP BY subject HAVING SUM(clicks) > 0 ORDER BY 2 DESC, 1 LIMIT ?"
+	err = eachRow(ctx, s.scans, query, append(a, q.Limit), func(rows *sql.Rows) error {
+		var subject sql.RawBytes
+		var r store.Ranked
+		err := rows.Scan(&subject, &r.Clicks, &r.Bots)
+		r.ID, _ = store.Subject(subject).Link()
+		top = append(top, r)
+		return err
+	})
+	return top, err
+}
+
+// Subjects implements store.Counts.
+func (s *Store) Subjects(ctx context.Context, after store.Subject, limit int) (subjects []store.Subject, err error) {
+	query := "SELECT DISTINCT subject FROM counts WHERE subject > ? ORDER BY subject LIMIT ?"
+	err = eachRow(ctx, s.scans, query, args{raw(after), limit}, func(rows *sql.Rows) error {
+		var subject sql.RawBytes
+		err := rows.Scan(&subject)
+		subjects = append(subjects, store.Subject(subject))
+		return err
+	})
+	return subjects, err
+}

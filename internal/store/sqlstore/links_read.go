@@ -1,0 +1,153 @@
+package sqlstore
+
+import (
+	"context"
+	"database/sql"
+	"strings"
+	"time"
+
+	"duan/internal/link"
+	"duan/internal/store"
+)
+
+const linkColumns = "l.id, l.code, l.owner, l.created, l.channel, l.destination, l.request, l.fold, l.used, l.version, l.options, l.url"
+
+const selectLinks = "SELECT " + linkColumns + " FROM links l"
+
+// scanLink reads linkColumns, and then any further columns into more.
+func scanLink(rows *sql.Rows, more ...any) (*store.Row, error) {
+	var c struct {
+		id, channel, fold, options sql.RawBytes
+		owner, created             int64
+		destination, request       sql.NullInt64
+	}
+	r := new(store.Row)
+	err := rows.Scan(append(args{&c.id, &r.Code, &c.owner, &c.created, &c.channel, &c.destination, &c.request,
+		&c.fold, &r.Used, &r.Version, &c.options, &r.LongURL}, more...)...)
+	if err != nil {
+		return nil, err
+	}
+	r.ID, r.Channel, r.Fold = store.ID(c.id), string(c.channel), string(c.fold)
+	r.Domain, r.Owner, r.CreatedAt = r.ID.Domain(), link.Owner(c.owner), time.UnixMicro(c.created).UTC()
+	r.Digest = store.Digest{Destination: c.destination.Int64, Request: c.request.Int64}
+	return r, r.DecodeOptions(c.options)
+}
+
+func eachLink(ctx context.Context, q querier, query string, a args, visit func(*store.Row)) error {
+	return eachRow(ctx, q, query, a, func(rows *sql.Rows) error {
+		r, err := scanLink(rows)
+		if err == nil {
+			visit(r)
+		}
+		return err
+	})
+}
+
+func oneLink(ctx context.Context, q querier, query string, a ...any) (*store.Row, error) {
+	var found *store.Row
+	if err := eachLink(ctx, q, query, a, func(r *store.Row) { found = r }); err != nil {
+		return nil, err
+	}
+	if found == nil {
+		return nil, store.ErrNotFound
+	}
+	return found, nil
+}
+
+// Get implements store.Links.
+func (s *Store) Get(ctx context.Context, id store.ID) (*store.Row, error) {
+	return oneLink(ctx, s.lookups, selectLinks+" WHERE l.id = ?", raw(id))
+}
+
+// ByFold implements store.Links.
+func (s *Store) ByFold(ctx context.Context, fold string) (*store.Row, error) {
+	return oneLink(ctx, s.lookups, selectLinks+" WHERE l.fold = ?", raw(fold))
+}
+
+// ByDigests implements store.Links.
+func (s *Store) ByDigests(ctx context.Context, digests []store.Digest) ([]*store.Row, error) {
+	found := make(map[store.Digest]*store.Row)
+	same := func(d store.Digest) any { return d }
+	err := withKeys(digests, same, func(_ string, chunk args) error {
+		a := make(args, 0, 2*len(chunk))
+		for _, d := range chunk {
+			a = append(a, d.(store.Digest).Destination, d.(store.Digest).Request)
+		}
+		const pair = "(l.destination = ? AND l.request = ?)"
+		query := selectLinks + " WHERE " + strings.Repeat(pair+" OR ", len(chunk)-1) + pair
+		return eachLink(ctx, s.lookups, query, a, func(r *store.Row) { found[r.Digest] = r })
+	})
+	return store.InOrder(digests, found), err
+}
+
+// ByTokens implements store.Links.
+func (s *Store) ByTokens(ctx context.Context, tokens []store.Token) ([]*store.Row, error) {
+	found := make(map[store.Token]*store.Row)
+	err := withKeys(tokens, raw, func(list string, a args) error {
+		query := "SELECT " + linkColumns + ", c.token FROM claims c JOIN links l ON l.id = c.id WHERE c.token IN " + list
+		return eachRow(ctx, s.lookups, query, a, func(rows *sql.Rows) error {
+			var token sql.RawBytes
+			r, err := scanLink(rows, &token)
+			found[store.Token(token)] = r
+			return err
+		})
+	})
+	return store.InOrder(tokens, found), err
+}
+
+// Claims implements store.Links.
+func (s *Store) Claims(ctx context.Context, after store.Token, limit int) (claims []store.Claim, err error) {
+	query := "SELECT token, id FROM claims WHERE token > ? ORDER BY token LIMIT ?"
+	err = eachClaim(ctx, s.scans, query, args{raw(after), limit}, func(c store.Claim) { claims = append(claims, c) })
+	return claims, err
+}
+
+func eachClaim(ctx context.Context, q querier, query string, a args, visit func(store.Claim)) error {
+	return eachRow(ctx, q, query, a, func(rows *sql.Rows) error {
+		var token, id sql.RawBytes
+		err := rows.Scan(&token, &id)
+		visit(store.Claim{Token: store.Token(token), ID: store.ID(id)})
+		return err
+	})
+}
+
+// List implements store.Links.
+func (s *Store) List(ctx context.Context, q store.Query) (page []*store.Row, err error) {
+	query, ordered := selectLinks+" WHERE ", "l"
+	var a args
+	switch {
+	case q.Owner != 0:
+		query, a = query+"l.owner = ?", args{int64(q.Owner)}
+	case q.Channel != "":
+		query, a = query+"l.channel = ?", args{raw(q.Channel)}
+	case q.Destination != 0:
+		query, a = query+"l.destination = ?", args{q.Destination}
+	case q.Tag != "":
+		query, ordered = "SELECT "+linkColumns+" FROM tags t JOIN links l ON l.id = t.id WHERE t.tag = ?", "t"
+		a = args{raw(q.Tag)}
+	default:
+		query += "1 = 1"
+	}
+	created, id := ordered+".created", ordered+".id"
+	if q.Destination != 0 {
+		// Keeps the planner from walking all links by age to save itself a sort.
+		created += " + 0"
+	}
+	if q.After.ID != "" {
+		clause, position := s.before(created, id, q.After)
+		query, a = query+" AND "+clause, append(a, position...)
+	}
+	query += " ORDER BY " + created + " DESC, " + id + " DESC LIMIT ?"
+	err = eachLink(ctx, s.scans, query, append(a, q.Limit), func(r *store.Row) { page = append(page, r) })
+	return page, err
+}
+
+// HasLinks implements store.Links.
+func (s *Store) HasLinks(ctx context.Context, domain string) (found bool, err error) {
+	a := args{raw(domain + "\x01"), raw(domain + "\x03")}
+	err = eachRow(ctx, s.lookups, "SELECT id FROM links WHERE id >= ? AND id < ? ORDER BY id LIMIT 1", a, func(*sql.Rows) error {
+		found = true
+		return nil
+	})
+	return found, err
+}

@@ -1,0 +1,172 @@
+package sqlstore
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"duan/internal/store"
+)
+
+// Insert implements store.Links.
+func (s *Store) Insert(ctx context.Context, rows []*store.Row) (stored []bool, err error) {
+	err = s.transact(ctx, func(tx querier) (err error) {
+		if stored, err = s.insertLinks(ctx, tx, rows); err != nil {
+			return err
+		}
+		if err := s.claimTokens(ctx, tx, rows, stored); err != nil {
+			return err
+		}
+		var tags []tagged
+		for i, r := range rows {
+			if stored[i] {
+				tags = appendTags(tags, r)
+			}
+		}
+		return s.insertTags(ctx, tx, tags)
+	})
+	return stored, err
+}
+
+func (s *Store) insertLinks(ctx context.Context, tx querier, rows []*store.Row) ([]bool, error) {
+	var encoding error
+	head := s.insertNew + "links (id, code, owner, created, channel, destination, request, fold, used, version, options, url)"
+	n, err := insertRows(ctx, tx, head, s.skipClashes, rows, func(a args, r *store.Row) args {
+		options, err := r.EncodeOptions()
+		encoding = errors.Join(encoding, err)
+		return append(a, raw(r.ID), r.Code, int64(r.Owner), r.CreatedAt.UnixMicro(), rawOrNull(r.Channel),
+			numberOrNull(r.Digest.Destination), numberOrNull(r.Digest.Request), rawOrNull(r.Fold),
+			r.Used, r.Version, bytesOrNull(options), r.LongURL)
+	})
+	if err := errors.Join(err, encoding); err != nil {
+		return nil, err
+	}
+	stored := slices.Repeat([]bool{true}, len(rows))
+	if n == len(rows) {
+		return stored, nil
+	}
+	// Not every engine can say which rows it skipped, so see what is there.
+	holders := make(map[store.ID]*store.Row, len(rows))
+	err = withKeys(rows, func(r *store.Row) any { return raw(r.ID) }, func(list string, a args) error {
+		return eachLink(ctx, tx, selectLinks+" WHERE l.id IN "+list, a, func(r *store.Row) { holders[r.ID] = r })
+	})
+	for i, r := range rows {
+		stored[i] = holders[r.ID] != nil && holders[r.ID].Same(r)
+	}
+	return stored, err
+}
+
+// claimTokens claims the tokens of the stored rows, and takes out again the
+// rows whose token another link holds.
+func (s *Store) claimTokens(ctx context.Context, tx querier, rows []*store.Row, stored []bool) error {
+	var claims []store.Claim
+	for i, r := range rows {
+		if stored[i] && r.Token != "" {
+			claims = append(claims, store.Claim{Token: r.Token, ID: r.ID})
+		}
+	}
+	if n, err := s.insertClaims(ctx, tx, claims); err != nil || n == len(claims) {
+		return err
+	}
+	holders := make(map[store.Token]store.ID, len(claims))
+	err := withKeys(claims, func(c store.Claim) any { return raw(c.Token) }, func(list string, a args) error {
+		return eachClaim(ctx, tx, "SELECT token, id FROM claims WHERE token IN "+list, a, func(c store.Claim) { holders[c.Token] = c.ID })
+	})
+	if err != nil {
+		return err
+	}
+	var losers []store.ID
+	for i, r := range rows {
+		if stored[i] && r.Token != "" && holders[r.Token] != r.ID {
+			stored[i], losers = false, append(losers, r.ID)
+		}
+	}
+	return withKeys(losers, raw, func(list string, a args) error {
+		_, err := tx.ExecContext(ctx, "DELETE FROM links WHERE id IN "+list, a...)
+		return err
+	})
+}
+
+func (s *Store) insertClaims(ctx context.Context, tx querier, claims []store.Claim) (int, error) {
+	return insertRows(ctx, tx, s.insertNew+"claims (token, id)", s.skipClashes, claims, func(a args, c store.Claim) args {
+		return append(a, raw(c.Token), raw(c.ID))
+	})
+}
+
+// Claim implements store.Links.
+func (s *Store) Claim(ctx context.Context, claims []store.Claim) error {
+	return s.transact(ctx, func(tx querier) error {
+		_, err := s.insertClaims(ctx, tx, claims)
+		return err
+	})
+}
+
+// tagged is a row of the tags table, which is an index of the links' options.
+type tagged struct {
+	tag string
+	store.Position
+}
+
+func appendTags(tags []tagged, r *store.Row) []tagged {
+	for _, tag := range r.Tags {
+		tags = append(tags, tagged{tag, r.Position()})
+	}
+	return tags
+}
+
+func tagValues(a args, t tagged) args {
+	return append(a, raw(t.tag), t.CreatedAt.UnixMicro(), raw(t.ID))
+}
+
+func (s *Store) insertTags(ctx context.Context, tx querier, tags []tagged) error {
+	_, err := insertRows(ctx, tx, s.insertNew+"tags (tag, created, id)", s.skipClashes, tags, tagValues)
+	return err
+}
+
+// Update implements store.Links.
+func (s *Store) Update(ctx context.Context, row *store.Row) error {
+	options, err := row.EncodeOptions()
+	if err != nil {
+		return err
+	}
+	return s.transact(ctx, func(tx querier) error {
+		old, err := oneLink(ctx, tx, selectLinks+" WHERE l.id = ? AND l.version = ?", raw(row.ID), row.Version)
+		if errors.Is(err, store.ErrNotFound) {
+			return store.ErrConflict
+		} else if err != nil {
+			return err
+		}
+		err = swap(ctx, tx, "UPDATE links SET url = ?, options = ?, destination = ?, request = ?, version = version + 1 WHERE id = ? AND version = ?",
+			row.LongURL, bytesOrNull(options), numberOrNull(row.Digest.Destination), numberOrNull(row.Digest.Request), raw(row.ID), row.Version)
+		if err != nil || slices.Equal(old.Tags, row.Tags) {
+			return err
+		}
+		for _, t := range appendTags(nil, old) {
+			if _, err := tx.ExecContext(ctx, "DELETE FROM tags WHERE tag = ? AND created = ? AND id = ?", tagValues(nil, t)...); err != nil {
+				return err
+			}
+		}
+		old.Tags = row.Tags
+		return s.insertTags(ctx, tx, appendTags(nil, old))
+	})
+}
+
+// swap runs a statement that must change a row, or returns store.ErrConflict.
+func swap(ctx context.Context, tx querier, query string, a ...any) error {
+	n, err := affected(ctx, tx, query, a...)
+	if err == nil && n == 0 {
+		return store.ErrConflict
+	}
+	return err
+}
+
+// UseVisit implements store.Links.
+func (s *Store) UseVisit(ctx context.Context, id store.ID, limit int64) (bool, error) {
+	err := s.transact(ctx, func(tx querier) error {
+		return swap(ctx, tx, "UPDATE links SET used = used + 1 WHERE id = ? AND used < ?", raw(id), limit)
+	})
+	if errors.Is(err, store.ErrConflict) {
+		return false, nil
+	}
+	return err == nil, err
+}

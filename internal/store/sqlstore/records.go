@@ -1,0 +1,88 @@
+package sqlstore
+
+import (
+	"context"
+	"database/sql"
+
+	"duan/internal/store"
+)
+
+func readRecords(ctx context.Context, q querier, kind store.Kind, rest string, a ...any) (page []store.Record, err error) {
+	query := "SELECT name, version, body FROM records WHERE kind = ?" + rest
+	err = eachRow(ctx, q, query, append(args{string(kind)}, a...), func(rows *sql.Rows) error {
+		r := store.Record{Kind: kind}
+		err := rows.Scan(&r.Name, &r.Version, &r.Body)
+		page = append(page, r)
+		return err
+	})
+	return page, err
+}
+
+func getRecord(ctx context.Context, q querier, kind store.Kind, name string) (store.Record, error) {
+	found, err := readRecords(ctx, q, kind, " AND name = ?", raw(name))
+	if err == nil && len(found) == 0 {
+		err = store.ErrNotFound
+	}
+	if err != nil {
+		return store.Record{}, err
+	}
+	return found[0], nil
+}
+
+// GetRecord implements store.Records.
+func (s *Store) GetRecord(ctx context.Context, kind store.Kind, name string) (store.Record, error) {
+	return getRecord(ctx, s.lookups, kind, name)
+}
+
+// ListRecords implements store.Records.
+func (s *Store) ListRecords(ctx context.Context, q store.RecordQuery) ([]store.Record, error) {
+	follows, order := " AND name > ?", " ORDER BY name LIMIT ?"
+	if q.Reverse {
+		follows, order = " AND name < ?", " ORDER BY name DESC LIMIT ?"
+	}
+	if q.After == "" {
+		return readRecords(ctx, s.lookups, q.Kind, order, q.Limit)
+	}
+	return readRecords(ctx, s.lookups, q.Kind, follows+order, raw(q.After), q.Limit)
+}
+
+// PutRecord implements store.Records.
+func (s *Store) PutRecord(ctx context.Context, r store.Record) error {
+	return s.transact(ctx, func(tx querier) error { return s.putRecord(ctx, tx, r) })
+}
+
+func (s *Store) putRecord(ctx context.Context, tx querier, r store.Record) error {
+	if r.Version > 0 {
+		return swap(ctx, tx, "UPDATE records SET body = ?, version = version + 1 WHERE kind = ? AND name = ? AND version = ?",
+			bytesOrNull(r.Body), string(r.Kind), raw(r.Name), r.Version)
+	}
+	n, err := s.addRecords(ctx, tx, []store.Record{r})
+	if err == nil && n == 0 {
+		return store.ErrConflict
+	}
+	return err
+}
+
+// AddRecords implements store.Records.
+func (s *Store) AddRecords(ctx context.Context, records []store.Record) error {
+	return s.transact(ctx, func(tx querier) error {
+		_, err := s.addRecords(ctx, tx, records)
+		return err
+	})
+}
+
+func (s *Store) addRecords(ctx context.Context, tx querier, records []store.Record) (int, error) {
+	return insertRows(ctx, tx, s.insertNew+"records (kind, name, version, body)", s.skipClashes, records, func(a args, r store.Record) args {
+		return append(a, string(r.Kind), raw(r.Name), int64(1), bytesOrNull(r.Body))
+	})
+}
+
+// DeleteRecords implements store.Records.
+func (s *Store) DeleteRecords(ctx context.Context, kind store.Kind, names ...string) error {
+	return s.transact(ctx, func(tx querier) error {
+		return withKeys(names, raw, func(list string, a args) error {
+			_, err := tx.ExecContext(ctx, "DELETE FROM records WHERE name IN "+list+" AND kind = ?", append(a, string(kind))...)
+			return err
+		})
+	})
+}

@@ -1,0 +1,95 @@
+// Package sqlstore keeps the store's contract on SQL databases. The queries are
+// written once, with ? for arguments; each engine's file says how it differs.
+package sqlstore
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"fmt"
+	"io/fs"
+
+	"github.com/pressly/goose/v3"
+
+	"duan/internal/store"
+)
+
+//go:embed schema
+var schemas embed.FS
+
+// querier runs statements, on a pool or within a transaction.
+type querier interface {
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+// dialect is how an engine words what SQL does not agree on.
+type dialect struct {
+	// insertNew and skipClashes go before and after an insert that leaves out
+	// the rows which break a unique index.
+	insertNew, skipClashes string
+	// onClash introduces the assignments of an upsert on the given key, in
+	// which incoming names a column of the row that was to be inserted.
+	onClash  func(key string) string
+	incoming func(column string) string
+	// before compares the pair of columns (created, id) with a position.
+	before func(created, id string, p store.Position) (string, args)
+	// lockCounts makes a transaction the only one that changes counts.
+	lockCounts string
+}
+
+// standardDialect is what SQLite and PostgreSQL have in common.
+func standardDialect() dialect {
+	return dialect{
+		onClash:  func(key string) string { return " ON CONFLICT (" + key + ") DO UPDATE SET " },
+		incoming: func(column string) string { return "excluded." + column },
+		before: func(created, id string, p store.Position) (string, args) {
+			return "(" + created + ", " + id + ") < (?, ?)", args{p.CreatedAt.UnixMicro(), []byte(p.ID)}
+		},
+	}
+}
+
+// Store is a store.Store on a SQL database.
+type Store struct {
+	dialect
+	// lookups serves reads by key, and scans serves reads that can take long,
+	// so that statistics cannot hold up a redirect.
+	lookups, scans querier
+	// transact runs work in a transaction, perhaps more than once.
+	transact  func(ctx context.Context, work func(querier) error) error
+	exclusive bool
+	close     func() error
+}
+
+var _ store.Store = (*Store)(nil)
+
+// Exclusive implements store.Store.
+func (s *Store) Exclusive() bool { return s.exclusive }
+
+// Close implements store.Store.
+func (s *Store) Close() error { return s.close() }
+
+// migrate brings the schema up to store.Format. The caller holds a lock that
+// keeps other nodes from doing the same.
+func migrate(ctx context.Context, db *sql.DB, engine goose.Dialect, folder string) error {
+	files, err := fs.Sub(schemas, "schema/"+folder)
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(engine, db, files,
+		goose.WithTableName("duan_format"), goose.WithDisableGlobalRegistry(true))
+	if err != nil {
+		return err
+	}
+	format, err := provider.GetDBVersion(ctx)
+	if err != nil {
+		return fmt.Errorf("reading the store's format: %w", err)
+	}
+	if format > store.Format {
+		return fmt.Errorf("%w (its format is %d, and this version reads up to %d)", store.ErrTooNew, format, store.Format)
+	}
+	if _, err := provider.Up(ctx); err != nil {
+		return fmt.Errorf("setting up the store: %w", err)
+	}
+	return nil
+}
