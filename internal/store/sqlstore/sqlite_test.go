@@ -1,0 +1,114 @@
+package sqlstore_test
+
+import (
+	"database/sql"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"duan/internal/store"
+	"duan/internal/store/sqlstore"
+	"duan/internal/store/storetest"
+	"duan/internal/testenv"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func newPath(t *testing.T) string { return filepath.Join(t.TempDir(), "duan.db") }
+
+func openSQLite(t *testing.T, path string) *sqlstore.Store {
+	t.Helper()
+	s, err := sqlstore.OpenSQLite(t.Context(), path)
+	must(t, err)
+	t.Cleanup(func() { must(t, s.Close()) })
+	return s
+}
+
+func openError(t *testing.T, path string) error {
+	t.Helper()
+	s, err := sqlstore.OpenSQLite(t.Context(), path)
+	if err == nil {
+		s.Close()
+		t.Fatalf("%s was opened", path)
+	}
+	return err
+}
+
+func TestSQLiteKeepsTheContract(t *testing.T) {
+	storetest.Run(t, func(t *testing.T) store.Store { return openSQLite(t, newPath(t)) })
+}
+
+func TestSQLiteFileHasOneUserAtATime(t *testing.T) {
+	// These characters mean something in the URI that the driver is given.
+	path := filepath.Join(t.TempDir(), "短 100%41 #1.db")
+	first := openSQLite(t, path)
+	if !first.Exclusive() {
+		t.Error("the store does not call itself exclusive")
+	}
+	if err := openError(t, path); !strings.Contains(err.Error(), "already using") {
+		t.Errorf("the second open failed with: %v", err)
+	}
+	must(t, first.PutRecord(t.Context(), store.Record{Kind: store.KindSystem, Name: "n", Body: []byte("7")}))
+	must(t, first.Close())
+	if info, err := os.Stat(path); err != nil || info.Size() == 0 {
+		t.Fatalf("the data went to another file (%v)", err)
+	}
+	if n, err := store.Load[int](t.Context(), openSQLite(t, path), store.KindSystem, "n"); err != nil || n != 7 {
+		t.Errorf("after reopening, the record is %d, %v; want 7", n, err)
+	}
+}
+
+func TestSQLiteLockCoversSymbolicLinks(t *testing.T) {
+	path, other := newPath(t), newPath(t)
+	openSQLite(t, path)
+	if os.Symlink(path, other) != nil {
+		testenv.Missing(t, "the right to make symbolic links")
+	}
+	if err := openError(t, other); !strings.Contains(err.Error(), "already using") {
+		t.Errorf("the second open failed with: %v", err)
+	}
+}
+
+func TestSQLiteFileIsPrivate(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		testenv.Missing(t, "Unix file modes")
+	}
+	path := newPath(t)
+	openSQLite(t, path)
+	for _, file := range []string{path, path + "-wal"} {
+		info, err := os.Stat(file)
+		must(t, err)
+		if info.Mode().Perm() != 0o600 {
+			t.Errorf("%s has the mode %v", file, info.Mode())
+		}
+	}
+}
+
+func TestSQLiteOfANewerFormatIsRefused(t *testing.T) {
+	path := newPath(t)
+	must(t, openSQLite(t, path).Close())
+	db, err := sql.Open("sqlite", path)
+	must(t, err)
+	defer db.Close()
+	var written int
+	must(t, db.QueryRow("SELECT MAX(version_id) FROM duan_format").Scan(&written))
+	if written != store.Format {
+		t.Fatalf("a new store has format %d, and store.Format is %d", written, store.Format)
+	}
+	_, err = db.Exec("INSERT INTO duan_format (version_id, is_applied) VALUES (?, 1)", store.Format+1)
+	must(t, err)
+	// The second try shows that the first gave its lock back.
+	for range 2 {
+		if err := openError(t, path); !errors.Is(err, store.ErrTooNew) {
+			t.Fatalf("got %v, want %v", err, store.ErrTooNew)
+		}
+	}
+}
