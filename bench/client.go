@@ -1,0 +1,77 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// visitors is how many links are checked at once.
+const visitors = 16
+
+// client sets servers up and checks them; wrk makes the load. It uses no proxy
+// and follows no redirect.
+var client = &http.Client{
+	Transport:     &http.Transport{MaxIdleConnsPerHost: visitors},
+	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	Timeout:       patience,
+}
+
+// call is a request and the status that it must get.
+type call struct {
+	method, url string
+	header      http.Header
+	body        []byte
+	want        int
+}
+
+func (c call) do(ctx context.Context) (http.Header, []byte, error) {
+	request, err := http.NewRequestWithContext(ctx, c.method, c.url, bytes.NewReader(c.body))
+	if err != nil {
+		return nil, nil, err
+	}
+	maps.Copy(request.Header, c.header)
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if err == nil && response.StatusCode != c.want {
+		err = fmt.Errorf("%s %s: got %s, want %d: %.300s", c.method, c.url, response.Status, c.want, body)
+	}
+	return response.Header, body, err
+}
+
+func answersOK(ctx context.Context, url string) bool {
+	_, _, err := call{method: http.MethodGet, url: url, want: http.StatusOK}.do(ctx)
+	return err == nil
+}
+
+// visitAll checks that each link leads to its destination, which also fills the
+// server's cache. codes[i] is the code of destination(i).
+func visitAll(ctx context.Context, origin string, codes []string) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for first := range visitors {
+		group.Go(func() error {
+			visit := call{method: http.MethodGet, header: http.Header{"User-Agent": {userAgent(0)}}, want: http.StatusFound}
+			for i := first; i < len(codes); i += visitors {
+				visit.url = origin + "/" + codes[i]
+				header, _, err := visit.do(ctx)
+				if err != nil {
+					return err
+				}
+				if got := header.Get("Location"); got != destination(i) {
+					return fmt.Errorf("%s leads to %q, want %q", visit.url, got, destination(i))
+				}
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}

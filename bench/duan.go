@@ -1,0 +1,171 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+)
+
+// listener is one of duan's two ports.
+type listener int
+
+const (
+	mainListener listener = iota
+	publicListener
+)
+
+// pageSize is the most links that the API takes or lists at once.
+const pageSize = 1000
+
+// duan is a running server with a store of its own.
+type duan struct {
+	*process
+	rig rig
+	key string
+	// addresses are indexed by listener.
+	addresses []string
+}
+
+func startDuan(ctx context.Context, r rig) (*duan, error) {
+	addresses, err := freeAddresses(2)
+	if err != nil {
+		return nil, err
+	}
+	d := &duan{rig: r, key: rand.Text(), addresses: addresses}
+	return d, d.start(ctx)
+}
+
+func (d *duan) start(ctx context.Context) error {
+	args := append([]string{
+		"serve", "--data", d.rig.path("data"), "--admin-key", d.key,
+		"--listen", d.addresses[mainListener], "--public-listen", d.addresses[publicListener],
+	}, d.rig.serveFlags...)
+	started, err := startServer(ctx, d.rig, "duan", d.origin(mainListener)+"/-/readyz", d.rig.binary, args...)
+	if err == nil {
+		d.process = started
+	}
+	return err
+}
+
+// restart stops cleanly and starts again on the same store.
+func (d *duan) restart(ctx context.Context) error {
+	client.CloseIdleConnections()
+	if err := d.stop(); err != nil {
+		return err
+	}
+	return d.start(ctx)
+}
+
+// close ends whichever process is current, so it can be deferred over a restart.
+func (d *duan) close() { d.kill() }
+
+func (d *duan) origin(l listener) string { return "http://" + d.addresses[l] }
+
+// ask sends a request with the admin's key, and expects 200.
+func (d *duan) ask(ctx context.Context, method, path string, body []byte) ([]byte, error) {
+	_, answer, err := call{
+		method: method,
+		url:    d.origin(mainListener) + path,
+		header: http.Header{"Authorization": {"Bearer " + d.key}, "Content-Type": {"application/json"}},
+		body:   body,
+		want:   http.StatusOK,
+	}.do(ctx)
+	return answer, err
+}
+
+// seed shortens the first n destinations and returns their codes in order.
+func (d *duan) seed(ctx context.Context, n int) ([]string, error) {
+	codes := make([]string, 0, n)
+	for len(codes) < n {
+		batch, err := d.createBatch(ctx, len(codes), min(pageSize, n-len(codes)))
+		if err != nil {
+			return nil, err
+		}
+		codes = append(codes, batch...)
+	}
+	return codes, nil
+}
+
+func (d *duan) createBatch(ctx context.Context, first, n int) (codes []string, err error) {
+	type newLink struct {
+		LongURL string `json:"longURL"`
+	}
+	var batch struct {
+		Links []newLink `json:"links"`
+	}
+	for i := range n {
+		batch.Links = append(batch.Links, newLink{destination(first + i)})
+	}
+	body, err := json.Marshal(batch)
+	if err != nil {
+		return nil, err
+	}
+	if body, err = d.ask(ctx, http.MethodPost, "/api/v1/links/batch", body); err != nil {
+		return nil, err
+	}
+	var answer struct {
+		Results []struct{ Link struct{ Code string } }
+	}
+	if err := json.Unmarshal(body, &answer); err != nil {
+		return nil, err
+	}
+	for _, result := range answer.Results {
+		if result.Link.Code != "" {
+			codes = append(codes, result.Link.Code)
+		}
+	}
+	if len(codes) != n {
+		return nil, fmt.Errorf("a batch made %d of %d links: %.300s", len(codes), n, body)
+	}
+	return codes, nil
+}
+
+// redirectsServed returns duan's own count of 302 answers since it started.
+func (d *duan) redirectsServed(ctx context.Context) (int64, error) {
+	const series = `duan_visits_total{status="302"}`
+	metrics, err := d.ask(ctx, http.MethodGet, "/-/metrics", nil)
+	if err != nil {
+		return 0, err
+	}
+	_, value, _ := strings.Cut(string(metrics), "\n"+series)
+	var served float64
+	if _, err := fmt.Sscan(value, &served); err != nil {
+		return 0, fmt.Errorf("reading the metric %s: %w", series, err)
+	}
+	return int64(served), nil
+}
+
+// totals are sums over all the links of a store.
+type totals struct {
+	links, clicks, bots int64
+}
+
+func (d *duan) totals(ctx context.Context) (sum totals, err error) {
+	query := url.Values{"limit": {fmt.Sprint(pageSize)}}
+	for {
+		body, err := d.ask(ctx, http.MethodGet, "/api/v1/links?"+query.Encode(), nil)
+		if err != nil {
+			return sum, err
+		}
+		var page struct {
+			Links []struct{ Clicks, Bots int64 }
+			Next  string
+		}
+		if err := json.Unmarshal(body, &page); err != nil {
+			return sum, err
+		}
+		for _, l := range page.Links {
+			sum.links++
+			sum.clicks += l.Clicks
+			sum.bots += l.Bots
+		}
+		if page.Next == "" {
+			return sum, nil
+		}
+		query.Set("cursor", page.Next)
+	}
+}

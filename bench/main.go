@@ -1,0 +1,142 @@
+// Bench measures duan under wrk, beside nginx, with the server pinned to one
+// core and the client to another. It needs Linux, nginx, wrk and taskset.
+//
+//	go run ./bench [flags] [-- flags for duan serve]
+//
+// Figures go to standard output and progress to standard error. It fails if an
+// answer is wrong or a click is lost, and never for being slow.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+)
+
+// scenario is one thing to measure. It starts and stops its own servers, and
+// keeps its files in the rig's folder, which it has to itself.
+type scenario struct {
+	name  string
+	about string
+	run   func(context.Context, rig) (report, error)
+}
+
+var scenarios = []scenario{
+	{"public", "cached redirects on --public-listen", redirects(publicListener)},
+	{"main", "cached redirects on --listen", redirects(mainListener)},
+	{"create", "durable creates by single requests", creates},
+}
+
+// rig is the settings of a run.
+type rig struct {
+	links, agents, referrers     int
+	seconds, rounds, connections int
+	serverCore, clientCore       int
+	binary, dir                  string
+	serveFlags                   []string
+}
+
+func (r rig) path(name string) string { return filepath.Join(r.dir, name) }
+
+func main() {
+	log.SetFlags(0)
+	r, chosen, err := parseFlags()
+	if err != nil {
+		log.Print("bench: ", err)
+		os.Exit(2)
+	}
+	if err := run(r, chosen); err != nil {
+		log.Fatal("bench: ", err)
+	}
+}
+
+func parseFlags() (r rig, chosen []scenario, err error) {
+	var all []string
+	for _, s := range scenarios {
+		all = append(all, s.name)
+	}
+	names := flag.String("scenarios", strings.Join(all, ","), "what to run, with commas between")
+	flag.IntVar(&r.links, "links", 100_000, "links to visit")
+	flag.IntVar(&r.agents, "agents", 8, "distinct browser user agents")
+	flag.IntVar(&r.referrers, "referrers", 0, "distinct referrers")
+	flag.IntVar(&r.seconds, "seconds", 10, "length of a round")
+	flag.IntVar(&r.rounds, "rounds", 5, "rounds to take the median of")
+	flag.IntVar(&r.connections, "connections", 64, "connections that wrk keeps open")
+	flag.IntVar(&r.serverCore, "server-core", 0, "core to pin the servers to")
+	flag.IntVar(&r.clientCore, "client-core", 1, "core to pin wrk to")
+	flag.StringVar(&r.binary, "binary", "", "a built duan (default: build this checkout)")
+	flag.StringVar(&r.dir, "dir", os.TempDir(), "where to keep the stores; on tmpfs, commits cost nothing")
+	flag.Usage = func() {
+		log.Print("Usage: go run ./bench [flags] [-- flags for duan serve]\n\nScenarios:")
+		for _, s := range scenarios {
+			log.Printf("  %-8s %s", s.name, s.about)
+		}
+		log.Print("\nFlags:")
+		flag.PrintDefaults()
+	}
+	flag.Parse()
+	r.serveFlags = flag.Args()
+
+	if min(r.links, r.agents, r.seconds, r.rounds, r.connections) < 1 || r.referrers < 0 {
+		return r, nil, errors.New("-links, -agents, -seconds, -rounds and -connections must be at least 1, and -referrers at least 0")
+	}
+	for name := range strings.SplitSeq(*names, ",") {
+		i := slices.Index(all, name)
+		if i < 0 {
+			return r, nil, fmt.Errorf("there is no scenario %q: choose from %s", name, strings.Join(all, ", "))
+		}
+		chosen = append(chosen, scenarios[i])
+	}
+	return r, chosen, nil
+}
+
+func run(r rig, chosen []scenario) (err error) {
+	ctx, cancel := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer cancel()
+	parent, err := filepath.Abs(r.dir)
+	if err != nil {
+		return err
+	}
+	root, err := os.MkdirTemp(parent, "duan-bench-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(root)) }()
+
+	if r.binary == "" {
+		r.binary = filepath.Join(root, "duan")
+		if err := build(ctx, r.binary); err != nil {
+			return err
+		}
+	}
+	for _, s := range chosen {
+		log.Printf("%s: %s", s.name, s.about)
+		if r.dir, err = os.MkdirTemp(root, s.name); err != nil {
+			return err
+		}
+		found, err := s.run(ctx, r)
+		// What was measured before a check failed is still worth seeing.
+		if err := errors.Join(err, found.print(os.Stdout, s, r)); err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
+		}
+	}
+	return nil
+}
+
+func build(ctx context.Context, binary string) error {
+	cmd := exec.CommandContext(ctx, "go", "build", "-o", binary, "duan/cmd/duan")
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("building duan: %w\n%s", err, output)
+	}
+	return nil
+}
