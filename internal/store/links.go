@@ -129,3 +129,6 @@ type Links interface {
 	// HasLinks reports whether a domain has any link.
 	HasLinks(ctx context.Context, domain string) (bool, error)
 }
+
+// FoldOf returns the Row.Fold that an alias would have.
+func FoldOf(ref link.Ref) string { return ref.Domain + "/" + link.Fold(ref.Code) }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // registers the driver
+	"modernc.org/sqlite"
 )
 
 const (
@@ -41,6 +41,8 @@ func OpenSQLite(ctx context.Context, path string) (_ *Store, err error) {
 		}
 	}()
 
+	// As durable as fsync, and quicker. Systems without it keep to fsync.
+	_, _ = sqlite.Fdatasync(true)
 	file, lock, err := lockFile(path)
 	if err != nil {
 		return nil, err

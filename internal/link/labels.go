@@ -1,0 +1,62 @@
+package link
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Limits on the text that describes a link, in characters.
+const (
+	MaxTitle = 500
+	MaxLabel = 64
+	MaxTags  = 20
+)
+
+// CleanText trims one line of text for the named field, and refuses it if it is
+// longer than limit characters.
+func CleanText(field, text string, limit int) (string, error) {
+	text = strings.TrimSpace(text)
+	switch {
+	case len(text) > limit && utf8.RuneCountInString(text) > limit:
+		return "", Errorf(InvalidField, "%s is longer than %d characters; shorten it", field, limit).In(field)
+	case !utf8.ValidString(text):
+		return "", Errorf(InvalidField, "%s is not valid UTF-8", field).In(field)
+	case strings.ContainsFunc(text, unicode.IsControl):
+		return "", Errorf(InvalidField, "%s holds a control character, such as a line break or tab; remove it", field).In(field)
+	}
+	return text, nil
+}
+
+// CleanTags trims tags, and drops empty and repeated ones.
+func CleanTags(tags []string) ([]string, error) {
+	var clean []string
+	for _, tag := range tags {
+		tag, err := CleanText("a tag", tag, MaxLabel)
+		if err != nil {
+			return nil, Explain(err).In("tags")
+		}
+		if tag == "" || slices.Contains(clean, tag) {
+			continue
+		}
+		if len(clean) == MaxTags {
+			return nil, Errorf(InvalidField, "a link can have at most %d tags", MaxTags).In("tags")
+		}
+		clean = append(clean, tag)
+	}
+	return clean, nil
+}
+
+// IsRedirect reports whether a link can answer with status.
+func IsRedirect(status int) bool { return IsPermanent(status) || status == 302 || status == 307 }
+
+// IsPermanent reports whether browsers remember a redirect with this status.
+func IsPermanent(status int) bool { return status == 301 || status == 308 }
+
+// Possible reports whether any link could have this code, so that what none
+// could have is never looked for.
+func Possible(code string) bool {
+	// A code can be longer before it is put in NFC.
+	return code != "" && len(code) <= 400 && utf8.ValidString(code) && !strings.ContainsFunc(code, unicode.IsControl)
+}

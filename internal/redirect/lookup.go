@@ -1,0 +1,51 @@
+package redirect
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"golang.org/x/text/unicode/norm"
+
+	"duan/internal/cache"
+	"duan/internal/link"
+	"duan/internal/store"
+)
+
+const storeTimeout = 4 * time.Second
+
+// lookUp finds the link that a visitor means: the exact code, else the code
+// without what a messaging app attached, else an alias in another case.
+func (s *Service) lookUp(ctx context.Context, ref link.Ref) (*cache.Entry, error) {
+	entry, err := s.exactly(ctx, ref)
+	if !errors.Is(err, store.ErrNotFound) {
+		return entry, err
+	}
+	if tidy := norm.NFC.String(link.TrimCode(ref.Code)); tidy != ref.Code {
+		ref.Code = tidy
+		if entry, err := s.exactly(ctx, ref); !errors.Is(err, store.ErrNotFound) {
+			return entry, err
+		}
+	}
+	if !possible(ref.Code) {
+		return nil, store.ErrNotFound
+	}
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	ref.Code = strings.Clone(ref.Code)
+	alias, err := s.Store.ByFold(ctx, store.FoldOf(ref))
+	if err != nil {
+		return nil, err
+	}
+	return s.Cache.Get(ctx, alias.Ref)
+}
+
+func (s *Service) exactly(ctx context.Context, ref link.Ref) (*cache.Entry, error) {
+	if !possible(ref.Code) {
+		return nil, store.ErrNotFound
+	}
+	return s.Cache.Get(ctx, ref)
+}
+
+func possible(code string) bool { return link.Possible(code) && !link.Reserved(code) }

@@ -1,0 +1,48 @@
+// Package redirect turns a visit into an answer. It knows no HTTP library, so
+// that every listener behaves alike. It says "no such link" only when the store
+// has said so.
+package redirect
+
+import "time"
+
+// Visit is a request from a visitor. Its text may point into a buffer that is
+// reused once the visit is answered, so whatever is kept must be copied.
+type Visit struct {
+	Method string
+	Host   string
+	// Path and Query are as they were sent, not decoded.
+	Path, Query string
+	UserAgent   string
+	// Prefetch is set when a browser fetches a link that nobody has clicked yet.
+	Prefetch bool
+}
+
+// Page is something to show in place of a redirect.
+type Page string
+
+// The pages.
+const (
+	PageNotFound    Page = "not-found"
+	PageGone        Page = "gone"
+	PageUnavailable Page = "unavailable"
+	PageBadMethod   Page = "bad-method"
+	PageRobots      Page = "robots"
+)
+
+// Answer is a redirect if it has a Location, and otherwise a Page.
+type Answer struct {
+	Status   int
+	Location string
+	// Permanent lets browsers and proxies keep the answer for a day.
+	Permanent  bool
+	RetryAfter time.Duration
+	Page       Page
+}
+
+// CacheControl returns the header of that name.
+func (a *Answer) CacheControl() string {
+	if a.Permanent {
+		return "public, max-age=86400"
+	}
+	return "private, no-store"
+}

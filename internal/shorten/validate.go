@@ -1,0 +1,91 @@
+package shorten
+
+import (
+	"cmp"
+	"strings"
+
+	"duan/internal/account"
+	"duan/internal/link"
+	"duan/internal/store"
+)
+
+const maxIdempotencyKey = 255
+
+// newJob checks a request, and returns the row that it asks for.
+func (s *Service) newJob(actor account.Actor, r *link.Request) (_ *job, err error) {
+	j := &job{row: store.Row{Link: link.Link{Owner: actor.ID}}}
+	l := &j.row.Link
+	if err := s.describe(l, r); err != nil {
+		return nil, err
+	}
+	if r.Alias != "" {
+		if l.Code, err = link.CleanAlias(r.Alias); err != nil {
+			return nil, err
+		}
+		l.Alias, j.row.Fold = true, store.FoldOf(l.Ref)
+	}
+	if len(r.IdempotencyKey) > maxIdempotencyKey {
+		return nil, link.Errorf(link.InvalidField, "idempotencyKey is longer than %d bytes", maxIdempotencyKey).In("idempotencyKey")
+	} else if r.IdempotencyKey != "" {
+		j.row.Token = s.digester.token(actor.ID, r.IdempotencyKey)
+	}
+
+	j.reusable = s.Reuse != ReuseNever && (r.Reuse == nil || *r.Reuse)
+	if j.reusable {
+		j.digest = s.digester.digest(l)
+	}
+	if s.Reuse == ReuseAlways {
+		j.row.Digest = j.digest
+		if !j.reusable {
+			j.row.Digest.Destination = s.digester.destination(l.LongURL)
+		}
+	}
+	return j, nil
+}
+
+// describe copies into l, once checked, the fields that need no more than that.
+func (s *Service) describe(l *link.Link, r *link.Request) (err error) {
+	if l.LongURL, err = s.destination(r.LongURL); err != nil {
+		return err
+	}
+	if l.Domain, err = s.Site.Domain(r.Domain); err != nil {
+		return err
+	}
+	if l.Channel, err = link.CleanText("channel", r.Channel, link.MaxLabel); err != nil {
+		return err
+	}
+	if l.Title, err = link.CleanText("title", r.Title, link.MaxTitle); err != nil {
+		return err
+	}
+	if l.Tags, err = link.CleanTags(r.Tags); err != nil {
+		return err
+	}
+	l.ForwardQuery = r.ForwardQuery
+	status := cmp.Or(r.Redirect, s.Redirect)
+	if !link.IsRedirect(status) {
+		return link.Errorf(link.InvalidField, "redirect must be 301, 302, 307 or 308").In("redirect")
+	}
+	if status != 302 {
+		l.Redirect = status
+	}
+	return consistent(l)
+}
+
+// consistent refuses options that do not go together.
+func consistent(l *link.Link) error {
+	if l.ForwardQuery && !strings.HasPrefix(l.LongURL, "http:") && !strings.HasPrefix(l.LongURL, "https:") {
+		return link.Errorf(link.InvalidField, "forwardQuery works only with an http or https destination").In("forwardQuery")
+	}
+	return nil
+}
+
+func (s *Service) destination(input string) (string, error) {
+	clean, err := link.CleanURL(input, s.Schemes)
+	if err != nil {
+		return "", err
+	}
+	if _, own := s.Site.Parse(clean); own {
+		return "", link.Errorf(link.InvalidURL, "this is already one of this service's own short URLs; use it as it is").In("longURL")
+	}
+	return clean, nil
+}
