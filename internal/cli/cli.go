@@ -1,0 +1,106 @@
+// Package cli is duan's commands. All but serve, copy and version are clients
+// of the API. Results go to standard output, and everything else to standard error.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+
+	"github.com/alecthomas/kong"
+)
+
+// Exit statuses.
+const (
+	exitDone   = 0
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+type commands struct {
+	Serve   serveCommand   `cmd:"" group:"Running" help:"Run the service."`
+	Version versionCommand `cmd:"" group:"Running" help:"Print the release and commit."`
+
+	Shorten shortenCommand `cmd:"" group:"Links" help:"Print a short URL for each URL given, or for each line of standard input."`
+	Expand  expandCommand  `cmd:"" group:"Links" help:"Print a link's destination."`
+	List    listCommand    `cmd:"" group:"Links" help:"List links, newest first."`
+	Edit    editCommand    `cmd:"" group:"Links" help:"Change a link."`
+	Disable disableCommand `cmd:"" group:"Links" help:"Stop a link from redirecting."`
+	Enable  enableCommand  `cmd:"" group:"Links" help:"Let a disabled link redirect again."`
+	Delete  deleteCommand  `cmd:"" group:"Links" help:"Delete a link for good. The server needs --mutable-links."`
+}
+
+// Console is a command's standard streams.
+type Console struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+func (c Console) printJSON(value any) error {
+	encoder := json.NewEncoder(c.Out)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+// printable keeps text that came from users from steering the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+// usageError is a mistake in how a command was called.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// helped unwinds the parser once it has printed help.
+type helped struct{}
+
+func newParser(console Console, root *commands) (*kong.Kong, error) {
+	return kong.New(root,
+		kong.Name("duan"),
+		kong.Description("A self-hosted URL shortener. Start with `duan serve`."),
+		kong.Writers(console.Out, console.Err),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+		kong.PostBuild(nameVariables),
+		kong.Exit(func(int) { panic(helped{}) }),
+	)
+}
+
+// Run runs a command, and returns its exit status.
+func Run(ctx context.Context, args []string, console Console) (status int) {
+	defer func() {
+		if cause := recover(); cause != nil && cause != (helped{}) {
+			panic(cause)
+		}
+	}()
+	parser, err := newParser(console, new(commands))
+	if err != nil {
+		panic(err)
+	}
+	if len(args) == 0 || args[0] == "help" {
+		args = append(args[min(1, len(args)):], "--help")
+	}
+	command, err := parser.Parse(args)
+	if err != nil {
+		fmt.Fprintf(console.Err, "duan: %v\nRun `duan --help` to see how it is used.\n", err)
+		return exitUsage
+	}
+	command.BindTo(ctx, (*context.Context)(nil))
+	if err = command.Run(console); err == nil {
+		return exitDone
+	}
+	fmt.Fprintln(console.Err, "duan:", err)
+	if _, wrong := errors.AsType[usageError](err); wrong {
+		return exitUsage
+	}
+	return exitFailed
+}

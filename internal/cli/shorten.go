@@ -1,0 +1,193 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"duan/internal/api"
+	"duan/internal/link"
+)
+
+// maxBatchBytes keeps a batch of long URLs well within what the API takes.
+const maxBatchBytes = 2 << 20
+
+type shortenCommand struct {
+	URLs           []string `arg:"" name:"url" optional:"" sep:"none" help:"Destinations. With none, they are read from standard input, one a line."`
+	Alias          string   `placeholder:"CODE" help:"A code of your own choosing."`
+	Domain         string   `placeholder:"HOST" help:"A short domain other than the default."`
+	Channel        string   `help:"Where the link is sent, such as sms."`
+	Title          string   `help:"A title, for your own use."`
+	Tags           []string `aliases:"tag" placeholder:"TAG" help:"Tags, separated by commas."`
+	Redirect       int      `placeholder:"STATUS" help:"301, 302, 307 or 308."`
+	ForwardQuery   bool     `help:"Append each visit's query to the destination."`
+	Reuse          bool     `default:"true" negatable:"" help:"Return the existing link for the same request, if the server reuses links."`
+	IdempotencyKey string   `placeholder:"KEY" help:"Sent again, it returns the same link."`
+	Remote
+}
+
+func (c *shortenCommand) request() link.Request {
+	r := link.Request{
+		Alias: c.Alias, Domain: c.Domain, Channel: c.Channel, Title: c.Title, Tags: c.Tags,
+		Redirect: c.Redirect, ForwardQuery: c.ForwardQuery, IdempotencyKey: c.IdempotencyKey,
+	}
+	if !c.Reuse {
+		r.Reuse = new(false)
+	}
+	return r
+}
+
+func (c *shortenCommand) Run(ctx context.Context, console Console) error {
+	single := c.Alias != "" || c.IdempotencyKey != ""
+	if single && len(c.URLs) > 1 {
+		return errSingle
+	}
+	client, err := c.connect()
+	if err != nil {
+		return err
+	}
+	s := &shortening{client: client, console: console, template: c.request(), json: c.JSON, single: single, lone: len(c.URLs) == 1}
+	for _, url := range c.URLs {
+		if err := s.add(ctx, fmt.Sprintf("%.80q", url), url); err != nil {
+			return err
+		}
+	}
+	if len(c.URLs) == 0 {
+		if err := s.read(ctx, bufio.NewReaderSize(console.In, 2*link.MaxURL)); err != nil {
+			return err
+		}
+	}
+	if err := s.flush(ctx); err != nil || s.failed == 0 {
+		return err
+	}
+	return fmt.Errorf("%d of %d URLs were not shortened", s.failed, s.total)
+}
+
+var errSingle = usagef("--alias and --idempotency-key are for one URL at a time")
+
+// shortening sends URLs in batches, and prints the results in order.
+type shortening struct {
+	client   *client
+	console  Console
+	template link.Request
+	// lone is set for a single argument, whose error is the command's.
+	json, single, lone bool
+
+	waiting       []entry
+	bytes         int
+	total, failed int
+}
+
+// entry is a URL, where it came from, and why it cannot be sent, if it cannot.
+type entry struct {
+	place, url string
+	refusal    *link.Error
+}
+
+// read takes a URL from each line, and sends what it has whenever input pauses.
+func (s *shortening) read(ctx context.Context, in *bufio.Reader) error {
+	for number := 1; ; number++ {
+		data, err := in.ReadSlice('\n')
+		line := string(data)
+		for errors.Is(err, bufio.ErrBufferFull) {
+			// What has been read is already too long, and will be refused.
+			_, err = in.ReadSlice('\n')
+		}
+		if err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+		if strings.TrimSpace(line) != "" {
+			if err := s.add(ctx, fmt.Sprintf("line %d", number), strings.TrimRight(line, "\r\n")); err != nil {
+				return err
+			}
+		}
+		if err != nil {
+			return nil
+		}
+		if in.Buffered() == 0 {
+			if err := s.flush(ctx); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (s *shortening) add(ctx context.Context, place, url string) error {
+	if s.total++; s.single && s.total > 1 {
+		return errSingle
+	}
+	e := entry{place: place, url: url}
+	if !utf8.ValidString(url) {
+		// JSON would quietly replace the bad bytes, and so change the destination.
+		e.refusal = link.Errorf(link.InvalidURL, "the URL is not valid UTF-8; convert the input to UTF-8")
+	}
+	if s.waiting, s.bytes = append(s.waiting, e), s.bytes+len(url); len(s.waiting) < link.MaxBatch && s.bytes < maxBatchBytes {
+		return nil
+	}
+	return s.flush(ctx)
+}
+
+func (s *shortening) flush(ctx context.Context) error {
+	var requests []link.Request
+	for _, e := range s.waiting {
+		if e.refusal == nil {
+			requests = append(requests, s.template)
+			requests[len(requests)-1].LongURL = e.url
+		}
+	}
+	results, err := s.client.createLinks(ctx, requests)
+	if err != nil {
+		return err
+	}
+	for _, e := range s.waiting {
+		var result api.BatchResult
+		if e.refusal != nil {
+			result.Error = api.ProblemOf(e.refusal)
+		} else {
+			result, results = results[0], results[1:]
+		}
+		if err := s.print(e, result); err != nil {
+			return err
+		}
+	}
+	s.waiting, s.bytes = s.waiting[:0], 0
+	return nil
+}
+
+// print writes a line for each URL, so that output lines up with input.
+func (s *shortening) print(e entry, result api.BatchResult) (err error) {
+	if result.Error != nil {
+		s.failed++
+		if s.lone {
+			return errors.New(printable(result.Error.Detail))
+		}
+		fmt.Fprintf(s.console.Err, "%s: %s\n", e.place, printable(result.Error.Detail))
+	}
+	switch {
+	case s.json && result.Error != nil:
+		return s.console.printJSON(result)
+	case s.json:
+		return s.console.printJSON(result.Link)
+	case result.Error != nil:
+		_, err = fmt.Fprintln(s.console.Out)
+	default:
+		_, err = fmt.Fprintln(s.console.Out, printable(result.Link.ShortURL))
+	}
+	return err
+}
+
+// createLinks returns one result for each request.
+func (c *client) createLinks(ctx context.Context, requests []link.Request) ([]api.BatchResult, error) {
+	if len(requests) == 0 {
+		return nil, nil
+	}
+	answer, err := fetch[api.BatchResults](ctx, c, call{method: "POST", path: "/links/batch", body: api.Batch{Links: requests}})
+	if err == nil && len(answer.Results) != len(requests) {
+		err = fmt.Errorf("%s answered %d links with %d results", c.server, len(requests), len(answer.Results))
+	}
+	return answer.Results, err
+}

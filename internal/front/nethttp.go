@@ -1,0 +1,59 @@
+package front
+
+import (
+	"net/http"
+	"strconv"
+	"strings"
+
+	"duan/internal/redirect"
+)
+
+// Handler serves visits with net/http.
+type Handler struct {
+	Visits *redirect.Service
+}
+
+func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	header := func(name string) string {
+		if values := r.Header[name]; len(values) > 0 {
+			return values[0]
+		}
+		return ""
+	}
+	visit := redirect.Visit{Method: r.Method, Host: r.Host, UserAgent: header("User-Agent")}
+	visit.Path, visit.Query = splitTarget(r.RequestURI)
+	visit.Prefetch = isPrefetch(header("Sec-Purpose")) || isPrefetch(header("Purpose")) ||
+		isPrefetch(header("X-Purpose")) || isPrefetch(header("X-Moz"))
+
+	answer := h.Visits.Serve(r.Context(), &visit)
+	out := w.Header()
+	values := [...]string{answer.CacheControl(), answer.Location}
+	out["Cache-Control"] = values[0:1:1]
+	if answer.Location != "" {
+		out["Location"] = values[1:2:2]
+		w.WriteHeader(answer.Status)
+		return
+	}
+	body := render(&answer, out.Set)
+	out.Set("Content-Length", strconv.Itoa(len(body)))
+	w.WriteHeader(answer.Status)
+	_, _ = w.Write(body)
+}
+
+// splitTarget returns the path and query of a request line's target, which a
+// proxy may send as a whole URL. Nothing is decoded or cleaned.
+func splitTarget(target string) (path, query string) {
+	path, query, _ = strings.Cut(target, "?")
+	if !strings.HasPrefix(path, "/") {
+		_, authority, _ := strings.Cut(path, "://")
+		_, rest, _ := strings.Cut(authority, "/")
+		path = "/" + rest
+	}
+	return path, query
+}
+
+// isPrefetch reads any of the headers by which browsers mark a fetch that
+// nobody has clicked for.
+func isPrefetch(purpose string) bool {
+	return purpose != "" && (strings.Contains(purpose, "prefetch") || strings.Contains(purpose, "preview"))
+}

@@ -1,0 +1,63 @@
+// Package front puts HTTP before package redirect, twice: with net/http for the
+// main port, and with fasthttp for the visitors' port. It holds no rules.
+package front
+
+import (
+	"bytes"
+	_ "embed"
+	"html/template"
+	"strconv"
+	"time"
+
+	"duan/internal/redirect"
+)
+
+// MaxHeaders bounds a request's line and headers on both ports.
+const MaxHeaders = 64 << 10
+
+//go:embed page.html
+var pageSource string
+
+var pageTemplate = template.Must(template.New("page").Parse(pageSource))
+
+type pageText struct {
+	Title, Text string
+}
+
+var texts = map[redirect.Page]pageText{
+	redirect.PageNotFound:    {"This link does not exist", "Check that it was typed or copied in full. Capital and small letters differ."},
+	redirect.PageGone:        {"This link is no longer available", "It has expired or has been switched off. Ask whoever sent it for a new one."},
+	redirect.PageUnavailable: {"Please try again in a moment", "The link cannot be looked up just now. Nothing is wrong with the link itself."},
+	redirect.PageBadMethod:   {"This link can only be opened", "Open it in a browser."},
+}
+
+// Crawlers may follow links, since preview fetchers obey this file too.
+const robots = "User-agent: *\nDisallow: /-/\nDisallow: /api/\n"
+
+// render returns the body of an answer that is not a redirect, and passes its
+// headers to set.
+func render(a *redirect.Answer, set func(name, value string)) []byte {
+	set("X-Content-Type-Options", "nosniff")
+	if a.Page == redirect.PageRobots {
+		set("Content-Type", "text/plain; charset=utf-8")
+		return []byte(robots)
+	}
+	set("Content-Type", "text/html; charset=utf-8")
+	set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'")
+	if a.RetryAfter > 0 {
+		set("Retry-After", RetryAfter(a.RetryAfter))
+	}
+	if a.Page == redirect.PageBadMethod {
+		set("Allow", "GET, HEAD")
+	}
+	var body bytes.Buffer
+	if err := pageTemplate.Execute(&body, texts[a.Page]); err != nil {
+		panic(err)
+	}
+	return body.Bytes()
+}
+
+// RetryAfter returns the header of that name: whole seconds, rounded up.
+func RetryAfter(wait time.Duration) string {
+	return strconv.FormatInt(int64((wait+time.Second-1)/time.Second), 10)
+}

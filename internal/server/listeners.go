@@ -1,0 +1,112 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"log/slog"
+	"net"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"duan/internal/front"
+)
+
+// listeners are the open ports. public is nil without --public-listen.
+type listeners struct {
+	main, public net.Listener
+	scheme       string
+}
+
+func listen(s *Settings) (l listeners, err error) {
+	l.scheme = "http"
+	if l.main, err = net.Listen("tcp", s.Listen); err != nil {
+		return l, fmt.Errorf("--listen: %w", err)
+	}
+	if s.PublicListen != "" {
+		if l.public, err = net.Listen("tcp", s.PublicListen); err != nil {
+			l.main.Close()
+			return l, fmt.Errorf("--public-listen: %w", err)
+		}
+	}
+	return l, nil
+}
+
+func (l listeners) close() {
+	l.main.Close()
+	if l.public != nil {
+		l.public.Close()
+	}
+}
+
+// url returns how this machine reaches a listener.
+func (l listeners) url(listener net.Listener) string {
+	address := listener.Addr().(*net.TCPAddr)
+	host := address.IP.String()
+	if address.IP.IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return l.scheme + "://" + net.JoinHostPort(host, strconv.Itoa(address.Port))
+}
+
+// serve answers requests until ctx ends, and then finishes those under way.
+func (n *node) serve(ctx context.Context, l listeners) error {
+	routes := n.newRouter()
+	main := &http.Server{
+		Handler:           routes,
+		MaxHeaderBytes:    front.MaxHeaders - 4096, // net/http allows 4 KiB more than it is told
+		ReadHeaderTimeout: front.ReadTimeout,
+		ReadTimeout:       time.Minute,
+		WriteTimeout:      2 * time.Minute,
+		IdleTimeout:       front.IdleTimeout,
+		ErrorLog:          log.New(panicLog{n.log}, "", 0),
+	}
+	public := front.NewFastServer(n.visits, routes.probe, n.log)
+
+	running, ctx := errgroup.WithContext(ctx)
+	running.Go(func() error {
+		if err := main.Serve(l.main); !errors.Is(err, http.ErrServerClosed) {
+			return err
+		}
+		return nil
+	})
+	if l.public != nil {
+		running.Go(func() error { return public.Serve(l.public) })
+	}
+	<-ctx.Done()
+
+	n.log.Info("stopping")
+	routes.draining.Store(true)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestDrain)
+	defer cancel()
+	running.Go(func() error { return public.ShutdownWithContext(ctx) })
+	if main.Shutdown(ctx) != nil {
+		main.Close()
+	}
+	l.close()
+	if err := running.Wait(); !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return nil
+}
+
+// panicLog keeps the panics that net/http reports. Its other complaints are
+// about clients, and like the start of a panic's, they name addresses.
+type panicLog struct {
+	log *slog.Logger
+}
+
+func (p panicLog) Write(line []byte) (int, error) {
+	if rest, ok := strings.CutPrefix(string(line), "http: panic serving "); ok {
+		_, cause, _ := strings.Cut(rest, ": ")
+		p.log.Error("a request panicked", "cause", cause)
+	} else if strings.HasPrefix(string(line), "http: Accept error") {
+		p.log.Error("connections cannot be accepted", "cause", string(line))
+	}
+	return len(line), nil
+}

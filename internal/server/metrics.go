@@ -1,0 +1,52 @@
+package server
+
+import (
+	"net/http"
+	"strconv"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"duan/internal/redirect"
+)
+
+// metrics reads the services' own counters when it is scraped. No label comes
+// from a request.
+type metrics struct {
+	*prometheus.Registry
+}
+
+func (m metrics) counter(name, help string, labels prometheus.Labels, read func() int64) {
+	options := prometheus.CounterOpts{Namespace: "duan", Name: name, Help: help, ConstLabels: labels}
+	m.MustRegister(prometheus.NewCounterFunc(options, func() float64 { return float64(read()) }))
+}
+
+func (m metrics) gauge(name, help string, read func() int64) {
+	options := prometheus.GaugeOpts{Namespace: "duan", Name: name, Help: help}
+	m.MustRegister(prometheus.NewGaugeFunc(options, func() float64 { return float64(read()) }))
+}
+
+// measure returns api, timed and counted, and the handler that shows the metrics.
+func (n *node) measure(api http.Handler) (measured, scrape http.Handler) {
+	m := metrics{prometheus.NewRegistry()}
+	m.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	for _, status := range redirect.Statuses {
+		m.counter("visits_total", "Visits, by the status that they were answered with.",
+			prometheus.Labels{"status": strconv.Itoa(status)}, func() int64 { return n.visits.Answered(status) })
+	}
+	m.counter("links_created_total", "New links acknowledged.", nil, n.links.Created.Load)
+	m.counter("links_reused_total", "Creates answered with an existing link.", nil, n.links.Reused.Load)
+	m.counter("cache_loads_total", "Look-ups that the local cache could not answer.", nil, n.cache.Loads.Load)
+	m.gauge("cache_bytes", "Estimated size of the local cache.", func() int64 { return int64(n.cache.Size()) })
+	m.counter("clicks_recorded_total", "Clicks by people and bots.", nil, n.clicks.Recorded.Load)
+	m.counter("clicks_lost_total", "Clicks for which the buffer or the journal had no room.", nil, n.clicks.Lost.Load)
+	m.gauge("click_journal_bytes", "Clicks that wait on disk for the store.", n.clicks.Backlog)
+
+	calls := prometheus.NewHistogramVec(prometheus.HistogramOpts{
+		Namespace: "duan", Name: "api_seconds", Help: "Time taken by API calls, by status.",
+		Buckets: []float64{.001, .005, .025, .1, .5, 2.5, 10},
+	}, []string{"code"})
+	m.MustRegister(calls)
+	return promhttp.InstrumentHandlerDuration(calls, api), promhttp.HandlerFor(m, promhttp.HandlerOpts{})
+}

@@ -1,0 +1,121 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"duan/internal/account"
+	"duan/internal/cache"
+	"duan/internal/clicks"
+	"duan/internal/code"
+	"duan/internal/link"
+	"duan/internal/redirect"
+	"duan/internal/shorten"
+	"duan/internal/store"
+)
+
+// node is the services of one running server, wired together.
+type node struct {
+	settings *Settings
+	log      *slog.Logger
+	now      func() time.Time
+
+	store    store.Store
+	secret   code.Secret
+	site     *link.Site
+	accounts *account.Accounts
+	cache    *cache.Links
+	clicks   *clicks.Recorder
+	links    *shorten.Service
+	visits   *redirect.Service
+
+	// closers run last to first, so each part outlives those that use it.
+	closers []func(context.Context) error
+}
+
+func (n *node) onClose(stop func()) {
+	n.closers = append(n.closers, func(context.Context) error { stop(); return nil })
+}
+
+func (n *node) close(ctx context.Context) (err error) {
+	for _, closer := range slices.Backward(n.closers) {
+		err = errors.Join(err, closer(ctx))
+	}
+	return err
+}
+
+func (n *node) openStore(ctx context.Context) (err error) {
+	n.store, err = OpenStore(ctx, cmp.Or(n.settings.Store, "sqlite:"+filepath.Join(n.settings.Data, "duan.db")))
+	if err != nil {
+		return err
+	}
+	n.closers = append(n.closers, func(context.Context) error { return n.store.Close() })
+	n.secret, err = code.LoadSecret(ctx, n.store)
+	return err
+}
+
+// start makes the services, once the store is open and the site is known.
+func (n *node) start(ctx context.Context) error {
+	for _, step := range []func(context.Context) error{n.startAccounts, n.startClicks, n.startVisits, n.startLinks} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (n *node) startAccounts(ctx context.Context) (err error) {
+	n.accounts, err = account.Open(ctx, n.store, n.settings.AdminKey, n.now)
+	return err
+}
+
+func (n *node) startClicks(context.Context) (err error) {
+	n.clicks, err = clicks.Start(clicks.Config{
+		Folder: filepath.Join(n.settings.Data, "journal"), JournalSize: int64(n.settings.JournalSize),
+		Counts: n.store, Log: n.log, Now: n.now,
+	})
+	if err == nil {
+		n.closers = append(n.closers, n.clicks.Close)
+	}
+	return err
+}
+
+func (n *node) startVisits(context.Context) error {
+	keys := code.NewKeys(n.secret)
+	n.cache = cache.NewLinks(uint64(n.settings.CacheSize), func(ctx context.Context, ref link.Ref) (*store.Row, error) {
+		return n.store.Get(ctx, keys.ID(ref))
+	})
+	n.onClose(n.cache.Close)
+	home, err := n.settings.homeURL()
+	n.visits = redirect.New(redirect.Config{
+		Site: n.site, Cache: n.cache, Store: n.store, Clicks: n.clicks, HomeURL: home, Log: n.log, Now: n.now,
+	})
+	return err
+}
+
+func (n *node) startLinks(ctx context.Context) error {
+	s := n.settings
+	leaser, err := code.NewStoreLeaser(ctx, n.store, code.Stripe{Step: 1})
+	if err != nil {
+		return err
+	}
+	codes := code.NewCounter(n.secret, leaser)
+	n.closers = append(n.closers, codes.Close)
+	schemes, err := link.NewSchemes(s.Schemes)
+	if err != nil {
+		return err
+	}
+	n.links, err = shorten.New(ctx, shorten.Config{
+		Rules: shorten.Rules{Schemes: schemes, Redirect: s.Redirect, Reuse: s.Reuse, Mutable: s.MutableLinks},
+		Store: n.store, Secret: n.secret, Codes: codes, Cache: n.cache, Site: n.site, Accounts: n.accounts, Log: n.log, Now: n.now,
+	})
+	if err == nil {
+		n.onClose(n.links.Close)
+	}
+	return err
+}

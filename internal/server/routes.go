@@ -1,0 +1,82 @@
+package server
+
+import (
+	"io"
+	"net/http"
+	"strings"
+	"sync/atomic"
+
+	"duan/internal/account"
+	"duan/internal/api"
+	"duan/internal/front"
+	"duan/internal/link"
+)
+
+// router splits the main port between visitors and the rest. It is no ServeMux,
+// which would clean visitors' paths and slow every redirect.
+type router struct {
+	base     string
+	draining atomic.Bool
+	visits   http.Handler
+	api      http.Handler
+	metrics  http.Handler
+}
+
+func (n *node) newRouter() *router {
+	calls := api.New(api.Services{Links: n.links, Accounts: n.accounts, Site: n.site, Log: n.log})
+	measured, scrape := n.measure(calls)
+	return &router{
+		base:   n.site.Path(),
+		visits: front.Handler{Visits: n.visits},
+		api:    http.StripPrefix(n.site.Path(), measured),
+		metrics: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			actor, err := calls.Identify(r)
+			if err == nil && actor.Role != account.Admin {
+				err = link.Errorf(link.Forbidden, "metrics need an admin's key, of any scope")
+			}
+			if err != nil {
+				api.WriteProblem(w, err)
+				return
+			}
+			scrape.ServeHTTP(w, r)
+		}),
+	}
+}
+
+// probe answers health checks, both under the base path and at the root.
+func (rt *router) probe(path string) (status int, body string) {
+	if !strings.HasSuffix(path, "z") {
+		return 0, ""
+	}
+	if rest, under := strings.CutPrefix(path, rt.base+"/-/"); under {
+		path = "/-/" + rest
+	}
+	switch {
+	case path == "/-/readyz" && rt.draining.Load():
+		return http.StatusServiceUnavailable, "draining\n"
+	case path == "/-/readyz", path == "/-/healthz":
+		return http.StatusOK, "ok\n"
+	}
+	return 0, ""
+}
+
+func (rt *router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if rt.draining.Load() {
+		// Clients move to another node before this one closes under them.
+		w.Header().Set("Connection", "close")
+	}
+	if status, body := rt.probe(r.URL.Path); status != 0 {
+		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+		w.WriteHeader(status)
+		_, _ = io.WriteString(w, body)
+		return
+	}
+	switch path, under := strings.CutPrefix(r.URL.Path, rt.base); {
+	case under && strings.HasPrefix(path, "/api/"):
+		rt.api.ServeHTTP(w, r)
+	case under && path == "/-/metrics":
+		rt.metrics.ServeHTTP(w, r)
+	default:
+		rt.visits.ServeHTTP(w, r)
+	}
+}

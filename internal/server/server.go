@@ -1,0 +1,106 @@
+// Package server runs duan: it checks the settings, wires the services
+// together, listens, and stops without losing a request or a click.
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"time"
+
+	"duan/internal/link"
+)
+
+const (
+	// requestDrain is how long requests under way get to finish at a stop, and
+	// storeDrain how long the clicks then get to reach the store.
+	requestDrain = 15 * time.Second
+	storeDrain   = 60 * time.Second
+)
+
+// Run serves until ctx ends. It tells the operator on out where it listens, and
+// writes its log to logs.
+func Run(ctx context.Context, settings Settings, out, logs io.Writer) (err error) {
+	if err := settings.Check(); err != nil {
+		return err
+	}
+	chosenFolder := settings.Data
+	if settings.Data, err = DataFolder(settings.Data); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(settings.Data, 0o700); err != nil {
+		return fmt.Errorf("--data: %w", err)
+	}
+	n := &node{settings: &settings, now: time.Now, log: slog.New(slog.NewTextHandler(logs, nil))}
+	if settings.LogFormat == "json" {
+		n.log = slog.New(slog.NewJSONHandler(logs, nil))
+	}
+	defer func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeDrain)
+		defer cancel()
+		err = errors.Join(err, n.close(ctx))
+	}()
+	if err := n.openStore(ctx); err != nil {
+		return err
+	}
+	ports, err := listen(&settings)
+	if err != nil {
+		return err
+	}
+	defer ports.close()
+	if n.site, err = link.NewSite(cmp.Or(settings.BaseURL, ports.url(cmp.Or(ports.public, ports.main)))); err != nil {
+		return fmt.Errorf("--base-url: %w", err)
+	}
+	if err := n.start(ctx); err != nil {
+		return err
+	}
+	if err := n.leaveLocal(ctx, ports.url(ports.main)+n.site.Path()); err != nil {
+		return err
+	}
+	n.greet(out, ports, chosenFolder)
+	return n.serve(ctx, ports)
+}
+
+// leaveLocal saves what lets the commands work with no set-up.
+func (n *node) leaveLocal(ctx context.Context, server string) error {
+	saved, err := ReadLocal(n.settings.Data)
+	if err != nil {
+		n.log.Warn("the local client's settings are being replaced", "error", err)
+	}
+	local := Local{Server: server, Key: saved.Key}
+	if _, err := n.accounts.Authenticate(local.Key); err != nil {
+		if local.Key = n.settings.AdminKey; local.Key == "" {
+			if local.Key, err = n.accounts.FirstKey(ctx); err != nil {
+				return fmt.Errorf("making the admin key: %w", err)
+			}
+		}
+	}
+	if local == saved {
+		return nil
+	}
+	if err := local.write(n.settings.Data); err != nil && local.Key != saved.Key {
+		return fmt.Errorf("saving the admin key: %w", err)
+	} else if err != nil {
+		// A full disk must not keep links from redirecting.
+		n.log.Warn("the local client's settings are out of date", "error", err)
+	}
+	return nil
+}
+
+func (n *node) greet(out io.Writer, ports listeners, chosenFolder string) {
+	n.log.Info("started", "listen", ports.main.Addr().String(), "baseURL", n.site.URL(""), "data", n.settings.Data)
+	text := "Listening on " + ports.url(ports.main) + "\n"
+	if ports.public != nil {
+		text += "Visitors' port on " + ports.url(ports.public) + "\n"
+	}
+	text += "The admin key is in " + localPath(n.settings.Data) + "\n"
+	text += "Try this in another terminal:\n\n    " + commandName() + " shorten "
+	if chosenFolder != "" {
+		text += fmt.Sprintf("--data %q ", chosenFolder)
+	}
+	fmt.Fprint(out, text+"https://example.com/a/long/path\n\n")
+}

@@ -1,0 +1,84 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"net"
+
+	"github.com/dustin/go-humanize"
+
+	"duan/internal/account"
+	"duan/internal/link"
+	"duan/internal/shorten"
+)
+
+// Settings are the flags of `duan serve`, each declared here and nowhere else.
+// The variables, the keys of the settings file and the reference follow from it.
+type Settings struct {
+	Listen       string `group:"Serving" default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Address for everything: redirects, API and dashboard."`
+	PublicListen string `group:"Serving" placeholder:"HOST:PORT" help:"A second, faster address for visitors only."`
+	BaseURL      string `group:"Serving" name:"base-url" placeholder:"URL" help:"What short URLs start with. May have a path. By default it follows the listener."`
+	HomeURL      string `group:"Serving" name:"home-url" placeholder:"URL" help:"Where / leads. By default, the dashboard."`
+	LogFormat    string `group:"Serving" default:"text" enum:"text,json" help:"How the log is written: text or json."`
+
+	Data        string `group:"Storage" placeholder:"FOLDER" help:"Folder for the SQLite file, the click journal and the local client's settings. By default, duan in the user's data folder."`
+	Store       string `group:"Storage" placeholder:"URL" help:"sqlite:PATH. By default, SQLite in --data."`
+	CacheSize   Size   `group:"Storage" default:"256MB" help:"Bound of the local cache."`
+	JournalSize Size   `group:"Storage" default:"1GB" help:"Bound of the clicks that wait on disk for the store."`
+
+	Reuse        shorten.Reuse `group:"Links" default:"always" enum:"always,never" help:"When the same request gets the same link: always or never."`
+	Redirect     int           `group:"Links" default:"302" help:"Status of new links: 301, 302, 307 or 308."`
+	MutableLinks bool          `group:"Links" help:"Allow changing a destination and deleting a link."`
+	Schemes      []string      `group:"Links" default:"http,https,mailto,tel,sms" help:"Schemes allowed in destinations."`
+
+	AdminKey string `group:"Access" placeholder:"KEY" help:"A key of 16 or more characters that acts as the user admin. By default one is made at first start."`
+}
+
+// Size is a number of bytes, written like 256MB or 1GiB.
+type Size int64
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (s *Size) UnmarshalText(text []byte) error {
+	n, err := humanize.ParseBytes(string(text))
+	if err != nil || n > math.MaxInt64/4 {
+		return fmt.Errorf("%q is not a size: write it like 256MB or 1GB", text)
+	}
+	*s = Size(n)
+	return nil
+}
+
+// Check returns an error that names the first setting which cannot work.
+func (s *Settings) Check() error {
+	if _, _, err := net.SplitHostPort(s.Listen); err != nil {
+		return fmt.Errorf("--listen: %q is not HOST:PORT, such as 127.0.0.1:8080 or :8080", s.Listen)
+	}
+	if _, _, err := net.SplitHostPort(s.PublicListen); err != nil && s.PublicListen != "" {
+		return fmt.Errorf("--public-listen: %q is not HOST:PORT, such as :8081", s.PublicListen)
+	}
+	if _, err := link.NewSite(s.BaseURL); err != nil && s.BaseURL != "" {
+		return fmt.Errorf("--base-url: %w", err)
+	}
+	if _, err := s.homeURL(); err != nil {
+		return fmt.Errorf("--home-url: %w", err)
+	}
+	if _, err := link.NewSchemes(s.Schemes); err != nil {
+		return fmt.Errorf("--schemes: %w", err)
+	}
+	switch {
+	case !link.IsRedirect(s.Redirect):
+		return errors.New("--redirect must be 301, 302, 307 or 308")
+	case s.AdminKey != "" && len(s.AdminKey) < account.MinKeyLength:
+		return fmt.Errorf("--admin-key must have at least %d characters", account.MinKeyLength)
+	case s.JournalSize < 64<<10:
+		return errors.New("--journal-size must be at least 64KiB")
+	}
+	return nil
+}
+
+func (s *Settings) homeURL() (string, error) {
+	if s.HomeURL == "" {
+		return "", nil
+	}
+	return link.CleanURL(s.HomeURL, link.Schemes{"http", "https"})
+}
