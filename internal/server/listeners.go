@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -84,15 +85,15 @@ func (n *node) serve(ctx context.Context, l listeners) error {
 	routes.draining.Store(true)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestDrain)
 	defer cancel()
-	running.Go(func() error { return public.ShutdownWithContext(ctx) })
+	// Requests that outlast the wait are cut off, which is no failure of the stop.
+	var stopping sync.WaitGroup
+	stopping.Go(func() { _ = public.ShutdownWithContext(ctx) })
 	if main.Shutdown(ctx) != nil {
 		main.Close()
 	}
+	stopping.Wait()
 	l.close()
-	if err := running.Wait(); !errors.Is(err, context.DeadlineExceeded) {
-		return err
-	}
-	return nil
+	return running.Wait()
 }
 
 // panicLog keeps the panics that net/http reports. Its other complaints are
