@@ -1,0 +1,48 @@
+// Package e2e tests the built binary as its users meet it: by its commands, its
+// API and its ports. It imports none of duan's rules, so that it can disagree
+// with them. The files named harness_* hold what the tests share.
+package e2e
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"testing"
+)
+
+// binary is the path of the program under test.
+var binary string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "duan-e2e-")
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	binary = filepath.Join(dir, "duan")
+	status := 1
+	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "duan/cmd/duan").CombinedOutput(); err != nil {
+		fmt.Fprintf(os.Stderr, "building duan: %v\n%s", err, output)
+	} else {
+		status = m.Run()
+	}
+	_ = os.RemoveAll(dir)
+	os.Exit(status)
+}
+
+// touchSources makes "go test" drop its cached result when duan's code changes.
+// It cannot see into the build above, but notes the files that a running test opens.
+var touchSources = sync.OnceValue(func() error {
+	if _, err := os.Stat("../go.mod"); err != nil {
+		return err
+	}
+	for _, dir := range []string{"../cmd", "../internal"} {
+		if err := filepath.WalkDir(dir, func(_ string, _ fs.DirEntry, err error) error { return err }); err != nil {
+			return err
+		}
+	}
+	return nil
+})
