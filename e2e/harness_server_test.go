@@ -83,6 +83,8 @@ func (s *server) start() {
 	process, exited := s.shell.command(context.Background(), s.arguments()...), make(chan struct{})
 	s.stdout, s.stderr = &output{}, &output{}
 	process.Stdout, process.Stderr = s.stdout, s.stderr
+	// A binary built with -race then dies at a race, and so fails the test.
+	process.Env = append(process.Env, "GORACE=halt_on_error=1")
 	must(s.t, process.Start())
 	s.process, s.exited = process, exited
 	go func() {
