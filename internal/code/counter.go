@@ -2,28 +2,30 @@ package code
 
 import "context"
 
+// gallopAfter is the number of clashes from which a counter takes ever longer
+// jumps, so that it soon clears a run of taken codes, such as an import's.
+const gallopAfter = 4
+
 // counter makes codes from leased numbers.
 type counter struct {
 	numbers *segments
 	numerals
+	shape
 }
 
-// NewCounter returns the default generator: a counter, scrambled to 7 base62
-// characters.
-func NewCounter(secret Secret, leaser Leaser) Generator {
-	return &counter{
-		numbers:  &segments{leaser: leaser, stripe: Stripe{Step: 1}, size: 10000},
-		numerals: numerals{radix: len(Base62), length: 7, scrambler: secret.Scrambler(len(Base62))},
+func (c *counter) Next(ctx context.Context, want Want) (string, error) {
+	if want.Clashes >= gallopAfter {
+		c.numbers.skip(1 << min(want.Clashes-gallopAfter, 30))
 	}
-}
-
-func (c *counter) Next(ctx context.Context, _ Want) (string, error) {
 	n, err := c.numbers.next(ctx)
-	digits := c.digits(n)
-	for i, d := range digits {
-		digits[i] = Base62[d]
+	if err != nil {
+		return "", err
 	}
-	return string(digits), err
+	return c.spell(c.digits(n)), nil
 }
 
-func (c *counter) Close(ctx context.Context) error { return c.numbers.close(ctx, 0) }
+func (c *counter) Close(ctx context.Context) error { return c.release(ctx, 0) }
+
+func (c *counter) release(ctx context.Context, unused int) error {
+	return c.numbers.close(ctx, uint64(unused))
+}

@@ -17,8 +17,10 @@ type Want struct {
 	// Request identifies the link's owner and fields. It is empty if the link
 	// cannot be reused.
 	Request []byte
-	// Clashes is how many codes this link has already found taken.
+	// Clashes is how many codes this link has already found taken, and Taken is
+	// the last of them.
 	Clashes int
+	Taken   string
 }
 
 // Generator makes codes. It is safe for concurrent use.

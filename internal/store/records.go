@@ -14,6 +14,7 @@ type Kind string
 const (
 	KindSystem  Kind = "system"
 	KindCounter Kind = "counter"
+	KindNode    Kind = "node"
 	KindKey     Kind = "key"
 	// KindSender holds each sender's last shipment number, in decimal. The
 	// store writes these itself, in AddCounts.
