@@ -25,6 +25,7 @@ type shortenCommand struct {
 	Tags           []string `aliases:"tag" placeholder:"TAG" help:"Tags, separated by commas."`
 	Redirect       int      `placeholder:"STATUS" help:"301, 302, 307 or 308."`
 	ForwardQuery   bool     `help:"Append each visit's query to the destination."`
+	Secret         bool     `help:"Use a random code of 16 characters, which cannot be guessed."`
 	Reuse          bool     `default:"true" negatable:"" help:"Return the existing link for the same request, if the server reuses links."`
 	IdempotencyKey string   `placeholder:"KEY" help:"Sent again, it returns the same link."`
 	Remote
@@ -33,7 +34,7 @@ type shortenCommand struct {
 func (c *shortenCommand) request() link.Request {
 	r := link.Request{
 		Alias: c.Alias, Domain: c.Domain, Channel: c.Channel, Title: c.Title, Tags: c.Tags,
-		Redirect: c.Redirect, ForwardQuery: c.ForwardQuery, IdempotencyKey: c.IdempotencyKey,
+		Redirect: c.Redirect, ForwardQuery: c.ForwardQuery, Secret: c.Secret, IdempotencyKey: c.IdempotencyKey,
 	}
 	if !c.Reuse {
 		r.Reuse = new(false)

@@ -26,6 +26,7 @@ type pageText struct {
 
 var texts = map[redirect.Page]pageText{
 	redirect.PageNotFound:    {"This link does not exist", "Check that it was typed or copied in full. Capital and small letters differ."},
+	redirect.PageMistyped:    {"This link is mistyped", "One of its characters is wrong or missing. Compare it with the original: capital and small letters differ."},
 	redirect.PageGone:        {"This link is no longer available", "It has expired or has been switched off. Ask whoever sent it for a new one."},
 	redirect.PageUnavailable: {"Please try again in a moment", "The link cannot be looked up just now. Nothing is wrong with the link itself."},
 	redirect.PageBadMethod:   {"This link can only be opened", "Open it in a browser."},

@@ -18,6 +18,7 @@ type Request struct {
 	Tags           []string `json:"tags,omitempty" maxItems:"20"`
 	Redirect       int      `json:"redirect,omitempty" enum:"301,302,307,308" doc:"The status that visitors get."`
 	ForwardQuery   bool     `json:"forwardQuery,omitempty" doc:"Append the visit's query to the destination's."`
+	Secret         bool     `json:"secret,omitempty" doc:"Use a random code of 16 characters, which cannot be guessed."`
 	Reuse          *bool    `json:"reuse,omitempty" doc:"false: always make a new link."`
 	IdempotencyKey string   `json:"idempotencyKey,omitempty" maxLength:"255" doc:"Sent again by the same owner, it returns the same link."`
 }

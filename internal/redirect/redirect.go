@@ -26,6 +26,8 @@ type Config struct {
 	Cache  *cache.Links
 	Store  store.Links
 	Clicks *clicks.Recorder
+	// Mistyped reports whether a code that no link has fails its check character.
+	Mistyped func(code string) bool
 	// HomeURL is where the site's root leads.
 	HomeURL string
 	Log     *slog.Logger
@@ -78,6 +80,9 @@ func (s *Service) route(ctx context.Context, v *Visit) Answer {
 	}
 	entry, err := s.lookUp(ctx, ref)
 	if errors.Is(err, store.ErrNotFound) {
+		if s.Mistyped(link.TrimCode(ref.Code)) {
+			return Answer{Status: 404, Page: PageMistyped}
+		}
 		return notFound
 	} else if err != nil {
 		return s.unavailable(err)

@@ -23,6 +23,7 @@ type Page string
 // The pages.
 const (
 	PageNotFound    Page = "not-found"
+	PageMistyped    Page = "mistyped"
 	PageGone        Page = "gone"
 	PageUnavailable Page = "unavailable"
 	PageBadMethod   Page = "bad-method"

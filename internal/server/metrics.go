@@ -42,6 +42,18 @@ func (n *node) measure(api http.Handler) (measured, scrape http.Handler) {
 	m.counter("clicks_recorded_total", "Clicks by people and bots.", nil, n.clicks.Recorded.Load)
 	m.counter("clicks_lost_total", "Clicks for which the buffer or the journal had no room.", nil, n.clicks.Lost.Load)
 	m.gauge("click_journal_bytes", "Clicks that wait on disk for the store.", n.clicks.Backlog)
+	if f := n.filters; f != nil {
+		const help = "Look-ups of codes, aliases and digests, by whether the Bloom filters answered or the store did."
+		m.counter("filter_lookups_total", help, prometheus.Labels{"by": "filter"}, f.Spared.Load)
+		m.counter("filter_lookups_total", help, prometheus.Labels{"by": "store"}, f.Passed.Load)
+		m.gauge("filter_bytes", "Size of the Bloom filters.", f.Size)
+		m.gauge("filter_built", "1 once the Bloom filters have read every link.", func() int64 {
+			if f.Built() {
+				return 1
+			}
+			return 0
+		})
+	}
 
 	calls := prometheus.NewHistogramVec(prometheus.HistogramOpts{
 		Namespace: "duan", Name: "api_seconds", Help: "Time taken by API calls, by status.",

@@ -25,7 +25,9 @@ type node struct {
 	log      *slog.Logger
 	now      func() time.Time
 
-	store    store.Store
+	store store.Store
+	// filters is the same store, or nil if it has none.
+	filters  *cache.Filtered
 	secret   code.Secret
 	site     *link.Site
 	accounts *account.Accounts
@@ -53,6 +55,10 @@ func (n *node) openStore(ctx context.Context) (err error) {
 	n.store, err = OpenStore(ctx, cmp.Or(n.settings.Store, "sqlite:"+filepath.Join(n.settings.Data, "duan.db")))
 	if err != nil {
 		return err
+	}
+	if n.store.Exclusive() {
+		n.filters = cache.Filter(n.store, int64(n.settings.FilterSize), n.log)
+		n.store = n.filters
 	}
 	n.closers = append(n.closers, func(context.Context) error { return n.store.Close() })
 	n.secret, err = code.LoadSecret(ctx, n.store)
@@ -85,34 +91,54 @@ func (n *node) startClicks(context.Context) (err error) {
 	return err
 }
 
+// memoSize is the share of --cache-size that remembers requests for reuse.
+func (n *node) memoSize() uint64 {
+	if n.settings.Reuse == shorten.ReuseRecent {
+		return uint64(n.settings.CacheSize) / 2
+	}
+	return uint64(n.settings.CacheSize) / 16
+}
+
 func (n *node) startVisits(context.Context) error {
 	keys := code.NewKeys(n.secret)
-	n.cache = cache.NewLinks(uint64(n.settings.CacheSize), func(ctx context.Context, ref link.Ref) (*store.Row, error) {
+	n.cache = cache.NewLinks(uint64(n.settings.CacheSize)-n.memoSize(), func(ctx context.Context, ref link.Ref) (*store.Row, error) {
 		return n.store.Get(ctx, keys.ID(ref))
 	})
 	n.onClose(n.cache.Close)
 	home, err := n.settings.homeURL()
 	n.visits = redirect.New(redirect.Config{
-		Site: n.site, Cache: n.cache, Store: n.store, Clicks: n.clicks, HomeURL: home, Log: n.log, Now: n.now,
+		Site: n.site, Cache: n.cache, Store: n.store, Clicks: n.clicks, HomeURL: home,
+		Mistyped: n.settings.Mistyped(n.secret), Log: n.log, Now: n.now,
 	})
 	return err
 }
 
 func (n *node) startLinks(ctx context.Context) error {
 	s := n.settings
-	leaser, err := code.NewStoreLeaser(ctx, n.store, code.Stripe{Step: 1})
+	leaser, err := code.NewStoreLeaser(ctx, n.store, s.OwnStripe())
 	if err != nil {
 		return err
 	}
-	codes := code.NewCounter(n.secret, leaser)
-	n.closers = append(n.closers, codes.Close)
+	codes, err := code.New(s.Options, code.Parts{Secret: n.secret, Records: n.store, Leaser: leaser, Now: n.now})
+	if err != nil {
+		return err
+	}
+	n.closers = append(n.closers, func(ctx context.Context) error {
+		if err := codes.Close(ctx); err != nil {
+			n.log.Warn("unused codes could not be handed back, and are skipped", "error", err)
+		}
+		return nil
+	})
+	memos := cache.NewReuse(n.memoSize(), s.ReuseWindow, n.now)
+	n.onClose(memos.Close)
 	schemes, err := link.NewSchemes(s.Schemes)
 	if err != nil {
 		return err
 	}
 	n.links, err = shorten.New(ctx, shorten.Config{
 		Rules: shorten.Rules{Schemes: schemes, Redirect: s.Redirect, Reuse: s.Reuse, Mutable: s.MutableLinks},
-		Store: n.store, Secret: n.secret, Codes: codes, Cache: n.cache, Site: n.site, Accounts: n.accounts, Log: n.log, Now: n.now,
+		Store: n.store, Secret: n.secret, Codes: codes, Cache: n.cache, Memos: memos,
+		Site: n.site, Accounts: n.accounts, Log: n.log, Now: n.now,
 	})
 	if err == nil {
 		n.onClose(n.links.Close)

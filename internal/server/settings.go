@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"math"
 	"net"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
 	"duan/internal/account"
+	"duan/internal/code"
 	"duan/internal/link"
 	"duan/internal/shorten"
 )
@@ -25,12 +27,16 @@ type Settings struct {
 	Data        string `group:"Storage" placeholder:"FOLDER" help:"Folder for the SQLite file, the click journal and the local client's settings. By default, duan in the user's data folder."`
 	Store       string `group:"Storage" placeholder:"URL" help:"sqlite:PATH. By default, SQLite in --data."`
 	CacheSize   Size   `group:"Storage" default:"256MB" help:"Bound of the local cache."`
+	FilterSize  Size   `group:"Storage" default:"256MB" help:"Bound of the Bloom filters, which SQLite has. They start small. 0: none."`
 	JournalSize Size   `group:"Storage" default:"1GB" help:"Bound of the clicks that wait on disk for the store."`
 
-	Reuse        shorten.Reuse `group:"Links" default:"always" enum:"always,never" help:"When the same request gets the same link: always or never."`
+	Reuse        shorten.Reuse `group:"Links" default:"always" enum:"always,recent,never" help:"When the same request gets the same link: always, recent or never."`
+	ReuseWindow  time.Duration `group:"Links" default:"1h" help:"For --reuse recent: how long after its last use a link is reused."`
 	Redirect     int           `group:"Links" default:"302" help:"Status of new links: 301, 302, 307 or 308."`
 	MutableLinks bool          `group:"Links" help:"Allow changing a destination and deleting a link."`
 	Schemes      []string      `group:"Links" default:"http,https,mailto,tel,sms" help:"Schemes allowed in destinations."`
+
+	code.Options `group:"Codes"`
 
 	AdminKey string `group:"Access" placeholder:"KEY" help:"A key of 16 or more characters that acts as the user admin. By default one is made at first start."`
 }
@@ -72,8 +78,10 @@ func (s *Settings) Check() error {
 		return fmt.Errorf("--admin-key must have at least %d characters", account.MinKeyLength)
 	case s.JournalSize < 64<<10:
 		return errors.New("--journal-size must be at least 64KiB")
+	case s.ReuseWindow <= 0:
+		return errors.New("--reuse-window must be above zero, such as 1h")
 	}
-	return nil
+	return s.Options.Check()
 }
 
 func (s *Settings) homeURL() (string, error) {

@@ -29,6 +29,7 @@ type Result struct {
 // found a link, or has failed.
 type job struct {
 	row      store.Row
+	secret   bool
 	reusable bool
 	digest   store.Digest
 	clashes  int
@@ -127,6 +128,9 @@ func (s *Service) round(ctx context.Context, jobs []*job) error {
 			j.clashes++
 		}
 	}
+	if s.Reuse == ReuseRecent {
+		s.remember(ctx, jobs)
+	}
 	return nil
 }
 
@@ -146,7 +150,11 @@ func (s *Service) pickCode(ctx context.Context, j *job) (err error) {
 		}
 		return err
 	}
-	want := code.Want{Clashes: j.clashes}
+	if j.secret {
+		j.row.Code = code.Unguessable()
+		return nil
+	}
+	want := code.Want{Clashes: j.clashes, Taken: j.row.Code}
 	if j.reusable {
 		want.Request = binary.BigEndian.AppendUint64(make([]byte, 0, 16), uint64(j.digest.Destination))
 		want.Request = binary.BigEndian.AppendUint64(want.Request, uint64(j.digest.Request))
@@ -155,7 +163,7 @@ func (s *Service) pickCode(ctx context.Context, j *job) (err error) {
 		if j.row.Code, err = s.Codes.Next(ctx, want); err != nil || !link.Reserved(j.row.Code) {
 			return err
 		}
-		want.Clashes++
+		want.Clashes, want.Taken = want.Clashes+1, j.row.Code
 	}
 }
 
@@ -193,10 +201,10 @@ func (s *Service) answer(ctx context.Context, jobs []*job, failure error) error 
 	for i, j := range reused {
 		rows[i] = j.found
 	}
-	views, err := s.views(ctx, rows...)
+	totals, err := s.recentTotals(ctx, rows)
 	for i, j := range reused {
 		if j.result.Err = err; err == nil {
-			j.result.Link, j.result.Reused = views[i], true
+			j.result.Link, j.result.Reused = s.view(&j.found.Link, totals[i]), true
 			s.Reused.Add(1)
 		}
 	}

@@ -3,9 +3,12 @@ package shorten
 import (
 	"context"
 	"errors"
+	"slices"
 
+	"duan/internal/cache"
 	"duan/internal/link"
 	"duan/internal/store"
+	"duan/internal/tally"
 )
 
 // findByToken finishes the jobs whose idempotency key has been sent before.
@@ -32,37 +35,109 @@ func (s *Service) findByToken(ctx context.Context, jobs []*job) error {
 
 // findReusable finishes the jobs that an existing link answers.
 func (s *Service) findReusable(ctx context.Context, jobs []*job) error {
-	var asking []*job
-	var digests []store.Digest
-	for _, j := range jobs {
-		if j.reusable {
-			asking, digests = append(asking, j), append(digests, j.digest)
+	jobs = slices.DeleteFunc(jobs, func(j *job) bool { return !j.reusable })
+	// The index answers a whole batch in one read, which beats a memo for each.
+	memos := s.Reuse == ReuseRecent || len(jobs) == 1
+	if memos {
+		if err := s.findByMemo(ctx, jobs); err != nil || s.Reuse == ReuseRecent {
+			return err
 		}
 	}
-	if len(asking) == 0 {
+	if jobs = unfinished(jobs); len(jobs) == 0 {
 		return nil
 	}
-	holders, err := s.Store.ByDigests(ctx, digests)
+	err := s.findByDigest(ctx, jobs)
+	if memos {
+		s.remember(ctx, jobs)
+	}
+	return err
+}
+
+func digestsOf(jobs []*job) []store.Digest {
+	digests := make([]store.Digest, len(jobs))
+	for i, j := range jobs {
+		digests[i] = j.digest
+	}
+	return digests
+}
+
+func (s *Service) findByMemo(ctx context.Context, jobs []*job) error {
+	rows := make([]*store.Row, len(jobs))
+	for i, ref := range s.Memos.Recall(ctx, digestsOf(jobs)) {
+		if ref.Code == "" {
+			continue
+		}
+		entry, err := s.Cache.Get(ctx, ref)
+		if err != nil && !errors.Is(err, store.ErrNotFound) {
+			return err
+		}
+		if err == nil && s.answers(&entry.Row, jobs[i]) {
+			rows[i] = &entry.Row
+		}
+	}
+	return s.reuse(ctx, jobs, rows)
+}
+
+func (s *Service) remember(ctx context.Context, jobs []*job) {
+	var memos []cache.Memo
+	for _, j := range jobs {
+		if j.reusable && j.stored {
+			memos = append(memos, cache.Memo{Digest: j.digest, Ref: j.row.Ref})
+		} else if j.reusable && j.found != nil {
+			memos = append(memos, cache.Memo{Digest: j.digest, Ref: j.found.Ref})
+		}
+	}
+	s.Memos.Remember(ctx, memos)
+}
+
+func (s *Service) findByDigest(ctx context.Context, jobs []*job) error {
+	rows, err := s.Store.ByDigests(ctx, digestsOf(jobs))
 	if err != nil {
 		return err
 	}
-	for i, j := range asking {
-		if holder := holders[i]; holder != nil && !s.answers(&holder.Link, j) {
+	for i, j := range jobs {
+		switch holder := rows[i]; {
+		case holder == nil && j.clashes == 1 && !j.row.Alias:
+			// A hashed code can be held by the same request, made while the server
+			// kept no digests.
+			holder, err = s.Store.Get(ctx, j.row.ID)
+			if err == nil && s.answers(holder, j) {
+				rows[i] = holder
+			}
+		case holder != nil && !s.answers(holder, j):
 			// The holder has expired or is banned. If it changes meanwhile, the
 			// insert is refused and the job comes round again.
-			holder.Digest.Request, holders[i] = 0, nil
-			if err := s.Store.Update(ctx, holder); err != nil && !errors.Is(err, store.ErrConflict) {
-				return err
-			}
+			holder.Digest.Request, rows[i] = 0, nil
+			err = s.Store.Update(ctx, holder)
+		}
+		if err != nil && !errors.Is(err, store.ErrConflict) && !errors.Is(err, store.ErrNotFound) {
+			return err
 		}
 	}
-	return s.reuse(ctx, asking, holders)
+	return s.reuse(ctx, jobs, rows)
 }
 
-// answers reports whether a link can be handed out for a job.
-func (s *Service) answers(l *link.Link, j *job) bool {
-	return l.LongURL == j.row.LongURL && l.Owner == j.row.Owner && l.MaxVisits == 0 && l.PasswordHash == "" &&
-		s.status(l) == link.StatusActive && s.digester.digest(l) == j.digest
+// answers reports whether a link can be handed out for a job: it is active,
+// has never been changed, and was made from the same fields.
+func (s *Service) answers(row *store.Row, j *job) bool {
+	return row.Version == 0 && row.LongURL == j.row.LongURL && row.Owner == j.row.Owner &&
+		s.status(&row.Link) == link.StatusActive && s.digester.digest(&row.Link) == j.digest
+}
+
+// recentTotals returns the clicks of reused links. They may be a second old, so
+// that a request which is repeated often stays off the store.
+func (s *Service) recentTotals(ctx context.Context, rows []*store.Row) ([]tally.Total, error) {
+	if len(rows) > 1 {
+		return s.Store.Totals(ctx, idsOf(rows))
+	}
+	if total, known := s.totals.GetIfPresent(rows[0].ID); known {
+		return []tally.Total{total}, nil
+	}
+	totals, err := s.Store.Totals(ctx, idsOf(rows))
+	if err == nil {
+		s.totals.Set(rows[0].ID, totals[0])
+	}
+	return totals, err
 }
 
 // reuse finishes each job that has a row. An idempotency key is tied to the row

@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/maypok86/otter/v2"
+
 	"duan/internal/account"
 	"duan/internal/cache"
 	"duan/internal/code"
@@ -22,6 +24,7 @@ type Reuse string
 // The kinds of reuse.
 const (
 	ReuseAlways Reuse = "always"
+	ReuseRecent Reuse = "recent"
 	ReuseNever  Reuse = "never"
 )
 
@@ -42,6 +45,7 @@ type Config struct {
 	Secret   code.Secret
 	Codes    code.Generator
 	Cache    *cache.Links
+	Memos    *cache.Reuse
 	Site     *link.Site
 	Accounts *account.Accounts
 	Log      *slog.Logger
@@ -59,6 +63,7 @@ type Service struct {
 	cursors  cursors
 	writer   *writer
 	making   making
+	totals   *otter.Cache[store.ID, tally.Total]
 	// lastStamp is the creation time of the newest link, in microseconds.
 	lastStamp atomic.Int64
 	// indexed is set if every link can be found by its destination's digest.
@@ -93,12 +98,18 @@ func New(ctx context.Context, config Config) (*Service, error) {
 		digester: digester{salt: config.Secret.Derive("digest")},
 		writer:   startWriter(config.Store, !config.Store.Exclusive()),
 		making:   making{busy: make(map[store.Digest]chan struct{})},
-		indexed:  !index.Gaps,
+		totals: otter.Must(&otter.Options[store.ID, tally.Total]{
+			MaximumSize: 10_000, ExpiryCalculator: otter.ExpiryWriting[store.ID, tally.Total](time.Second),
+		}),
+		indexed: !index.Gaps,
 	}, nil
 }
 
 // Close waits for the links that are being written.
-func (s *Service) Close() { s.writer.stop() }
+func (s *Service) Close() {
+	s.writer.stop()
+	s.totals.StopAllGoroutines()
+}
 
 // stamp returns the time, but never the same one twice, so that links are
 // listed in the order they were made and a retried insert knows its own row.
@@ -131,13 +142,17 @@ func (s *Service) view(l *link.Link, total tally.Total) link.View {
 	return v
 }
 
-// views shows rows together with their clicks.
-func (s *Service) views(ctx context.Context, rows ...*store.Row) ([]link.View, error) {
+func idsOf(rows []*store.Row) []store.ID {
 	ids := make([]store.ID, len(rows))
 	for i, r := range rows {
 		ids[i] = r.ID
 	}
-	totals, err := s.Store.Totals(ctx, ids)
+	return ids
+}
+
+// views shows rows together with their clicks.
+func (s *Service) views(ctx context.Context, rows ...*store.Row) ([]link.View, error) {
+	totals, err := s.Store.Totals(ctx, idsOf(rows))
 	if err != nil {
 		return nil, err
 	}

@@ -13,12 +13,15 @@ const maxIdempotencyKey = 255
 
 // newJob checks a request, and returns the row that it asks for.
 func (s *Service) newJob(actor account.Actor, r *link.Request) (_ *job, err error) {
-	j := &job{row: store.Row{Link: link.Link{Owner: actor.ID}}}
+	j := &job{row: store.Row{Link: link.Link{Owner: actor.ID}}, secret: r.Secret}
 	l := &j.row.Link
 	if err := s.describe(l, r); err != nil {
 		return nil, err
 	}
 	if r.Alias != "" {
+		if r.Secret {
+			return nil, link.Errorf(link.InvalidField, "a secret link gets a random code, so it cannot have an alias").In("secret")
+		}
 		if l.Code, err = link.CleanAlias(r.Alias); err != nil {
 			return nil, err
 		}
@@ -30,7 +33,7 @@ func (s *Service) newJob(actor account.Actor, r *link.Request) (_ *job, err erro
 		j.row.Token = s.digester.token(actor.ID, r.IdempotencyKey)
 	}
 
-	j.reusable = s.Reuse != ReuseNever && (r.Reuse == nil || *r.Reuse)
+	j.reusable = s.Reuse != ReuseNever && (r.Reuse == nil || *r.Reuse) && !r.Secret
 	if j.reusable {
 		j.digest = s.digester.digest(l)
 	}

@@ -1,0 +1,145 @@
+package cache
+
+import (
+	"context"
+	"encoding/binary"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"duan/internal/store"
+)
+
+const buildStep = 2000
+
+// Filtered is a store behind Bloom filters, which keep look-ups of what does
+// not exist away from it. A filter may say "no" only if it has seen every
+// write. So the store must be exclusive, every insert must pass through here,
+// and the filters are not asked until they have read all the older links.
+type Filtered struct {
+	store.Store
+	// Spared counts the look-ups that the filters answered, and Passed those
+	// that went on to the store.
+	Spared, Passed atomic.Int64
+
+	size                  int64
+	budget                atomic.Int64
+	codes, folds, digests filter
+	built                 atomic.Bool
+	stop                  context.CancelFunc
+	stopped               chan struct{}
+}
+
+// Filter starts to build filters of at most size bytes over an exclusive store.
+func Filter(s store.Store, size int64, log *slog.Logger) *Filtered {
+	f := &Filtered{Store: s, size: size, stopped: make(chan struct{})}
+	f.budget.Store(size)
+	f.codes.budget, f.folds.budget, f.digests.budget = &f.budget, &f.budget, &f.budget
+	var ctx context.Context
+	ctx, f.stop = context.WithCancel(context.Background())
+	go f.build(ctx, log)
+	return f
+}
+
+func (f *Filtered) build(ctx context.Context, log *slog.Logger) {
+	defer close(f.stopped)
+	for q := (store.Query{Limit: buildStep}); ctx.Err() == nil && f.size > 0; {
+		rows, err := f.List(ctx, q)
+		if err != nil && ctx.Err() == nil {
+			log.Warn("the Bloom filters wait for the store", "error", err)
+			select {
+			case <-time.After(5 * time.Second):
+			case <-ctx.Done():
+			}
+		}
+		if err != nil {
+			continue
+		}
+		f.note(rows)
+		if len(rows) < buildStep {
+			f.built.Store(true)
+			return
+		}
+		q.After = rows[len(rows)-1].Position()
+	}
+}
+
+func (f *Filtered) note(rows []*store.Row) {
+	for _, r := range rows {
+		f.codes.add([]byte(r.ID))
+		if r.Fold != "" {
+			f.folds.add([]byte(r.Fold))
+		}
+		if r.Digest.Request != 0 {
+			f.digests.add(digestKey(r.Digest))
+		}
+	}
+}
+
+func digestKey(d store.Digest) []byte {
+	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(make([]byte, 0, 16), uint64(d.Destination)), uint64(d.Request))
+}
+
+func (f *Filtered) lacks(in *filter, key []byte) bool {
+	if f.built.Load() && in.lacks(key) {
+		f.Spared.Add(1)
+		return true
+	}
+	f.Passed.Add(1)
+	return false
+}
+
+// Built reports whether the filters are in use.
+func (f *Filtered) Built() bool { return f.built.Load() }
+
+// Size returns the bytes that the filters take.
+func (f *Filtered) Size() int64 { return f.size - f.budget.Load() }
+
+// Insert tells the filters first, so that they know of a link before anyone does.
+func (f *Filtered) Insert(ctx context.Context, rows []*store.Row) ([]bool, error) {
+	f.note(rows)
+	return f.Store.Insert(ctx, rows)
+}
+
+// Get implements store.Links.
+func (f *Filtered) Get(ctx context.Context, id store.ID) (*store.Row, error) {
+	if f.lacks(&f.codes, []byte(id)) {
+		return nil, store.ErrNotFound
+	}
+	return f.Store.Get(ctx, id)
+}
+
+// ByFold implements store.Links.
+func (f *Filtered) ByFold(ctx context.Context, fold string) (*store.Row, error) {
+	if f.lacks(&f.folds, []byte(fold)) {
+		return nil, store.ErrNotFound
+	}
+	return f.Store.ByFold(ctx, fold)
+}
+
+// ByDigests implements store.Links.
+func (f *Filtered) ByDigests(ctx context.Context, digests []store.Digest) ([]*store.Row, error) {
+	var possible []store.Digest
+	var places []int
+	for i, d := range digests {
+		if !f.lacks(&f.digests, digestKey(d)) {
+			possible, places = append(possible, d), append(places, i)
+		}
+	}
+	rows := make([]*store.Row, len(digests))
+	if len(possible) == 0 {
+		return rows, nil
+	}
+	found, err := f.Store.ByDigests(ctx, possible)
+	for i, row := range found {
+		rows[places[i]] = row
+	}
+	return rows, err
+}
+
+// Close stops the building, and closes the store.
+func (f *Filtered) Close() error {
+	f.stop()
+	<-f.stopped
+	return f.Store.Close()
+}
