@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+"regexp"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -23,6 +24,9 @@ const malformed = "the body is not valid JSON: "
 func decode(data []byte, into any) error {
 	if !utf8.Valid(data) {
 		return errors.New(malformed + "it is not UTF-8")
+	}
+	if halfCharacter(data) {
+		return errors.New(malformed + `a \u escape holds half of a surrogate pair`)
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
@@ -64,5 +68,21 @@ func kindName(t reflect.Type) string {
 		return "an object"
 	default:
 		return "a whole number"
+	}
+}
+
+// escapes matches a surrogate pair, else the start of a lone half, else any escape.
+var escapes = regexp.MustCompile(`\\u[dD][89abAB]..\\u[dD][c-fC-F]|(\\u[dD][89a-fA-F])|\\.`)
+
+func halfCharacter(data []byte) bool {
+	if !bytes.Contains(data, []byte(`\ud`)) && !bytes.Contains(data, []byte(`\uD`)) {
+		return false
+	}
+	for {
+		match := escapes.FindSubmatchIndex(data)
+		if match == nil || match[2] >= 0 {
+			return match != nil
+		}
+		data = data[match[1]:]
 	}
 }

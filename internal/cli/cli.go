@@ -46,6 +46,19 @@ func (c Console) printJSON(value any) error {
 	return encoder.Encode(value)
 }
 
+// interruptible returns in as a reader that gives up when ctx ends.
+func interruptible(ctx context.Context, in io.Reader) io.Reader {
+	reader, writer := io.Pipe()
+	context.AfterFunc(ctx, func() { writer.CloseWithError(errInterrupted) })
+	go func() {
+		_, err := io.Copy(writer, in)
+		writer.CloseWithError(err)
+	}()
+	return reader
+}
+
+var errInterrupted = errors.New("interrupted")
+
 // printable keeps text that came from users from steering the terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {

@@ -93,7 +93,7 @@ func (c *client) open(ctx context.Context, call call) (io.ReadCloser, error) {
 	}
 	response, err := c.http.Do(request)
 	if ctx.Err() != nil {
-		return nil, errors.New("interrupted")
+		return nil, errInterrupted
 	} else if err != nil {
 		return nil, fmt.Errorf("%s does not answer (%w); is `duan serve` running?", c.server, errors.Unwrap(err))
 	}

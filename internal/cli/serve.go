@@ -36,7 +36,10 @@ func nameVariables(parser *kong.Kong) error {
 		}
 		for _, flag := range command.Flags {
 			flag.Envs = []string{"DUAN_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))}
-			flag.Tag.Envs = flag.Envs
+			// An empty variable is an unset one, as in a Compose file.
+			if value, set := os.LookupEnv(flag.Envs[0]); value != "" || !set {
+				flag.Tag.Envs = flag.Envs
+			}
 		}
 	}
 	return nil
@@ -56,7 +59,7 @@ func (c *serveCommand) BeforeResolve(parse *kong.Context) error {
 	parse.AddResolver(kong.ResolverFunc(func(_ *kong.Context, _ *kong.Path, flag *kong.Flag) (any, error) {
 		// Left alone, kong would put the file before the variables.
 		value, set := file[flag.Name]
-		if !set || slices.ContainsFunc(flag.Envs, func(name string) bool { _, set := os.LookupEnv(name); return set }) {
+		if !set || slices.ContainsFunc(flag.Envs, func(name string) bool { return os.Getenv(name) != "" }) {
 			return nil, nil
 		}
 		return string(value), nil

@@ -51,14 +51,14 @@ func (c *shortenCommand) Run(ctx context.Context, console Console) error {
 	if err != nil {
 		return err
 	}
-	s := &shortening{client: client, console: console, template: c.request(), json: c.JSON, single: single, lone: len(c.URLs) == 1}
+	s := &shortening{client: client, console: console, template: c.request(), json: c.JSON, single: single, lone: len(c.URLs) == 1 && !c.JSON}
 	for _, url := range c.URLs {
 		if err := s.add(ctx, fmt.Sprintf("%.80q", url), url); err != nil {
 			return err
 		}
 	}
 	if len(c.URLs) == 0 {
-		if err := s.read(ctx, bufio.NewReaderSize(console.In, 2*link.MaxURL)); err != nil {
+		if err := s.read(ctx, bufio.NewReaderSize(interruptible(ctx, console.In), 2*link.MaxURL)); err != nil {
 			return err
 		}
 	}

@@ -26,13 +26,16 @@ func (t *Target) locate(ctx context.Context) (*client, call, error) {
 }
 
 func (c *client) locate(ctx context.Context, ref link.Ref) (call, error) {
-	if strings.Contains(ref.Code, "://") {
-		// Only the server knows its base path and domains.
+	whole := strings.Contains(ref.Code, "://")
+	if host, _, inner := strings.Cut(ref.Code, "/"); whole || inner && strings.Contains(host, ".") {
+		// Only the server knows its base path and domains. Without a scheme, what
+		// looks like a short URL can still be an alias.
 		view, err := fetch[link.View](ctx, c, call{method: "GET", path: "/lookup", query: url.Values{"shortURL": {ref.Code}}})
-		if err != nil {
+		if err == nil {
+			ref = view.Ref()
+		} else if whole {
 			return call{}, err
 		}
-		ref = view.Ref()
 	}
 	if strings.Trim(ref.Code, ".") == "" {
 		return call{}, usagef("%q is not a code", ref.Code)

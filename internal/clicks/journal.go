@@ -103,8 +103,7 @@ func (j *journal) append(frame []byte) (written bool, err error) {
 		}
 		syncFolder(j.folder)
 	}
-	binary.LittleEndian.PutUint32(frame, uint32(len(frame)-frameHeader))
-	binary.LittleEndian.PutUint32(frame[4:], crc32.Checksum(frame[frameHeader:], castagnoli))
+	fillHeader(frame)
 	// A frame that is cut short fails its checksum, and the next overwrites it.
 	if _, err := j.file.WriteAt(frame, j.open.size); err != nil {
 		return false, err
@@ -116,6 +115,11 @@ func (j *journal) append(frame []byte) (written bool, err error) {
 		j.sealOpen()
 	}
 	return true, err
+}
+
+func fillHeader(frame []byte) {
+	binary.LittleEndian.PutUint32(frame, uint32(len(frame)-frameHeader))
+	binary.LittleEndian.PutUint32(frame[4:], crc32.Checksum(frame[frameHeader:], castagnoli))
 }
 
 // syncFolder makes a new file's name durable, on systems that allow it.

@@ -174,10 +174,11 @@ func (r *Recorder) Close(ctx context.Context) error {
 	r.workers.Wait()
 	r.flush()
 	err := r.shipper.drain(ctx)
-	if err == nil && r.pending.clicks > 0 {
-		// Shipping may have made room on a full disk.
-		r.flush()
-		err = r.shipper.drain(ctx)
+	// The journal's disk can be full while the store's is not.
+	for _, f := range []*frame{&r.pending, &r.buffer} {
+		if f.clicks > 0 && r.shipper.bypass(ctx, f.data) == nil {
+			f.reset()
+		}
 	}
 	if err != nil {
 		err = fmt.Errorf("clicks stay in the journal until the next start: %w", err)

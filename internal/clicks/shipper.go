@@ -1,7 +1,9 @@
 package clicks
 
 import (
+	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"io"
 	"os"
@@ -61,6 +63,17 @@ func (s *shipper) ship(ctx context.Context, seg segment) error {
 			s.sender, s.sent = seg.sender, number
 		}
 		return err
+	})
+}
+
+// bypass ships a frame that the journal could not take. It is tried once, under
+// a sender of its own.
+func (s *shipper) bypass(ctx context.Context, frame []byte) error {
+	fillHeader(frame)
+	shipment := store.Shipment{Sender: rand.Text()}
+	return sumSegment(bytes.NewReader(frame), func(counts []store.Count) error {
+		shipment.Number, shipment.Counts = shipment.Number+1, counts
+		return s.counts.AddCounts(ctx, shipment)
 	})
 }
 

@@ -83,6 +83,7 @@ func (n *node) serve(ctx context.Context, l listeners) error {
 
 	n.log.Info("stopping")
 	routes.draining.Store(true)
+	time.Sleep(n.settings.StopDelay)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestDrain)
 	defer cancel()
 	// Requests that outlast the wait are cut off, which is no failure of the stop.

@@ -79,6 +79,9 @@ func (n *node) leaveLocal(ctx context.Context, server string) error {
 			}
 		}
 	}
+	if local.Key == "" {
+		n.log.Warn("the saved admin key is lost, so commands need --key; to get back in, start with --admin-key")
+	}
 	if local == saved {
 		return nil
 	}
@@ -97,7 +100,9 @@ func (n *node) greet(out io.Writer, ports listeners, chosenFolder string) {
 	if ports.public != nil {
 		text += "Visitors' port on " + ports.url(ports.public) + "\n"
 	}
-	text += "The admin key is in " + localPath(n.settings.Data) + "\n"
+	if saved, _ := ReadLocal(n.settings.Data); saved.Key != "" {
+		text += "The admin key is in " + localPath(n.settings.Data) + "\n"
+	}
 	text += "Try this in another terminal:\n\n    " + commandName() + " shorten "
 	if chosenFolder != "" {
 		text += fmt.Sprintf("--data %q ", chosenFolder)

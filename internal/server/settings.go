@@ -22,6 +22,7 @@ type Settings struct {
 	PublicListen string `group:"Serving" placeholder:"HOST:PORT" help:"A second, faster address for visitors only."`
 	BaseURL      string `group:"Serving" name:"base-url" placeholder:"URL" help:"What short URLs start with. May have a path. By default it follows the listener."`
 	HomeURL      string `group:"Serving" name:"home-url" placeholder:"URL" help:"Where / leads. By default, the dashboard."`
+	StopDelay time.Duration `group:"Serving" default:"0s" help:"How long a stopping node fails /-/readyz while it goes on serving, so that a load balancer can take it out first."`
 	LogFormat    string `group:"Serving" default:"text" enum:"text,json" help:"How the log is written: text or json."`
 
 	Data        string `group:"Storage" placeholder:"FOLDER" help:"Folder for the SQLite file, the click journal and the local client's settings. By default, duan in the user's data folder."`

@@ -11,9 +11,10 @@ import (
 )
 
 const (
-	// DefaultPage and MaxPage are how many links a page holds.
+	// DefaultPage is how many links a page holds unless told otherwise.
 	DefaultPage = 50
-	MaxPage     = 1000
+	// MaxPage is the most links that a page holds.
+	MaxPage = 1000
 	// maxScanned bounds the links read for one page of a filtered list.
 	maxScanned = 12_000
 	scanStep   = 1000

@@ -127,6 +127,8 @@ func (s *Service) change(ctx context.Context, actor account.Actor, ref link.Ref,
 			return nil, err
 		}
 		if reflect.DeepEqual(old, row.Link) {
+			// Someone else may have just made this change, and not yet told the cache.
+			s.Cache.Forget(row.Ref)
 			return row, nil
 		}
 		row.Digest.Request = 0

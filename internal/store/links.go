@@ -100,8 +100,8 @@ type Query struct {
 type Links interface {
 	// Insert adds rows, and reports for each whether it is now stored. A row is
 	// refused, and leaves nothing behind, when another link holds its ID, Fold,
-	// Token or whole Digest; of rows in one call that clash, one is stored. It
-	// is safe to repeat after an error: a row that is already there (see
+	// Token or whole Digest; of rows in one call that clash, at most one is
+	// stored. It is safe to repeat after an error: a row that is already there (see
 	// Row.Same) is reported as stored.
 	Insert(ctx context.Context, rows []*Row) ([]bool, error)
 	// Get returns one link, or ErrNotFound.
