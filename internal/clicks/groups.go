@@ -105,13 +105,8 @@ func (g *groupSums) tally(source *group) tally.Tally {
 		share.Clicks = sum.clicks[rank]
 		t.Shares = append(t.Shares, share)
 	}
-	return withChannel(t, source.channel).Trim(store.GroupShares)
-}
-
-// withChannel adds the breakdown by channel to a tally of links that share one.
-func withChannel(t tally.Tally, channel string) tally.Tally {
 	if t.Clicks > 0 {
-		t.Shares = append(t.Shares, tally.Share{Dimension: tally.Channel, Name: cmp.Or(channel, NoChannel), Clicks: t.Clicks})
+		t.Shares = append(t.Shares, tally.Share{Dimension: tally.Channel, Name: cmp.Or(source.channel, NoChannel), Clicks: t.Clicks})
 	}
-	return t
+	return t.Trim(store.GroupShares)
 }

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net"
 	"runtime/debug"
+	"strings"
 	"time"
 	"unsafe"
 
@@ -84,11 +85,21 @@ func (f fast) serve(ctx *fasthttp.RequestCtx) {
 		ctx.Error(body, status)
 		return
 	}
+	hops := make([]string, 0, 4)
 	for name, value := range in.All() {
 		switch view(name) {
+		case "Referer":
+			visit.Referrer = view(value)
+		case "X-Forwarded-For":
+			hops = append(hops, view(value))
+		case f.visits.CountryHeader:
+			visit.Country = view(value)
 		case "Sec-Purpose", "Purpose", "X-Purpose", "X-Moz":
 			visit.Prefetch = visit.Prefetch || isPrefetch(view(value))
 		}
+	}
+	if peer, ok := ctx.RemoteAddr().(*net.TCPAddr); ok {
+		visit.Peer, visit.ForwardedFor = peer.AddrPort().Addr(), strings.Join(hops, ",")
 	}
 
 	answer := f.visits.Serve(context.Background(), &visit)

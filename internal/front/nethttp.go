@@ -2,6 +2,7 @@ package front
 
 import (
 	"net/http"
+	"net/netip"
 	"strconv"
 	"strings"
 
@@ -20,7 +21,9 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		return ""
 	}
-	visit := redirect.Visit{Method: r.Method, Host: r.Host, UserAgent: header("User-Agent")}
+	visit := redirect.Visit{Method: r.Method, Host: r.Host, UserAgent: header("User-Agent"), Referrer: header("Referer")}
+	visit.Peer, visit.ForwardedFor = Origin(r)
+	visit.Country = header(h.Visits.CountryHeader)
 	visit.Path, visit.Query = splitTarget(r.RequestURI)
 	visit.Prefetch = isPrefetch(header("Sec-Purpose")) || isPrefetch(header("Purpose")) ||
 		isPrefetch(header("X-Purpose")) || isPrefetch(header("X-Moz"))
@@ -38,6 +41,12 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	out.Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(answer.Status)
 	_, _ = w.Write(body)
+}
+
+// Origin returns who connected, and what they say of those behind them.
+func Origin(r *http.Request) (peer netip.Addr, forwardedFor string) {
+	address, _ := netip.ParseAddrPort(r.RemoteAddr)
+	return address.Addr(), strings.Join(r.Header["X-Forwarded-For"], ",")
 }
 
 // splitTarget returns the path and query of a request line's target, which a

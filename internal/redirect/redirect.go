@@ -13,6 +13,7 @@ import (
 
 	"duan/internal/cache"
 	"duan/internal/clicks"
+	"duan/internal/guard"
 	"duan/internal/link"
 	"duan/internal/store"
 )
@@ -22,10 +23,14 @@ var Statuses = []int{200, 301, 302, 303, 307, 308, 404, 405, 410, 429, 503}
 
 // Config is what a Service is made from.
 type Config struct {
-	Site   *link.Site
-	Cache  *cache.Links
-	Store  store.Links
-	Clicks *clicks.Recorder
+	Site       *link.Site
+	Cache      *cache.Links
+	Store      store.Links
+	Clicks     *clicks.Recorder
+	Classifier *clicks.Classifier
+	Proxies    guard.Proxies
+	// CountryHeader is in canonical form, or empty.
+	CountryHeader string
 	// Mistyped reports whether a code that no link has fails its check character.
 	Mistyped func(code string) bool
 	// HomeURL is where the site's root leads.
@@ -105,7 +110,16 @@ func (s *Service) follow(v *Visit, entry *cache.Entry) Answer {
 		answer.Location = link.WithQuery(entry.LongURL, v.Query)
 	}
 	if v.Method != "HEAD" && !v.Prefetch {
-		s.Clicks.Record(&entry.Row, &clicks.Visitor{Bot: !strings.HasPrefix(v.UserAgent, "Mozilla/")})
+		visitor := s.classify(v)
+		s.Clicks.Record(&entry.Row, &visitor)
 	}
 	return answer
+}
+
+func (s *Service) classify(v *Visit) clicks.Visitor {
+	clues := clicks.Clues{UserAgent: v.UserAgent, Referrer: v.Referrer, Query: v.Query, Address: s.Proxies.Client(v.Peer, v.ForwardedFor)}
+	if v.Country != "" && s.Proxies.Trusts(v.Peer) {
+		clues.Country = v.Country
+	}
+	return s.Classifier.Classify(&clues)
 }

@@ -3,7 +3,10 @@
 // has said so.
 package redirect
 
-import "time"
+import (
+	"net/netip"
+	"time"
+)
 
 // Visit is a request from a visitor. Its text may point into a buffer that is
 // reused once the visit is answered, so whatever is kept must be copied.
@@ -11,8 +14,12 @@ type Visit struct {
 	Method string
 	Host   string
 	// Path and Query are as they were sent, not decoded.
-	Path, Query string
-	UserAgent   string
+	Path, Query         string
+	UserAgent, Referrer string
+	// Peer is who connected. ForwardedFor is every X-Forwarded-For header,
+	// joined by commas, and Country is the header named by CountryHeader.
+	Peer                  netip.Addr
+	ForwardedFor, Country string
 	// Prefetch is set when a browser fetches a link that nobody has clicked yet.
 	Prefetch bool
 }
