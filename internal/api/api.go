@@ -20,6 +20,7 @@ import (
 	"duan/internal/account"
 	"duan/internal/link"
 	"duan/internal/shorten"
+	"duan/internal/stats"
 )
 
 // Prefix is where the API lives, below the base path.
@@ -35,6 +36,7 @@ const (
 // Services are what the API is in front of.
 type Services struct {
 	Links    *shorten.Service
+	Stats    *stats.Service
 	Accounts *account.Accounts
 	Site     *link.Site
 	Log      *slog.Logger
@@ -54,6 +56,7 @@ func New(services Services) *API {
 	a.huma = humago.NewWithPrefix(a.mux, Prefix, config())
 	a.huma.UseMiddleware(a.authenticate)
 	a.linkRoutes()
+	a.statsRoutes()
 
 	document := sync.OnceValues(func() ([]byte, error) {
 		a.huma.OpenAPI().Servers[0].URL = a.Site.Path() + Prefix

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
-"regexp"
+	"regexp"
 	"strings"
 	"time"
 	"unicode/utf8"

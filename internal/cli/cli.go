@@ -28,6 +28,7 @@ type commands struct {
 	Shorten shortenCommand `cmd:"" group:"Links" help:"Print a short URL for each URL given, or for each line of standard input."`
 	Expand  expandCommand  `cmd:"" group:"Links" help:"Print a link's destination."`
 	List    listCommand    `cmd:"" group:"Links" help:"List links, newest first."`
+	Stats   statsCommand   `cmd:"" group:"Links" help:"Show the clicks of a link, a group of links, or all."`
 	Edit    editCommand    `cmd:"" group:"Links" help:"Change a link."`
 	Disable disableCommand `cmd:"" group:"Links" help:"Stop a link from redirecting."`
 	Enable  enableCommand  `cmd:"" group:"Links" help:"Let a disabled link redirect again."`

@@ -4,18 +4,23 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
+	"net/http"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"duan/internal/account"
 	"duan/internal/cache"
 	"duan/internal/clicks"
 	"duan/internal/code"
+	"duan/internal/guard"
 	"duan/internal/link"
 	"duan/internal/redirect"
 	"duan/internal/shorten"
+	"duan/internal/stats"
 	"duan/internal/store"
 )
 
@@ -34,6 +39,7 @@ type node struct {
 	cache    *cache.Links
 	clicks   *clicks.Recorder
 	links    *shorten.Service
+	stats    *stats.Service
 	visits   *redirect.Service
 
 	// closers run last to first, so each part outlives those that use it.
@@ -49,6 +55,25 @@ func (n *node) close(ctx context.Context) (err error) {
 		err = errors.Join(err, closer(ctx))
 	}
 	return err
+}
+
+// every runs a chore now, and again each time that period has passed since it
+// finished, until the node closes.
+func (n *node) every(period time.Duration, name string, chore func(context.Context) error) {
+	ctx, stop := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() {
+		for ctx.Err() == nil {
+			if err := chore(ctx); err != nil && ctx.Err() == nil {
+				n.log.Warn(name+" failed, and will be tried again", "error", err)
+			}
+			select {
+			case <-time.After(period):
+			case <-ctx.Done():
+			}
+		}
+	})
+	n.onClose(func() { stop(); running.Wait() })
 }
 
 func (n *node) openStore(ctx context.Context) (err error) {
@@ -67,7 +92,7 @@ func (n *node) openStore(ctx context.Context) (err error) {
 
 // start makes the services, once the store is open and the site is known.
 func (n *node) start(ctx context.Context) error {
-	for _, step := range []func(context.Context) error{n.startAccounts, n.startClicks, n.startVisits, n.startLinks} {
+	for _, step := range []func(context.Context) error{n.startAccounts, n.startClicks, n.startVisits, n.startLinks, n.startStats} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -106,11 +131,26 @@ func (n *node) startVisits(context.Context) error {
 	})
 	n.onClose(n.cache.Close)
 	home, err := n.settings.homeURL()
+	if err != nil {
+		return err
+	}
+	classifier, err := clicks.NewClassifier(n.settings.GeoIP)
+	if err != nil {
+		return fmt.Errorf("--geoip: %w", err)
+	}
+	proxies, err := guard.ParseProxies(n.settings.TrustedProxies)
 	n.visits = redirect.New(redirect.Config{
 		Site: n.site, Cache: n.cache, Store: n.store, Clicks: n.clicks, HomeURL: home,
+		Classifier: classifier, Proxies: proxies, CountryHeader: http.CanonicalHeaderKey(n.settings.CountryHeader),
 		Mistyped: n.settings.Mistyped(n.secret), Log: n.log, Now: n.now,
 	})
 	return err
+}
+
+func (n *node) startStats(context.Context) error {
+	n.stats = &stats.Service{Store: n.store, Links: n.links, Now: n.now}
+	n.every(time.Hour, "merging old statistics", n.stats.MergeOld)
+	return nil
 }
 
 func (n *node) startLinks(ctx context.Context) error {

@@ -11,6 +11,7 @@ import (
 
 	"duan/internal/account"
 	"duan/internal/code"
+	"duan/internal/guard"
 	"duan/internal/link"
 	"duan/internal/shorten"
 )
@@ -18,12 +19,12 @@ import (
 // Settings are the flags of `duan serve`, each declared here and nowhere else.
 // The variables, the keys of the settings file and the reference follow from it.
 type Settings struct {
-	Listen       string `group:"Serving" default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Address for everything: redirects, API and dashboard."`
-	PublicListen string `group:"Serving" placeholder:"HOST:PORT" help:"A second, faster address for visitors only."`
-	BaseURL      string `group:"Serving" name:"base-url" placeholder:"URL" help:"What short URLs start with. May have a path. By default it follows the listener."`
-	HomeURL      string `group:"Serving" name:"home-url" placeholder:"URL" help:"Where / leads. By default, the dashboard."`
-	StopDelay time.Duration `group:"Serving" default:"0s" help:"How long a stopping node fails /-/readyz while it goes on serving, so that a load balancer can take it out first."`
-	LogFormat    string `group:"Serving" default:"text" enum:"text,json" help:"How the log is written: text or json."`
+	Listen       string        `group:"Serving" default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Address for everything: redirects, API and dashboard."`
+	PublicListen string        `group:"Serving" placeholder:"HOST:PORT" help:"A second, faster address for visitors only."`
+	BaseURL      string        `group:"Serving" name:"base-url" placeholder:"URL" help:"What short URLs start with. May have a path. By default it follows the listener."`
+	HomeURL      string        `group:"Serving" name:"home-url" placeholder:"URL" help:"Where / leads. By default, the dashboard."`
+	StopDelay    time.Duration `group:"Serving" default:"0s" help:"How long a stopping node fails /-/readyz while it goes on serving, so that a load balancer can take it out first."`
+	LogFormat    string        `group:"Serving" default:"text" enum:"text,json" help:"How the log is written: text or json."`
 
 	Data        string `group:"Storage" placeholder:"FOLDER" help:"Folder for the SQLite file, the click journal and the local client's settings. By default, duan in the user's data folder."`
 	Store       string `group:"Storage" placeholder:"URL" help:"sqlite:PATH. By default, SQLite in --data."`
@@ -38,6 +39,10 @@ type Settings struct {
 	Schemes      []string      `group:"Links" default:"http,https,mailto,tel,sms" help:"Schemes allowed in destinations."`
 
 	code.Options `group:"Codes"`
+
+	TrustedProxies []string `group:"Visitors" placeholder:"NETWORK" help:"Networks whose X-Forwarded-For and --country-header are believed."`
+	CountryHeader  string   `group:"Visitors" placeholder:"NAME" help:"A header that holds the visitor's country, such as CF-IPCountry."`
+	GeoIP          string   `group:"Visitors" name:"geoip" placeholder:"FILE" help:"A country database in MaxMind's format."`
 
 	AdminKey string `group:"Access" placeholder:"KEY" help:"A key of 16 or more characters that acts as the user admin. By default one is made at first start."`
 }
@@ -72,7 +77,12 @@ func (s *Settings) Check() error {
 	if _, err := link.NewSchemes(s.Schemes); err != nil {
 		return fmt.Errorf("--schemes: %w", err)
 	}
+	if _, err := guard.ParseProxies(s.TrustedProxies); err != nil {
+		return fmt.Errorf("--trusted-proxies: %w", err)
+	}
 	switch {
+	case s.CountryHeader != "" && len(s.TrustedProxies) == 0:
+		return errors.New("--country-header is believed only from --trusted-proxies, and there are none")
 	case !link.IsRedirect(s.Redirect):
 		return errors.New("--redirect must be 301, 302, 307 or 308")
 	case s.AdminKey != "" && len(s.AdminKey) < account.MinKeyLength:

@@ -105,6 +105,25 @@ func (sc *scan) matches(l *link.Link) bool {
 	return !slices.ContainsFunc(sc.words, func(word string) bool { return !strings.Contains(text, word) })
 }
 
+// Walk passes all the actor's links that match to visit, some at a time and
+// newest first. Deleted links are among them if the filter names no status.
+func (s *Service) Walk(ctx context.Context, actor account.Actor, filter link.Filter, visit func([]*store.Row) error) error {
+	sc, err := s.newScan(actor, filter)
+	if err != nil {
+		return err
+	}
+	for sc.withDeleted = true; !sc.finished; {
+		rows, err := sc.next(ctx, scanStep, scanStep)
+		if err == nil && len(rows) > 0 {
+			err = visit(rows)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // List returns a page of the actor's links, newest first. Deleted links appear
 // only if the filter asks for that status.
 func (s *Service) List(ctx context.Context, actor account.Actor, filter link.Filter, cursor string, limit int) (link.Page, error) {
@@ -130,6 +149,6 @@ func (s *Service) List(ctx context.Context, actor account.Actor, filter link.Fil
 	if !sc.finished {
 		page.Next = s.cursors.write(sc.query.After)
 	}
-	page.Links, err = s.views(ctx, rows...)
+	page.Links, err = s.Views(ctx, rows...)
 	return page, err
 }

@@ -37,16 +37,21 @@ func (s *Service) show(ctx context.Context, row *store.Row, err error) (link.Vie
 	if err != nil {
 		return link.View{}, err
 	}
-	views, err := s.views(ctx, row)
+	views, err := s.Views(ctx, row)
 	if err != nil {
 		return link.View{}, err
 	}
 	return views[0], nil
 }
 
+// Find returns a link as it is stored, for an actor who may read it.
+func (s *Service) Find(ctx context.Context, actor account.Actor, ref link.Ref) (*store.Row, error) {
+	return s.find(ctx, actor, account.Read, ref)
+}
+
 // Get returns a link.
 func (s *Service) Get(ctx context.Context, actor account.Actor, ref link.Ref) (link.View, error) {
-	row, err := s.find(ctx, actor, account.Read, ref)
+	row, err := s.Find(ctx, actor, ref)
 	return s.show(ctx, row, err)
 }
 

@@ -150,8 +150,8 @@ func idsOf(rows []*store.Row) []store.ID {
 	return ids
 }
 
-// views shows rows together with their clicks.
-func (s *Service) views(ctx context.Context, rows ...*store.Row) ([]link.View, error) {
+// Views shows rows together with their clicks.
+func (s *Service) Views(ctx context.Context, rows ...*store.Row) ([]link.View, error) {
 	totals, err := s.Store.Totals(ctx, idsOf(rows))
 	if err != nil {
 		return nil, err

@@ -1,0 +1,237 @@
+package stats
+
+import (
+	"cmp"
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+	_ "time/tzdata" // for machines without a zone database
+
+	"duan/internal/link"
+	"duan/internal/store"
+)
+
+const (
+	// exactDays is how long quarters of an hour are kept: 35 days, and one more
+	// so that the first of them is whole in every zone.
+	exactDays = 36
+	// Without a from, a report covers at least this many days, or of hours, two.
+	defaultDays = 30
+	maxPoints   = 10_000
+	quarter     = 15 * time.Minute
+)
+
+// Interval is the width of a series' points.
+type Interval string
+
+// The intervals.
+const (
+	Hour  Interval = "hour"
+	Day   Interval = "day"
+	Month Interval = "month"
+)
+
+// Period is the stretch of time that statistics are asked for.
+type Period struct {
+	From     string   `query:"from" doc:"A time, a date, or a length such as 7d or 24h that ends now. By default, from the first click, or two days for hours."`
+	To       string   `query:"to" doc:"A time, which is left out, or a date, which is included. By default, now."`
+	Interval Interval `query:"interval" enum:"hour,day,month" doc:"By default, day."`
+	Zone     string   `query:"tz" doc:"An IANA time zone, such as Asia/Shanghai. By default, UTC."`
+}
+
+// calendar is a Period that has been read and rounded to what is stored.
+type calendar struct {
+	store.Span
+	interval Interval
+	zone     *time.Location
+	// Before merged, only whole UTC days are known.
+	merged store.Quarter
+	// open is set while From is still to follow from the first click.
+	open  bool
+	exact bool
+}
+
+// mergedBefore returns where the quarters of an hour begin.
+func mergedBefore(now time.Time) store.Quarter {
+	return store.QuarterOf(now).Day() - exactDays*store.QuartersPerDay
+}
+
+func loadZone(name string) (*time.Location, error) {
+	if name == "Local" {
+		return nil, errors.New("the server's own zone is not to be asked for")
+	}
+	return time.LoadLocation(name)
+}
+
+// IsZone reports whether a Period may name this zone.
+func IsZone(name string) bool {
+	_, err := loadZone(name)
+	return err == nil
+}
+
+func newCalendar(p Period, now time.Time) (c *calendar, err error) {
+	c = &calendar{interval: cmp.Or(p.Interval, Day), merged: mergedBefore(now), exact: true}
+	if c.interval != Hour && c.interval != Day && c.interval != Month {
+		return nil, link.Errorf(link.InvalidField, "interval must be hour, day or month").In("interval")
+	}
+	if c.zone, err = loadZone(p.Zone); err != nil {
+		return nil, link.Errorf(link.InvalidField, "%.60q is not an IANA time zone, such as Europe/Paris", p.Zone).In("tz")
+	}
+	to := store.QuarterOf(now).Time().Add(quarter)
+	if p.To != "" {
+		if to, err = c.readTime("to", p.To, 1); err != nil {
+			return nil, err
+		}
+	}
+	c.open = p.From == "" && c.interval != Hour
+	from, err := c.readFrom(cmp.Or(p.From, c.defaultLength()), to)
+	if err != nil {
+		return nil, err
+	}
+	if !from.Before(to) {
+		return nil, link.Errorf(link.InvalidField, "from must be before to").In("from")
+	}
+	c.From = c.round(from, 0)
+	c.To = max(c.round(to, 1), c.From+c.step(c.From))
+	return c, nil
+}
+
+func (c *calendar) defaultLength() string {
+	if c.interval == Hour {
+		return "48h"
+	}
+	return strconv.Itoa(defaultDays) + "d"
+}
+
+// readFrom takes 7d for the last seven days of the calendar, today included.
+func (c *calendar) readFrom(text string, to time.Time) (time.Time, error) {
+	last := to.Add(-time.Nanosecond).In(c.zone)
+	if n, err := strconv.ParseUint(text[:len(text)-1], 10, 14); err == nil && n > 0 {
+		switch text[len(text)-1] {
+		case 'd':
+			return c.startOfDay(last.Year(), last.Month(), last.Day()-int(n)+1), nil
+		case 'h':
+			return c.startOfHour(last.Add(-time.Duration(n-1) * time.Hour)), nil
+		}
+	}
+	return c.readTime("from", text, 0)
+}
+
+// readTime takes a date for the start of the day that is days after it.
+func (c *calendar) readTime(field, text string, days int) (time.Time, error) {
+	// An unescaped plus in a query arrives as a space.
+	t, err := time.Parse(time.RFC3339, strings.Replace(text, " ", "+", 1))
+	if date, isDate := time.Parse(time.DateOnly, text); isDate == nil {
+		t, err = c.startOfDay(date.Year(), date.Month(), date.Day()+days), nil
+	}
+	if err != nil || t.Unix() < 0 || t.Year() > 9000 {
+		return t, link.Errorf(link.InvalidField, "%s must be a date such as 2030-01-31 or a time such as 2030-01-31T18:00:00Z, from 1970 on", field).In(field)
+	}
+	return t, nil
+}
+
+// round moves t to the edge of what is stored: outwards, which is up if up is
+// 1, except that an old local midnight becomes the UTC midnight of that date.
+func (c *calendar) round(t time.Time, up store.Quarter) store.Quarter {
+	q := store.QuarterOf(t)
+	if !q.Time().Equal(t) {
+		q += up
+	}
+	if q >= c.merged {
+		return q
+	}
+	day := q.Day()
+	if year, month, date := t.In(c.zone).Date(); t.Equal(c.startOfDay(year, month, date)) {
+		day = store.QuarterOf(time.Date(year, month, date, 0, 0, 0, 0, time.UTC))
+	} else if day != q {
+		day += up * store.QuartersPerDay
+	}
+	c.exact = c.exact && day == q
+	return day
+}
+
+// step returns the length of the stored bucket that starts at q.
+func (c *calendar) step(q store.Quarter) store.Quarter {
+	if q < c.merged {
+		return store.QuartersPerDay
+	}
+	return 1
+}
+
+// reachBack widens an open calendar to the start of the day of a click.
+func (c *calendar) reachBack(first store.Quarter) {
+	if first >= c.From {
+		return
+	}
+	if c.From = first.Day(); first >= c.merged {
+		c.From = max(c.merged, store.QuarterOf(c.startOfDay(first.Time().In(c.zone).Date())))
+	}
+}
+
+// startOfDay allows for midnights that a change of the clocks skips or repeats.
+func (c *calendar) startOfDay(year int, month time.Month, day int) time.Time {
+	date := time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
+	reached := func(t time.Time) bool {
+		_, offset := t.Zone()
+		return t.Unix()+int64(offset) >= date.Unix()
+	}
+	t := time.Date(year, month, day, 0, 0, 0, 0, c.zone)
+	for !reached(t) {
+		t = t.Add(quarter)
+	}
+	for reached(t.Add(-quarter)) {
+		t = t.Add(-quarter)
+	}
+	return t
+}
+
+// startOfHour tells apart the two hours of one name when the clocks go back.
+func (c *calendar) startOfHour(t time.Time) time.Time {
+	t = store.QuarterOf(t).Time().In(c.zone)
+	start := t.Add(-time.Duration(t.Minute()) * time.Minute)
+	if changed, _ := t.ZoneBounds(); changed.After(start) {
+		return changed
+	}
+	return start
+}
+
+// pointOf returns the start of the point of the series that q counts towards.
+// A merged day counts towards the local day of the same date.
+func (c *calendar) pointOf(q store.Quarter) time.Time {
+	t := q.Time().In(c.zone)
+	if q < c.merged {
+		t = q.Time()
+	}
+	switch year, month, day := t.Date(); c.interval {
+	case Hour:
+		return c.startOfHour(t)
+	case Month:
+		return c.startOfDay(year, month, 1)
+	default:
+		return c.startOfDay(year, month, day)
+	}
+}
+
+// series returns a point for every interval, from the clicks of each quarter.
+func (c *calendar) series(clicks map[store.Quarter]int64) ([]Point, error) {
+	var points []Point
+	for q := c.From; q < c.To; {
+		step, start := c.step(q), c.pointOf(q)
+		if c.interval == Hour {
+			step = 1
+		}
+		if len(points) == 0 || start.After(points[len(points)-1].Time) {
+			if len(points) == maxPoints {
+				return nil, link.Errorf(link.InvalidField, "that is more than %d points; ask for a shorter period or a longer interval", maxPoints).In("interval")
+			}
+			points = append(points, Point{Time: start})
+		}
+		points[len(points)-1].Clicks += clicks[q]
+		if _, offset := start.Zone(); q < c.merged && (offset != 0 || c.interval == Hour) {
+			c.exact = false
+		}
+		q += step
+	}
+	return points, nil
+}
