@@ -10,7 +10,7 @@ import (
 const (
 	firstLayer  = 16 << 10
 	layerGrowth = 3
-	// These give each full layer one false "maybe" in 2,000. A hundred million
+	// These give each full layer one false "maybe" in 1,700. A hundred million
 	// keys need nine layers.
 	bitsPerKey = 16
 	hashCount  = 8

@@ -6,6 +6,14 @@ import "context"
 // jumps, so that it soon clears a run of taken codes, such as an import's.
 const gallopAfter = 4
 
+// jump returns how many numbered codes to pass over before the next try.
+func (w Want) jump() int {
+	if w.Clashes < gallopAfter {
+		return 0
+	}
+	return 1 << min(w.Clashes-gallopAfter, 30)
+}
+
 // counter makes codes from leased numbers.
 type counter struct {
 	numbers *segments
@@ -14,8 +22,8 @@ type counter struct {
 }
 
 func (c *counter) Next(ctx context.Context, want Want) (string, error) {
-	if want.Clashes >= gallopAfter {
-		c.numbers.skip(1 << min(want.Clashes-gallopAfter, 30))
+	if jump := want.jump(); jump > 0 {
+		c.numbers.skip(uint64(jump))
 	}
 	n, err := c.numbers.next(ctx)
 	if err != nil {

@@ -43,9 +43,9 @@ func startPool(source leased, size int) *pool {
 	return p
 }
 
+// fill has no deadline: under load it never catches up, and the source bounds
+// each of its own leases.
 func (p *pool) fill(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, leaseTimeout)
-	defer cancel()
 	for len(p.codes) < cap(p.codes) && ctx.Err() == nil {
 		code, err := p.source.Next(ctx, Want{})
 		for err != nil {
@@ -70,11 +70,12 @@ func (p *pool) topUp() {
 
 func (p *pool) Next(ctx context.Context, want Want) (string, error) {
 	defer p.topUp()
-	if want.Clashes >= gallopAfter {
-		// The codes made ahead lie in the same run of taken ones.
-		for range len(p.codes) {
-			p.take()
-		}
+	// The codes made ahead come first in a jump, so that a short one wastes few.
+	jump, ahead := want.jump(), len(p.codes)
+	for range min(jump, ahead) {
+		p.take()
+	}
+	if jump > ahead {
 		return p.source.Next(ctx, want)
 	}
 	if code, ok := p.take(); ok {

@@ -6,9 +6,14 @@ import (
 	"sync/atomic"
 )
 
-// crowdedAfter is how many clashes in a row show that a length is crowded. That
-// happens to one link in a thousand once 40% of its codes are taken.
-const crowdedAfter = 8
+const (
+	// crowdedAfter is how many clashes in a row show that a length is crowded. That
+	// happens to one link in a thousand once 40% of its codes are taken.
+	crowdedAfter = 8
+	// From hurryAfter clashes on, each one adds a character. With a small alphabet,
+	// a restart can find more full lengths than a create has tries for.
+	hurryAfter = 8 * crowdedAfter
+)
 
 // growing is the length of codes that are drawn by chance. It is not stored: a
 // restart finds it again in a few clashes.
@@ -24,7 +29,7 @@ func newGrowing(s shape, length int) *growing {
 }
 
 func (g *growing) lengthFor(want Want) int {
-	if want.Clashes > 0 && want.Clashes%crowdedAfter == 0 {
+	if want.Clashes > 0 && want.Clashes%crowdedAfter == 0 || want.Clashes > hurryAfter {
 		crowded := int64(len(want.Taken) - g.extra())
 		g.length.CompareAndSwap(crowded, crowded+1)
 	}

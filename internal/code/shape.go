@@ -34,6 +34,10 @@ func alphabet(name string, secret Secret) (string, error) {
 		})
 		return string(characters), nil
 	}
+	if number, named := strings.CutPrefix(strings.ToLower(name), "base"); named && strings.Trim(number, "0123456789") == "" {
+		// Taken as characters, "base58" would be an alphabet of six.
+		return "", fmt.Errorf("--code-alphabet: there is no alphabet named %q; use base62, shuffled, lowercase or readable, or list the characters", name)
+	}
 	for i, r := range name {
 		if !strings.ContainsRune(usable, r) || strings.ContainsRune(name[:i], r) {
 			return "", fmt.Errorf("--code-alphabet: %q is repeated, or is not an ASCII letter, a digit, -, _ or ~; the named alphabets are base62, shuffled, lowercase and readable", r)

@@ -71,6 +71,8 @@ func (s *snowflake) nextID(ctx context.Context) (uint64, error) {
 // lease takes the lowest node number that is free now or, if none is, the one
 // that comes free first, from that time on.
 func (s *snowflake) lease(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, leaseTimeout)
+	defer cancel()
 	var leased [1 << nodeBits]int64
 	err := store.Each(ctx, s.records, store.KindNode, func(name string, r nodeRecord) {
 		if node, err := strconv.ParseUint(name, 10, nodeBits); err == nil {
