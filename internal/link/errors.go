@@ -67,3 +67,8 @@ func Explain(err error) *Error {
 func Is(err error, reason Reason) bool {
 	return err != nil && Explain(err).Reason == reason
 }
+
+// BadCursor is the error for a cursor that cannot be read.
+func BadCursor() *Error {
+	return Errorf(InvalidField, "cursor is not one that this service gave; send a page's `next` as it is").In("cursor")
+}

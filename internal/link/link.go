@@ -61,6 +61,9 @@ func (o *Options) Limited() bool {
 	return !o.ExpiresAt.IsZero() || o.MaxVisits > 0 || !o.VisitRate.IsZero() || o.PasswordHash != ""
 }
 
+// Hidden reports whether the destination is kept from all who are not let through.
+func (o *Options) Hidden() bool { return o.MaxVisits > 0 || o.PasswordHash != "" }
+
 // RedirectStatus returns the HTTP status that visitors get.
 func (o *Options) RedirectStatus() int {
 	if o.Redirect == 0 {
@@ -98,4 +101,14 @@ func (l *Link) Status(now time.Time, banned bool) Status {
 		return StatusUsedUp
 	}
 	return StatusActive
+}
+
+// Active reports whether the link redirects, bans aside. It reads the clock only
+// if the link can expire.
+func (l *Link) Active(now func() time.Time) bool {
+	var at time.Time
+	if !l.ExpiresAt.IsZero() {
+		at = now()
+	}
+	return l.Status(at, false) == StatusActive
 }

@@ -10,25 +10,34 @@ const MaxBatch = 1000
 
 // Request is a new link as someone asks for it.
 type Request struct {
-	LongURL        string   `json:"longURL" doc:"The destination, up to 32 KiB." example:"https://example.com/a/long/path"`
-	Alias          string   `json:"alias,omitempty" doc:"A code of your own choosing."`
-	Domain         string   `json:"domain,omitempty" doc:"A short domain other than the default."`
-	Channel        string   `json:"channel,omitempty" maxLength:"64" doc:"Where the link is sent, such as sms. A destination has one link for each channel."`
-	Title          string   `json:"title,omitempty" maxLength:"500"`
-	Tags           []string `json:"tags,omitempty" maxItems:"20"`
-	Redirect       int      `json:"redirect,omitempty" enum:"301,302,307,308" doc:"The status that visitors get."`
-	ForwardQuery   bool     `json:"forwardQuery,omitempty" doc:"Append the visit's query to the destination's."`
-	Secret         bool     `json:"secret,omitempty" doc:"Use a random code of 16 characters, which cannot be guessed."`
-	Reuse          *bool    `json:"reuse,omitempty" doc:"false: always make a new link."`
-	IdempotencyKey string   `json:"idempotencyKey,omitempty" maxLength:"255" doc:"Sent again by the same owner, it returns the same link."`
+	LongURL        string    `json:"longURL" doc:"The destination, up to 32 KiB." example:"https://example.com/a/long/path"`
+	Alias          string    `json:"alias,omitempty" doc:"A code of your own choosing."`
+	Domain         string    `json:"domain,omitempty" doc:"A short domain other than the default."`
+	Channel        string    `json:"channel,omitempty" maxLength:"64" doc:"Where the link is sent, such as sms. A destination has one link for each channel."`
+	Title          string    `json:"title,omitempty" maxLength:"500"`
+	Tags           []string  `json:"tags,omitempty" maxItems:"20"`
+	Redirect       int       `json:"redirect,omitempty" enum:"301,302,307,308" doc:"The status that visitors get."`
+	ForwardQuery   bool      `json:"forwardQuery,omitempty" doc:"Append the visit's query to the destination's."`
+	ExpiresAt      time.Time `json:"expiresAt,omitzero" required:"false" doc:"When the link stops."`
+	MaxVisits      int64     `json:"maxVisits,omitempty" doc:"How many people get through."`
+	VisitRate      string    `json:"visitRate,omitempty" doc:"The most visits in a second, minute or hour, such as 100/s."`
+	Password       string    `json:"password,omitempty" maxLength:"256" doc:"What visitors must type first."`
+	Secret         bool      `json:"secret,omitempty" doc:"Use a random code of 16 characters, which cannot be guessed."`
+	Reuse          *bool     `json:"reuse,omitempty" doc:"false: always make a new link."`
+	IdempotencyKey string    `json:"idempotencyKey,omitempty" maxLength:"255" doc:"Sent again by the same owner, it returns the same link."`
 }
 
 // Edit is a change to a link. Fields that are left out stay as they are.
 type Edit struct {
-	LongURL  *string            `json:"longURL,omitempty" doc:"Needs --mutable-links."`
-	Title    Optional[string]   `json:"title,omitzero" required:"false"`
-	Tags     Optional[[]string] `json:"tags,omitzero" required:"false"`
-	Disabled *bool              `json:"disabled,omitempty"`
+	LongURL   *string             `json:"longURL,omitempty" doc:"Needs --mutable-links."`
+	Title     Optional[string]    `json:"title,omitzero" required:"false"`
+	Tags      Optional[[]string]  `json:"tags,omitzero" required:"false"`
+	Disabled  *bool               `json:"disabled,omitempty"`
+	Redirect  *int                `json:"redirect,omitempty" doc:"301, 302, 307 or 308."`
+	ExpiresAt Optional[time.Time] `json:"expiresAt,omitzero" required:"false"`
+	MaxVisits Optional[int64]     `json:"maxVisits,omitzero" required:"false" doc:"Visits that were let through under an earlier limit count towards this one."`
+	VisitRate Optional[string]    `json:"visitRate,omitzero" required:"false"`
+	Password  Optional[string]    `json:"password,omitzero" required:"false"`
 }
 
 // Optional is a field of an Edit that can be left out, set, or cleared by null.

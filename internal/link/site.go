@@ -3,7 +3,9 @@ package link
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
+	"slices"
 	"strings"
 	"sync/atomic"
 )
@@ -41,6 +43,9 @@ func (s *Site) SetDomains(hosts []string) {
 	}
 	s.domains.Store(&domains)
 }
+
+// Domains returns the further domains, in order.
+func (s *Site) Domains() []string { return slices.Sorted(maps.Keys(*s.domains.Load())) }
 
 // Path returns the base path: empty, or like "/s".
 func (s *Site) Path() string { return s.path }

@@ -16,6 +16,10 @@ const (
 	KindCounter Kind = "counter"
 	KindNode    Kind = "node"
 	KindKey     Kind = "key"
+	KindBan     Kind = "ban"
+	KindDomain  Kind = "domain"
+	KindAudit   Kind = "audit"
+	KindReport  Kind = "report"
 	// KindSender holds each sender's last shipment number, in decimal. The
 	// store writes these itself, in AddCounts.
 	KindSender Kind = "sender"
@@ -45,6 +49,8 @@ type RecordQuery struct {
 type Records interface {
 	// GetRecord returns one record, or ErrNotFound.
 	GetRecord(ctx context.Context, kind Kind, name string) (Record, error)
+	// GetRecords returns each named record in turn, or a zero one if it is absent.
+	GetRecords(ctx context.Context, kind Kind, names []string) ([]Record, error)
 	// PutRecord stores r as version r.Version+1 if the stored version is still
 	// r.Version, where 0 means absent, and otherwise returns ErrConflict.
 	PutRecord(ctx context.Context, r Record) error
@@ -114,24 +120,47 @@ func Modify[T any](ctx context.Context, s Records, kind Kind, name string, chang
 	}
 }
 
-// Each passes the name and JSON body of every record of a kind to visit.
-func Each[T any](ctx context.Context, s Records, kind Kind, visit func(name string, body T)) error {
-	q := RecordQuery{Kind: kind, Limit: 5000}
-	for {
+// Pages passes all the records that q selects to visit, some at a time.
+func Pages(ctx context.Context, s Records, q RecordQuery, visit func([]Record) error) error {
+	for q.Limit = 2000; ; {
 		page, err := s.ListRecords(ctx, q)
-		if err != nil {
+		if err == nil && len(page) > 0 {
+			q.After = page[len(page)-1].Name
+			err = visit(page)
+		}
+		if err != nil || len(page) < q.Limit {
 			return err
 		}
+	}
+}
+
+// Each passes the name and JSON body of every record of a kind to visit.
+func Each[T any](ctx context.Context, s Records, kind Kind, visit func(name string, body T)) error {
+	return Pages(ctx, s, RecordQuery{Kind: kind}, func(page []Record) error {
 		for _, r := range page {
 			body, err := Decode[T](r)
 			if err != nil {
 				return err
 			}
 			visit(r.Name, body)
-			q.After = r.Name
 		}
-		if len(page) < q.Limit {
+		return nil
+	})
+}
+
+// Prune passes every record of a kind to unwanted, last name first, and deletes
+// those for which it returns true.
+func Prune(ctx context.Context, s Records, kind Kind, unwanted func(Record) bool) error {
+	return Pages(ctx, s, RecordQuery{Kind: kind, Reverse: true}, func(page []Record) error {
+		var names []string
+		for _, r := range page {
+			if unwanted(r) {
+				names = append(names, r.Name)
+			}
+		}
+		if len(names) == 0 {
 			return nil
 		}
-	}
+		return s.DeleteRecords(ctx, kind, names...)
+	})
 }

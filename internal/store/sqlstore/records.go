@@ -34,6 +34,19 @@ func (s *Store) GetRecord(ctx context.Context, kind store.Kind, name string) (st
 	return getRecord(ctx, s.lookups, kind, name)
 }
 
+// GetRecords implements store.Records.
+func (s *Store) GetRecords(ctx context.Context, kind store.Kind, names []string) ([]store.Record, error) {
+	found := make(map[string]store.Record, len(names))
+	err := withKeys(names, raw, func(list string, a args) error {
+		page, err := readRecords(ctx, s.lookups, kind, " AND name IN "+list, a...)
+		for _, r := range page {
+			found[r.Name] = r
+		}
+		return err
+	})
+	return store.InOrder(names, found), err
+}
+
 // ListRecords implements store.Records.
 func (s *Store) ListRecords(ctx context.Context, q store.RecordQuery) ([]store.Record, error) {
 	follows, order := " AND name > ?", " ORDER BY name LIMIT ?"

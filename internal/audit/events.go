@@ -1,0 +1,94 @@
+// Package audit keeps what admins look back on: the log of administrative acts,
+// and visitors' reports of abuse. Both are capped and expire.
+package audit
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"regexp"
+	"time"
+
+	"duan/internal/link"
+	"duan/internal/store"
+)
+
+// MaxPage is the most events in a page.
+const MaxPage = 1000
+
+// Stamp identifies an event. Ids sort by time.
+type Stamp struct {
+	ID   string    `json:"id"`
+	Time time.Time `json:"time"`
+}
+
+var idForm = regexp.MustCompile(`^[0-9a-f]{22}$`)
+
+func idAt(t time.Time) string { return fmt.Sprintf("%014x", t.UnixMicro()) }
+
+// events is a list of one kind of event.
+type events[T any] struct {
+	records store.Records
+	kind    store.Kind
+	keep    int
+	expiry  time.Duration
+	now     func() time.Time
+}
+
+func (e *events[T]) stamp() Stamp {
+	var noise [4]byte
+	_, _ = rand.Read(noise[:]) // never fails
+	now := e.now().UTC()
+	return Stamp{ID: fmt.Sprintf("%s%x", idAt(now), noise), Time: now}
+}
+
+func (e *events[T]) add(ctx context.Context, id string, event T) error {
+	record, err := store.Encode(e.kind, id, event)
+	if err != nil {
+		return err
+	}
+	return e.records.AddRecords(ctx, []store.Record{record})
+}
+
+func (e *events[T]) get(ctx context.Context, id string) (event T, err error) {
+	if err = store.ErrNotFound; idForm.MatchString(id) {
+		event, err = store.Load[T](ctx, e.records, e.kind, id)
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		err = link.Errorf(link.NotFound, "there is no %s with the id %.40q", e.kind, id)
+	}
+	return event, err
+}
+
+// page returns events, newest first, and the cursor of the next page.
+func (e *events[T]) page(ctx context.Context, cursor string, limit int) (page []T, next string, err error) {
+	if limit < 1 || limit > MaxPage {
+		return nil, "", link.Errorf(link.InvalidField, "limit must be from 1 to %d", MaxPage).In("limit")
+	} else if cursor != "" && !idForm.MatchString(cursor) {
+		return nil, "", link.BadCursor()
+	}
+	records, err := e.records.ListRecords(ctx, store.RecordQuery{Kind: e.kind, After: cursor, Reverse: true, Limit: limit + 1})
+	if err != nil {
+		return nil, "", err
+	}
+	if len(records) > limit {
+		records, next = records[:limit], records[limit-1].Name
+	}
+	page = make([]T, len(records))
+	for i, r := range records {
+		if page[i], err = store.Decode[T](r); err != nil {
+			return nil, "", err
+		}
+	}
+	return page, next, nil
+}
+
+// trim removes the events that are too old or too many.
+func (e *events[T]) trim(ctx context.Context) error {
+	oldest, kept := idAt(e.now().Add(-e.expiry)), 0
+	return store.Prune(ctx, e.records, e.kind, func(r store.Record) bool {
+		kept++
+		return kept > e.keep || r.Name < oldest
+	})
+}

@@ -1,0 +1,60 @@
+package audit
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"duan/internal/store"
+)
+
+const (
+	day          = 24 * time.Hour
+	writeTimeout = 10 * time.Second
+)
+
+// Entry is one act: who did what, and when.
+type Entry struct {
+	Stamp
+	User   string `json:"user"`
+	Action string `json:"action" doc:"Such as ban.add, key.remove or link.destination."`
+	Target string `json:"target"`
+	Detail string `json:"detail,omitempty"`
+}
+
+// Page is a part of the log, newest first.
+type Page struct {
+	Entries []Entry `json:"entries" nullable:"false"`
+	Next    string  `json:"next,omitempty"`
+}
+
+// Log is the audit log: the last 100,000 acts of the last two years.
+type Log struct {
+	events events[Entry]
+	log    *slog.Logger
+}
+
+// NewLog returns the audit log in a store.
+func NewLog(records store.Records, log *slog.Logger, now func() time.Time) *Log {
+	return &Log{log: log, events: events[Entry]{records: records, kind: store.KindAudit, keep: 100_000, expiry: 730 * day, now: now}}
+}
+
+// Note records an act that has been done. That cannot be taken back, so if the
+// store fails, the entry goes to the server's log instead.
+func (l *Log) Note(ctx context.Context, entry Entry) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
+	defer cancel()
+	entry.Stamp = l.events.stamp()
+	if err := l.events.add(ctx, entry.ID, entry); err != nil {
+		l.log.Error("an act is missing from the audit log", "user", entry.User, "action", entry.Action, "target", entry.Target, "error", err)
+	}
+}
+
+// Page returns a page of the log.
+func (l *Log) Page(ctx context.Context, cursor string, limit int) (page Page, err error) {
+	page.Entries, page.Next, err = l.events.page(ctx, cursor, limit)
+	return page, err
+}
+
+// Trim removes the entries that are too old or too many.
+func (l *Log) Trim(ctx context.Context) error { return l.events.trim(ctx) }

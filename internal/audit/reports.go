@@ -1,0 +1,67 @@
+package audit
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"duan/internal/link"
+	"duan/internal/store"
+)
+
+// MaxReason is the most characters in a report's reason.
+const MaxReason = 500
+
+// Report is a visitor's complaint about a link. It says nothing of the visitor.
+type Report struct {
+	Stamp
+	Code     string `json:"code"`
+	Domain   string `json:"domain,omitempty"`
+	ShortURL string `json:"shortURL"`
+	LongURL  string `json:"longURL" doc:"Where the link went when it was reported."`
+	Reason   string `json:"reason"`
+}
+
+// ReportPage is a part of the reports, newest first.
+type ReportPage struct {
+	Reports []Report `json:"reports" nullable:"false"`
+	Next    string   `json:"next,omitempty"`
+}
+
+// Reports is the last 10,000 reports of the last 90 days.
+type Reports struct {
+	events events[Report]
+	site   *link.Site
+}
+
+// NewReports returns the reports in a store.
+func NewReports(records store.Records, site *link.Site, now func() time.Time) *Reports {
+	return &Reports{site: site, events: events[Report]{records: records, kind: store.KindReport, keep: 10_000, expiry: 90 * day, now: now}}
+}
+
+// Add files a report. Line breaks in the reason become spaces.
+func (r *Reports) Add(ctx context.Context, l *link.Link, reason string) error {
+	reason, err := link.CleanText("reason", strings.Join(strings.Fields(reason), " "), MaxReason)
+	if err != nil {
+		return err
+	}
+	report := Report{Stamp: r.events.stamp(), Code: l.Code, Domain: l.Domain, ShortURL: r.site.ShortURL(l.Ref), LongURL: l.LongURL, Reason: reason}
+	return r.events.add(ctx, report.ID, report)
+}
+
+// Get returns one report.
+func (r *Reports) Get(ctx context.Context, id string) (Report, error) { return r.events.get(ctx, id) }
+
+// Remove deletes a report.
+func (r *Reports) Remove(ctx context.Context, report Report) error {
+	return r.events.records.DeleteRecords(ctx, r.events.kind, report.ID)
+}
+
+// Page returns a page of reports.
+func (r *Reports) Page(ctx context.Context, cursor string, limit int) (page ReportPage, err error) {
+	page.Reports, page.Next, err = r.events.page(ctx, cursor, limit)
+	return page, err
+}
+
+// Trim removes the reports that are too old or too many.
+func (r *Reports) Trim(ctx context.Context) error { return r.events.trim(ctx) }
