@@ -2,13 +2,14 @@ package account
 
 import (
 	"context"
-	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
-	"strings"
+	"net/netip"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"duan/internal/audit"
+	"duan/internal/changes"
+	"duan/internal/guard"
 	"duan/internal/link"
 	"duan/internal/store"
 )
@@ -16,75 +17,97 @@ import (
 // MinKeyLength is the shortest key that an operator may choose.
 const MinKeyLength = 16
 
-// keyHash is the SHA-256 of a key in hex. Keys are long and random, so a slow
-// hash would add nothing.
-type keyHash string
-
-func hashKey(key string) keyHash {
-	sum := sha256.Sum256([]byte(key))
-	return keyHash(hex.EncodeToString(sum[:]))
-}
-
-// keyRecord is a key as it is stored, under its id.
-type keyRecord struct {
-	Hash      keyHash    `json:"hash"`
-	User      link.Owner `json:"user"`
-	Name      string     `json:"name"`
-	Scope     Scope      `json:"scope"`
-	CreatedAt time.Time  `json:"createdAt"`
+// Config is what Accounts is made from.
+type Config struct {
+	Records store.Records
+	Feed    *changes.Feed
+	Audit   *audit.Log
+	Limits  *guard.Limits
+	// AdminKey, if not empty, acts as the user admin. It is never stored.
+	AdminKey       string
+	AllowAnonymous bool
+	Now            func() time.Time
 }
 
 // Accounts is a node's view of the users and keys. It is safe for concurrent use.
 type Accounts struct {
-	records store.Records
-	now     func() time.Time
-	// adminKey is the hash of --admin-key, which is never stored.
+	Config
 	adminKey keyHash
+	users    atomic.Pointer[map[link.Owner]userRecord]
 
-	mu   sync.RWMutex
-	keys map[keyHash]keyRecord
+	mu     sync.RWMutex
+	byHash map[keyHash]*liveKey
+	byID   map[string]*liveKey
 }
 
-// Open loads the accounts. adminKey, if not empty, acts as the user admin.
-func Open(ctx context.Context, records store.Records, adminKey string, now func() time.Time) (*Accounts, error) {
-	a := &Accounts{records: records, now: now, keys: make(map[keyHash]keyRecord)}
-	if adminKey != "" {
-		a.adminKey = hashKey(adminKey)
+// Open loads the accounts, and makes the user admin if the store is new. With an
+// AdminKey it also brings that user back, as the way back in.
+func Open(ctx context.Context, config Config) (*Accounts, error) {
+	a := &Accounts{Config: config, byHash: make(map[keyHash]*liveKey), byID: make(map[string]*liveKey)}
+	if a.AdminKey != "" {
+		a.adminKey = hashKey(a.AdminKey)
 	}
-	return a, store.Each(ctx, records, store.KindKey, func(_ string, k keyRecord) { a.keys[k.Hash] = k })
+	if err := a.Feed.Follow(ctx, changes.Users, a.refreshUsers); err != nil {
+		return nil, err
+	}
+	if admin, known := a.user(AdminID); !known || admin.Removed && a.AdminKey != "" {
+		if err := a.changeUsers(ctx, a.restoreAdmin); err != nil {
+			return nil, err
+		}
+	}
+	return a, a.Feed.Follow(ctx, changes.Keys, a.refreshKeys)
 }
 
-// FirstKey makes and returns an admin's key if the store has no key at all, and
-// otherwise returns "".
-func (a *Accounts) FirstKey(ctx context.Context) (string, error) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if len(a.keys) > 0 {
-		return "", nil
+// Authenticate returns who a key, sent from an address, acts as.
+func (a *Accounts) Authenticate(ctx context.Context, key string, from netip.Addr) (Actor, error) {
+	actor, live := a.identify(key)
+	if err := a.Limits.Key(ctx, from, key, actor.ID != 0); err != nil {
+		return Actor{}, err
 	}
-	key := "duan_" + rand.Text()
-	k := keyRecord{Hash: hashKey(key), User: AdminID, Name: "first start", Scope: Full, CreatedAt: a.now().UTC()}
-	record, err := store.Encode(store.KindKey, strings.ToLower(rand.Text()[:12]), k)
-	if err == nil {
-		err = a.records.PutRecord(ctx, record)
+	if actor.ID == 0 {
+		return Actor{}, link.Errorf(link.Unauthorized, "this key is not known, or has been revoked")
 	}
-	if err != nil {
-		return "", err
+	if live != nil {
+		live.used.Store(a.Now().Unix())
 	}
-	a.keys[k.Hash] = k
-	return key, nil
+	return actor, nil
 }
 
-// Authenticate returns who a key acts as.
-func (a *Accounts) Authenticate(key string) (Actor, error) {
+// Works reports whether a key acts as anyone.
+func (a *Accounts) Works(key string) bool {
+	actor, _ := a.identify(key)
+	return actor.ID != 0
+}
+
+func (a *Accounts) identify(key string) (Actor, *liveKey) {
 	hash := hashKey(key)
+	if hash == a.adminKey {
+		return a.actor(AdminID, Full), nil
+	}
 	a.mu.RLock()
 	defer a.mu.RUnlock()
-	if _, known := a.keys[hash]; known || hash == a.adminKey {
-		return Actor{ID: AdminID, Name: a.Name(AdminID), Role: Admin, Scope: Full}, nil
+	if live := a.byHash[hash]; live != nil {
+		return a.actor(live.user, live.scope), live
 	}
-	return Actor{}, link.Errorf(link.Unauthorized, "this key is not known; check it for a typing mistake")
+	return Actor{}, nil
 }
 
-// Name returns an owner's name. Every key so far is the admin's.
-func (a *Accounts) Name(link.Owner) string { return "admin" }
+// actor returns the zero Actor for a user who has been removed.
+func (a *Accounts) actor(id link.Owner, scope Scope) Actor {
+	if u, known := a.user(id); known && !u.Removed {
+		return Actor{ID: id, Name: u.Name, Role: u.Role, Scope: scope}
+	}
+	return Actor{}
+}
+
+// Anonymous returns the actor for someone without a key, if such are allowed.
+func (a *Accounts) Anonymous(from netip.Addr) (Actor, error) {
+	if !a.AllowAnonymous {
+		return Actor{}, ErrNoKey
+	}
+	return Actor{ID: AnonymousID, Name: anonymousName, Role: Member, Scope: Create, Address: from}, nil
+}
+
+func (a *Accounts) note(ctx context.Context, actor Actor, action, target, detail string) {
+	a.Audit.Note(ctx, audit.Entry{User: actor.Name, Action: action, Target: target, Detail: detail})
+}

@@ -2,7 +2,11 @@
 // Keys are stored only as hashes, and each node holds them all in memory.
 package account
 
-import "duan/internal/link"
+import (
+	"net/netip"
+
+	"duan/internal/link"
+)
 
 // Role is what a user may do.
 type Role string
@@ -35,6 +39,8 @@ type Actor struct {
 	Name  string
 	Role  Role
 	Scope Scope
+	// Address is set only for an anonymous actor, whose rate it limits.
+	Address netip.Addr
 }
 
 // ErrNoKey is the answer to a request that needs a key and has none.

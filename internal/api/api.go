@@ -18,6 +18,8 @@ import (
 	"golang.org/x/time/rate"
 
 	"duan/internal/account"
+	"duan/internal/admin"
+	"duan/internal/guard"
 	"duan/internal/link"
 	"duan/internal/shorten"
 	"duan/internal/stats"
@@ -38,6 +40,8 @@ type Services struct {
 	Links    *shorten.Service
 	Stats    *stats.Service
 	Accounts *account.Accounts
+	Admin    *admin.Service
+	Proxies  guard.Proxies
 	Site     *link.Site
 	Log      *slog.Logger
 }
@@ -45,18 +49,22 @@ type Services struct {
 // API is an http.Handler for paths that start with /api/.
 type API struct {
 	Services
-	mux       *http.ServeMux
-	huma      huma.API
-	complaint rate.Sometimes
+	mux         *http.ServeMux
+	huma        huma.API
+	complaint   rate.Sometimes
+	largeBodies chan struct{}
 }
 
 // New returns the API.
 func New(services Services) *API {
 	a := &API{Services: services, mux: http.NewServeMux(), complaint: rate.Sometimes{Interval: time.Second}}
+	a.largeBodies = make(chan struct{}, maxLargeBodies)
 	a.huma = humago.NewWithPrefix(a.mux, Prefix, config())
-	a.huma.UseMiddleware(a.authenticate)
+	a.huma.UseMiddleware(a.admit)
 	a.linkRoutes()
 	a.statsRoutes()
+	a.accountRoutes()
+	a.adminRoutes()
 
 	document := sync.OnceValues(func() ([]byte, error) {
 		a.huma.OpenAPI().Servers[0].URL = a.Site.Path() + Prefix
@@ -99,6 +107,8 @@ func config() huma.Config {
 	})
 	schemas.RegisterTypeAlias(reflect.TypeFor[link.Optional[string]](), reflect.TypeFor[*string]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[link.Optional[[]string]](), reflect.TypeFor[[]string]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[link.Optional[int64]](), reflect.TypeFor[*int64]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[link.Optional[time.Time]](), reflect.TypeFor[*time.Time]())
 	return huma.Config{
 		OpenAPI: &huma.OpenAPI{
 			OpenAPI:  "3.1.0",

@@ -44,8 +44,7 @@ type created struct {
 
 type listInput struct {
 	link.Filter
-	Limit  int    `query:"limit" default:"50" minimum:"1" maximum:"1000"`
-	Cursor string `query:"cursor" doc:"The next of the page before."`
+	Paging
 }
 
 type lookupInput struct {
@@ -68,7 +67,7 @@ func (a *API) schemaOf(t reflect.Type) *huma.Schema {
 func (a *API) linkRoutes() {
 	create := operation("Links", "createLink", "POST", "/links", "Make a link")
 	create.DefaultStatus = http.StatusCreated
-	route(a, create, a.createLink)
+	route(a, keyOptional(create), a.createLink)
 	a.huma.OpenAPI().Paths["/links"].Post.Responses["200"] = &huma.Response{
 		Description: "An existing link was reused",
 		Content:     map[string]*huma.MediaType{"application/json": {Schema: a.schemaOf(reflect.TypeFor[link.View]())}},

@@ -34,7 +34,7 @@ func (in *shortenInput) Resolve(ctx huma.Context) []error {
 }
 
 func (a *API) shortenRoute() {
-	route(a, operation("Links", "shorten", "POST", shortenPath, "Shorten a URL sent as JSON or a form"),
+	route(a, keyOptional(operation("Links", "shorten", "POST", shortenPath, "Shorten a URL sent as JSON or a form")),
 		func(ctx context.Context, actor account.Actor, in *shortenInput) (*body[link.View], error) {
 			longURL, err := in.longURL()
 			if err != nil {

@@ -60,6 +60,12 @@ func (f *filter) grow() {
 	f.layers, f.room, f.bytes = append(f.layers, bloom.New(uint(keys*bitsPerKey), hashCount)), keys, f.bytes+size
 }
 
+func (f *filter) dropped() bool {
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	return f.bypassed
+}
+
 // lacks reports whether the key has certainly never been added.
 func (f *filter) lacks(key []byte) bool {
 	locations := bloom.Locations(key, hashCount)

@@ -92,6 +92,11 @@ func (f *Filtered) lacks(in *filter, key []byte) bool {
 // Built reports whether the filters are in use.
 func (f *Filtered) Built() bool { return f.built.Load() }
 
+// Outgrown reports whether a filter has passed the bound, and is bypassed.
+func (f *Filtered) Outgrown() bool {
+	return f.codes.dropped() || f.folds.dropped() || f.digests.dropped()
+}
+
 // Size returns the bytes that the filters take.
 func (f *Filtered) Size() int64 { return f.size - f.budget.Load() }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"duan/internal/changes"
 	"duan/internal/link"
 	"duan/internal/store"
 )
@@ -32,6 +33,8 @@ var errBusy = errors.New("too many links are being read from the store")
 // Entry is a cached link. Its Row is shared, and must not be changed.
 type Entry struct {
 	store.Row
+	// Verdict is where guard.Bans keeps what it last said of the link.
+	Verdict atomic.Uint64
 }
 
 // Loader reads a link, or returns store.ErrNotFound.
@@ -42,12 +45,12 @@ type Links struct {
 	entries *otter.Cache[string, *Entry]
 	load    Loader
 	// Loads counts the reads that the cache could not answer.
-	Loads atomic.Int64
+	Loads   atomic.Int64
+	loading atomic.Int64
 
 	// mu orders the end of a load against Forget.
 	mu      sync.Mutex
 	flights map[string]*flight
-	loading int
 }
 
 // flight is a load under way. Its fields are set before done is closed.
@@ -109,13 +112,8 @@ func (c *Links) share(ctx context.Context, ref link.Ref) (entry *Entry, joined b
 	c.mu.Lock()
 	f, joined := c.flights[k]
 	if !joined {
-		if c.loading == maxLoads {
-			c.mu.Unlock()
-			return nil, false, errBusy
-		}
 		f = &flight{done: make(chan struct{}), err: errBusy}
 		c.flights[k] = f
-		c.loading++
 	}
 	c.mu.Unlock()
 	if joined {
@@ -128,12 +126,9 @@ func (c *Links) share(ctx context.Context, ref link.Ref) (entry *Entry, joined b
 
 func (c *Links) fly(ctx context.Context, k string, ref link.Ref, f *flight) {
 	defer c.land(k, f)
-	// Others wait for this load, so it outlives a visitor who leaves.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), loadTimeout)
-	defer cancel()
 	c.Loads.Add(1)
-	var row *store.Row
-	if row, f.err = c.load(ctx, ref); f.err == nil {
+	row, err := c.Read(ctx, func(ctx context.Context) (*store.Row, error) { return c.load(ctx, ref) })
+	if f.err = err; err == nil {
 		f.entry = &Entry{Row: *row}
 	}
 }
@@ -147,9 +142,20 @@ func (c *Links) land(k string, f *flight) {
 			c.entries.Set(k, f.entry)
 		}
 	}
-	c.loading--
 	c.mu.Unlock()
 	close(f.done)
+}
+
+// Read runs a read of the store that is not cached, within the cap on loads.
+func (c *Links) Read(ctx context.Context, read func(context.Context) (*store.Row, error)) (*store.Row, error) {
+	defer c.loading.Add(-1)
+	if c.loading.Add(1) > maxLoads {
+		return nil, errBusy
+	}
+	// Others may wait for this load, so it outlives a visitor who leaves.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), loadTimeout)
+	defer cancel()
+	return read(ctx)
 }
 
 // Forget drops a link that has changed.
@@ -158,6 +164,26 @@ func (c *Links) Forget(ref link.Ref) {
 	defer c.mu.Unlock()
 	delete(c.flights, key(ref))
 	c.entries.Invalidate(key(ref))
+}
+
+// Changed returns the change that makes every node forget a link.
+func Changed(ref link.Ref) changes.Change {
+	return changes.Change{Topic: changes.Links, Names: []string{ref.Domain + "/" + ref.Code}}
+}
+
+// Refresh is the changes.Follower of links.
+func (c *Links) Refresh(_ context.Context, names []string) error {
+	for _, name := range names {
+		domain, code, _ := strings.Cut(name, "/")
+		c.Forget(link.Ref{Domain: domain, Code: code})
+	}
+	if names == nil {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		clear(c.flights)
+		c.entries.InvalidateAll()
+	}
+	return nil
 }
 
 // Size returns about how many bytes are cached.

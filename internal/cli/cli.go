@@ -33,6 +33,13 @@ type commands struct {
 	Disable disableCommand `cmd:"" group:"Links" help:"Stop a link from redirecting."`
 	Enable  enableCommand  `cmd:"" group:"Links" help:"Let a disabled link redirect again."`
 	Delete  deleteCommand  `cmd:"" group:"Links" help:"Delete a link for good. The server needs --mutable-links."`
+
+	Ban    banCommands    `cmd:"" group:"Administration" help:"Add, list and remove bans."`
+	User   userCommands   `cmd:"" group:"Administration" help:"Add, list and remove users."`
+	Key    keyCommands    `cmd:"" group:"Administration" help:"Add, list and remove API keys."`
+	Domain domainCommands `cmd:"" group:"Administration" help:"Add, list and remove short domains."`
+	Report reportCommands `cmd:"" group:"Administration" help:"List reports of abuse, and ban from them."`
+	Audit  auditCommand   `cmd:"" group:"Administration" help:"Show the audit log."`
 }
 
 // Console is a command's standard streams.

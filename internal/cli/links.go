@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"time"
 
 	"duan/internal/link"
 )
@@ -43,21 +44,33 @@ func (t *Target) edit(ctx context.Context, console Console, edit link.Edit) erro
 	if err != nil {
 		return err
 	}
-	if t.JSON {
-		return console.printJSON(view)
-	}
-	return printLinks(console, []link.View{view})
+	return linkTable.show(console, &t.Remote, view)
 }
 
 type editCommand struct {
 	Target
-	LongURL *string   `name:"long-url" aliases:"url" placeholder:"URL" help:"A new destination. The server needs --mutable-links."`
-	Title   *string   `help:"A new title; empty to remove it."`
-	Tags    *[]string `aliases:"tag" placeholder:"TAG" help:"New tags, in place of the old; empty to remove them."`
+	LongURL   *string   `name:"long-url" aliases:"url" placeholder:"URL" help:"A new destination. The server needs --mutable-links."`
+	Title     *string   `help:"A new title; empty to remove it."`
+	Tags      *[]string `aliases:"tag" placeholder:"TAG" help:"New tags, in place of the old; empty to remove them."`
+	Redirect  *int      `placeholder:"STATUS" help:"301, 302, 307 or 308."`
+	ExpiresAt *string   `aliases:"expires" placeholder:"WHEN" help:"A length such as 7d, a date, a time, or never."`
+	MaxVisits *int64    `placeholder:"N" help:"How many people get through; 0 for no limit."`
+	VisitRate *string   `placeholder:"RATE" help:"The most visits, such as 100/s; or none."`
+	Password  *string   `help:"What visitors must type first; empty to remove it."`
 }
 
 func (c *editCommand) Run(ctx context.Context, console Console) error {
-	edit := link.Edit{LongURL: c.LongURL, Title: given(c.Title), Tags: given(c.Tags)}
+	edit := link.Edit{
+		LongURL: c.LongURL, Title: given(c.Title), Tags: given(c.Tags), Redirect: c.Redirect,
+		MaxVisits: given(c.MaxVisits), VisitRate: given(c.VisitRate), Password: given(c.Password),
+	}
+	if c.ExpiresAt != nil {
+		at, err := link.ParseExpiry(*c.ExpiresAt, time.Now())
+		if err != nil {
+			return usageError{err}
+		}
+		edit.ExpiresAt = link.Some(at)
+	}
 	if reflect.ValueOf(edit).IsZero() {
 		return usagef("nothing to change; `duan edit --help` lists what can be")
 	}

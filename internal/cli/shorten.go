@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"duan/internal/api"
@@ -25,21 +26,27 @@ type shortenCommand struct {
 	Tags           []string `aliases:"tag" placeholder:"TAG" help:"Tags, separated by commas."`
 	Redirect       int      `placeholder:"STATUS" help:"301, 302, 307 or 308."`
 	ForwardQuery   bool     `help:"Append each visit's query to the destination."`
+	ExpiresAt      string   `aliases:"expires" placeholder:"WHEN" help:"When the link stops: a length such as 7d or 12h, a date (at its end), or a time."`
+	MaxVisits      int64    `placeholder:"N" help:"How many people get through."`
+	VisitRate      string   `placeholder:"RATE" help:"The most visits, such as 100/s."`
+	Password       string   `help:"What visitors must type first."`
 	Secret         bool     `help:"Use a random code of 16 characters, which cannot be guessed."`
 	Reuse          bool     `default:"true" negatable:"" help:"Return the existing link for the same request, if the server reuses links."`
 	IdempotencyKey string   `placeholder:"KEY" help:"Sent again, it returns the same link."`
 	Remote
 }
 
-func (c *shortenCommand) request() link.Request {
-	r := link.Request{
+func (c *shortenCommand) request() (r link.Request, err error) {
+	r = link.Request{
 		Alias: c.Alias, Domain: c.Domain, Channel: c.Channel, Title: c.Title, Tags: c.Tags,
 		Redirect: c.Redirect, ForwardQuery: c.ForwardQuery, Secret: c.Secret, IdempotencyKey: c.IdempotencyKey,
+		MaxVisits: c.MaxVisits, VisitRate: c.VisitRate, Password: c.Password,
 	}
 	if !c.Reuse {
 		r.Reuse = new(false)
 	}
-	return r
+	r.ExpiresAt, err = link.ParseExpiry(c.ExpiresAt, time.Now())
+	return r, err
 }
 
 func (c *shortenCommand) Run(ctx context.Context, console Console) error {
@@ -47,11 +54,15 @@ func (c *shortenCommand) Run(ctx context.Context, console Console) error {
 	if single && len(c.URLs) > 1 {
 		return errSingle
 	}
+	template, err := c.request()
+	if err != nil {
+		return usageError{err}
+	}
 	client, err := c.connect()
 	if err != nil {
 		return err
 	}
-	s := &shortening{client: client, console: console, template: c.request(), json: c.JSON, single: single, lone: len(c.URLs) == 1 && !c.JSON}
+	s := &shortening{client: client, console: console, template: template, json: c.JSON, single: single, lone: len(c.URLs) == 1 && !c.JSON}
 	for _, url := range c.URLs {
 		if err := s.add(ctx, fmt.Sprintf("%.80q", url), url); err != nil {
 			return err
@@ -181,14 +192,28 @@ func (s *shortening) print(e entry, result api.BatchResult) (err error) {
 	return err
 }
 
-// createLinks returns one result for each request.
+// createLinks returns one result for each request. It waits out rate limits.
 func (c *client) createLinks(ctx context.Context, requests []link.Request) ([]api.BatchResult, error) {
 	if len(requests) == 0 {
 		return nil, nil
 	}
-	answer, err := fetch[api.BatchResults](ctx, c, call{method: "POST", path: "/links/batch", body: api.Batch{Links: requests}})
-	if err == nil && len(answer.Results) != len(requests) {
-		err = fmt.Errorf("%s answered %d links with %d results", c.server, len(requests), len(answer.Results))
+	if c.key == "" && len(requests) == 1 {
+		// A server that lets anyone shorten takes no batches from them.
+		view, err := fetch[link.View](ctx, c, call{method: "POST", path: "/links", body: requests[0]})
+		return []api.BatchResult{{Link: &view}}, err
 	}
-	return answer.Results, err
+	for {
+		answer, err := fetch[api.BatchResults](ctx, c, call{method: "POST", path: "/links/batch", body: api.Batch{Links: requests}})
+		if err == nil && len(answer.Results) != len(requests) {
+			err = fmt.Errorf("%s answered %d links with %d results", c.server, len(requests), len(answer.Results))
+		}
+		if !link.Is(err, link.RateLimited) {
+			return answer.Results, err
+		}
+		select {
+		case <-time.After(max(link.Explain(err).RetryAfter, time.Second)):
+		case <-ctx.Done():
+			return nil, errInterrupted
+		}
+	}
 }

@@ -48,9 +48,6 @@ func NewFastServer(visits *redirect.Service, probe Probe, log *slog.Logger) *fas
 	}
 }
 
-// maxForm bounds the body of a visit.
-const maxForm = 8 << 10
-
 // silent drops fasthttp's complaints about clients, which name their addresses.
 type silent struct{}
 
@@ -100,6 +97,9 @@ func (f fast) serve(ctx *fasthttp.RequestCtx) {
 	}
 	if peer, ok := ctx.RemoteAddr().(*net.TCPAddr); ok {
 		visit.Peer, visit.ForwardedFor = peer.AddrPort().Addr(), strings.Join(hops, ",")
+	}
+	if visit.Method == fasthttp.MethodPost {
+		visit.Form = view(ctx.PostBody())
 	}
 
 	answer := f.visits.Serve(context.Background(), &visit)

@@ -1,10 +1,13 @@
 package front
 
 import (
+	"errors"
+	"io"
 	"net/http"
 	"net/netip"
 	"strconv"
 	"strings"
+	"time"
 
 	"duan/internal/redirect"
 )
@@ -27,6 +30,18 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	visit.Path, visit.Query = splitTarget(r.RequestURI)
 	visit.Prefetch = isPrefetch(header("Sec-Purpose")) || isPrefetch(header("Purpose")) ||
 		isPrefetch(header("X-Purpose")) || isPrefetch(header("X-Moz"))
+	if r.Method == http.MethodPost {
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(ReadTimeout))
+		form, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxForm))
+		if visit.Form = string(form); err != nil {
+			status := http.StatusRequestTimeout
+			if _, long := errors.AsType[*http.MaxBytesError](err); long {
+				status = http.StatusRequestEntityTooLarge
+			}
+			http.Error(w, http.StatusText(status), status)
+			return
+		}
+	}
 
 	answer := h.Visits.Serve(r.Context(), &visit)
 	out := w.Header()

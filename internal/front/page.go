@@ -15,6 +15,9 @@ import (
 // MaxHeaders bounds a request's line and headers on both ports.
 const MaxHeaders = 64 << 10
 
+// maxForm bounds the body of a visit.
+const maxForm = 8 << 10
+
 //go:embed page.html
 var pageSource string
 
@@ -24,12 +27,25 @@ type pageText struct {
 	Title, Text string
 }
 
+type pageData struct {
+	pageText
+	Preview *redirect.Preview
+	// Form asks the visitor to go on, and Password for a password too.
+	Form, Password bool
+}
+
 var texts = map[redirect.Page]pageText{
-	redirect.PageNotFound:    {"This link does not exist", "Check that it was typed or copied in full. Capital and small letters differ."},
-	redirect.PageMistyped:    {"This link is mistyped", "One of its characters is wrong or missing. Compare it with the original: capital and small letters differ."},
-	redirect.PageGone:        {"This link is no longer available", "It has expired or has been switched off. Ask whoever sent it for a new one."},
-	redirect.PageUnavailable: {"Please try again in a moment", "The link cannot be looked up just now. Nothing is wrong with the link itself."},
-	redirect.PageBadMethod:   {"This link can only be opened", "Open it in a browser."},
+	redirect.PageNotFound:      {"This link does not exist", "Check that it was typed or copied in full. Capital and small letters differ."},
+	redirect.PageMistyped:      {"This link is mistyped", "One of its characters is wrong or missing. Compare it with the original: capital and small letters differ."},
+	redirect.PageGone:          {"This link is no longer available", "It has expired or has been switched off. Ask whoever sent it for a new one."},
+	redirect.PageUnavailable:   {"Please try again in a moment", "The link cannot be looked up just now. Nothing is wrong with the link itself."},
+	redirect.PageTooMany:       {"Too many requests", "Please wait a little, and then try again."},
+	redirect.PagePassword:      {"This link needs a password", "Whoever sent you the link can tell you what it is."},
+	redirect.PageWrongPassword: {"That password is wrong", "Check it, and try again."},
+	redirect.PageConfirm:       {"Open this link?", "It can be opened only a limited number of times, and this uses one."},
+	redirect.PagePreview:       {"Where this link goes", ""},
+	redirect.PageReported:      {"Thank you", "Your report has been passed on to those who run this service."},
+	redirect.PageBadMethod:     {"This link can only be opened", "Open it in a browser."},
 }
 
 // Crawlers may follow links, since preview fetchers obey this file too.
@@ -52,7 +68,9 @@ func render(a *redirect.Answer, set func(name, value string)) []byte {
 		set("Allow", "GET, HEAD")
 	}
 	var body bytes.Buffer
-	if err := pageTemplate.Execute(&body, texts[a.Page]); err != nil {
+	data := pageData{pageText: texts[a.Page], Preview: a.Preview, Password: a.Page == redirect.PagePassword || a.Page == redirect.PageWrongPassword}
+	data.Form = data.Password || a.Page == redirect.PageConfirm
+	if err := pageTemplate.Execute(&body, data); err != nil {
 		panic(err)
 	}
 	return body.Bytes()

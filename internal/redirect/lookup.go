@@ -3,7 +3,6 @@ package redirect
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"golang.org/x/text/unicode/norm"
@@ -31,10 +30,8 @@ func (s *Service) lookUp(ctx context.Context, ref link.Ref) (*cache.Entry, error
 	if !possible(ref.Code) {
 		return nil, store.ErrNotFound
 	}
-	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
-	ref.Code = strings.Clone(ref.Code)
-	alias, err := s.Store.ByFold(ctx, store.FoldOf(ref))
+	fold := store.FoldOf(ref)
+	alias, err := s.Cache.Read(ctx, func(ctx context.Context) (*store.Row, error) { return s.Store.ByFold(ctx, fold) })
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net/netip"
 	"net/url"
 	"strings"
 	"sync/atomic"
@@ -11,15 +12,17 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"duan/internal/audit"
 	"duan/internal/cache"
 	"duan/internal/clicks"
 	"duan/internal/guard"
 	"duan/internal/link"
+	"duan/internal/password"
 	"duan/internal/store"
 )
 
 // Statuses are those that a visit can be answered with.
-var Statuses = []int{200, 301, 302, 303, 307, 308, 404, 405, 410, 429, 503}
+var Statuses = []int{200, 301, 302, 303, 307, 308, 404, 405, 410, 422, 429, 503}
 
 // Config is what a Service is made from.
 type Config struct {
@@ -33,6 +36,10 @@ type Config struct {
 	CountryHeader string
 	// Mistyped reports whether a code that no link has fails its check character.
 	Mistyped func(code string) bool
+	Bans     *guard.Bans
+	Limits   *guard.Limits
+	Hasher   *password.Hasher
+	Reports  *audit.Reports
 	// HomeURL is where the site's root leads.
 	HomeURL string
 	Log     *slog.Logger
@@ -61,11 +68,14 @@ func (s *Service) Serve(ctx context.Context, v *Visit) Answer {
 	return answer
 }
 
-var notFound = Answer{Status: 404, Page: PageNotFound}
+var (
+	notFound  = Answer{Status: 404, Page: PageNotFound}
+	badMethod = Answer{Status: 405, Page: PageBadMethod}
+)
 
 func (s *Service) route(ctx context.Context, v *Visit) Answer {
-	if v.Method != "GET" && v.Method != "HEAD" {
-		return Answer{Status: 405, Page: PageBadMethod}
+	if v.Method != "GET" && v.Method != "HEAD" && v.Method != "POST" {
+		return badMethod
 	}
 	rest, under := strings.CutPrefix(v.Path, s.Site.Path())
 	switch {
@@ -83,43 +93,48 @@ func (s *Service) route(ctx context.Context, v *Visit) Answer {
 			return notFound
 		}
 	}
-	entry, err := s.lookUp(ctx, ref)
-	if errors.Is(err, store.ErrNotFound) {
-		if s.Mistyped(link.TrimCode(ref.Code)) {
-			return Answer{Status: 404, Page: PageMistyped}
-		}
-		return notFound
-	} else if err != nil {
-		return s.unavailable(err)
+	if entry := s.Cache.Peek(ref); entry != nil && strings.IndexByte(ref.Code, 0) < 0 {
+		return s.follow(ctx, v, entry)
 	}
-	return s.follow(v, entry)
+	return s.search(ctx, v, ref)
 }
 
-func (s *Service) unavailable(err error) Answer {
+// search answers a visit to anything but the exact code of a cached link.
+func (s *Service) search(ctx context.Context, v *Visit, ref link.Ref) Answer {
+	if err := s.Limits.Miss(ctx, s.address(v), 0); err != nil {
+		return s.refusal(err)
+	}
+	code, preview := strings.CutSuffix(link.TrimCode(ref.Code), "+")
+	if preview {
+		ref.Code = code
+	}
+	entry, err := s.lookUp(ctx, ref)
+	switch {
+	case err == nil && preview:
+		return s.preview(ctx, v, entry)
+	case err == nil:
+		return s.follow(ctx, v, entry)
+	case !errors.Is(err, store.ErrNotFound):
+		return s.refusal(err)
+	case !possible(code):
+		// Browsers ask for such things as /favicon.ico unbidden, and that is no miss.
+		return notFound
+	}
+	if err := s.Limits.Miss(ctx, s.address(v), 1); err != nil {
+		return s.refusal(err)
+	} else if s.Mistyped(code) {
+		return Answer{Status: 404, Page: PageMistyped}
+	}
+	return notFound
+}
+
+func (s *Service) address(v *Visit) netip.Addr { return s.Proxies.Client(v.Peer, v.ForwardedFor) }
+
+// refusal answers a visit that is over a rate, or that the store has failed.
+func (s *Service) refusal(err error) Answer {
+	if e := link.Explain(err); e.Reason == link.RateLimited {
+		return Answer{Status: 429, Page: PageTooMany, RetryAfter: e.RetryAfter}
+	}
 	s.complaint.Do(func() { s.Log.Error("visits that need the store get 503", "error", err) })
 	return Answer{Status: 503, Page: PageUnavailable, RetryAfter: 2 * time.Second}
-}
-
-func (s *Service) follow(v *Visit, entry *cache.Entry) Answer {
-	if entry.Status(s.Now(), false) != link.StatusActive {
-		return Answer{Status: 410, Page: PageGone}
-	}
-	answer := Answer{Status: entry.RedirectStatus(), Location: entry.LongURL}
-	answer.Permanent = link.IsPermanent(answer.Status)
-	if entry.ForwardQuery && v.Query != "" {
-		answer.Location = link.WithQuery(entry.LongURL, v.Query)
-	}
-	if v.Method != "HEAD" && !v.Prefetch {
-		visitor := s.classify(v)
-		s.Clicks.Record(&entry.Row, &visitor)
-	}
-	return answer
-}
-
-func (s *Service) classify(v *Visit) clicks.Visitor {
-	clues := clicks.Clues{UserAgent: v.UserAgent, Referrer: v.Referrer, Query: v.Query, Address: s.Proxies.Client(v.Peer, v.ForwardedFor)}
-	if v.Country != "" && s.Proxies.Trusts(v.Peer) {
-		clues.Country = v.Country
-	}
-	return s.Classifier.Classify(&clues)
 }

@@ -20,6 +20,8 @@ type Visit struct {
 	// joined by commas, and Country is the header named by CountryHeader.
 	Peer                  netip.Addr
 	ForwardedFor, Country string
+	// Form is the body of a POST.
+	Form string
 	// Prefetch is set when a browser fetches a link that nobody has clicked yet.
 	Prefetch bool
 }
@@ -29,12 +31,18 @@ type Page string
 
 // The pages.
 const (
-	PageNotFound    Page = "not-found"
-	PageMistyped    Page = "mistyped"
-	PageGone        Page = "gone"
-	PageUnavailable Page = "unavailable"
-	PageBadMethod   Page = "bad-method"
-	PageRobots      Page = "robots"
+	PageNotFound      Page = "not-found"
+	PageMistyped      Page = "mistyped"
+	PageGone          Page = "gone"
+	PageUnavailable   Page = "unavailable"
+	PageBadMethod     Page = "bad-method"
+	PageTooMany       Page = "too-many"
+	PagePassword      Page = "password"
+	PageWrongPassword Page = "wrong-password"
+	PageConfirm       Page = "confirm"
+	PagePreview       Page = "preview"
+	PageReported      Page = "reported"
+	PageRobots        Page = "robots"
 )
 
 // Answer is a redirect if it has a Location, and otherwise a Page.
@@ -45,6 +53,17 @@ type Answer struct {
 	Permanent  bool
 	RetryAfter time.Duration
 	Page       Page
+	// Preview is set for PagePreview.
+	Preview *Preview
+}
+
+// Preview is what the preview page shows.
+type Preview struct {
+	ShortURL string
+	// Destination and Host are empty for a link that hides them.
+	Destination, Host string
+	// Refused is a report's reason that was not accepted, to be corrected.
+	Refused string
 }
 
 // CacheControl returns the header of that name.

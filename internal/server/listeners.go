@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/net/netutil"
 	"golang.org/x/sync/errgroup"
 
 	"duan/internal/front"
@@ -71,13 +72,13 @@ func (n *node) serve(ctx context.Context, l listeners) error {
 
 	running, ctx := errgroup.WithContext(ctx)
 	running.Go(func() error {
-		if err := main.Serve(l.main); !errors.Is(err, http.ErrServerClosed) {
+		if err := main.Serve(netutil.LimitListener(l.main, n.settings.MaxConnections)); !errors.Is(err, http.ErrServerClosed) {
 			return err
 		}
 		return nil
 	})
 	if l.public != nil {
-		running.Go(func() error { return public.Serve(l.public) })
+		running.Go(func() error { return public.Serve(netutil.LimitListener(l.public, n.settings.MaxConnections)) })
 	}
 	<-ctx.Done()
 

@@ -27,6 +27,15 @@ func (m metrics) gauge(name, help string, read func() int64) {
 	m.MustRegister(prometheus.NewGaugeFunc(options, func() float64 { return float64(read()) }))
 }
 
+func (m metrics) flag(name, help string, read func() bool) {
+	m.gauge(name, help, func() int64 {
+		if read() {
+			return 1
+		}
+		return 0
+	})
+}
+
 // measure returns api, timed and counted, and the handler that shows the metrics.
 func (n *node) measure(api http.Handler) (measured, scrape http.Handler) {
 	m := metrics{prometheus.NewRegistry()}
@@ -39,6 +48,7 @@ func (n *node) measure(api http.Handler) (measured, scrape http.Handler) {
 	m.counter("links_reused_total", "Creates answered with an existing link.", nil, n.links.Reused.Load)
 	m.counter("cache_loads_total", "Look-ups that the local cache could not answer.", nil, n.cache.Loads.Load)
 	m.gauge("cache_bytes", "Estimated size of the local cache.", func() int64 { return int64(n.cache.Size()) })
+	m.gauge("bans", "Bans in force.", n.bans.Count)
 	m.counter("clicks_recorded_total", "Clicks by people and bots.", nil, n.clicks.Recorded.Load)
 	m.counter("clicks_lost_total", "Clicks for which the buffer or the journal had no room.", nil, n.clicks.Lost.Load)
 	m.gauge("click_journal_bytes", "Clicks that wait on disk for the store.", n.clicks.Backlog)
@@ -47,12 +57,8 @@ func (n *node) measure(api http.Handler) (measured, scrape http.Handler) {
 		m.counter("filter_lookups_total", help, prometheus.Labels{"by": "filter"}, f.Spared.Load)
 		m.counter("filter_lookups_total", help, prometheus.Labels{"by": "store"}, f.Passed.Load)
 		m.gauge("filter_bytes", "Size of the Bloom filters.", f.Size)
-		m.gauge("filter_built", "1 once the Bloom filters have read every link.", func() int64 {
-			if f.Built() {
-				return 1
-			}
-			return 0
-		})
+		m.flag("filter_built", "1 once the Bloom filters have read every link.", f.Built)
+		m.flag("filter_outgrown", "1 if a Bloom filter has passed --filter-size, and is bypassed.", f.Outgrown)
 	}
 
 	calls := prometheus.NewHistogramVec(prometheus.HistogramOpts{

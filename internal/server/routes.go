@@ -23,7 +23,7 @@ type router struct {
 }
 
 func (n *node) newRouter() *router {
-	calls := api.New(api.Services{Links: n.links, Stats: n.stats, Accounts: n.accounts, Site: n.site, Log: n.log})
+	calls := api.New(api.Services{Links: n.links, Stats: n.stats, Accounts: n.accounts, Admin: n.admin, Proxies: n.proxies, Site: n.site, Log: n.log})
 	measured, scrape := n.measure(calls)
 	return &router{
 		base:   n.site.Path(),

@@ -72,7 +72,7 @@ func (n *node) leaveLocal(ctx context.Context, server string) error {
 		n.log.Warn("the local client's settings are being replaced", "error", err)
 	}
 	local := Local{Server: server, Key: saved.Key}
-	if _, err := n.accounts.Authenticate(local.Key); err != nil {
+	if !n.accounts.Works(local.Key) {
 		if local.Key = n.settings.AdminKey; local.Key == "" {
 			if local.Key, err = n.accounts.FirstKey(ctx); err != nil {
 				return fmt.Errorf("making the admin key: %w", err)

@@ -19,12 +19,13 @@ import (
 // Settings are the flags of `duan serve`, each declared here and nowhere else.
 // The variables, the keys of the settings file and the reference follow from it.
 type Settings struct {
-	Listen       string        `group:"Serving" default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Address for everything: redirects, API and dashboard."`
-	PublicListen string        `group:"Serving" placeholder:"HOST:PORT" help:"A second, faster address for visitors only."`
-	BaseURL      string        `group:"Serving" name:"base-url" placeholder:"URL" help:"What short URLs start with. May have a path. By default it follows the listener."`
-	HomeURL      string        `group:"Serving" name:"home-url" placeholder:"URL" help:"Where / leads. By default, the dashboard."`
-	StopDelay    time.Duration `group:"Serving" default:"0s" help:"How long a stopping node fails /-/readyz while it goes on serving, so that a load balancer can take it out first."`
-	LogFormat    string        `group:"Serving" default:"text" enum:"text,json" help:"How the log is written: text or json."`
+	Listen         string        `group:"Serving" default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Address for everything: redirects, API and dashboard."`
+	PublicListen   string        `group:"Serving" placeholder:"HOST:PORT" help:"A second, faster address for visitors only."`
+	BaseURL        string        `group:"Serving" name:"base-url" placeholder:"URL" help:"What short URLs start with. May have a path. By default it follows the listener."`
+	HomeURL        string        `group:"Serving" name:"home-url" placeholder:"URL" help:"Where / leads. By default, the dashboard."`
+	StopDelay      time.Duration `group:"Serving" default:"0s" help:"How long a stopping node fails /-/readyz while it goes on serving, so that a load balancer can take it out first."`
+	MaxConnections int           `group:"Serving" default:"10000" help:"Connections that each port keeps open at once. More wait their turn."`
+	LogFormat      string        `group:"Serving" default:"text" enum:"text,json" help:"How the log is written: text or json."`
 
 	Data        string `group:"Storage" placeholder:"FOLDER" help:"Folder for the SQLite file, the click journal and the local client's settings. By default, duan in the user's data folder."`
 	Store       string `group:"Storage" placeholder:"URL" help:"sqlite:PATH. By default, SQLite in --data."`
@@ -44,7 +45,9 @@ type Settings struct {
 	CountryHeader  string   `group:"Visitors" placeholder:"NAME" help:"A header that holds the visitor's country, such as CF-IPCountry."`
 	GeoIP          string   `group:"Visitors" name:"geoip" placeholder:"FILE" help:"A country database in MaxMind's format."`
 
-	AdminKey string `group:"Access" placeholder:"KEY" help:"A key of 16 or more characters that acts as the user admin. By default one is made at first start."`
+	AdminKey       string `group:"Access" placeholder:"KEY" help:"A key of 16 or more characters that acts as the user admin. By default one is made at first start."`
+	AllowAnonymous bool   `group:"Access" help:"Let anyone shorten an http or https URL, with no other field."`
+	guard.Rates    `group:"Access"`
 }
 
 // Size is a number of bytes, written like 256MB or 1GiB.
@@ -89,6 +92,8 @@ func (s *Settings) Check() error {
 		return fmt.Errorf("--admin-key must have at least %d characters", account.MinKeyLength)
 	case s.JournalSize < 64<<10:
 		return errors.New("--journal-size must be at least 64KiB")
+	case s.MaxConnections < 1:
+		return errors.New("--max-connections must be at least 1")
 	case s.ReuseWindow <= 0:
 		return errors.New("--reuse-window must be above zero, such as 1h")
 	}

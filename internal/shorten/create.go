@@ -58,17 +58,15 @@ func (s *Service) CreateOne(ctx context.Context, actor account.Actor, request li
 // Create answers each request separately and in order. It returns an error only
 // if it hands out no link at all.
 func (s *Service) Create(ctx context.Context, actor account.Actor, requests []link.Request) ([]Result, error) {
-	if err := actor.May(account.Create); err != nil {
+	if err := s.admit(ctx, actor, requests); err != nil {
 		return nil, err
 	}
-	if len(requests) > link.MaxBatch {
-		return nil, link.Errorf(link.TooLarge, "a batch holds at most %d links, and this one has %d; split it", link.MaxBatch, len(requests))
-	}
+	passwords := passwords{service: s}
 	results := make([]Result, len(requests))
 	jobs := make([]*job, 0, len(requests))
 	for i := range requests {
 		var j *job
-		if j, results[i].Err = s.newJob(actor, &requests[i]); j != nil {
+		if j, results[i].Err = s.newJob(ctx, actor, &requests[i], &passwords); j != nil {
 			j.result = &results[i]
 			jobs = append(jobs, j)
 		}
@@ -89,23 +87,34 @@ func (s *Service) Create(ctx context.Context, actor account.Actor, requests []li
 func (s *Service) run(ctx context.Context, jobs []*job) error {
 	for ; len(jobs) > 0; jobs = unfinished(jobs) {
 		turn := s.making.begin(jobs)
-		err := s.round(ctx, turn.jobs)
-		turn.end()
-		if err != nil {
+		if err := s.round(ctx, turn); err != nil {
 			return err
 		}
+		if turn.blocker == nil {
+			continue
+		}
 		if err := turn.await(ctx); err != nil {
+			return err
+		}
+		// Those that were held up can all look for the new link at once.
+		if err := s.findExisting(ctx, unfinished(jobs)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *Service) round(ctx context.Context, jobs []*job) error {
+func (s *Service) findExisting(ctx context.Context, jobs []*job) error {
 	if err := s.findByToken(ctx, jobs); err != nil {
 		return err
 	}
-	if err := s.findReusable(ctx, unfinished(jobs)); err != nil {
+	return s.findReusable(ctx, unfinished(jobs))
+}
+
+func (s *Service) round(ctx context.Context, turn turn) error {
+	defer turn.end()
+	jobs := turn.jobs
+	if err := s.findExisting(ctx, jobs); err != nil {
 		return err
 	}
 	var rows []*store.Row
@@ -138,6 +147,11 @@ func (s *Service) pickCode(ctx context.Context, j *job) (err error) {
 	if j.clashes > maxClashes {
 		return errors.New("no free code was found; check the settings for codes")
 	}
+	// This comes late so that an idempotency key still finds its expired link.
+	if at := j.row.ExpiresAt; !at.IsZero() && !at.After(s.Now()) {
+		j.err = link.Errorf(link.InvalidField, "expiresAt is in the past").In("expiresAt")
+		return nil
+	}
 	if j.row.Alias {
 		if j.clashes == 0 {
 			return nil
@@ -160,7 +174,7 @@ func (s *Service) pickCode(ctx context.Context, j *job) (err error) {
 		want.Request = binary.BigEndian.AppendUint64(want.Request, uint64(j.digest.Request))
 	}
 	for {
-		if j.row.Code, err = s.Codes.Next(ctx, want); err != nil || !link.Reserved(j.row.Code) {
+		if j.row.Code, err = s.Codes.Next(ctx, want); err != nil || !link.Reserved(j.row.Code) && !s.Bans.MatchCode(j.row.Ref) {
 			return err
 		}
 		want.Clashes, want.Taken = want.Clashes+1, j.row.Code
@@ -204,6 +218,10 @@ func (s *Service) answer(ctx context.Context, jobs []*job, failure error) error 
 	totals, err := s.recentTotals(ctx, rows)
 	for i, j := range reused {
 		if j.result.Err = err; err == nil {
+			if j.row.Owner == account.AnonymousID {
+				// Strangers share their links, but not what is known of them.
+				totals[i] = tally.Total{}
+			}
 			j.result.Link, j.result.Reused = s.view(&j.found.Link, totals[i]), true
 			s.Reused.Add(1)
 		}

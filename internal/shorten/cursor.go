@@ -43,7 +43,7 @@ func (c cursors) read(cursor string) (store.Position, error) {
 		data, err = c.Open(nil, nil, data, nil)
 	}
 	if err != nil {
-		return store.Position{}, link.Errorf(link.InvalidField, "cursor is not one that this service gave; send a page's `next` as it is").In("cursor")
+		return store.Position{}, link.BadCursor()
 	}
 	return store.Position{CreatedAt: time.UnixMicro(int64(binary.BigEndian.Uint64(data))), ID: store.ID(data[8:])}, nil
 }

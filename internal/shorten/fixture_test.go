@@ -10,9 +10,13 @@ import (
 	"time"
 
 	"duan/internal/account"
+	"duan/internal/audit"
 	"duan/internal/cache"
+	"duan/internal/changes"
 	"duan/internal/code"
+	"duan/internal/guard"
 	"duan/internal/link"
+	"duan/internal/password"
 	"duan/internal/store"
 	"duan/internal/store/sqlstore"
 )
@@ -82,7 +86,10 @@ func newFixture(t *testing.T, reuse Reuse, kind code.Kind) *fixture {
 	}
 	config.Site, err = link.NewSite("https://go.example")
 	must(t, err)
-	config.Accounts, err = account.Open(t.Context(), db, "", config.Now)
+	config.Feed, config.Bans, config.Hasher = changes.NewFeed(), guard.NewBans(db), password.NewHasher()
+	config.Limits, config.Audit = guard.NewLimits(guard.Rates{}, [32]byte{}, nil, config.Now), audit.NewLog(db, config.Log, config.Now)
+	t.Cleanup(config.Limits.Close)
+	config.Accounts, err = account.Open(t.Context(), account.Config{Records: db, Feed: config.Feed, Audit: config.Audit, Now: config.Now})
 	must(t, err)
 
 	options := code.Options{Codes: kind, CodeLength: 7, CodeOrder: code.Plain, CodeAlphabet: "base62", Hash: "murmur3", SegmentSize: 100}
@@ -97,6 +104,7 @@ func newFixture(t *testing.T, reuse Reuse, kind code.Kind) *fixture {
 		return f.faults.Get(ctx, keys.ID(ref))
 	})
 	t.Cleanup(config.Cache.Close)
+	must(t, config.Feed.Follow(t.Context(), changes.Links, config.Cache.Refresh))
 	config.Memos = cache.NewReuse(1<<20, testWindow, config.Now)
 	t.Cleanup(config.Memos.Close)
 

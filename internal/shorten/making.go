@@ -54,9 +54,6 @@ func (t turn) end() {
 
 // await returns when the jobs that were held up are worth trying again.
 func (t turn) await(ctx context.Context) error {
-	if t.blocker == nil {
-		return nil
-	}
 	select {
 	case <-t.blocker:
 		return nil

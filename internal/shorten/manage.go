@@ -8,6 +8,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"duan/internal/account"
+	"duan/internal/audit"
+	"duan/internal/cache"
 	"duan/internal/link"
 	"duan/internal/store"
 )
@@ -73,7 +75,15 @@ func (s *Service) Lookup(ctx context.Context, actor account.Actor, shortURL stri
 
 // Edit changes a link.
 func (s *Service) Edit(ctx context.Context, actor account.Actor, ref link.Ref, edit link.Edit) (link.View, error) {
-	row, err := s.change(ctx, actor, ref, func(l *link.Link) error { return s.apply(l, edit) })
+	passwords := passwords{service: s}
+	row, err := s.change(ctx, actor, ref, func(l *link.Link) (err error) {
+		if edit.Password.Set {
+			if l.PasswordHash, err = passwords.hash(ctx, edit.Password.Value); err != nil {
+				return err
+			}
+		}
+		return s.apply(l, edit)
+	})
 	return s.show(ctx, row, err)
 }
 
@@ -89,6 +99,9 @@ func (s *Service) apply(l *link.Link, edit link.Edit) (err error) {
 		if longURL != l.LongURL && !s.Mutable {
 			return link.Errorf(link.Immutable, "a destination cannot be changed unless the server runs with --mutable-links; make a new link and disable this one").In("longURL")
 		}
+		if err := refuseBanned(s.Bans.MatchURL(longURL)); err != nil && longURL != l.LongURL {
+			return err
+		}
 		l.LongURL = longURL
 	}
 	if edit.Title.Set {
@@ -103,6 +116,14 @@ func (s *Service) apply(l *link.Link, edit link.Edit) (err error) {
 	}
 	if edit.Disabled != nil {
 		l.Disabled = *edit.Disabled
+	}
+	if edit.Redirect != nil {
+		if err := setRedirect(l, *edit.Redirect); err != nil {
+			return err
+		}
+	}
+	if err := limit(l, &edit); err != nil {
+		return err
 	}
 	return consistent(l)
 }
@@ -142,11 +163,32 @@ func (s *Service) change(ctx context.Context, actor account.Actor, ref link.Ref,
 		} else if row.Digest.Destination != 0 {
 			row.Digest.Destination = s.digester.destination(row.LongURL)
 		}
-		err = s.Store.Update(ctx, row)
-		// Even a failed update may have been committed.
-		s.Cache.Forget(row.Ref)
+		err = s.Feed.Make(ctx, cache.Changed(row.Ref), func(ctx context.Context) error { return s.Store.Update(ctx, row) })
+		if err == nil {
+			s.note(ctx, actor, &old, &row.Link)
+		}
 		if !errors.Is(err, store.ErrConflict) {
 			return row, err
 		}
 	}
+}
+
+// note logs changes of destination, and whatever an admin does to another's link.
+func (s *Service) note(ctx context.Context, actor account.Actor, old, now *link.Link) {
+	entry := audit.Entry{User: actor.Name, Target: s.Site.ShortURL(now.Ref)}
+	switch {
+	case now.Deleted:
+		entry.Action, entry.Detail = "link.delete", old.LongURL
+	case now.LongURL != old.LongURL:
+		entry.Action, entry.Detail = "link.destination", old.LongURL+" to "+now.LongURL
+	case actor.ID == now.Owner:
+		return
+	case now.Disabled && !old.Disabled:
+		entry.Action = "link.disable"
+	case old.Disabled && !now.Disabled:
+		entry.Action = "link.enable"
+	default:
+		entry.Action = "link.edit"
+	}
+	s.Audit.Note(ctx, entry)
 }

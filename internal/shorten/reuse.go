@@ -120,7 +120,7 @@ func (s *Service) findByDigest(ctx context.Context, jobs []*job) error {
 // answers reports whether a link can be handed out for a job: it is active,
 // has never been changed, and was made from the same fields.
 func (s *Service) answers(row *store.Row, j *job) bool {
-	return row.Version == 0 && row.LongURL == j.row.LongURL && row.Owner == j.row.Owner &&
+	return row.Version == 0 && !row.Hidden() && row.LongURL == j.row.LongURL && row.Owner == j.row.Owner &&
 		s.status(&row.Link) == link.StatusActive && s.digester.digest(&row.Link) == j.digest
 }
 

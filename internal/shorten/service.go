@@ -11,9 +11,13 @@ import (
 	"github.com/maypok86/otter/v2"
 
 	"duan/internal/account"
+	"duan/internal/audit"
 	"duan/internal/cache"
+	"duan/internal/changes"
 	"duan/internal/code"
+	"duan/internal/guard"
 	"duan/internal/link"
+	"duan/internal/password"
 	"duan/internal/store"
 	"duan/internal/tally"
 )
@@ -48,6 +52,11 @@ type Config struct {
 	Memos    *cache.Reuse
 	Site     *link.Site
 	Accounts *account.Accounts
+	Feed     *changes.Feed
+	Bans     *guard.Bans
+	Limits   *guard.Limits
+	Hasher   *password.Hasher
+	Audit    *audit.Log
 	Log      *slog.Logger
 	Now      func() time.Time
 }
@@ -123,7 +132,7 @@ func (s *Service) stamp() time.Time {
 	}
 }
 
-func (s *Service) status(l *link.Link) link.Status { return l.Status(s.Now(), false) }
+func (s *Service) status(l *link.Link) link.Status { return l.Status(s.Now(), s.Bans.Match(l) != 0) }
 
 func (s *Service) view(l *link.Link, total tally.Total) link.View {
 	v := link.View{

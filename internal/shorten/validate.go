@@ -2,7 +2,8 @@ package shorten
 
 import (
 	"cmp"
-	"strings"
+	"context"
+	"errors"
 
 	"duan/internal/account"
 	"duan/internal/link"
@@ -12,7 +13,7 @@ import (
 const maxIdempotencyKey = 255
 
 // newJob checks a request, and returns the row that it asks for.
-func (s *Service) newJob(actor account.Actor, r *link.Request) (_ *job, err error) {
+func (s *Service) newJob(ctx context.Context, actor account.Actor, r *link.Request, passwords *passwords) (_ *job, err error) {
 	j := &job{row: store.Row{Link: link.Link{Owner: actor.ID}}, secret: r.Secret}
 	l := &j.row.Link
 	if err := s.describe(l, r); err != nil {
@@ -27,13 +28,25 @@ func (s *Service) newJob(actor account.Actor, r *link.Request) (_ *job, err erro
 		}
 		l.Alias, j.row.Fold = true, store.FoldOf(l.Ref)
 	}
+	if actor.ID == account.AnonymousID && !isWeb(l.LongURL) {
+		return nil, link.Errorf(link.InvalidURL, "without a key, only http and https URLs can be shortened").In("longURL")
+	}
+	if err := refuseBanned(s.Bans.Match(l)); err != nil {
+		return nil, err
+	}
+	if l.PasswordHash, err = passwords.hash(ctx, r.Password); err != nil {
+		return nil, err
+	}
+	if err := errors.Join(setRedirect(l, cmp.Or(r.Redirect, s.defaultRedirect(l))), consistent(l)); err != nil {
+		return nil, err
+	}
 	if len(r.IdempotencyKey) > maxIdempotencyKey {
 		return nil, link.Errorf(link.InvalidField, "idempotencyKey is longer than %d bytes", maxIdempotencyKey).In("idempotencyKey")
 	} else if r.IdempotencyKey != "" {
 		j.row.Token = s.digester.token(actor.ID, r.IdempotencyKey)
 	}
 
-	j.reusable = s.Reuse != ReuseNever && (r.Reuse == nil || *r.Reuse) && !r.Secret
+	j.reusable = s.Reuse != ReuseNever && (r.Reuse == nil || *r.Reuse) && !r.Secret && !l.Hidden()
 	if j.reusable {
 		j.digest = s.digester.digest(l)
 	}
@@ -64,22 +77,7 @@ func (s *Service) describe(l *link.Link, r *link.Request) (err error) {
 		return err
 	}
 	l.ForwardQuery = r.ForwardQuery
-	status := cmp.Or(r.Redirect, s.Redirect)
-	if !link.IsRedirect(status) {
-		return link.Errorf(link.InvalidField, "redirect must be 301, 302, 307 or 308").In("redirect")
-	}
-	if status != 302 {
-		l.Redirect = status
-	}
-	return consistent(l)
-}
-
-// consistent refuses options that do not go together.
-func consistent(l *link.Link) error {
-	if l.ForwardQuery && !strings.HasPrefix(l.LongURL, "http:") && !strings.HasPrefix(l.LongURL, "https:") {
-		return link.Errorf(link.InvalidField, "forwardQuery works only with an http or https destination").In("forwardQuery")
-	}
-	return nil
+	return limit(l, &link.Edit{ExpiresAt: link.Some(r.ExpiresAt), MaxVisits: link.Some(r.MaxVisits), VisitRate: link.Some(r.VisitRate)})
 }
 
 func (s *Service) destination(input string) (string, error) {

@@ -60,6 +60,11 @@ func (w *writer) insert(ctx context.Context, rows []*store.Row) ([]bool, error) 
 	case <-g.done:
 		return g.stored, g.err
 	case <-w.stopped:
+	}
+	select {
+	case <-g.done: // the last commit held these rows
+		return g.stored, g.err
+	default:
 		return nil, errStopped
 	}
 }

@@ -1,0 +1,40 @@
+// Package admin is what only admins do: bans, domains, reports of abuse and the
+// audit log. Every method needs an admin's full key, and every act is logged.
+package admin
+
+import (
+	"context"
+	"time"
+
+	"duan/internal/account"
+	"duan/internal/audit"
+	"duan/internal/changes"
+	"duan/internal/code"
+	"duan/internal/link"
+	"duan/internal/store"
+)
+
+// Service is safe for concurrent use.
+type Service struct {
+	Store    store.Store
+	Keys     *code.Keys
+	Feed     *changes.Feed
+	Site     *link.Site
+	Schemes  link.Schemes
+	Accounts *account.Accounts
+	Audit    *audit.Log
+	Reports  *audit.Reports
+	Now      func() time.Time
+}
+
+func (s *Service) note(ctx context.Context, actor account.Actor, action, target, detail string) {
+	s.Audit.Note(ctx, audit.Entry{User: actor.Name, Action: action, Target: target, Detail: detail})
+}
+
+// AuditLog returns a page of the audit log.
+func (s *Service) AuditLog(ctx context.Context, actor account.Actor, cursor string, limit int) (audit.Page, error) {
+	if err := actor.MayAdminister(); err != nil {
+		return audit.Page{}, err
+	}
+	return s.Audit.Page(ctx, cursor, limit)
+}

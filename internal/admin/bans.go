@@ -1,0 +1,284 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"duan/internal/account"
+	"duan/internal/changes"
+	"duan/internal/guard"
+	"duan/internal/link"
+	"duan/internal/store"
+)
+
+// MaxBanBatch is the most bans that one call adds, and that one page holds.
+const MaxBanBatch = 1000
+
+const maxNote = 500
+
+// NewBan is a ban as an admin asks for one. It names one of a host, a URL, a
+// code and a user.
+type NewBan struct {
+	Host   string `json:"host,omitempty" doc:"A host, with its subdomains." example:"bad.example"`
+	URL    string `json:"url,omitempty" doc:"The start of destinations. Its scheme and default port are ignored."`
+	Code   string `json:"code,omitempty"`
+	Domain string `json:"domain,omitempty" doc:"The code's domain, if it is not the default."`
+	User   string `json:"user,omitempty" doc:"A name; anonymous covers links made without a key."`
+	Note   string `json:"note,omitempty" maxLength:"500"`
+}
+
+// Subject returns the kind of ban and what it names, for people to read.
+func (b *NewBan) Subject() (kind, value string) {
+	switch {
+	case b.Host != "":
+		return "host", b.Host
+	case b.URL != "":
+		return "url", b.URL
+	case b.Code != "":
+		return "code", strings.TrimPrefix(b.Domain+"/"+b.Code, "/")
+	default:
+		return "user", b.User
+	}
+}
+
+func (b *NewBan) describe() string {
+	kind, value := b.Subject()
+	return kind + " " + value
+}
+
+// Ban is a ban in force, in the form in which it is matched.
+type Ban struct {
+	ID string `json:"id"`
+	NewBan
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// BanPage is a part of the bans, by kind and then by name.
+type BanPage struct {
+	Bans []Ban  `json:"bans" nullable:"false"`
+	Next string `json:"next,omitempty"`
+}
+
+// BanResult is what became of one ban of a batch.
+type BanResult struct {
+	Ban
+	Err error
+}
+
+// banRecord is a ban as it is stored, under its guard.Target.
+type banRecord struct {
+	Note      string    `json:"note,omitempty"`
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+// A ban's id is its target, so banning the same thing twice makes one ban.
+func banID(name string) string { return base64.RawURLEncoding.EncodeToString([]byte(name)) }
+
+func banName(id string) (string, bool) {
+	name, err := base64.RawURLEncoding.DecodeString(id)
+	return string(name), err == nil && utf8.Valid(name) && len(name) <= 512
+}
+
+func (s *Service) showBan(record store.Record) (Ban, error) {
+	body, err := store.Decode[banRecord](record)
+	ban := Ban{ID: banID(record.Name), NewBan: NewBan{Note: body.Note}, CreatedAt: body.CreatedAt}
+	switch target := guard.Target(record.Name); target.Kind() {
+	case guard.ByHost:
+		ban.Host = target.Value()
+	case guard.ByPrefix:
+		ban.URL = target.Value()
+	case guard.ByCode:
+		ban.Domain, ban.Code, _ = strings.Cut(target.Value(), "/")
+	case guard.ByOwner:
+		owner, _ := strconv.ParseInt(target.Value(), 10, 64)
+		ban.User = s.Accounts.Name(link.Owner(owner))
+	}
+	return ban, err
+}
+
+func (s *Service) target(ctx context.Context, b *NewBan) (guard.Target, error) {
+	named := 0
+	for _, field := range [...]string{b.Host, b.URL, b.Code, b.User} {
+		named += min(len(field), 1)
+	}
+	switch {
+	case named != 1 || b.Domain != "" && b.Code == "":
+		return "", link.Errorf(link.InvalidField, "a ban names exactly one of host, url, code (with its domain) and user")
+	case b.Host != "":
+		return guard.HostTarget(b.Host)
+	case b.URL != "":
+		return guard.PrefixTarget(b.URL, append(link.Schemes{"http", "https"}, s.Schemes...))
+	case b.User != "":
+		owner, err := s.Accounts.Owner(ctx, b.User)
+		return guard.OwnerTarget(owner), err
+	}
+	ref, err := s.bannedRef(ctx, b)
+	return guard.CodeTarget(ref), err
+}
+
+// bannedRef finds a link as a visit would, so that banning the code in a report
+// bans the link that the reporter reached. A code that no link has yet is kept
+// from being used.
+func (s *Service) bannedRef(ctx context.Context, b *NewBan) (ref link.Ref, err error) {
+	ref.Code = norm.NFC.String(b.Code)
+	if ref.Domain, err = s.Site.Domain(b.Domain); err != nil {
+		return ref, err
+	}
+	if strings.Contains(b.Code, "://") {
+		clean, err := link.CleanURL(b.Code, link.Schemes{"http", "https"})
+		var own bool
+		if err == nil {
+			ref, own = s.Site.Parse(clean)
+		}
+		if !own {
+			return ref, link.Errorf(link.InvalidField, "that is not one of this service's short URLs; to ban a destination, use url").In("code")
+		}
+	}
+	if !link.Possible(ref.Code) || len(ref.Code) > link.MaxAlias {
+		return ref, link.Errorf(link.InvalidField, "no link can have that code").In("code")
+	}
+	row, err := s.Store.Get(ctx, s.Keys.ID(ref))
+	if errors.Is(err, store.ErrNotFound) {
+		row, err = s.Store.ByFold(ctx, store.FoldOf(ref))
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		return ref, nil
+	} else if err != nil {
+		return ref, err
+	}
+	return row.Ref, nil
+}
+
+// AddBan adds one ban.
+func (s *Service) AddBan(ctx context.Context, actor account.Actor, request NewBan) (Ban, error) {
+	results, err := s.AddBans(ctx, actor, []NewBan{request})
+	if err != nil {
+		return Ban{}, err
+	}
+	return results[0].Ban, results[0].Err
+}
+
+// AddBans answers each request separately and in order.
+func (s *Service) AddBans(ctx context.Context, actor account.Actor, requests []NewBan) ([]BanResult, error) {
+	if err := actor.MayAdminister(); err != nil {
+		return nil, err
+	}
+	if len(requests) > MaxBanBatch {
+		return nil, link.Errorf(link.TooLarge, "a batch holds at most %d bans; split it", MaxBanBatch)
+	}
+	results := make([]BanResult, len(requests))
+	var records []store.Record
+	var names []string
+	var first *Ban
+	for i := range requests {
+		record, err := s.banRecord(ctx, &requests[i])
+		if results[i].Err = err; err == nil {
+			results[i].Ban, results[i].Err = s.showBan(record)
+			records, names, first = append(records, record), append(names, record.Name), cmp.Or(first, &results[i].Ban)
+		}
+	}
+	if first == nil {
+		return results, nil
+	}
+	err := s.Feed.Make(ctx, changes.Change{Topic: changes.Bans, Names: names}, func(ctx context.Context) error {
+		return s.Store.AddRecords(ctx, records)
+	})
+	if err != nil {
+		return nil, err
+	}
+	subject := first.describe()
+	if len(records) > 1 {
+		subject += fmt.Sprintf(" and %d more", len(records)-1)
+	}
+	s.note(ctx, actor, "ban.add", subject, first.Note)
+	return results, nil
+}
+
+func (s *Service) banRecord(ctx context.Context, request *NewBan) (store.Record, error) {
+	note, err := link.CleanText("note", request.Note, maxNote)
+	if err != nil {
+		return store.Record{}, err
+	}
+	target, err := s.target(ctx, request)
+	if err != nil {
+		return store.Record{}, err
+	}
+	return store.Encode(store.KindBan, string(target), banRecord{Note: note, CreatedAt: s.Now().UTC().Truncate(time.Second)})
+}
+
+// Bans returns a page of bans. If like names something, the page holds only the
+// ban on exactly that, if there is one.
+func (s *Service) Bans(ctx context.Context, actor account.Actor, like NewBan, cursor string, limit int) (BanPage, error) {
+	if err := actor.MayAdminister(); err != nil {
+		return BanPage{}, err
+	}
+	records, err := s.banRecords(ctx, like, cursor, min(max(limit, 1), MaxBanBatch)+1)
+	if err != nil {
+		return BanPage{}, err
+	}
+	page := BanPage{Bans: []Ban{}}
+	for _, record := range records {
+		if len(page.Bans) == max(limit, 1) {
+			page.Next = page.Bans[len(page.Bans)-1].ID
+		} else if record.Version > 0 {
+			ban, err := s.showBan(record)
+			if err != nil {
+				return BanPage{}, err
+			}
+			page.Bans = append(page.Bans, ban)
+		}
+	}
+	return page, nil
+}
+
+func (s *Service) banRecords(ctx context.Context, like NewBan, cursor string, limit int) ([]store.Record, error) {
+	if like != (NewBan{}) {
+		target, err := s.target(ctx, &like)
+		if err != nil {
+			return nil, err
+		}
+		return s.Store.GetRecords(ctx, store.KindBan, []string{string(target)})
+	}
+	after, ok := banName(cursor)
+	if !ok {
+		return nil, link.BadCursor()
+	}
+	return s.Store.ListRecords(ctx, store.RecordQuery{Kind: store.KindBan, After: after, Limit: limit})
+}
+
+// RemoveBan lifts a ban, which restores the links that it stopped.
+func (s *Service) RemoveBan(ctx context.Context, actor account.Actor, id string) error {
+	if err := actor.MayAdminister(); err != nil {
+		return err
+	}
+	name, ok := banName(id)
+	record, err := store.Record{}, store.ErrNotFound
+	if ok {
+		record, err = s.Store.GetRecord(ctx, store.KindBan, name)
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		return link.Errorf(link.NotFound, "there is no ban with that id; `duan ban list` shows them")
+	} else if err != nil {
+		return err
+	}
+	ban, err := s.showBan(record)
+	if err != nil {
+		return err
+	}
+	err = s.Feed.Make(ctx, changes.Change{Topic: changes.Bans, Names: []string{name}}, func(ctx context.Context) error {
+		return s.Store.DeleteRecords(ctx, store.KindBan, name)
+	})
+	if err == nil {
+		s.note(ctx, actor, "ban.remove", ban.describe(), "")
+	}
+	return err
+}

@@ -1,0 +1,144 @@
+package admin
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"duan/internal/account"
+	"duan/internal/changes"
+	"duan/internal/link"
+	"duan/internal/store"
+)
+
+const (
+	maxDomains = 10_000
+	// longDomain keeps a domain and the longest alias within a store's limits.
+	longDomain = 250
+)
+
+// NewDomain is a short domain as an admin asks for one.
+type NewDomain struct {
+	Host string `json:"host" example:"go.example.com"`
+}
+
+// Domain is a further short domain. Its id is its host.
+type Domain struct {
+	ID        string    `json:"id"`
+	Host      string    `json:"host"`
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+type domainRecord struct {
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+func (s *Service) domains(ctx context.Context) ([]Domain, error) {
+	domains := []Domain{}
+	err := store.Each(ctx, s.Store, store.KindDomain, func(host string, r domainRecord) {
+		domains = append(domains, Domain{ID: host, Host: host, CreatedAt: r.CreatedAt})
+	})
+	return domains, err
+}
+
+// RefreshDomains is the changes.Follower of domains.
+func (s *Service) RefreshDomains(ctx context.Context, _ []string) error {
+	domains, err := s.domains(ctx)
+	if err != nil {
+		return err
+	}
+	hosts := make([]string, len(domains))
+	for i, d := range domains {
+		hosts[i] = d.Host
+	}
+	s.Site.SetDomains(hosts)
+	return nil
+}
+
+// Domains returns the further domains, in order.
+func (s *Service) Domains(ctx context.Context, actor account.Actor) ([]Domain, error) {
+	if err := actor.MayAdminister(); err != nil {
+		return nil, err
+	}
+	return s.domains(ctx)
+}
+
+func cleanDomain(actor account.Actor, host string) (string, error) {
+	if err := actor.MayAdminister(); err != nil {
+		return "", err
+	}
+	host, err := link.CleanHost(strings.TrimSpace(host))
+	if err != nil || strings.HasPrefix(host, "[") || len(host) > longDomain {
+		return "", link.Errorf(link.InvalidField, "host must be a name such as go.example.com, with no scheme, port or path").In("host")
+	}
+	return strings.TrimSuffix(host, "."), nil
+}
+
+// AddDomain adds a short domain.
+func (s *Service) AddDomain(ctx context.Context, actor account.Actor, request NewDomain) (Domain, error) {
+	host, err := cleanDomain(actor, request.Host)
+	if err != nil {
+		return Domain{}, err
+	}
+	if _, ours := s.Site.Lookup(host); ours {
+		return Domain{}, link.Errorf(link.Conflict, "%s is already one of this service's domains", host).In("host")
+	} else if len(s.Site.Domains()) >= maxDomains {
+		return Domain{}, link.Errorf(link.Conflict, "a service has at most %d domains", maxDomains)
+	}
+	d := Domain{ID: host, Host: host, CreatedAt: s.Now().UTC()}
+	record, err := store.Encode(store.KindDomain, host, domainRecord{CreatedAt: d.CreatedAt})
+	if err == nil {
+		err = s.putDomain(ctx, record)
+	}
+	if err == nil {
+		s.note(ctx, actor, "domain.add", host, "")
+	}
+	return d, err
+}
+
+func (s *Service) putDomain(ctx context.Context, record store.Record) error {
+	return s.Feed.Make(ctx, changes.Change{Topic: changes.Domains}, func(ctx context.Context) error {
+		return s.Store.AddRecords(ctx, []store.Record{record})
+	})
+}
+
+// RemoveDomain removes a domain that has no links.
+func (s *Service) RemoveDomain(ctx context.Context, actor account.Actor, host string) error {
+	host, err := cleanDomain(actor, host)
+	if err != nil {
+		return err
+	}
+	record, err := s.Store.GetRecord(ctx, store.KindDomain, host)
+	if errors.Is(err, store.ErrNotFound) {
+		return link.Errorf(link.NotFound, "%s is not a further domain; `duan domain list` shows them", host)
+	} else if err != nil {
+		return err
+	}
+	if err := s.unused(ctx, host); err != nil {
+		return err
+	}
+	err = s.Feed.Make(ctx, changes.Change{Topic: changes.Domains}, func(ctx context.Context) error {
+		return s.Store.DeleteRecords(ctx, store.KindDomain, host)
+	})
+	if err != nil {
+		return err
+	}
+	// A link may have been on its way, here or on a node that has yet to hear.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+	defer cancel()
+	time.Sleep(s.Feed.Lag())
+	if err := s.unused(ctx, host); err != nil {
+		return errors.Join(err, s.putDomain(ctx, record))
+	}
+	s.note(ctx, actor, "domain.remove", host, "")
+	return nil
+}
+
+func (s *Service) unused(ctx context.Context, host string) error {
+	used, err := s.Store.HasLinks(ctx, host)
+	if used {
+		return link.Errorf(link.Conflict, "%s has links, so it cannot be removed", host)
+	}
+	return err
+}

@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+
+	"duan/internal/account"
+	"duan/internal/api"
+)
+
+type userCommands struct {
+	Add    userAdd    `cmd:"" help:"Add a user."`
+	List   userList   `cmd:"" help:"List the users."`
+	Remove userRemove `cmd:"" help:"Remove a user and their keys. Their links go on working."`
+}
+
+var userTable = table[account.User]{[]string{"ID", "NAME", "ROLE", "CREATED"}, func(u account.User) []string {
+	return []string{strconv.FormatInt(int64(u.ID), 10), u.Name, string(u.Role), when(u.CreatedAt)}
+}}
+
+type userAdd struct {
+	Name string       `arg:""`
+	Role account.Role `enum:"admin,member" default:"member" help:"admin or member."`
+	Remote
+}
+
+func (c *userAdd) Run(ctx context.Context, console Console) error {
+	user, err := ask[account.User](ctx, &c.Remote, call{method: "POST", path: "/users", body: account.NewUser{Name: c.Name, Role: c.Role}})
+	if err != nil {
+		return err
+	}
+	return userTable.show(console, &c.Remote, user)
+}
+
+type userList struct{ Remote }
+
+func (c *userList) Run(ctx context.Context, console Console) error {
+	list, err := ask[api.UserList](ctx, &c.Remote, call{method: "GET", path: "/users"})
+	if err != nil {
+		return err
+	}
+	return userTable.show(console, &c.Remote, list.Users...)
+}
+
+type userRemove struct {
+	User string `arg:"" help:"A name or an id."`
+	Remote
+}
+
+func (c *userRemove) Run(ctx context.Context) error { return c.remove(ctx, "/users", c.User) }
+
+type keyCommands struct {
+	Add    keyAdd    `cmd:"" help:"Make a key, and print it this once."`
+	List   keyList   `cmd:"" help:"List the keys."`
+	Remove keyRemove `cmd:"" help:"Revoke a key."`
+}
+
+type keyAdd struct {
+	User  string        `help:"Whose key it is. By default, yours."`
+	Name  string        `help:"What the key is for."`
+	Scope account.Scope `enum:"full,create,read" default:"full" help:"full, create or read."`
+	Remote
+}
+
+func (c *keyAdd) Run(ctx context.Context, console Console) error {
+	key, err := ask[account.Key](ctx, &c.Remote, call{method: "POST", path: "/keys", body: account.NewKey{User: c.User, Name: c.Name, Scope: c.Scope}})
+	if err != nil {
+		return err
+	} else if c.JSON {
+		return console.printJSON(key)
+	}
+	fmt.Fprintf(console.Err, "Made the %s key %s for %s. It is shown only this once.\n", key.Scope, printable(key.ID), printable(key.User))
+	_, err = fmt.Fprintln(console.Out, printable(key.Key))
+	return err
+}
+
+type keyList struct{ Remote }
+
+func (c *keyList) Run(ctx context.Context, console Console) error {
+	list, err := ask[api.KeyList](ctx, &c.Remote, call{method: "GET", path: "/keys"})
+	if err != nil {
+		return err
+	}
+	return table[account.Key]{[]string{"ID", "USER", "SCOPE", "CREATED", "LAST USED", "NAME"}, func(k account.Key) []string {
+		return []string{k.ID, k.User, string(k.Scope), when(k.CreatedAt), when(k.LastUsedAt), k.Name}
+	}}.show(console, &c.Remote, list.Keys...)
+}
+
+type keyRemove struct {
+	ID string `arg:"" help:"The key's id, from duan key list."`
+	Remote
+}
+
+func (c *keyRemove) Run(ctx context.Context) error { return c.remove(ctx, "/keys", c.ID) }

@@ -1,0 +1,169 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"time"
+
+	"duan/internal/account"
+	"duan/internal/admin"
+	"duan/internal/audit"
+	"duan/internal/cache"
+	"duan/internal/changes"
+	"duan/internal/clicks"
+	"duan/internal/code"
+	"duan/internal/guard"
+	"duan/internal/link"
+	"duan/internal/password"
+	"duan/internal/redirect"
+	"duan/internal/shorten"
+	"duan/internal/stats"
+	"duan/internal/store"
+)
+
+func (n *node) openStore(ctx context.Context) (err error) {
+	n.store, err = OpenStore(ctx, cmp.Or(n.settings.Store, "sqlite:"+filepath.Join(n.settings.Data, "duan.db")))
+	if err != nil {
+		return err
+	}
+	if n.store.Exclusive() {
+		n.filters = cache.Filter(n.store, int64(n.settings.FilterSize), n.log)
+		n.store = n.filters
+	}
+	n.closers = append(n.closers, func(context.Context) error { return n.store.Close() })
+	n.secret, err = code.LoadSecret(ctx, n.store)
+	return err
+}
+
+// start makes the services, once the store is open and the site is known.
+func (n *node) start(ctx context.Context) error {
+	for _, step := range []func(context.Context) error{
+		n.startGuards, n.startAccounts, n.startAdmin, n.startClicks, n.startVisits, n.startLinks, n.startStats,
+	} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (n *node) startGuards(ctx context.Context) (err error) {
+	s := n.settings
+	if n.proxies, err = guard.ParseProxies(s.TrustedProxies); err != nil {
+		return err
+	}
+	n.feed, n.bans, n.hasher = changes.NewFeed(), guard.NewBans(n.store), password.NewHasher()
+	n.limits = guard.NewLimits(s.Rates, n.secret.Derive("limits"), nil, n.now)
+	n.onClose(n.limits.Close)
+	return n.feed.Follow(ctx, changes.Bans, n.bans.Refresh)
+}
+
+func (n *node) startAccounts(ctx context.Context) (err error) {
+	n.audit = audit.NewLog(n.store, n.log, n.now)
+	n.accounts, err = account.Open(ctx, account.Config{
+		Records: n.store, Feed: n.feed, Audit: n.audit, Limits: n.limits,
+		AdminKey: n.settings.AdminKey, AllowAnonymous: n.settings.AllowAnonymous, Now: n.now,
+	})
+	if err != nil {
+		return err
+	}
+	n.atClose("saving when keys were used", n.accounts.SaveUses)
+	n.every(time.Minute, "saving when keys were used", n.accounts.SaveUses)
+	return nil
+}
+
+func (n *node) startAdmin(ctx context.Context) error {
+	schemes, err := link.NewSchemes(n.settings.Schemes)
+	if err != nil {
+		return err
+	}
+	n.admin = &admin.Service{
+		Store: n.store, Keys: code.NewKeys(n.secret), Feed: n.feed, Site: n.site, Schemes: schemes, Accounts: n.accounts,
+		Audit: n.audit, Reports: audit.NewReports(n.store, n.site, n.now), Now: n.now,
+	}
+	if err := n.feed.Follow(ctx, changes.Domains, n.admin.RefreshDomains); err != nil {
+		return err
+	}
+	if domain, _ := n.site.Lookup(n.site.HostOf("")); domain != "" {
+		return fmt.Errorf("--base-url: %s is one of the further domains, and would hide the links of the default one", domain)
+	}
+	n.every(time.Hour, "trimming the audit log", n.audit.Trim)
+	n.every(time.Hour, "trimming the reports", n.admin.Reports.Trim)
+	return nil
+}
+
+func (n *node) startClicks(context.Context) (err error) {
+	n.clicks, err = clicks.Start(clicks.Config{
+		Folder: filepath.Join(n.settings.Data, "journal"), JournalSize: int64(n.settings.JournalSize),
+		Counts: n.store, Log: n.log, Now: n.now,
+	})
+	if err == nil {
+		n.closers = append(n.closers, n.clicks.Close)
+	}
+	return err
+}
+
+// memoSize is the share of --cache-size that remembers requests for reuse.
+func (n *node) memoSize() uint64 {
+	if n.settings.Reuse == shorten.ReuseRecent {
+		return uint64(n.settings.CacheSize) / 2
+	}
+	return uint64(n.settings.CacheSize) / 16
+}
+
+func (n *node) startVisits(ctx context.Context) error {
+	keys := code.NewKeys(n.secret)
+	n.cache = cache.NewLinks(uint64(n.settings.CacheSize)-n.memoSize(), func(ctx context.Context, ref link.Ref) (*store.Row, error) {
+		return n.store.Get(ctx, keys.ID(ref))
+	})
+	n.onClose(n.cache.Close)
+	home, err := n.settings.homeURL()
+	if err != nil {
+		return err
+	}
+	classifier, err := clicks.NewClassifier(n.settings.GeoIP)
+	if err != nil {
+		return fmt.Errorf("--geoip: %w", err)
+	}
+	n.visits = redirect.New(redirect.Config{
+		Site: n.site, Cache: n.cache, Store: n.store, Clicks: n.clicks, HomeURL: home,
+		Classifier: classifier, Proxies: n.proxies, CountryHeader: http.CanonicalHeaderKey(n.settings.CountryHeader),
+		Bans: n.bans, Limits: n.limits, Hasher: n.hasher, Reports: n.admin.Reports,
+		Mistyped: n.settings.Mistyped(n.secret), Log: n.log, Now: n.now,
+	})
+	return n.feed.Follow(ctx, changes.Links, n.cache.Refresh)
+}
+
+func (n *node) startStats(context.Context) error {
+	n.stats = &stats.Service{Store: n.store, Links: n.links, Now: n.now}
+	n.every(time.Hour, "merging old statistics", n.stats.MergeOld)
+	return nil
+}
+
+func (n *node) startLinks(ctx context.Context) error {
+	s := n.settings
+	leaser, err := code.NewStoreLeaser(ctx, n.store, s.OwnStripe())
+	if err != nil {
+		return err
+	}
+	codes, err := code.New(s.Options, code.Parts{Secret: n.secret, Records: n.store, Leaser: leaser, Now: n.now})
+	if err != nil {
+		return err
+	}
+	n.atClose("handing back unused codes", codes.Close)
+	memos := cache.NewReuse(n.memoSize(), s.ReuseWindow, n.now)
+	n.onClose(memos.Close)
+	n.links, err = shorten.New(ctx, shorten.Config{
+		Rules: shorten.Rules{Schemes: n.admin.Schemes, Redirect: s.Redirect, Reuse: s.Reuse, Mutable: s.MutableLinks},
+		Store: n.store, Secret: n.secret, Codes: codes, Cache: n.cache, Memos: memos,
+		Feed: n.feed, Bans: n.bans, Limits: n.limits, Hasher: n.hasher, Audit: n.audit,
+		Site: n.site, Accounts: n.accounts, Log: n.log, Now: n.now,
+	})
+	if err == nil {
+		n.onClose(n.links.Close)
+	}
+	return err
+}
