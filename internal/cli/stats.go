@@ -24,7 +24,7 @@ type statsCommand struct {
 	Code   string `arg:"" optional:"" help:"A code, or a whole short URL. With none, all your links."`
 	Domain string `placeholder:"HOST" help:"The link's domain, if it is not the default."`
 	Group
-	From     string `placeholder:"WHEN" help:"A date, a time, or a length such as 7d or 24h. By default, from the first click."`
+	From     string `placeholder:"WHEN" help:"A date, a time, or a length such as 7d or 24h. By default, from the first click; two days for hours, and 30 for --top."`
 	To       string `placeholder:"WHEN" help:"A date, which is included, or a time. By default, now."`
 	Interval string `enum:"hour,day,month" default:"day" help:"hour, day or month."`
 	Zone     string `name:"tz" placeholder:"ZONE" help:"An IANA time zone. By default, this machine's."`
@@ -36,6 +36,10 @@ type statsCommand struct {
 func (c *statsCommand) Run(ctx context.Context, console Console) error {
 	if c.Code != "" && (c.Top != 0 || c.Group != Group{}) {
 		return usagef("--top, --tag, --channel and --long-url are for many links; leave the code out")
+	} else if c.Code == "" && c.Domain != "" {
+		return usagef("--domain says where a code is; give the code too")
+	} else if c.Top < 0 || c.Top > stats.MaxTop {
+		return usagef("--top must be from 1 to %d", stats.MaxTop)
 	} else if c.CSV && c.JSON {
 		return usagef("choose one of --csv and --json")
 	}

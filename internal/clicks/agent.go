@@ -38,10 +38,11 @@ var (
 	}
 	browsers = []mark{
 		{"QQBrowser", "QQ Browser"}, {"Quark/", "Quark"}, {"UCBrowser", "UC Browser"}, {"UCMobile", "UC Browser"},
-		{"baiduboxapp", "Baidu"}, {"MiuiBrowser", "Mi Browser"}, {"DuckDuckGo/", "DuckDuckGo"}, {"Whale/", "Whale"},
+		{"baiduboxapp", "Baidu"}, {"MiuiBrowser", "Mi Browser"}, {"DuckDuckGo/", "DuckDuckGo"}, {" Ddg/", "DuckDuckGo"},
+		{"Whale/", "Whale"}, {"HuaweiBrowser", "Huawei Browser"},
 	}
 	systems = []mark{{"OpenHarmony", "HarmonyOS"}, {"HarmonyOS", "HarmonyOS"}, {"Macintosh", "macOS"}}
-	devices = []mark{{"(Phone; OpenHarmony", "mobile"}, {"(Tablet; OpenHarmony", "tablet"}}
+	devices = []mark{{"(Phone; OpenHarmony", "mobile"}, {"(Tablet; OpenHarmony", "tablet"}, {"; Tablet; rv:", "tablet"}}
 )
 
 func named(text string, marks []mark) string {
@@ -65,8 +66,17 @@ func readAgent(text string) *agent {
 	if a.device = named(text, devices); a.device == "" && !parsed.IsBot() {
 		a.device = strings.ToLower(string(parsed.Device()))
 	}
+	if a.device == "mobile" && a.system == "Android" && isLargeAndroid(text) {
+		a.device = "tablet"
+	}
 	a.device = cmp.Or(a.device, Unknown)
 	return a
+}
+
+// isLargeAndroid goes by the word Mobile, which Chrome and its kin put before
+// Safari on phones only. Chrome no longer names the model.
+func isLargeAndroid(text string) bool {
+	return strings.Contains(text, " Safari/") && !strings.Contains(text, "Mobile")
 }
 
 // agentCache remembers user agents in a fixed table, where each has two places.

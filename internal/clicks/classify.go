@@ -83,10 +83,15 @@ func lowerHost(authority string) string {
 	if colon := strings.LastIndexByte(host, ':'); colon >= 0 && !strings.HasSuffix(host, "]") {
 		host = host[:colon]
 	}
-	if len(host) > maxSource {
+	if len(host) > maxSource || strings.ContainsFunc(host, outsideHosts) {
 		return ""
 	}
 	return strings.ToLower(strings.TrimSuffix(host, "."))
+}
+
+func outsideHosts(r rune) bool {
+	letter := 'a' <= r|0x20 && r|0x20 <= 'z'
+	return !letter && r != '.' && r != '-' && (r < '0' || r > ':') && r != '_' && r != '[' && r != ']'
 }
 
 func utmSource(query string) string {
@@ -132,7 +137,7 @@ func countryCode(text string) string {
 		return ""
 	}
 	code := strings.ToUpper(text)
-	if code == "XX" || code == "ZZ" || strings.Trim(code, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != "" {
+	if len(code) != 2 || code == "XX" || code == "ZZ" || strings.Trim(code, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != "" {
 		return ""
 	}
 	return code

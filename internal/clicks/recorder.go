@@ -94,6 +94,8 @@ func (r *Recorder) Record(row *store.Row, visitor *Visitor) {
 		r.buffer.data = data
 		r.buffer.clicks++
 	} else {
+		// If the array has grown, it is kept, or each lost click would copy it again.
+		r.buffer.data = data[:len(r.buffer.data)]
 		r.Lost.Add(1)
 	}
 }
@@ -172,10 +174,18 @@ func (r *Recorder) shipInTime(ctx context.Context) {
 func (r *Recorder) Close(ctx context.Context) error {
 	r.stop()
 	r.workers.Wait()
-	r.flush()
+	frames := []*frame{&r.pending, &r.buffer}
+	for _, f := range frames {
+		if f.clicks == 0 {
+			continue
+		}
+		if written, _ := r.shipper.journal.append(f.data); written {
+			f.reset()
+		}
+	}
 	err := r.shipper.drain(ctx)
-	// The journal's disk can be full while the store's is not.
-	for _, f := range []*frame{&r.pending, &r.buffer} {
+	// The journal, or its disk, can be full while the store is not.
+	for _, f := range frames {
 		if f.clicks > 0 && r.shipper.bypass(ctx, f.data) == nil {
 			f.reset()
 		}

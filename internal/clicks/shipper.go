@@ -16,6 +16,8 @@ const (
 	shipmentTimeout = 30 * time.Second
 	// shipmentBits is the part of a shipment's number that counts within its segment.
 	shipmentBits = 24
+	// maxRest bounds the rest between two shipments of one segment.
+	maxRest = 10 * time.Millisecond
 )
 
 // shipper moves the journal into the store. One goroutine uses it at a time.
@@ -52,10 +54,15 @@ func (s *shipper) ship(ctx context.Context, seg segment) error {
 	}
 	defer file.Close()
 	number := seg.number << shipmentBits
+	var rest time.Duration
 	return sumSegment(file, func(counts []store.Count) error {
 		if number++; seg.sender == s.sender && number <= s.sent {
 			return nil
 		}
+		// While every core is taken, Go looks at the network only every 10 ms, and
+		// visits pile up. A rest lets them through before the next shipment.
+		time.Sleep(rest)
+		defer func(start time.Time) { rest = min(time.Since(start)/2, maxRest) }(time.Now())
 		ctx, cancel := context.WithTimeout(ctx, shipmentTimeout)
 		defer cancel()
 		err := s.counts.AddCounts(ctx, store.Shipment{Sender: seg.sender, Number: number, Counts: counts})

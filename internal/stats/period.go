@@ -126,7 +126,11 @@ func (c *calendar) readTime(field, text string, days int) (time.Time, error) {
 		t, err = c.startOfDay(date.Year(), date.Month(), date.Day()+days), nil
 	}
 	if err != nil || t.Unix() < 0 || t.Year() > 9000 {
-		return t, link.Errorf(link.InvalidField, "%s must be a date such as 2030-01-31 or a time such as 2030-01-31T18:00:00Z, from 1970 on", field).In(field)
+		forms := "a date such as 2030-01-31 or a time such as 2030-01-31T18:00:00Z, from 1970 on"
+		if field == "from" {
+			forms = "a length such as 7d or 24h, " + forms
+		}
+		return t, link.Errorf(link.InvalidField, "%s must be %s", field, forms).In(field)
 	}
 	return t, nil
 }
@@ -172,10 +176,7 @@ func (c *calendar) reachBack(first store.Quarter) {
 // startOfDay allows for midnights that a change of the clocks skips or repeats.
 func (c *calendar) startOfDay(year int, month time.Month, day int) time.Time {
 	date := time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
-	reached := func(t time.Time) bool {
-		_, offset := t.Zone()
-		return t.Unix()+int64(offset) >= date.Unix()
-	}
+	reached := func(t time.Time) bool { return t.Unix()+int64(offsetOf(t)) >= date.Unix() }
 	t := time.Date(year, month, day, 0, 0, 0, 0, c.zone)
 	for !reached(t) {
 		t = t.Add(quarter)
@@ -190,48 +191,15 @@ func (c *calendar) startOfDay(year int, month time.Month, day int) time.Time {
 func (c *calendar) startOfHour(t time.Time) time.Time {
 	t = store.QuarterOf(t).Time().In(c.zone)
 	start := t.Add(-time.Duration(t.Minute()) * time.Minute)
-	if changed, _ := t.ZoneBounds(); changed.After(start) {
-		return changed
+	// The clocks may have changed since. ZoneBounds cannot say, as it also gives
+	// New Year for the years that a zone describes only by a rule.
+	for offsetOf(start) != offsetOf(t) {
+		start = start.Add(quarter)
 	}
 	return start
 }
 
-// pointOf returns the start of the point of the series that q counts towards.
-// A merged day counts towards the local day of the same date.
-func (c *calendar) pointOf(q store.Quarter) time.Time {
-	t := q.Time().In(c.zone)
-	if q < c.merged {
-		t = q.Time()
-	}
-	switch year, month, day := t.Date(); c.interval {
-	case Hour:
-		return c.startOfHour(t)
-	case Month:
-		return c.startOfDay(year, month, 1)
-	default:
-		return c.startOfDay(year, month, day)
-	}
-}
-
-// series returns a point for every interval, from the clicks of each quarter.
-func (c *calendar) series(clicks map[store.Quarter]int64) ([]Point, error) {
-	var points []Point
-	for q := c.From; q < c.To; {
-		step, start := c.step(q), c.pointOf(q)
-		if c.interval == Hour {
-			step = 1
-		}
-		if len(points) == 0 || start.After(points[len(points)-1].Time) {
-			if len(points) == maxPoints {
-				return nil, link.Errorf(link.InvalidField, "that is more than %d points; ask for a shorter period or a longer interval", maxPoints).In("interval")
-			}
-			points = append(points, Point{Time: start})
-		}
-		points[len(points)-1].Clicks += clicks[q]
-		if _, offset := start.Zone(); q < c.merged && (offset != 0 || c.interval == Hour) {
-			c.exact = false
-		}
-		q += step
-	}
-	return points, nil
+func offsetOf(t time.Time) int {
+	_, offset := t.Zone()
+	return offset
 }
