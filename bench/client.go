@@ -14,8 +14,8 @@ import (
 // visitors is how many links are checked at once.
 const visitors = 16
 
-// client sets servers up and checks them; wrk makes the load. It uses no proxy
-// and follows no redirect.
+// client sets servers up and checks them; wrk and streams make the load. It
+// uses no proxy and follows no redirect.
 var client = &http.Client{
 	Transport:     &http.Transport{MaxIdleConnsPerHost: visitors},
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },

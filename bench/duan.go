@@ -124,19 +124,34 @@ func (d *duan) createBatch(ctx context.Context, first, n int) (codes []string, e
 	return codes, nil
 }
 
-// redirectsServed returns duan's own count of 302 answers since it started.
-func (d *duan) redirectsServed(ctx context.Context) (int64, error) {
-	const series = `duan_visits_total{status="302"}`
+// The metrics that scenarios read. Counters begin again at each start.
+const (
+	redirectsMetric = `duan_visits_total{status="302"}`
+	backlogMetric   = "duan_click_journal_bytes"
+	lostMetric      = "duan_clicks_lost_total"
+)
+
+func (d *duan) metric(ctx context.Context, series string) (int64, error) {
 	metrics, err := d.ask(ctx, http.MethodGet, "/-/metrics", nil)
 	if err != nil {
 		return 0, err
 	}
-	_, value, _ := strings.Cut(string(metrics), "\n"+series)
-	var served float64
-	if _, err := fmt.Sscan(value, &served); err != nil {
+	_, text, _ := strings.Cut(string(metrics), "\n"+series+" ")
+	var value float64
+	if _, err := fmt.Sscan(text, &value); err != nil {
 		return 0, fmt.Errorf("reading the metric %s: %w", series, err)
 	}
-	return int64(served), nil
+	return int64(value), nil
+}
+
+// clicks returns the clicks that a path of statistics reports.
+func (d *duan) clicks(ctx context.Context, path string) (int64, error) {
+	var stats struct{ Clicks int64 }
+	body, err := d.ask(ctx, http.MethodGet, "/api/v1"+path, nil)
+	if err == nil {
+		err = json.Unmarshal(body, &stats)
+	}
+	return stats.Clicks, err
 }
 
 // totals are sums over all the links of a store.

@@ -1,5 +1,6 @@
-// Bench measures duan under wrk, beside nginx, with the server pinned to one
-// core and the client to another. It needs Linux, nginx, wrk and taskset.
+// Bench measures duan under wrk beside nginx, and at fixed rates, with the server
+// pinned to one core and the client to another. It needs Linux, nginx, wrk and
+// taskset.
 //
 //	go run ./bench [flags] [-- flags for duan serve]
 //
@@ -20,6 +21,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 )
 
 // scenario is one thing to measure. It starts and stops its own servers, and
@@ -34,13 +36,21 @@ var scenarios = []scenario{
 	{"public", "cached redirects on --public-listen", redirects(publicListener)},
 	{"main", "cached redirects on --listen", redirects(mainListener)},
 	{"create", "durable creates by single requests", creates},
+	{"fresh", "how soon a click shows, at a fixed rate of visits", fresh},
+	{"outage", "visits at a fixed rate while the store takes no writes", outage},
+	{"soak", "the backlog of clicks under a long run on --public-listen", soak},
 }
+
+// usual leaves out the scenarios that take minutes.
+const usual = "public,main,create,fresh"
 
 // rig is the settings of a run.
 type rig struct {
 	links, agents, referrers     int
 	seconds, rounds, connections int
 	serverCore, clientCore       int
+	rate                         int
+	outage, soak                 time.Duration
 	binary, dir                  string
 	serveFlags                   []string
 }
@@ -64,15 +74,18 @@ func parseFlags() (r rig, chosen []scenario, err error) {
 	for _, s := range scenarios {
 		all = append(all, s.name)
 	}
-	names := flag.String("scenarios", strings.Join(all, ","), "what to run, with commas between")
+	names := flag.String("scenarios", usual, "what to run, with commas between")
 	flag.IntVar(&r.links, "links", 100_000, "links to visit")
-	flag.IntVar(&r.agents, "agents", 8, "distinct browser user agents")
-	flag.IntVar(&r.referrers, "referrers", 0, "distinct referrers")
+	flag.IntVar(&r.agents, "agents", 200, "distinct browser user agents")
+	flag.IntVar(&r.referrers, "referrers", 50, "distinct referrers")
 	flag.IntVar(&r.seconds, "seconds", 10, "length of a round")
 	flag.IntVar(&r.rounds, "rounds", 5, "rounds to take the median of")
 	flag.IntVar(&r.connections, "connections", 64, "connections that wrk keeps open")
+	flag.IntVar(&r.rate, "rate", 11_600, "visits a second in fresh and outage")
+	flag.DurationVar(&r.outage, "outage", time.Minute, "how long the store is away in outage")
+	flag.DurationVar(&r.soak, "soak", 5*time.Minute, "length of soak")
 	flag.IntVar(&r.serverCore, "server-core", 0, "core to pin the servers to")
-	flag.IntVar(&r.clientCore, "client-core", 1, "core to pin wrk to")
+	flag.IntVar(&r.clientCore, "client-core", 1, "core to pin the clients to")
 	flag.StringVar(&r.binary, "binary", "", "a built duan (default: build this checkout)")
 	flag.StringVar(&r.dir, "dir", os.TempDir(), "where to keep the stores; on tmpfs, commits cost nothing")
 	flag.Usage = func() {
@@ -86,8 +99,11 @@ func parseFlags() (r rig, chosen []scenario, err error) {
 	flag.Parse()
 	r.serveFlags = flag.Args()
 
-	if min(r.links, r.agents, r.seconds, r.rounds, r.connections) < 1 || r.referrers < 0 {
-		return r, nil, errors.New("-links, -agents, -seconds, -rounds and -connections must be at least 1, and -referrers at least 0")
+	if min(r.links, r.agents, r.seconds, r.rounds, r.connections, r.rate) < 1 || r.referrers < 0 {
+		return r, nil, errors.New("-links, -agents, -seconds, -rounds, -connections and -rate must be at least 1, and -referrers at least 0")
+	}
+	if min(r.outage, r.soak) < soakParts*time.Second {
+		return r, nil, fmt.Errorf("-outage and -soak must be at least %ds", soakParts)
 	}
 	for name := range strings.SplitSeq(*names, ",") {
 		i := slices.Index(all, name)
@@ -117,6 +133,9 @@ func run(r rig, chosen []scenario) (err error) {
 		if err := build(ctx, r.binary); err != nil {
 			return err
 		}
+	}
+	if err := pinSelf(ctx, r.clientCore); err != nil {
+		return err
 	}
 	for _, s := range chosen {
 		log.Printf("%s: %s", s.name, s.about)

@@ -26,6 +26,15 @@ type process struct {
 	exitErr error
 }
 
+// pinSelf keeps the load that this program makes off the server's core.
+func pinSelf(ctx context.Context, core int) error {
+	cmd := exec.CommandContext(ctx, "taskset", "--all-tasks", "--pid", "--cpu-list", strconv.Itoa(core), strconv.Itoa(os.Getpid()))
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("taskset: %w\n%s", err, output)
+	}
+	return nil
+}
+
 // pinned returns a command that runs on one core. taskset replaces itself with
 // the program, so the process id is the program's. The caller's own DUAN_
 // variables are left out, so that only flags change what is measured.

@@ -67,7 +67,7 @@ func seedAndWarm(ctx context.Context, d *duan, l listener) ([]string, error) {
 // checkClicks compares three counts: the redirects that clients received, those
 // that duan says it served, and the clicks in its store after a clean stop.
 func checkClicks(ctx context.Context, d *duan, received int64) (string, error) {
-	served, err := d.redirectsServed(ctx)
+	served, err := d.metric(ctx, redirectsMetric)
 	if err != nil {
 		return "", err
 	}

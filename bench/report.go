@@ -12,6 +12,8 @@ import (
 type report struct {
 	// nginx is empty where there is nothing to compare with.
 	nginx, duan []round
+	// notes are the figures that have no place in the table.
+	notes []string
 	// checked says what was verified.
 	checked string
 }
@@ -49,22 +51,37 @@ func answered(rounds []round) (sum int64) {
 }
 
 func (found report) print(out io.Writer, s scenario, r rig) error {
-	if len(found.duan) == 0 {
+	if len(found.duan) == 0 && len(found.notes) == 0 {
 		return nil
 	}
-	fmt.Fprintf(out, "\n%s: %s (%d connections, median of %d × %d s)\n",
-		s.name, s.about, r.connections, len(found.duan), r.seconds)
+	fmt.Fprintf(out, "\n%s: %s (%d connections)\n", s.name, s.about, r.connections)
+	if len(found.duan) > 0 {
+		if err := found.printTable(out); err != nil {
+			return err
+		}
+	}
+	for _, note := range found.notes {
+		fmt.Fprintln(out, note)
+	}
+	_, err := fmt.Fprintf(out, "%s\n\n", found.checked)
+	return err
+}
+
+func (found *report) note(format string, args ...any) {
+	found.notes = append(found.notes, fmt.Sprintf(format, args...))
+}
+
+func megabytes(bytes int64) float64 { return float64(bytes) / 1e6 }
+
+func (found report) printTable(out io.Writer) error {
+	fmt.Fprintf(out, "Median of %d × %.0f s\n", len(found.duan), found.duan[0].elapsed.Seconds())
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintln(table, "\ta second\trange\tof nginx\tp99\tCPU a request\tserver CPU\tclient CPU\tpeak memory\t")
 	if len(found.nginx) > 0 {
 		found.printRow(table, "nginx", found.nginx)
 	}
 	found.printRow(table, "duan", found.duan)
-	if err := table.Flush(); err != nil {
-		return err
-	}
-	_, err := fmt.Fprintf(out, "%s\n\n", found.checked)
-	return err
+	return table.Flush()
 }
 
 func (found report) printRow(table io.Writer, name string, rounds []round) {
@@ -77,5 +94,5 @@ func (found report) printRow(table io.Writer, name string, rounds []round) {
 		name, rate, rates[0], rates[len(rates)-1], ratio,
 		median(rounds, round.p99Millis), median(rounds, round.microsEach),
 		median(rounds, round.serverPercent), median(rounds, round.clientPercent),
-		float64(rounds[len(rounds)-1].peakMemory)/1e6)
+		megabytes(rounds[len(rounds)-1].peakMemory))
 }

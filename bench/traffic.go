@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"os"
 )
 
@@ -31,25 +32,58 @@ func userAgent(i int) string {
 	return fmt.Sprintf(browsers[i%len(browsers)], 100+i/len(browsers))
 }
 
-// planVisits writes the file that visits.lua reads, and returns its path. Links
-// are drawn by Zipf's law with a fixed seed, and the popular ones are scattered
-// over the store.
-func planVisits(r rig, codes []string) (string, error) {
+// visit is one planned request. referrer may be empty.
+type visit struct {
+	code     string
+	agent    int
+	referrer string
+}
+
+// drawVisits draws links by Zipf's law with a fixed seed. The popular ones are
+// scattered over the store.
+func drawVisits(r rig, codes []string) []visit {
 	random := rand.New(rand.NewPCG(1, 1))
 	byRank := random.Perm(len(codes))
 	ranks := rand.NewZipf(random, zipfExponent, 1, uint64(len(codes)-1))
+	referrers := make([]string, r.referrers)
+	for i := range referrers {
+		referrers[i] = fmt.Sprintf("https://site%d.example/", i)
+	}
+	visits := make([]visit, plannedVisits)
+	for i := range visits {
+		visits[i] = visit{code: codes[byRank[ranks.Uint64()]], agent: random.IntN(r.agents)}
+		if r.referrers > 0 {
+			visits[i].referrer = referrers[random.IntN(r.referrers)]
+		}
+	}
+	return visits
+}
 
+// planVisits writes the file that visits.lua reads, and returns its path.
+func planVisits(r rig, codes []string) (string, error) {
 	var plan bytes.Buffer
 	for i := range r.agents {
 		fmt.Fprintf(&plan, "agent %s\n", userAgent(i))
 	}
-	for range plannedVisits {
-		fmt.Fprintf(&plan, "/%s %d ", codes[byRank[ranks.Uint64()]], 1+random.IntN(r.agents))
-		if r.referrers > 0 {
-			fmt.Fprintf(&plan, "https://site%d.example/", random.IntN(r.referrers))
-		}
-		plan.WriteByte('\n')
+	for _, v := range drawVisits(r, codes) {
+		fmt.Fprintf(&plan, "/%s %d %s\n", v.code, 1+v.agent, v.referrer)
 	}
 	path := r.path("visits.txt")
 	return path, os.WriteFile(path, plan.Bytes(), 0o600)
+}
+
+// visitStream sends the same visits as planVisits, at the rig's rate.
+func visitStream(d *duan, l listener, codes []string) stream {
+	visits, address := drawVisits(d.rig, codes), d.addresses[l]
+	return stream{
+		address: address, rate: d.rig.rate, connections: d.rig.connections, want: http.StatusFound,
+		request: func(out []byte, i int) []byte {
+			v := visits[i%len(visits)]
+			out = fmt.Appendf(out, "GET /%s HTTP/1.1\r\nHost: %s\r\nUser-Agent: %s\r\n", v.code, address, userAgent(v.agent))
+			if v.referrer != "" {
+				out = fmt.Appendf(out, "Referer: %s\r\n", v.referrer)
+			}
+			return append(out, "\r\n"...)
+		},
+	}
 }
