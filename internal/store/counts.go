@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"strconv"
 	"strings"
 	"time"
@@ -83,6 +84,19 @@ type Shipment struct {
 	Sender string
 	Number int64
 	Counts []Count
+}
+
+// Mark is for stores. Given the outcome of reading the sender's record, it
+// reports whether the shipment is new, and returns the record to put with it.
+func (s Shipment) Mark(stored Record, err error) (mark Record, fresh bool, _ error) {
+	var last int64
+	if err == nil {
+		last, err = Decode[int64](stored)
+	}
+	if err != nil && !errors.Is(err, ErrNotFound) {
+		return Record{}, false, err
+	}
+	return Record{Kind: KindSender, Name: s.Sender, Version: stored.Version, Body: strconv.AppendInt(nil, s.Number, 10)}, s.Number > last, nil
 }
 
 // Span is the quarters from From up to, but not including, To.

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"strings"
 	"time"
 
@@ -26,6 +27,10 @@ type Digest struct {
 	// Request is a hash of the owner and the other fields. At most one link
 	// holds a whole digest. 0 means that the link is not to be reused.
 	Request int64
+}
+
+func (d Digest) String() string {
+	return fmt.Sprintf("%016x%016x", uint64(d.Destination), uint64(d.Request))
 }
 
 // Token is a hash of an owner and an idempotency key: 16 raw bytes.
@@ -106,6 +111,8 @@ type Links interface {
 	Insert(ctx context.Context, rows []*Row) ([]bool, error)
 	// Get returns one link, or ErrNotFound.
 	Get(ctx context.Context, id ID) (*Row, error)
+	// GetMany returns, for each id in turn, its link or nil.
+	GetMany(ctx context.Context, ids []ID) ([]*Row, error)
 	// ByFold returns the link that holds fold, or ErrNotFound.
 	ByFold(ctx context.Context, fold string) (*Row, error)
 	// ByDigests returns, for each whole digest in turn, its holder or nil.
@@ -132,3 +139,12 @@ type Links interface {
 
 // FoldOf returns the Row.Fold that an alias would have.
 func FoldOf(ref link.Ref) string { return ref.Domain + "/" + link.Fold(ref.Code) }
+
+// IDs returns the id of each row.
+func IDs(rows []*Row) []ID {
+	ids := make([]ID, len(rows))
+	for i, r := range rows {
+		ids[i] = r.ID
+	}
+	return ids
+}

@@ -20,10 +20,14 @@ const (
 	KindDomain  Kind = "domain"
 	KindAudit   Kind = "audit"
 	KindReport  Kind = "report"
+	KindChange  Kind = "change"
 	// KindSender holds each sender's last shipment number, in decimal. The
 	// store writes these itself, in AddCounts.
 	KindSender Kind = "sender"
 )
+
+// Kinds lists every kind. One that is left out is not copied to another store.
+var Kinds = []Kind{KindSystem, KindCounter, KindNode, KindKey, KindBan, KindDomain, KindAudit, KindReport, KindChange, KindSender}
 
 // Record is a small document that is changed by compare-and-swap.
 type Record struct {

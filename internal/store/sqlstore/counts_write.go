@@ -2,9 +2,7 @@ package sqlstore
 
 import (
 	"context"
-	"errors"
 	"slices"
-	"strconv"
 
 	"duan/internal/store"
 	"duan/internal/tally"
@@ -29,17 +27,10 @@ func (s *Store) changeCounts(ctx context.Context, work func(querier) error) erro
 // AddCounts implements store.Counts.
 func (s *Store) AddCounts(ctx context.Context, shipment store.Shipment) error {
 	return s.changeCounts(ctx, func(tx querier) error {
-		mark, err := getRecord(ctx, tx, store.KindSender, shipment.Sender)
-		if errors.Is(err, store.ErrNotFound) {
-			mark, err = store.Record{Kind: store.KindSender, Name: shipment.Sender, Body: []byte("0")}, nil
-		}
-		if err != nil {
+		mark, fresh, err := shipment.Mark(getRecord(ctx, tx, store.KindSender, shipment.Sender))
+		if err != nil || !fresh {
 			return err
 		}
-		if last, err := store.Decode[int64](mark); err != nil || last >= shipment.Number {
-			return err
-		}
-		mark.Body = strconv.AppendInt(nil, shipment.Number, 10)
 		if err := s.putRecord(ctx, tx, mark); err != nil {
 			return err
 		}

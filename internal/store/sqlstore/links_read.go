@@ -59,6 +59,19 @@ func (s *Store) Get(ctx context.Context, id store.ID) (*store.Row, error) {
 	return oneLink(ctx, s.lookups, selectLinks+" WHERE l.id = ?", raw(id))
 }
 
+// GetMany implements store.Links.
+func (s *Store) GetMany(ctx context.Context, ids []store.ID) ([]*store.Row, error) {
+	return getLinks(ctx, s.lookups, ids)
+}
+
+func getLinks(ctx context.Context, q querier, ids []store.ID) ([]*store.Row, error) {
+	found := make(map[store.ID]*store.Row, len(ids))
+	err := withKeys(ids, raw, func(list string, a args) error {
+		return eachLink(ctx, q, selectLinks+" WHERE l.id IN "+list, a, func(r *store.Row) { found[r.ID] = r })
+	})
+	return store.InOrder(ids, found), err
+}
+
 // ByFold implements store.Links.
 func (s *Store) ByFold(ctx context.Context, fold string) (*store.Row, error) {
 	return oneLink(ctx, s.lookups, selectLinks+" WHERE l.fold = ?", raw(fold))

@@ -46,12 +46,9 @@ func (s *Store) insertLinks(ctx context.Context, tx querier, rows []*store.Row) 
 		return stored, nil
 	}
 	// Not every engine can say which rows it skipped, so see what is there.
-	holders := make(map[store.ID]*store.Row, len(rows))
-	err = withKeys(rows, func(r *store.Row) any { return raw(r.ID) }, func(list string, a args) error {
-		return eachLink(ctx, tx, selectLinks+" WHERE l.id IN "+list, a, func(r *store.Row) { holders[r.ID] = r })
-	})
+	holders, err := getLinks(ctx, tx, store.IDs(rows))
 	for i, r := range rows {
-		stored[i] = holders[r.ID] != nil && holders[r.ID].Same(r)
+		stored[i] = holders[i] != nil && holders[i].Same(r)
 	}
 	return stored, err
 }

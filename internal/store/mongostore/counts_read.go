@@ -1,0 +1,79 @@
+package mongostore
+
+import (
+	"context"
+	"slices"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+
+	"duan/internal/store"
+	"duan/internal/tally"
+)
+
+func within(span store.Span) bson.E {
+	return is("quarter", doc(is("$gte", int64(span.From)), is("$lt", int64(span.To))))
+}
+
+// ReadCounts implements store.Counts.
+func (s *Store) ReadCounts(ctx context.Context, subjects []store.Subject, span store.Span, visit func(store.Count)) error {
+	cursor, err := s.snapshot.Find(ctx, doc(in("subject", mapped(subjects, textOf)), within(span)), options.Find().SetBatchSize(5000))
+	return each(ctx, cursor, err, func(d *countDocument) error {
+		c, err := d.count()
+		if err == nil {
+			visit(c)
+		}
+		return err
+	})
+}
+
+// sums returns the totals of the links whose counts match, after any further stages.
+func (s *Store) sums(ctx context.Context, match bson.D, stages ...bson.E) (sums []store.Ranked, err error) {
+	group := is("$group", doc(is("_id", "$subject"), is("clicks", doc(is("$sum", "$clicks"))), is("bots", doc(is("$sum", "$bots")))))
+	pipeline := mapped(append([]bson.E{is("$match", match), group}, stages...), func(stage bson.E) bson.D { return doc(stage) })
+	cursor, err := s.snapshot.Aggregate(ctx, pipeline, options.Aggregate().SetBatchSize(5000))
+	err = each(ctx, cursor, err, func(d *countDocument) error {
+		id, _ := store.Subject(d.ID.raw()).Link()
+		sums = append(sums, store.Ranked{ID: id, Total: tally.Total{Clicks: d.Clicks, Bots: d.Bots}})
+		return nil
+	})
+	return sums, err
+}
+
+// Totals implements store.Counts.
+func (s *Store) Totals(ctx context.Context, ids []store.ID) ([]tally.Total, error) {
+	sums, err := s.sums(ctx, doc(in("subject", mapped(ids, func(id store.ID) text { return textOf(store.LinkSubject(id)) }))))
+	found := make(map[store.ID]tally.Total, len(sums))
+	for _, sum := range sums {
+		found[sum.ID] = sum.Total
+	}
+	return store.InOrder(ids, found), err
+}
+
+// Top implements store.Counts.
+func (s *Store) Top(ctx context.Context, q store.TopQuery) ([]store.Ranked, error) {
+	owner := is("owner", int64(q.Owner))
+	if q.Owner == 0 {
+		owner = is("owner", doc(is("$ne", 0))) // leaves out the groups
+	}
+	match := doc(in("loose", []bool{false, true}), within(q.Span), owner)
+	if q.Channel != "" {
+		match = append(match, is("channel", q.Channel))
+	}
+	return s.sums(ctx, match,
+		is("$match", doc(is("clicks", doc(is("$gt", 0))))), is("$sort", doc(is("clicks", -1), is("_id", 1))), is("$limit", q.Limit))
+}
+
+// Subjects implements store.Counts.
+func (s *Store) Subjects(ctx context.Context, after store.Subject, limit int) (subjects []store.Subject, err error) {
+	for len(subjects) < limit {
+		order := options.Find().SetSort(doc(is("subject", 1))).SetLimit(int64(limit - len(subjects))).SetProjection(doc(is("subject", 1)))
+		parts, err := find[countDocument](ctx, s.counts, doc(is("subject", doc(is("$gt", textOf(after))))), order)
+		if err != nil || len(parts) == 0 {
+			return subjects, err
+		}
+		subjects = append(subjects, slices.Compact(mapped(parts, func(d *countDocument) store.Subject { return store.Subject(d.Subject.raw()) }))...)
+		after = subjects[len(subjects)-1]
+	}
+	return subjects, nil
+}

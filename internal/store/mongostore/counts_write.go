@@ -1,0 +1,139 @@
+package mongostore
+
+import (
+	"context"
+	"fmt"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
+
+	"duan/internal/link"
+	"duan/internal/store"
+	"duan/internal/tally"
+)
+
+const mergeBatch = 300
+
+// countDocument is one sender's part of a count. Nodes never write to the same
+// document, and the one click of a campaign's link is an insert, which is ten
+// times as fast as an update. MergeDays joins the parts, under no sender.
+type countDocument struct {
+	ID      text   `bson:"_id"`
+	Subject text   `bson:"subject"`
+	Quarter int64  `bson:"quarter,minsize"`
+	Loose   bool   `bson:"loose"`
+	Owner   int64  `bson:"owner,minsize"`
+	Channel string `bson:"channel,omitempty"`
+	Clicks  int64  `bson:"clicks"`
+	Bots    int64  `bson:"bots"`
+	Shares  []byte `bson:"shares,omitempty"`
+}
+
+// The quarter and the sender come first, so that ids arrive nearly in order.
+func countID(c store.Count, sender string) text {
+	return textOf(fmt.Sprintf("%x %s\x00%s", int64(c.Quarter), sender, c.Subject))
+}
+
+func (d *countDocument) count() (c store.Count, err error) {
+	c = store.Count{Subject: store.Subject(d.Subject.raw()), Quarter: store.Quarter(d.Quarter), Owner: link.Owner(d.Owner), Channel: d.Channel}
+	c.Clicks, c.Bots = d.Clicks, d.Bots
+	c.Shares, err = tally.Decode(d.Shares)
+	return c, err
+}
+
+// this names the document together with its shard key.
+func (d *countDocument) this() bson.D { return doc(is("_id", d.ID), is("subject", d.Subject)) }
+
+func (s *Store) readParts(ctx context.Context, ids []text) ([]*countDocument, error) {
+	return find[countDocument](ctx, s.counts, doc(in("_id", ids)))
+}
+
+func (s *Store) transact(ctx context.Context, work func(context.Context) error) error {
+	return s.client.UseSession(ctx, func(ctx context.Context) error {
+		_, err := mongo.SessionFromContext(ctx).WithTransaction(ctx,
+			func(ctx context.Context) (any, error) { return nil, work(ctx) },
+			options.Transaction().SetReadConcern(readconcern.Snapshot()))
+		return err
+	})
+}
+
+// AddCounts implements store.Counts.
+func (s *Store) AddCounts(ctx context.Context, shipment store.Shipment) error {
+	return s.transact(ctx, func(ctx context.Context) error {
+		mark, fresh, err := shipment.Mark(s.GetRecord(ctx, store.KindSender, shipment.Sender))
+		if err != nil || !fresh {
+			return err
+		}
+		if err := s.PutRecord(ctx, mark); err != nil {
+			return err
+		}
+		return s.addCounts(ctx, shipment.Sender, shipment.Counts)
+	})
+}
+
+// addCounts adds counts, among which a key can repeat, to a sender's parts.
+func (s *Store) addCounts(ctx context.Context, sender string, counts []store.Count) error {
+	sums := make(map[text]*store.Count, len(counts))
+	var ids []text
+	for _, c := range counts {
+		id := countID(c, sender)
+		if sums[id] == nil {
+			sums[id], ids = &store.Count{Subject: c.Subject, Quarter: c.Quarter, Owner: c.Owner, Channel: c.Channel}, append(ids, id)
+		}
+		sums[id].Add(c.Tally)
+	}
+	parts, err := s.readParts(ctx, ids)
+	if err != nil {
+		return err
+	}
+	known := make(map[text]bool, len(parts))
+	for _, part := range parts {
+		c, err := part.count()
+		if err != nil {
+			return err
+		}
+		known[part.ID] = true
+		sums[part.ID].Add(c.Tally)
+	}
+	return writeAll(ctx, s.counts, mapped(ids, func(id text) mongo.WriteModel {
+		c := sums[id]
+		d := &countDocument{
+			ID: id, Subject: textOf(c.Subject), Quarter: int64(c.Quarter), Loose: sender != "", Owner: int64(c.Owner),
+			Channel: c.Channel, Clicks: c.Clicks, Bots: c.Bots, Shares: tally.Encode(c.Shares),
+		}
+		if known[id] {
+			return mongo.NewReplaceOneModel().SetFilter(d.this()).SetReplacement(d)
+		}
+		return mongo.NewInsertOneModel().SetDocument(d)
+	}))
+}
+
+// MergeDays implements store.Counts.
+func (s *Store) MergeDays(ctx context.Context, before store.Quarter) error {
+	old := doc(is("loose", true), is("quarter", doc(is("$lt", int64(before)))))
+	for more := true; more; {
+		err := s.transact(ctx, func(ctx context.Context) error {
+			parts, err := find[countDocument](ctx, s.counts, old, options.Find().SetLimit(mergeBatch))
+			if more = len(parts) == mergeBatch; err != nil || len(parts) == 0 {
+				return err
+			}
+			days := make([]store.Count, len(parts))
+			for i, part := range parts {
+				if days[i], err = part.count(); err != nil {
+					return err
+				}
+				days[i].Quarter = days[i].Quarter.Day()
+			}
+			if _, err := s.counts.DeleteMany(ctx, doc(in("_id", mapped(parts, func(d *countDocument) text { return d.ID })))); err != nil {
+				return err
+			}
+			return s.addCounts(ctx, "", days)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

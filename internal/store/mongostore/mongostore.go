@@ -1,0 +1,165 @@
+// Package mongostore keeps the store's contract on MongoDB, as a replica set or
+// a sharded cluster. Links are sharded by their id and counts by their subject,
+// so a redirect and a link's statistics each ask one shard. Every read and write
+// goes to a primary and waits for a majority.
+package mongostore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/bson"
+	"go.mongodb.org/mongo-driver/v2/mongo"
+	"go.mongodb.org/mongo-driver/v2/mongo/options"
+	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
+	"go.mongodb.org/mongo-driver/v2/mongo/readpref"
+	"go.mongodb.org/mongo-driver/v2/mongo/writeconcern"
+	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/connstring"
+
+	"duan/internal/store"
+)
+
+// Store is a store.Store on MongoDB.
+type Store struct {
+	client                         *mongo.Client
+	links, claims, counts, records *mongo.Collection
+	// snapshot is counts, read at one moment, so that a merge is seen whole.
+	snapshot *mongo.Collection
+}
+
+var _ store.Store = (*Store)(nil)
+
+// Open opens the database at a mongodb:// URL: the one in its path, or "duan".
+func Open(ctx context.Context, address string) (*Store, error) {
+	parsed, err := connstring.ParseAndValidate(address)
+	if err != nil {
+		// The cause could repeat the address, which may hold a password.
+		return nil, errors.New("the store's URL cannot be read; write it like mongodb://USER:PASSWORD@HOST:27017/DATABASE")
+	}
+	client, err := mongo.Connect(options.Client().SetServerSelectionTimeout(15 * time.Second).SetMaxPoolSize(32).ApplyURI(address).
+		SetReadPreference(readpref.Primary()).SetReadConcern(readconcern.Majority()).SetWriteConcern(writeconcern.Majority()))
+	if err != nil {
+		return nil, fmt.Errorf("opening the store: %w", err)
+	}
+	db := client.Database("duan")
+	if parsed.Database != "" {
+		db = client.Database(parsed.Database)
+	}
+	s := &Store{
+		client: client, links: db.Collection("links"), claims: db.Collection("claims"),
+		counts: db.Collection("counts"), records: db.Collection("records"),
+		snapshot: db.Collection("counts", options.Collection().SetReadConcern(readconcern.Snapshot())),
+	}
+	if err := s.setUp(ctx, db); err != nil {
+		return nil, errors.Join(fmt.Errorf("opening the store: %w", err), s.Close())
+	}
+	return s, nil
+}
+
+// Exclusive implements store.Store.
+func (s *Store) Exclusive() bool { return false }
+
+// Close implements store.Store.
+func (s *Store) Close() error {
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	defer cancel()
+	if err := s.client.Disconnect(ctx); !errors.Is(err, mongo.ErrClientDisconnected) {
+		return err
+	}
+	return nil
+}
+
+// text is raw bytes as a BSON string, one character for each. Unlike BSON's
+// binary type, which sorts by length first, it sorts as the bytes do.
+type text string
+
+func textOf[S ~string](raw S) text {
+	characters := make([]rune, len(raw))
+	for i := range len(raw) {
+		characters[i] = rune(raw[i])
+	}
+	return text(characters)
+}
+
+func (t text) raw() string {
+	raw := make([]byte, 0, len(t))
+	for _, r := range t {
+		raw = append(raw, byte(r))
+	}
+	return string(raw)
+}
+
+func mapped[A, B any](items []A, convert func(A) B) []B {
+	out := make([]B, len(items))
+	for i, item := range items {
+		out[i] = convert(item)
+	}
+	return out
+}
+
+// is and doc build the documents that queries are written in.
+func is[V any](key string, value V) bson.E { return bson.E{Key: key, Value: value} }
+
+func doc(fields ...bson.E) bson.D { return append(bson.D{}, fields...) }
+
+func in[V any](key string, values []V) bson.E {
+	return is(key, doc(is("$in", append([]V{}, values...))))
+}
+
+// each passes the documents of a query to visit.
+func each[T any](ctx context.Context, cursor *mongo.Cursor, err error, visit func(*T) error) error {
+	if err != nil {
+		return err
+	}
+	defer cursor.Close(ctx)
+	for cursor.Next(ctx) {
+		document := new(T)
+		if err := cursor.Decode(document); err != nil {
+			return err
+		}
+		if err := visit(document); err != nil {
+			return err
+		}
+	}
+	return cursor.Err()
+}
+
+func find[T any](ctx context.Context, c *mongo.Collection, filter bson.D, opts ...options.Lister[options.FindOptions]) (found []*T, err error) {
+	// By default the first batch has 101 documents, and more take another trip.
+	cursor, err := c.Find(ctx, filter, append(opts, options.Find().SetBatchSize(10_000))...)
+	err = each(ctx, cursor, err, func(document *T) error {
+		found = append(found, document)
+		return nil
+	})
+	return found, err
+}
+
+// insertNew inserts documents, and returns the places of those whose id was taken.
+func insertNew[T any](ctx context.Context, c *mongo.Collection, documents []T) (taken []int, err error) {
+	if len(documents) == 0 {
+		return nil, nil
+	}
+	_, err = c.InsertMany(ctx, documents, options.InsertMany().SetOrdered(false))
+	failure, partly := errors.AsType[mongo.BulkWriteException](err)
+	if !partly || failure.WriteConcernError != nil {
+		return nil, err
+	}
+	const duplicateKey = 11000
+	for _, e := range failure.WriteErrors {
+		if e.Code != duplicateKey {
+			return nil, err
+		}
+		taken = append(taken, e.Index)
+	}
+	return taken, nil
+}
+
+func writeAll(ctx context.Context, c *mongo.Collection, writes []mongo.WriteModel) error {
+	if len(writes) == 0 {
+		return nil
+	}
+	_, err := c.BulkWrite(ctx, writes, options.BulkWrite().SetOrdered(false))
+	return err
+}

@@ -1,0 +1,59 @@
+package sqlstore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+	"github.com/pressly/goose/v3"
+
+	"duan/internal/store"
+)
+
+// OpenMySQL opens the MySQL or MariaDB database at a mysql:// URL, whose query
+// may hold the driver's parameters, such as tls=true.
+func OpenMySQL(ctx context.Context, address string) (*Store, error) {
+	u, err := url.Parse(address)
+	if err != nil || len(u.Path) < 2 {
+		return nil, errors.New("the store's URL cannot be read; write it like mysql://USER:PASSWORD@HOST:3306/DATABASE")
+	}
+	config, err := mysql.ParseDSN("tcp(" + u.Host + ")/" + strings.TrimPrefix(u.EscapedPath(), "/") + "?" + u.RawQuery)
+	if err != nil {
+		return nil, fmt.Errorf("the store's URL cannot be read: %w", err)
+	}
+	config.User = u.User.Username()
+	config.Passwd, _ = u.User.Password()
+	config.Timeout, config.ReadTimeout = cmp.Or(config.Timeout, connectTimeout), cmp.Or(config.ReadTimeout, time.Minute)
+	// One round trip for a statement, in place of three.
+	config.InterpolateParams, config.ClientFoundRows, config.ParseTime, config.Logger = true, false, true, &mysql.NopLogger{}
+	connector, err := mysql.NewConnector(config)
+	if err != nil {
+		return nil, err
+	}
+	e := &engine{
+		connector: connector, goose: goose.DialectMySQL, schema: "mysql",
+		session: []string{"SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", "SET SESSION wait_timeout = 20"},
+		lock:    "SELECT GET_LOCK(CONCAT('duan ', LEFT(DATABASE(), 50)), 0)",
+		unlock:  "DO RELEASE_LOCK(CONCAT('duan ', LEFT(DATABASE(), 50)))",
+		deadlocked: func(err error) bool {
+			cause, ok := errors.AsType[*mysql.MySQLError](err)
+			return ok && cause.Number == 1213
+		},
+		dialect: dialect{
+			insertNew: "INSERT IGNORE INTO ",
+			onClash:   func(string) string { return " ON DUPLICATE KEY UPDATE " },
+			incoming:  func(column string) string { return "VALUES(" + column + ")" },
+			// The planner uses no index for a comparison of pairs.
+			before: func(created, id string, p store.Position) (string, args) {
+				at := p.CreatedAt.UnixMicro()
+				return "(" + created + " < ? OR " + created + " = ? AND " + id + " < ?)", args{at, at, []byte(p.ID)}
+			},
+		},
+	}
+	return e.open(ctx)
+}
