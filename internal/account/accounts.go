@@ -2,6 +2,7 @@ package account
 
 import (
 	"context"
+	"errors"
 	"net/netip"
 	"sync"
 	"sync/atomic"
@@ -26,7 +27,9 @@ type Config struct {
 	// AdminKey, if not empty, acts as the user admin. It is never stored.
 	AdminKey       string
 	AllowAnonymous bool
-	Now            func() time.Time
+	// CutOff, if set, reports whether the node has lost touch with the store.
+	CutOff func() bool
+	Now    func() time.Time
 }
 
 // Accounts is a node's view of the users and keys. It is safe for concurrent use.
@@ -58,8 +61,13 @@ func Open(ctx context.Context, config Config) (*Accounts, error) {
 	return a, a.Feed.Follow(ctx, changes.Keys, a.refreshKeys)
 }
 
+var errCutOff = errors.New("the node cannot reach the store, and so cannot tell whether a key has been revoked")
+
 // Authenticate returns who a key, sent from an address, acts as.
 func (a *Accounts) Authenticate(ctx context.Context, key string, from netip.Addr) (Actor, error) {
+	if a.CutOff != nil && a.CutOff() {
+		return Actor{}, errCutOff
+	}
 	actor, live := a.identify(key)
 	if err := a.Limits.Key(ctx, from, key, actor.ID != 0); err != nil {
 		return Actor{}, err

@@ -35,6 +35,8 @@ type Entry struct {
 	store.Row
 	// Verdict is where guard.Bans keeps what it last said of the link.
 	Verdict atomic.Uint64
+	// round is the last in which the link was read, or was put in line to be.
+	round atomic.Uint32
 }
 
 // Loader reads a link, or returns store.ErrNotFound.
@@ -47,6 +49,9 @@ type Links struct {
 	// Loads counts the reads that the cache could not answer.
 	Loads   atomic.Int64
 	loading atomic.Int64
+
+	round atomic.Uint32
+	due   chan *Entry
 
 	// mu orders the end of a load against Forget.
 	mu      sync.Mutex
@@ -64,6 +69,7 @@ type flight struct {
 func NewLinks(size uint64, load Loader) *Links {
 	return &Links{
 		load:    load,
+		due:     make(chan *Entry, maxDue),
 		flights: make(map[string]*flight),
 		entries: otter.Must(&otter.Options[string, *Entry]{MaximumWeight: max(size, 1), Weigher: weigh}),
 	}
@@ -87,7 +93,10 @@ func key(ref link.Ref) string {
 
 // Peek returns a link if it is cached, or nil. It keeps no part of ref.
 func (c *Links) Peek(ref link.Ref) *Entry {
-	entry, _ := c.entries.GetIfPresent(key(ref))
+	entry, cached := c.entries.GetIfPresent(key(ref))
+	if cached {
+		c.visited(entry)
+	}
 	return entry
 }
 
@@ -130,6 +139,7 @@ func (c *Links) fly(ctx context.Context, k string, ref link.Ref, f *flight) {
 	row, err := c.Read(ctx, func(ctx context.Context) (*store.Row, error) { return c.load(ctx, ref) })
 	if f.err = err; err == nil {
 		f.entry = &Entry{Row: *row}
+		f.entry.round.Store(c.round.Load())
 	}
 }
 
@@ -168,8 +178,11 @@ func (c *Links) Forget(ref link.Ref) {
 
 // Changed returns the change that makes every node forget a link.
 func Changed(ref link.Ref) changes.Change {
-	return changes.Change{Topic: changes.Links, Names: []string{ref.Domain + "/" + ref.Code}}
+	return changes.Change{Topic: changes.Links, Names: []string{Name(ref)}}
 }
+
+// Name returns what other nodes know a link by.
+func Name(ref link.Ref) string { return ref.Domain + "/" + ref.Code }
 
 // Refresh is the changes.Follower of links.
 func (c *Links) Refresh(_ context.Context, names []string) error {

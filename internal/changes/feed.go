@@ -1,5 +1,7 @@
 // Package changes keeps what nodes hold in memory in step with the store. A
-// change holds on the node that made it before the maker is answered.
+// change holds on the node that made it before the maker is answered. On a
+// shared store it also goes into a log there, which every node polls, so that
+// it holds everywhere within a second, with or without Redis.
 package changes
 
 import (
@@ -38,15 +40,18 @@ type follower struct {
 	refresh Follower
 }
 
-const refreshTimeout = 10 * time.Second
+// writeTimeout bounds a change's write, and so how long others watch for it.
+const writeTimeout = 10 * time.Second
 
 // Feed passes changes to their followers. It is safe for concurrent use once
 // every Follow has returned.
 type Feed struct {
 	followers map[Topic]*follower
+	// log is nil if no other node shares the store.
+	log *Log
 }
 
-// NewFeed returns a feed with no followers.
+// NewFeed returns a feed for a store that this node has to itself.
 func NewFeed() *Feed { return &Feed{followers: make(map[Topic]*follower)} }
 
 // Follow sets a topic's follower, and has it read everything.
@@ -56,12 +61,29 @@ func (f *Feed) Follow(ctx context.Context, topic Topic, refresh Follower) error 
 }
 
 // Make runs write, which changes the named things in the store.
+//
+// A change and its entry cannot commit together on every store. So it is logged
+// before the write, and again after. If this node dies in between, the others
+// go on reading those things again for as long as the write could take.
 func (f *Feed) Make(ctx context.Context, change Change, write func(context.Context) error) error {
-	err := write(ctx)
-	// Even a failed write may have been committed, and a caller who leaves must
-	// not leave the node behind the store.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), refreshTimeout)
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
+	var begun Position
+	var err error
+	if f.log != nil {
+		if begun, err = f.log.append(ctx, entry{Change: change}); err != nil {
+			return err
+		}
+	}
+	err = write(ctx)
+	// Even a failed write may have been committed, and a caller who leaves must
+	// not leave the nodes behind the store.
+	ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
+	defer cancel()
+	if f.log != nil && !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded) {
+		// Without this entry the change stays open, which is as good.
+		_, _ = f.log.append(ctx, entry{Change: change, Ends: begun})
+	}
 	return errors.Join(err, f.tell(ctx, change))
 }
 
@@ -75,5 +97,20 @@ func (f *Feed) tell(ctx context.Context, change Change) error {
 	return follower.refresh(ctx, change.Names)
 }
 
+// Reload has the followers of some topics read everything.
+func (f *Feed) Reload(ctx context.Context, topics ...Topic) error {
+	for _, topic := range topics {
+		if err := f.tell(ctx, Change{Topic: topic}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Lag returns how long work that began before a change may take to end.
-func (f *Feed) Lag() time.Duration { return 250 * time.Millisecond }
+func (f *Feed) Lag() time.Duration {
+	if f.log != nil {
+		return 2 * time.Second
+	}
+	return 250 * time.Millisecond
+}

@@ -23,6 +23,7 @@ const (
 
 type commands struct {
 	Serve   serveCommand   `cmd:"" group:"Running" help:"Run the service."`
+	Copy    copyCommand    `cmd:"" group:"Running" help:"Copy everything from one store to an empty one."`
 	Version versionCommand `cmd:"" group:"Running" help:"Print the release and commit."`
 
 	Shorten shortenCommand `cmd:"" group:"Links" help:"Print a short URL for each URL given, or for each line of standard input."`

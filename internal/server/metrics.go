@@ -60,6 +60,15 @@ func (n *node) measure(api http.Handler) (measured, scrape http.Handler) {
 		m.flag("filter_built", "1 once the Bloom filters have read every link.", f.Built)
 		m.flag("filter_outgrown", "1 if a Bloom filter has passed --filter-size, and is bypassed.", f.Outgrown)
 	}
+	if n.changes != nil {
+		m.gauge("changes_behind_seconds", "Time since this node last read the log of changes.", func() int64 { return int64(n.changes.Behind().Seconds()) })
+	}
+	if n.redis != nil {
+		m.counter("redis_failures_total", "Calls to Redis that failed.", nil, n.redis.Failures.Load)
+	}
+	if n.secondLevel != nil {
+		m.counter("redis_link_hits_total", "Look-ups of links that Redis answered.", nil, n.secondLevel.Hits.Load)
+	}
 
 	calls := prometheus.NewHistogramVec(prometheus.HistogramOpts{
 		Namespace: "duan", Name: "api_seconds", Help: "Time taken by API calls, by status.",

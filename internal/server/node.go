@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"duan/internal/account"
 	"duan/internal/admin"
 	"duan/internal/audit"
@@ -19,6 +21,7 @@ import (
 	"duan/internal/link"
 	"duan/internal/password"
 	"duan/internal/redirect"
+	"duan/internal/shared"
 	"duan/internal/shorten"
 	"duan/internal/stats"
 	"duan/internal/store"
@@ -34,6 +37,7 @@ type node struct {
 	// filters is the same store, or nil if it has none.
 	filters  *cache.Filtered
 	secret   code.Secret
+	keys     *code.Keys
 	site     *link.Site
 	proxies  guard.Proxies
 	feed     *changes.Feed
@@ -48,6 +52,12 @@ type node struct {
 	links    *shorten.Service
 	stats    *stats.Service
 	visits   *redirect.Service
+
+	// changes is nil on an exclusive store, redis without --redis, and
+	// secondLevel without both.
+	changes     *changes.Log
+	redis       *shared.Redis
+	secondLevel *shared.Links
 
 	// closers run last to first, so each part outlives those that use it.
 	closers []func(context.Context) error
@@ -82,9 +92,10 @@ func (n *node) every(period time.Duration, name string, chore func(context.Conte
 	ctx, stop := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() {
+		complaint := rate.Sometimes{Interval: 30 * time.Second}
 		for ctx.Err() == nil {
 			if err := chore(ctx); err != nil && ctx.Err() == nil {
-				n.log.Warn(name+" failed, and will be tried again", "error", err)
+				complaint.Do(func() { n.log.Warn(name+" failed, and will be tried again", "error", err) })
 			}
 			select {
 			case <-time.After(period):

@@ -13,6 +13,7 @@ import (
 	"duan/internal/code"
 	"duan/internal/guard"
 	"duan/internal/link"
+	"duan/internal/shared"
 	"duan/internal/shorten"
 )
 
@@ -28,7 +29,8 @@ type Settings struct {
 	LogFormat      string        `group:"Serving" default:"text" enum:"text,json" help:"How the log is written: text or json."`
 
 	Data        string `group:"Storage" placeholder:"FOLDER" help:"Folder for the SQLite file, the click journal and the local client's settings. By default, duan in the user's data folder."`
-	Store       string `group:"Storage" placeholder:"URL" help:"sqlite:PATH. By default, SQLite in --data."`
+	Store       string `group:"Storage" placeholder:"URL" help:"sqlite:PATH, or a postgres://, mysql:// or mongodb:// URL. By default, SQLite in --data."`
+	Redis       string `group:"Storage" placeholder:"URL" help:"Redis or Valkey: a redis://, redis+sentinel:// or redis+cluster:// URL."`
 	CacheSize   Size   `group:"Storage" default:"256MB" help:"Bound of the local cache."`
 	FilterSize  Size   `group:"Storage" default:"256MB" help:"Bound of the Bloom filters, which SQLite has. They start small. 0: none."`
 	JournalSize Size   `group:"Storage" default:"1GB" help:"Bound of the clicks that wait on disk for the store."`
@@ -40,6 +42,7 @@ type Settings struct {
 	Schemes      []string      `group:"Links" default:"http,https,mailto,tel,sms" help:"Schemes allowed in destinations."`
 
 	code.Options `group:"Codes"`
+	Counter      string `group:"Codes" default:"store" enum:"store,redis" help:"Where the counter leases its numbers: store or redis."`
 
 	TrustedProxies []string `group:"Visitors" placeholder:"NETWORK" help:"Networks whose X-Forwarded-For and --country-header are believed."`
 	CountryHeader  string   `group:"Visitors" placeholder:"NAME" help:"A header that holds the visitor's country, such as CF-IPCountry."`
@@ -83,7 +86,12 @@ func (s *Settings) Check() error {
 	if _, err := guard.ParseProxies(s.TrustedProxies); err != nil {
 		return fmt.Errorf("--trusted-proxies: %w", err)
 	}
+	if _, err := shared.Options(s.Redis); err != nil && s.Redis != "" {
+		return fmt.Errorf("--redis: %w", err)
+	}
 	switch {
+	case s.Counter == "redis" && (s.Redis == "" || s.Codes != code.KindCounter):
+		return errors.New("--counter redis needs --redis and --codes counter")
 	case s.CountryHeader != "" && len(s.TrustedProxies) == 0:
 		return errors.New("--country-header is believed only from --trusted-proxies, and there are none")
 	case !link.IsRedirect(s.Redirect):

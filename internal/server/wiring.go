@@ -17,11 +17,11 @@ import (
 	"duan/internal/code"
 	"duan/internal/guard"
 	"duan/internal/link"
+	"duan/internal/move"
 	"duan/internal/password"
 	"duan/internal/redirect"
 	"duan/internal/shorten"
 	"duan/internal/stats"
-	"duan/internal/store"
 )
 
 func (n *node) openStore(ctx context.Context) (err error) {
@@ -34,14 +34,18 @@ func (n *node) openStore(ctx context.Context) (err error) {
 		n.store = n.filters
 	}
 	n.closers = append(n.closers, func(context.Context) error { return n.store.Close() })
+	if err := move.CheckWhole(ctx, n.store); err != nil {
+		return err
+	}
 	n.secret, err = code.LoadSecret(ctx, n.store)
+	n.keys = code.NewKeys(n.secret)
 	return err
 }
 
 // start makes the services, once the store is open and the site is known.
 func (n *node) start(ctx context.Context) error {
 	for _, step := range []func(context.Context) error{
-		n.startGuards, n.startAccounts, n.startAdmin, n.startClicks, n.startVisits, n.startLinks, n.startStats,
+		n.startSharing, n.startGuards, n.startAccounts, n.startAdmin, n.startClicks, n.startVisits, n.startLinks, n.startStats, n.followOthers,
 	} {
 		if err := step(ctx); err != nil {
 			return err
@@ -55,8 +59,8 @@ func (n *node) startGuards(ctx context.Context) (err error) {
 	if n.proxies, err = guard.ParseProxies(s.TrustedProxies); err != nil {
 		return err
 	}
-	n.feed, n.bans, n.hasher = changes.NewFeed(), guard.NewBans(n.store), password.NewHasher()
-	n.limits = guard.NewLimits(s.Rates, n.secret.Derive("limits"), nil, n.now)
+	n.bans, n.hasher = guard.NewBans(n.store), password.NewHasher()
+	n.limits = guard.NewLimits(s.Rates, n.secret.Derive("limits"), n.sharedLimiter, n.now)
 	n.onClose(n.limits.Close)
 	return n.feed.Follow(ctx, changes.Bans, n.bans.Refresh)
 }
@@ -65,7 +69,7 @@ func (n *node) startAccounts(ctx context.Context) (err error) {
 	n.audit = audit.NewLog(n.store, n.log, n.now)
 	n.accounts, err = account.Open(ctx, account.Config{
 		Records: n.store, Feed: n.feed, Audit: n.audit, Limits: n.limits,
-		AdminKey: n.settings.AdminKey, AllowAnonymous: n.settings.AllowAnonymous, Now: n.now,
+		AdminKey: n.settings.AdminKey, AllowAnonymous: n.settings.AllowAnonymous, CutOff: n.cutOff, Now: n.now,
 	})
 	if err != nil {
 		return err
@@ -81,7 +85,7 @@ func (n *node) startAdmin(ctx context.Context) error {
 		return err
 	}
 	n.admin = &admin.Service{
-		Store: n.store, Keys: code.NewKeys(n.secret), Feed: n.feed, Site: n.site, Schemes: schemes, Accounts: n.accounts,
+		Store: n.store, Keys: n.keys, Feed: n.feed, Site: n.site, Schemes: schemes, Accounts: n.accounts,
 		Audit: n.audit, Reports: audit.NewReports(n.store, n.site, n.now), Now: n.now,
 	}
 	if err := n.feed.Follow(ctx, changes.Domains, n.admin.RefreshDomains); err != nil {
@@ -115,10 +119,7 @@ func (n *node) memoSize() uint64 {
 }
 
 func (n *node) startVisits(ctx context.Context) error {
-	keys := code.NewKeys(n.secret)
-	n.cache = cache.NewLinks(uint64(n.settings.CacheSize)-n.memoSize(), func(ctx context.Context, ref link.Ref) (*store.Row, error) {
-		return n.store.Get(ctx, keys.ID(ref))
-	})
+	n.cache = cache.NewLinks(uint64(n.settings.CacheSize)-n.memoSize(), n.loadLink)
 	n.onClose(n.cache.Close)
 	home, err := n.settings.homeURL()
 	if err != nil {
@@ -149,7 +150,7 @@ func (n *node) startLinks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	codes, err := code.New(s.Options, code.Parts{Secret: n.secret, Records: n.store, Leaser: leaser, Now: n.now})
+	codes, err := code.New(s.Options, code.Parts{Secret: n.secret, Records: n.store, Leaser: n.sharedLeaser(leaser), Now: n.now})
 	if err != nil {
 		return err
 	}
@@ -158,7 +159,7 @@ func (n *node) startLinks(ctx context.Context) error {
 	n.onClose(memos.Close)
 	n.links, err = shorten.New(ctx, shorten.Config{
 		Rules: shorten.Rules{Schemes: n.admin.Schemes, Redirect: s.Redirect, Reuse: s.Reuse, Mutable: s.MutableLinks},
-		Store: n.store, Secret: n.secret, Codes: codes, Cache: n.cache, Memos: memos,
+		Store: n.store, Secret: n.secret, Codes: codes, Cache: n.cache, Memos: n.sharedMemos(memos),
 		Feed: n.feed, Bans: n.bans, Limits: n.limits, Hasher: n.hasher, Audit: n.audit,
 		Site: n.site, Accounts: n.accounts, Log: n.log, Now: n.now,
 	})

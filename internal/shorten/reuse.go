@@ -99,9 +99,9 @@ func (s *Service) findByDigest(ctx context.Context, jobs []*job) error {
 		switch holder := rows[i]; {
 		case holder == nil && j.clashes == 1 && !j.row.Alias:
 			// A hashed code can be held by the same request, made while the server
-			// kept no digests.
+			// kept no digests. One that has a digest may yet lose it, and be removed.
 			holder, err = s.Store.Get(ctx, j.row.ID)
-			if err == nil && s.answers(holder, j) {
+			if err == nil && holder.Digest.Request == 0 && s.answers(holder, j) {
 				rows[i] = holder
 			}
 		case holder != nil && !s.answers(holder, j):
@@ -128,12 +128,12 @@ func (s *Service) answers(row *store.Row, j *job) bool {
 // that a request which is repeated often stays off the store.
 func (s *Service) recentTotals(ctx context.Context, rows []*store.Row) ([]tally.Total, error) {
 	if len(rows) > 1 {
-		return s.Store.Totals(ctx, idsOf(rows))
+		return s.Store.Totals(ctx, store.IDs(rows))
 	}
 	if total, known := s.totals.GetIfPresent(rows[0].ID); known {
 		return []tally.Total{total}, nil
 	}
-	totals, err := s.Store.Totals(ctx, idsOf(rows))
+	totals, err := s.Store.Totals(ctx, store.IDs(rows))
 	if err == nil {
 		s.totals.Set(rows[0].ID, totals[0])
 	}

@@ -42,6 +42,12 @@ type Rules struct {
 	Mutable bool
 }
 
+// Memos remembers which links answered recent requests. See cache.Reuse.
+type Memos interface {
+	Recall(ctx context.Context, digests []store.Digest) []link.Ref
+	Remember(ctx context.Context, memos []cache.Memo)
+}
+
 // Config is what a Service is made from.
 type Config struct {
 	Rules
@@ -49,7 +55,7 @@ type Config struct {
 	Secret   code.Secret
 	Codes    code.Generator
 	Cache    *cache.Links
-	Memos    *cache.Reuse
+	Memos    Memos
 	Site     *link.Site
 	Accounts *account.Accounts
 	Feed     *changes.Feed
@@ -151,17 +157,9 @@ func (s *Service) view(l *link.Link, total tally.Total) link.View {
 	return v
 }
 
-func idsOf(rows []*store.Row) []store.ID {
-	ids := make([]store.ID, len(rows))
-	for i, r := range rows {
-		ids[i] = r.ID
-	}
-	return ids
-}
-
 // Views shows rows together with their clicks.
 func (s *Service) Views(ctx context.Context, rows ...*store.Row) ([]link.View, error) {
-	totals, err := s.Store.Totals(ctx, idsOf(rows))
+	totals, err := s.Store.Totals(ctx, store.IDs(rows))
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"duan/internal/move"
+	"duan/internal/server"
+)
+
+type copyCommand struct {
+	From string `required:"" placeholder:"STORE" help:"The store to read, as for --store. Stop its servers first."`
+	To   string `required:"" placeholder:"STORE" help:"An empty store, or one that this copy was cut short on."`
+}
+
+func (c *copyCommand) Run(ctx context.Context, console Console) (err error) {
+	if path, isFile := server.SQLitePath(c.From); isFile {
+		if _, err := os.Stat(path); err != nil {
+			return fmt.Errorf("--from: %w", err)
+		}
+	}
+	from, err := server.OpenStore(ctx, c.From)
+	if err != nil {
+		return fmt.Errorf("--from: %w", err)
+	}
+	defer from.Close()
+	to, err := server.OpenStore(ctx, c.To)
+	if err != nil {
+		return fmt.Errorf("--to: %w", err)
+	}
+	defer func() { err = errors.Join(err, to.Close()) }()
+
+	stage, count, bar := "", 0, console.newBar("", -1)
+	endStage := func() {
+		_ = bar.Finish()
+		if count > 0 {
+			fmt.Fprintf(console.Err, "%s%s: %d\n", strings.ToUpper(stage[:1]), stage[1:], count)
+		}
+	}
+	err = move.Copy(ctx, from, to, func(now string, done int) {
+		if now != stage {
+			endStage()
+			stage, count, bar = now, 0, console.newBar(now, -1)
+		}
+		count += done
+		_ = bar.Add(done)
+	})
+	if endStage(); err == nil {
+		_, err = fmt.Fprintln(console.Out, "Copied and verified.")
+	}
+	return err
+}

@@ -1,0 +1,101 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"duan/internal/cache"
+	"duan/internal/changes"
+	"duan/internal/code"
+	"duan/internal/guard"
+	"duan/internal/link"
+	"duan/internal/shared"
+	"duan/internal/shorten"
+	"duan/internal/store"
+)
+
+// cutOffAfter is how long a node trusts its keys without word from the store.
+const cutOffAfter = 3 * time.Second
+
+// startSharing sets up what a node needs when there are others.
+func (n *node) startSharing(ctx context.Context) (err error) {
+	if n.store.Exclusive() {
+		n.feed = changes.NewFeed()
+	} else if n.feed, n.changes, err = changes.NewSharedFeed(ctx, n.store, n.now); err != nil {
+		return err
+	}
+	if n.settings.Redis == "" {
+		return nil
+	}
+	// No log says what changed in an exclusive store while this node was not running.
+	storeID := fmt.Sprintf("%.6x", n.secret.Derive("redis"))
+	if n.changes != nil {
+		storeID = n.changes.ID
+	}
+	if n.redis, err = shared.Open(n.settings.Redis, storeID, n.log); err != nil {
+		return fmt.Errorf("--redis: %w", err)
+	}
+	n.onClose(n.redis.Close)
+	if n.changes != nil {
+		n.secondLevel = &shared.Links{Redis: n.redis, Log: n.changes, Keys: n.keys, Store: n.store}
+	}
+	return nil
+}
+
+// followOthers starts to poll, once every follower is in place.
+func (n *node) followOthers(ctx context.Context) error {
+	if n.changes == nil {
+		return nil
+	}
+	if err := n.changes.Poll(ctx); err != nil {
+		return err
+	}
+	n.every(changes.PollEvery, "reading other nodes' changes", n.changes.Poll)
+	n.every(time.Hour, "trimming the log of changes", n.changes.Trim)
+	n.every(time.Minute, "ageing the cache", func(context.Context) error { n.cache.Age(); return nil })
+	n.every(time.Second, "reading visited links again", func(ctx context.Context) error {
+		return n.cache.Reread(ctx, n.store, func(ctx context.Context, row *store.Row) {
+			if n.secondLevel != nil {
+				n.secondLevel.Drop(ctx, row)
+			}
+		})
+	})
+	n.every(time.Minute, "reading the accounts again", func(ctx context.Context) error {
+		ctx, cancel := context.WithTimeout(ctx, cutOffAfter)
+		defer cancel()
+		return n.feed.Reload(ctx, changes.Users, changes.Keys, changes.Domains)
+	})
+	return nil
+}
+
+// cutOff reports whether a key may have been revoked without this node knowing.
+func (n *node) cutOff() bool { return n.changes != nil && n.changes.Behind() > cutOffAfter }
+
+func (n *node) loadLink(ctx context.Context, ref link.Ref) (*store.Row, error) {
+	if n.secondLevel != nil {
+		return n.secondLevel.Load(ctx, ref)
+	}
+	return n.store.Get(ctx, n.keys.ID(ref))
+}
+
+func (n *node) sharedLimiter(local guard.Limiter) guard.Limiter {
+	if n.redis == nil {
+		return local
+	}
+	return n.redis.Limiter(local)
+}
+
+func (n *node) sharedMemos(local *cache.Reuse) shorten.Memos {
+	if n.redis == nil {
+		return local
+	}
+	return &shared.Memos{Redis: n.redis, Local: local, Window: n.settings.ReuseWindow}
+}
+
+func (n *node) sharedLeaser(inStore code.Leaser) code.Leaser {
+	if n.settings.Counter != "redis" {
+		return inStore
+	}
+	return &shared.Counter{Redis: n.redis, Store: inStore, Stripe: n.settings.OwnStripe()}
+}
