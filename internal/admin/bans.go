@@ -158,11 +158,17 @@ func (s *Service) bannedRef(ctx context.Context, b *NewBan) (ref link.Ref, err e
 	return row.Ref, nil
 }
 
-// AddBan adds one ban.
+// AddBan adds one ban. If it was in force already, it keeps its note and time.
 func (s *Service) AddBan(ctx context.Context, actor account.Actor, request NewBan) (Ban, error) {
 	results, err := s.AddBans(ctx, actor, []NewBan{request})
 	if err != nil {
 		return Ban{}, err
+	}
+	if name, _ := banName(results[0].ID); results[0].Err == nil {
+		// The ban holds whether or not it can be read back.
+		if stored, err := s.Store.GetRecord(ctx, store.KindBan, name); err == nil {
+			return s.showBan(stored)
+		}
 	}
 	return results[0].Ban, results[0].Err
 }

@@ -49,6 +49,13 @@ func (a *API) admit(ctx huma.Context, next func(huma.Context)) {
 			return
 		}
 	}
+	if ctx.Operation().MaxBodyBytes == maxBatch {
+		if r, err = weigh(r); err != nil {
+			WriteProblem(w, err)
+			return
+		}
+		ctx = humago.NewContext(ctx.Operation(), r, w)
+	}
 	next(huma.WithValue(ctx, actorKey{}, actor))
 }
 

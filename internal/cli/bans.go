@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -139,13 +140,16 @@ func (c *banAdd) addFile(ctx context.Context, console Console) error {
 	if err := errors.Join(flush(), lines.Err()); err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}
+	if count == (banCount{}) {
+		return fmt.Errorf("%s names no host", c.File)
+	}
 	if c.JSON {
 		err = console.printJSON(count)
 	} else {
-		_, err = fmt.Fprintf(console.Out, "Banned %d hosts.\n", count.Banned)
+		_, err = fmt.Fprintf(console.Out, "Banned %s.\n", english.Plural(count.Banned, "host", ""))
 	}
 	if count.Refused > 0 {
-		return fmt.Errorf("%d hosts were refused", count.Refused)
+		return fmt.Errorf("%s could not be banned", english.Plural(count.Refused, "host", ""))
 	}
 	return err
 }

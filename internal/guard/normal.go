@@ -47,7 +47,8 @@ func normalURL(clean string) string {
 }
 
 // unescape decodes the escapes that change nothing about how a URL is split,
-// and puts the others in capitals.
+// and puts the others in capitals. A stray % is escaped, so that it cannot form
+// a new escape with what is decoded after it.
 func unescape(text string) string {
 	var out strings.Builder
 	for {
@@ -58,7 +59,7 @@ func unescape(text string) string {
 		hex := after[:min(2, len(after))]
 		switch b, err := strconv.ParseUint(hex, 16, 8); {
 		case err != nil || len(hex) < 2:
-			out.WriteByte('%')
+			out.WriteString("%25")
 			hex = ""
 		case b > ' ' && b <= '~' && !strings.ContainsRune(`/?#%&=+\`, rune(b)):
 			out.WriteByte(byte(b))

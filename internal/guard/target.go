@@ -59,12 +59,25 @@ func PrefixTarget(prefix string, schemes link.Schemes) (Target, error) {
 	return newTarget(ByPrefix, normal), nil
 }
 
-// ShortenPrefix cuts a clean URL to what PrefixTarget takes, less its query.
+// ShortenPrefix returns the narrowest prefix that PrefixTarget takes and that
+// covers a clean URL, less its fragment. The query stays, since on many sites it
+// alone tells one page from another. The cut is made in the normal form, or dot
+// segments after it could lead the link out from under its ban.
 func ShortenPrefix(clean string) string {
-	if end := strings.IndexAny(clean, "?#"); end >= 0 {
-		clean = clean[:end]
+	clean, _, _ = strings.Cut(clean, "#")
+	normal := normalURL(clean)
+	if len(normal) > maxPrefix {
+		// Half an escape, or dots that now end a segment, would read as something else.
+		normal = normal[:maxPrefix]
+		if escape := strings.LastIndexByte(normal, '%'); escape >= maxPrefix-2 {
+			normal = normal[:escape]
+		}
+		normal = strings.TrimRight(normal, ".")
 	}
-	return clean[:min(len(clean), maxPrefix/3)]
+	if link.SplitURL(clean).Host == "" {
+		return normal
+	}
+	return "https://" + normal
 }
 
 // CodeTarget returns the target for one link.

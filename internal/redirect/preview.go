@@ -2,6 +2,7 @@ package redirect
 
 import (
 	"context"
+	"strings"
 
 	"duan/internal/cache"
 	"duan/internal/link"
@@ -26,6 +27,11 @@ func (s *Service) preview(ctx context.Context, v *Visit, entry *cache.Entry) Ans
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
 	reason := v.field("reason")
+	if strings.TrimSpace(reason) == "" {
+		// A form sent here by mistake, or by a program that tries every form.
+		answer.Status, answer.Preview.Refused = 422, reason
+		return answer
+	}
 	err := s.Limits.Report(ctx, s.address(v))
 	if err == nil {
 		err = s.Reports.Add(ctx, &entry.Link, reason)

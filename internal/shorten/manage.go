@@ -135,7 +135,7 @@ func (s *Service) Delete(ctx context.Context, actor account.Actor, ref link.Ref)
 		if !s.Mutable {
 			return link.Errorf(link.Immutable, "a link cannot be deleted unless the server runs with --mutable-links; disable it instead")
 		}
-		l.LongURL, l.Options = "", link.Options{Alias: l.Alias, Deleted: true}
+		l.LongURL, l.Options = "", link.Options{Alias: l.Alias, Deleted: true, ImportedClicks: l.ImportedClicks}
 		return nil
 	})
 	return err
@@ -178,9 +178,9 @@ func (s *Service) note(ctx context.Context, actor account.Actor, old, now *link.
 	entry := audit.Entry{User: actor.Name, Target: s.Site.ShortURL(now.Ref)}
 	switch {
 	case now.Deleted:
-		entry.Action, entry.Detail = "link.delete", old.LongURL
+		entry.Action, entry.Detail = "link.delete", excerpt(old.LongURL)
 	case now.LongURL != old.LongURL:
-		entry.Action, entry.Detail = "link.destination", old.LongURL+" to "+now.LongURL
+		entry.Action, entry.Detail = "link.destination", excerpt(old.LongURL)+" to "+excerpt(now.LongURL)
 	case actor.ID == now.Owner:
 		return
 	case now.Disabled && !old.Disabled:
@@ -191,4 +191,13 @@ func (s *Service) note(ctx context.Context, actor account.Actor, old, now *link.
 		entry.Action = "link.edit"
 	}
 	s.Audit.Note(ctx, entry)
+}
+
+// excerpt keeps an entry of the audit log small, since members can cause them.
+func excerpt(longURL string) string {
+	const most = 2000
+	if len(longURL) <= most {
+		return longURL
+	}
+	return longURL[:most] + "…"
 }

@@ -1,0 +1,45 @@
+package api
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+
+	"duan/internal/link"
+)
+
+// maxValues is above what a full batch holds with every field and tag set.
+const maxValues = 50 * link.MaxBatch
+
+// weigh reads a batch, and refuses one with too many JSON values before they are
+// decoded: the three bytes of "{}," become hundreds, so a limit on bytes alone
+// lets one request take gigabytes. It returns a copy of r with the body unread.
+// r keeps its own, by which net/http decides whether to reuse the connection.
+func weigh(r *http.Request) (*http.Request, error) {
+	data, err := io.ReadAll(io.LimitReader(r.Body, maxBatch+1))
+	switch {
+	case err != nil:
+		return nil, link.Errorf(link.Malformed, "the body did not arrive in full; send it again")
+	case len(data) > maxBatch || commas(data) > maxValues:
+		return nil, link.Errorf(link.TooLarge, "a batch holds at most %d rows and %d MiB; split it", link.MaxBatch, maxBatch>>20)
+	}
+	again := *r
+	again.Body = io.NopCloser(bytes.NewReader(data))
+	return &again, nil
+}
+
+// commas counts those that are outside JSON strings.
+func commas(data []byte) (n int) {
+	quoted := false
+	for i := 0; i < len(data); i++ {
+		switch c := data[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case c == ',' && !quoted:
+			n++
+		}
+	}
+	return n
+}
