@@ -17,6 +17,8 @@ var recordChecks = []check{
 	{"ModifyLosesNoChange", modifyLosesNoChange},
 	{"ModifyCanWriteNothing", modifyCanWriteNothing},
 	{"AddKeepsWhatIsThere", addKeepsWhatIsThere},
+	{"GetRecordsAnswersEachNameInTurn", getRecordsAnswersInTurn},
+	{"GetRecordsTakesManyNames", getRecordsTakesManyNames},
 	{"DeleteRemovesOnlyTheNamed", deleteRemovesOnlyTheNamed},
 	{"NamesComeInTheOrderOfBytes", namesComeInOrder},
 	{"BodiesAndNamesOfAnySizeFit", bodiesAndNamesFit},
@@ -134,6 +136,40 @@ func addKeepsWhatIsThere(t fixture) {
 	t.wantRecords(store.RecordQuery{Kind: kind, Limit: 10},
 		record(kind, "a", 1, "new"), record(kind, "b", 1, "old"), record(kind, "c", 1, "new"))
 	t.wantRecord(record(other, "b", 1, "new"))
+}
+
+func (t fixture) wantNamed(kind store.Kind, names []string, want ...store.Record) {
+	t.Helper()
+	got, err := t.store.GetRecords(t.Context(), kind, names)
+	if err != nil || !slices.EqualFunc(got, want, sameRecord) {
+		t.Fatalf("GetRecords of %d names: %v\n got %.2000s\nwant %.2000s", len(names), err, fmt.Sprint(describe(got...)), fmt.Sprint(describe(want...)))
+	}
+}
+
+func getRecordsAnswersInTurn(t fixture) {
+	kind, absent := newKind(), store.Record{}
+	a, b := record(kind, "a", 1, "first"), record(kind, "b", 2, "changed")
+	t.must(t.store.AddRecords(t.Context(), []store.Record{a, record(kind, "b", 1, "old"), record(newKind(), "c", 1, "other")}))
+	t.must(t.store.PutRecord(t.Context(), record(kind, "b", 1, "changed")))
+	t.wantNamed(kind, nil)
+	t.wantNamed(kind, []string{"b", "c", "a", "A", "a ", "b"}, b, absent, a, absent, absent, b)
+	t.must(t.store.DeleteRecords(t.Context(), kind, "a"))
+	t.wantNamed(kind, []string{"a", "b"}, absent, b)
+}
+
+func getRecordsTakesManyNames(t fixture) {
+	kind, names := newKind(), slices.Clone(lookalikeText)
+	for i := range 2500 {
+		names = append(names, "n"+strconv.Itoa(i))
+	}
+	var stored []store.Record
+	want := make([]store.Record, len(names))
+	for i := 0; i < len(names); i += 2 {
+		want[i] = record(kind, names[i], 1, names[i])
+		stored = append(stored, want[i])
+	}
+	t.must(t.store.AddRecords(t.Context(), stored))
+	t.wantNamed(kind, names, want...)
 }
 
 func deleteRemovesOnlyTheNamed(t fixture) {
