@@ -1,0 +1,150 @@
+// Package sheet reads tables as people save them, as text or as workbooks, and
+// writes them out again with columns added. What was there is copied and not
+// rebuilt, so no cell changes. Where a file can be read in two ways, it says so
+// and does not guess.
+package sheet
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"iter"
+	"regexp"
+	"slices"
+	"strings"
+
+	"duan/internal/link"
+)
+
+// Limits on files, in bytes.
+const (
+	MaxText     = 1 << 30
+	MaxWorkbook = 100 << 20
+	maxUnzipped = 1 << 30
+)
+
+// File is an input that can be read many times.
+type File struct {
+	io.ReaderAt
+	Name string
+	Size int64
+}
+
+func (f File) reader() *io.SectionReader { return io.NewSectionReader(f, 0, f.Size) }
+
+// Options settle what cannot be told from a file. Empty ones are detected.
+type Options struct {
+	Encoding  string `placeholder:"NAME" help:"The file's encoding: utf-8, utf-16le, utf-16be, gbk, big5 or windows-1252."`
+	Separator string `placeholder:"CHAR" help:"What separates cells: a character, tab, or none for a plain list."`
+	Sheet     string `placeholder:"NAME" help:"Which sheet of a workbook to read."`
+}
+
+// Row is one row of a table.
+type Row struct {
+	// Number counts from 1, as a spreadsheet does.
+	Number int
+	Cells  []Cell
+	// raw and end are the row and its line ending as a text file has them.
+	raw, end string
+}
+
+// Cell is one cell of a row.
+type Cell struct {
+	// Text is what a spreadsheet shows, trimmed.
+	Text string
+	// Link is a workbook cell's hyperlink, and Value what it holds unformatted.
+	Link, Value string
+}
+
+// Cell returns a cell, which is empty past the row's end.
+func (r *Row) Cell(column int) Cell {
+	if column < 0 || column >= len(r.Cells) {
+		return Cell{}
+	}
+	return r.Cells[column]
+}
+
+// Width returns how many cells there are up to the last that is not empty.
+func (r *Row) Width() int {
+	width := len(r.Cells)
+	for width > 0 && r.Cells[width-1].Text == "" && r.Cells[width-1].Link == "" {
+		width--
+	}
+	return width
+}
+
+// HasURL reports whether any cell is plainly a web address.
+func (r *Row) HasURL() bool {
+	return slices.ContainsFunc(r.Cells, func(c Cell) bool { return IsURL(c.URL()) })
+}
+
+// URL returns the cell's hyperlink, or else its text.
+func (c Cell) URL() string {
+	if c.Link != "" {
+		return c.Link
+	}
+	return c.Text
+}
+
+// Table is a file's rows.
+type Table interface {
+	// Rows reads the rows from the start.
+	Rows() iter.Seq2[*Row, error]
+	// Extend writes the file with more cells in each row for which more, called
+	// for rows in order, returns some. They start after the widest row.
+	Extend(w io.Writer, more func(row int) ([]string, error)) error
+	// Describe says how the file is being read.
+	Describe() string
+	// Loose reports whether cells are split at a separator, so that a row can
+	// have more of them than its writer meant.
+	Loose() bool
+	Close() error
+}
+
+// Open reads enough of a file to tell its form.
+func Open(f File, o Options) (Table, error) {
+	head := make([]byte, 8)
+	n, _ := f.ReadAt(head, 0)
+	switch head = head[:n]; {
+	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
+		return openWorkbook(f, o.Sheet)
+	case bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0")):
+		return nil, Errorf("this is an old .xls workbook, or one with a password; save it as .xlsx without a password, or as CSV")
+	}
+	return openText(f, o)
+}
+
+// Errorf returns an error about a user's file.
+func Errorf(format string, args ...any) error { return link.Errorf(link.InvalidField, format, args...) }
+
+func tooLarge(what string, limit int64) error {
+	return link.Errorf(link.TooLarge, "%s is larger than %d MiB; split it", what, limit>>20)
+}
+
+// IsURL reports whether text is plainly a web address.
+func IsURL(text string) bool {
+	start := strings.ToLower(text[:min(len(text), 8)])
+	return strings.HasPrefix(start, "http://") || strings.HasPrefix(start, "https://") || strings.HasPrefix(start, "www.")
+}
+
+var bareURL = regexp.MustCompile(`^(?i)(([\pL\d_-]+\.)+\pL{2,}(:\d+)?([/?#].*)?|(mailto|tel|sms):.+)$`)
+
+// MayBeURL reports whether text could be a destination, such as example.com/a.
+func MayBeURL(text string) bool { return IsURL(text) || bareURL.MatchString(text) }
+
+// ColumnName returns the letters that a spreadsheet calls a column by.
+func ColumnName(column int) string {
+	if column < 26 {
+		return fmt.Sprintf("%c", 'A'+column)
+	}
+	return ColumnName(column/26-1) + ColumnName(column%26)
+}
+
+func trim(text string) string {
+	return strings.TrimSpace(strings.Trim(strings.TrimSpace(text), "\ufeff\u200b\x1a"))
+}
+
+var scientific = regexp.MustCompile(`^\d([.,]\d+)?E\+\d\d$`)
+
+// Rounded reports whether text is a long number that a spreadsheet has rounded.
+func Rounded(text string) bool { return strings.Contains(text, "E+") && scientific.MatchString(text) }
