@@ -63,6 +63,7 @@ func New(services Services) *API {
 	a.huma.UseMiddleware(a.admit)
 	a.linkRoutes()
 	a.statsRoutes()
+	a.transferRoutes()
 	a.accountRoutes()
 	a.adminRoutes()
 

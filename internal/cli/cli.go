@@ -35,6 +35,10 @@ type commands struct {
 	Enable  enableCommand  `cmd:"" group:"Links" help:"Let a disabled link redirect again."`
 	Delete  deleteCommand  `cmd:"" group:"Links" help:"Delete a link for good. The server needs --mutable-links."`
 
+	Bulk   bulkCommand   `cmd:"" group:"Files" help:"Shorten a spreadsheet's column of URLs."`
+	Import importCommand `cmd:"" group:"Files" help:"Import links from another shortener or an export, keeping their codes."`
+	Export exportCommand `cmd:"" group:"Files" help:"Export links as JSON Lines or CSV."`
+
 	Ban    banCommands    `cmd:"" group:"Administration" help:"Add, list and remove bans."`
 	User   userCommands   `cmd:"" group:"Administration" help:"Add, list and remove users."`
 	Key    keyCommands    `cmd:"" group:"Administration" help:"Add, list and remove API keys."`

@@ -204,9 +204,7 @@ func (c *client) createLinks(ctx context.Context, requests []link.Request) ([]ap
 	}
 	for {
 		answer, err := fetch[api.BatchResults](ctx, c, call{method: "POST", path: "/links/batch", body: api.Batch{Links: requests}})
-		if err == nil && len(answer.Results) != len(requests) {
-			err = fmt.Errorf("%s answered %d links with %d results", c.server, len(requests), len(answer.Results))
-		}
+		err = c.oneEach(len(requests), len(answer.Results), err)
 		if !link.Is(err, link.RateLimited) {
 			return answer.Results, err
 		}

@@ -105,8 +105,9 @@ func newFixture(t *testing.T, reuse Reuse, kind code.Kind) *fixture {
 	})
 	t.Cleanup(config.Cache.Close)
 	must(t, config.Feed.Follow(t.Context(), changes.Links, config.Cache.Refresh))
-	config.Memos = cache.NewReuse(1<<20, testWindow, config.Now)
-	t.Cleanup(config.Memos.Close)
+	memos := cache.NewReuse(1<<20, testWindow, config.Now)
+	config.Memos = memos
+	t.Cleanup(memos.Close)
 
 	f.Service, err = New(t.Context(), config)
 	must(t, err)

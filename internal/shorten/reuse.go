@@ -109,6 +109,7 @@ func (s *Service) findByDigest(ctx context.Context, jobs []*job) error {
 			// insert is refused and the job comes round again.
 			holder.Digest.Request, rows[i] = 0, nil
 			err = s.Store.Update(ctx, holder)
+			s.Cache.Forget(holder.Ref)
 		}
 		if err != nil && !errors.Is(err, store.ErrConflict) && !errors.Is(err, store.ErrNotFound) {
 			return err

@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"duan/internal/api"
+	"duan/internal/link"
+	"duan/internal/transfer"
+)
+
+// Describe implements transfer.Backend.
+func (c *client) Describe(ctx context.Context) (link.Service, error) {
+	return fetch[link.Service](ctx, c, call{method: "GET", path: "/service"})
+}
+
+// madeLinks is the little of api.BatchResults that a sheet needs.
+type madeLinks struct {
+	Results []struct {
+		Link struct {
+			ShortURL string      `json:"shortURL"`
+			Status   link.Status `json:"status"`
+		} `json:"link"`
+		Reused bool         `json:"reused"`
+		Error  *api.Problem `json:"error"`
+	} `json:"results"`
+}
+
+// Create implements transfer.Backend.
+func (c *client) Create(ctx context.Context, requests []link.Request) ([]transfer.Made, error) {
+	answer, err := fetch[madeLinks](ctx, c, call{method: "POST", path: "/links/batch", body: api.Batch{Links: requests}})
+	made := make([]transfer.Made, len(answer.Results))
+	for i, r := range answer.Results {
+		made[i] = transfer.Made{ShortURL: r.Link.ShortURL, Status: r.Link.Status, Reused: r.Reused, Err: errorOf(r.Error)}
+	}
+	return made, c.oneEach(len(requests), len(made), err)
+}
+
+// Import implements transfer.Backend.
+func (c *client) Import(ctx context.Context, records []link.Record) ([]link.Imported, error) {
+	answer, err := fetch[api.ImportResults](ctx, c, call{method: "POST", path: "/import", body: api.ImportBatch{Links: records}})
+	results := make([]link.Imported, len(answer.Results))
+	for i, r := range answer.Results {
+		results[i] = link.Imported{ShortURL: r.ShortURL, Unchanged: r.Unchanged, Notes: r.Notes, Err: errorOf(r.Error)}
+	}
+	return results, c.oneEach(len(records), len(results), err)
+}
+
+func errorOf(p *api.Problem) error {
+	if p == nil {
+		return nil
+	}
+	return p.Err()
+}
+
+// oneEach returns err, or else an error if a batch has the wrong number of results.
+func (c *client) oneEach(sent, answered int, err error) error {
+	if err == nil && sent != answered {
+		return fmt.Errorf("%s answered %d links with %d results", c.server, sent, answered)
+	}
+	return err
+}

@@ -1,0 +1,49 @@
+package link
+
+import "time"
+
+// Record is a link as it is exported and imported: all that restores it.
+type Record struct {
+	Code         string    `json:"code"`
+	Domain       string    `json:"domain,omitempty" doc:"A link lands on the default domain unless this, or the host of shortURL, is one of the service's."`
+	ShortURL     string    `json:"shortURL,omitempty"`
+	LongURL      string    `json:"longURL"`
+	Title        string    `json:"title,omitempty"`
+	Tags         []string  `json:"tags,omitempty"`
+	Channel      string    `json:"channel,omitempty"`
+	Clicks       int64     `json:"clicks,omitempty" doc:"All clicks by people, counted or imported. An import shows them as importedClicks."`
+	CreatedAt    time.Time `json:"createdAt,omitzero" required:"false"`
+	Owner        string    `json:"owner,omitempty" doc:"An import adds this user, as a member, if there is none. By default, whoever imports."`
+	ExpiresAt    time.Time `json:"expiresAt,omitzero" required:"false"`
+	MaxVisits    int64     `json:"maxVisits,omitempty"`
+	UsedVisits   int64     `json:"usedVisits,omitempty"`
+	VisitRate    string    `json:"visitRate,omitempty"`
+	HasPassword  bool      `json:"hasPassword,omitempty" doc:"Without passwordHash, the link is imported disabled."`
+	PasswordHash string    `json:"passwordHash,omitempty" doc:"Argon2id. Exported only to an admin's full key."`
+	Redirect     int       `json:"redirect,omitempty"`
+	ForwardQuery bool      `json:"forwardQuery,omitempty"`
+	Disabled     bool      `json:"disabled,omitempty"`
+	Banned       bool      `json:"banned,omitempty" doc:"The link is imported disabled."`
+	Deleted      bool      `json:"deleted,omitempty"`
+	ExactCase    bool      `json:"exactCase" required:"false" doc:"The code is found only in its own case, as generated codes are."`
+}
+
+// Imported is what became of one record.
+type Imported struct {
+	ShortURL string
+	// Unchanged is set if the link was there already.
+	Unchanged bool
+	// Notes says what could not be carried over as it was.
+	Notes []string
+	Err   error
+}
+
+// Service is what a client needs to know of the service's settings.
+type Service struct {
+	BaseURL      string   `json:"baseURL"`
+	BasePath     string   `json:"basePath" doc:"The path of baseURL: empty, or like /s."`
+	Domains      []string `json:"domains" nullable:"false" doc:"The further domains."`
+	Schemes      []string `json:"schemes" nullable:"false"`
+	Reuse        string   `json:"reuse" enum:"always,recent,never"`
+	MutableLinks bool     `json:"mutableLinks"`
+}
