@@ -1,0 +1,9 @@
+//go:build !linux
+
+package cluster
+
+import "syscall"
+
+func attributes(bool) *syscall.SysProcAttr { return nil }
+
+func handOver(string) error { return nil }
