@@ -9,6 +9,9 @@ import (
 	"errors"
 	"sync"
 	"time"
+
+	"duan/internal/link"
+	"duan/internal/store"
 )
 
 // Topic is a kind of thing that nodes hold in memory. The names are stored.
@@ -80,11 +83,18 @@ func (f *Feed) Make(ctx context.Context, change Change, write func(context.Conte
 	// not leave the nodes behind the store.
 	ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
 	defer cancel()
-	if f.log != nil && !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded) {
+	if f.log != nil && isSettled(err) {
 		// Without this entry the change stays open, which is as good.
 		_, _ = f.log.append(ctx, entry{Change: change, Ends: begun})
 	}
 	return errors.Join(err, f.tell(ctx, change))
+}
+
+// isSettled reports whether a write's outcome is known. After any other error,
+// such as a broken connection, the store may still be about to commit it.
+func isSettled(err error) bool {
+	_, refused := errors.AsType[*link.Error](err)
+	return err == nil || refused || errors.Is(err, store.ErrConflict) || errors.Is(err, store.ErrNotFound)
 }
 
 func (f *Feed) tell(ctx context.Context, change Change) error {

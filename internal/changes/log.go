@@ -138,32 +138,40 @@ func (l *Log) append(ctx context.Context, e entry) (Position, error) {
 // Poll passes on what other nodes have changed. One goroutine calls it at a time.
 func (l *Log) Poll(ctx context.Context) error {
 	for more := true; more; {
-		// The last entry seen is read again. If it has gone, this node has been
-		// away longer than the log is kept, or the store has been restored.
-		next := max(l.Position(), 1)
-		entries, err := l.read(ctx, store.RecordQuery{After: (next - 1).name(), Limit: pollPage})
-		if err != nil {
+		var err error
+		if more, err = l.readOn(ctx); err != nil {
 			return err
-		} else if len(entries) == 0 && l.Position() > 0 {
-			return l.catchUp(ctx)
 		}
-		for _, e := range entries {
-			if e.position != next {
-				return l.catchUp(ctx)
-			}
-			if next++; e.position > l.Position() {
-				if err := l.apply(ctx, e); err != nil {
-					return err
-				}
-			}
-		}
-		more = len(entries) == pollPage
 	}
 	if err := l.history.watch(l.now(), func(c Change) error { return l.tell(ctx, c) }); err != nil {
 		return err
 	}
 	l.polled.Store(l.now().UnixMicro())
 	return nil
+}
+
+// readOn applies a page of the log, and reports whether more may follow.
+func (l *Log) readOn(ctx context.Context) (more bool, err error) {
+	// The last entry seen is read again. If it has gone, this node has been away
+	// longer than the log is kept, or the store has been restored.
+	next := max(l.Position(), 1)
+	entries, err := l.read(ctx, store.RecordQuery{After: (next - 1).name(), Limit: pollPage})
+	if err != nil {
+		return false, err
+	} else if len(entries) == 0 && l.Position() > 0 {
+		return true, l.catchUp(ctx)
+	}
+	for _, e := range entries {
+		if e.position != next {
+			return true, l.catchUp(ctx)
+		}
+		if next++; e.position > l.Position() {
+			if err := l.apply(ctx, e); err != nil {
+				return false, err
+			}
+		}
+	}
+	return len(entries) == pollPage, nil
 }
 
 func (l *Log) tell(ctx context.Context, c Change) error {

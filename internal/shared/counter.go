@@ -14,18 +14,30 @@ import (
 // blockLeases is how many leases Redis hands out for each write to the store.
 const blockLeases = 100
 
+// readRun names this run of the server. A block from another run is what a saved
+// file or a lagging replica held, so some of its free numbers may have been taken.
+// Where INFO is forbidden the run is empty, and the store refuses such repeats.
+const readRun = `
+local info = redis.pcall('INFO', 'server')
+local run = type(info) == 'string' and string.match(info, 'run_id:(%w+)') or ''`
+
 // takeScript takes ARGV[1] numbers from the block, and returns the block's first
 // number and how many were taken before. The first stays text, since Lua's
 // numbers hold only 53 bits.
-var takeScript = redis.NewScript(`
-local block = redis.call('HMGET', KEYS[1], 'first', 'size', 'used')
-if not block[1] or block[3] + ARGV[1] > block[2] + 0 then return false end
+var takeScript = redis.NewScript(readRun + `
+local block = redis.call('HMGET', KEYS[1], 'first', 'size', 'used', 'run')
+if block[4] ~= run or block[3] + ARGV[1] > block[2] + 0 then return false end
 redis.call('HINCRBY', KEYS[1], 'used', ARGV[1])
 return {block[1], block[3]}`)
 
+// fillScript starts a block, given its first number, its size and how many are taken.
+var fillScript = redis.NewScript(readRun + `
+return redis.call('HSET', KEYS[1], 'first', ARGV[1], 'size', ARGV[2], 'used', ARGV[3], 'run', run)`)
+
 // Counter is a code.Leaser in Redis. It counts only within a block that has been
-// leased from the store, so the store's counter is a high-water mark: a flushed
-// Redis starts above it, and while Redis is away, leases come from the store.
+// leased from the store, so the store's counter is a high-water mark: a Redis
+// that was flushed or restarted starts above it, and while Redis is away, leases
+// come from the store.
 type Counter struct {
 	Redis  *Redis
 	Store  code.Leaser
@@ -57,7 +69,7 @@ func (c *Counter) Lease(ctx context.Context, count, floor uint64) (first uint64,
 	if len(block) == 2 {
 		start, errStart := strconv.ParseUint(block[0], 10, 64)
 		used, errUsed := strconv.ParseUint(block[1], 10, 64)
-		// A block that lies behind this node is old data.
+		// A block can lie behind a node that has leased from the store meanwhile.
 		if first = start + used*c.Stripe.Step; errStart == nil && errUsed == nil && first >= max(floor, c.seen) {
 			return first, nil
 		}
@@ -65,7 +77,7 @@ func (c *Counter) Lease(ctx context.Context, count, floor uint64) (first uint64,
 	size := max(count, min(count*blockLeases, 1e9))
 	if first, err = c.Store.Lease(ctx, size, floor); err == nil {
 		c.Redis.pipeline(ctx, func(ctx context.Context, p redis.Pipeliner) {
-			p.HSet(ctx, key, "first", first, "size", size, "used", count)
+			fillScript.Eval(ctx, p, []string{key}, first, size, count)
 		})
 	}
 	return first, err

@@ -39,9 +39,11 @@ type Redis struct {
 	log       *slog.Logger
 	complaint rate.Sometimes
 	restUntil atomic.Int64
-	later     chan func(context.Context, redis.Pipeliner)
-	stop      context.CancelFunc
-	writing   sync.WaitGroup
+	// timeout is callTimeout, unless a test needs more patience.
+	timeout atomic.Int64
+	later   chan func(context.Context, redis.Pipeliner)
+	stop    context.CancelFunc
+	writing sync.WaitGroup
 }
 
 // Options reads the value of --redis.
@@ -78,6 +80,7 @@ func Open(address, storeID string, log *slog.Logger) (*Redis, error) {
 		client: redis.NewUniversalClient(options), prefix: "duan:" + storeID + ":", log: log,
 		complaint: rate.Sometimes{Interval: 30 * time.Second}, later: make(chan func(context.Context, redis.Pipeliner), maxLater),
 	}
+	r.timeout.Store(int64(callTimeout))
 	var ctx context.Context
 	ctx, r.stop = context.WithCancel(context.Background())
 	r.writing.Go(func() { r.write(ctx) })
@@ -97,7 +100,7 @@ func (r *Redis) call(ctx context.Context, commands func(context.Context) error) 
 	if time.Now().UnixNano() < r.restUntil.Load() {
 		return errResting
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Duration(r.timeout.Load()))
 	defer cancel()
 	err := commands(ctx)
 	if err != nil && !errors.Is(err, redis.Nil) {

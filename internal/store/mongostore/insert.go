@@ -32,13 +32,18 @@ func (s *Store) Insert(ctx context.Context, rows []*store.Row) (stored []bool, e
 	if err != nil {
 		return nil, err
 	}
+	var rivals []*linkDocument
 	for _, i := range taken {
 		// An earlier attempt at the same row is taken up where it was left.
 		if holder := holders[documents[i].ID]; documents[i].same(holder) {
 			documents[i] = holder
 		} else {
-			documents[i] = nil
+			documents[i], rivals = nil, append(rivals, holder)
 		}
+	}
+	// A caller who is refused goes on to look for the winner by its claims.
+	if _, err := s.settlePending(ctx, rivals); err != nil {
+		return nil, err
 	}
 	kept, err := s.settle(ctx, slices.DeleteFunc(slices.Clone(documents), func(d *linkDocument) bool { return d == nil }))
 	return mapped(documents, func(d *linkDocument) bool { return kept[d] }), err

@@ -25,6 +25,7 @@ var insertChecks = []check{
 	{"RacingRepeatsAreAllStored", racingRepeatsAreAllStored},
 	{"AnotherAttemptIsNoRepeat", anotherAttemptIsNoRepeat},
 	{"LargeBatchesAnswerInTurn", largeBatchesAnswerInTurn},
+	{"GetManyAnswersInTurn", getManyAnswersInTurn},
 	{"CallerOwnsTheRows", callerOwnsTheRows},
 }
 
@@ -249,4 +250,24 @@ func callerOwnsTheRows(t fixture) {
 		row.LongURL, row.Tags[0] = "https://example.com/scribble", "scribble"
 		t.wantStored(original)
 	}
+}
+
+func getManyAnswersInTurn(t fixture) {
+	getMany := func(ids ...store.ID) []*store.Row {
+		rows, err := t.store.GetMany(t.Context(), ids)
+		t.must(err)
+		return rows
+	}
+	t.wantRows("no ids", getMany())
+	first, second, absent := indexedRow(), newRow(), newRow()
+	t.insert(first, second)
+	t.wantRows("absent and repeated ids", getMany(second.ID, absent.ID, first.ID, second.ID), second, nil, first, second)
+
+	many := make([]*store.Row, 300)
+	for i := range many {
+		many[i] = newRow()
+	}
+	t.insert(many...)
+	slices.Reverse(many)
+	t.wantRows("many ids", getMany(store.IDs(many)...), many...)
 }

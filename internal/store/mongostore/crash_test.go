@@ -1,0 +1,117 @@
+package mongostore
+
+import (
+	"errors"
+	"testing"
+
+	"duan/internal/store"
+)
+
+var crashes = []struct {
+	name  string
+	check func(crashSite)
+}{
+	{"AReaderFinishesTheLink", aReaderFinishesTheLink},
+	{"ARepeatFinishesTheLink", aRepeatFinishesTheLink},
+	{"ARivalForTheIDFinishesTheLink", aRivalForTheIDFinishesTheLink},
+	{"ALinkThatHasLostSinceIsRemoved", aLinkThatHasLostSinceIsRemoved},
+	{"AClaimWithoutItsLinkBlocksNobody", aClaimWithoutItsLinkBlocksNobody},
+	{"AnUnclaimedDigestGoesToTheNextLink", anUnclaimedDigestGoesToTheNextLink},
+}
+
+// crashSite is a store in which a test leaves what a dying node would.
+type crashSite struct {
+	*testing.T
+	store *Store
+}
+
+func claimingRow(code, claim string) *store.Row {
+	r := newRow(code)
+	r.Fold, r.Token = "/"+claim, store.Token(claim)
+	return r
+}
+
+// dieAfterTheLink makes the first write of an Insert, and no other.
+func (t crashSite) dieAfterTheLink(r *store.Row) {
+	d, err := documentOf(r)
+	must(t.T, err)
+	_, err = t.store.links.InsertOne(t.Context(), d)
+	must(t.T, err)
+}
+
+func (t crashSite) wantInsert(r *store.Row, want bool) {
+	t.Helper()
+	stored, err := t.store.Insert(t.Context(), []*store.Row{r})
+	must(t.T, err)
+	if stored[0] != want {
+		t.Fatalf("%s stored: %v, want %v", r.Code, stored[0], want)
+	}
+}
+
+func (t crashSite) wantHolder(r *store.Row) {
+	t.Helper()
+	byFold, err := t.store.ByFold(t.Context(), r.Fold)
+	must(t.T, err)
+	byToken, err := t.store.ByTokens(t.Context(), []store.Token{r.Token})
+	must(t.T, err)
+	if !byFold.Same(r) || byToken[0] == nil || !byToken[0].Same(r) {
+		t.Errorf("the fold leads to %+v and the token to %+v, want %s", byFold, byToken[0], r.Code)
+	}
+}
+
+func aReaderFinishesTheLink(t crashSite) {
+	r := claimingRow("read", "read")
+	t.dieAfterTheLink(r)
+	_, err := t.store.Get(t.Context(), r.ID)
+	must(t.T, err)
+	t.wantHolder(r)
+	t.wantInsert(claimingRow("READ", "read"), false)
+}
+
+func aRepeatFinishesTheLink(t crashSite) {
+	r := claimingRow("repeated", "repeated")
+	t.dieAfterTheLink(r)
+	t.wantInsert(r, true)
+	t.wantHolder(r)
+}
+
+func aRivalForTheIDFinishesTheLink(t crashSite) {
+	first, rival := claimingRow("wanted", "wanted"), claimingRow("wanted", "wanted")
+	rival.Owner++
+	t.dieAfterTheLink(first)
+	t.wantInsert(rival, false)
+	t.wantHolder(first)
+}
+
+func aLinkThatHasLostSinceIsRemoved(t crashSite) {
+	loser, winner := claimingRow("late", "late"), claimingRow("LATE", "late")
+	t.dieAfterTheLink(loser)
+	t.wantInsert(winner, true)
+	if found, err := t.store.Get(t.Context(), loser.ID); !errors.Is(err, store.ErrNotFound) {
+		t.Errorf("the loser is read as %+v, %v", found, err)
+	}
+	t.wantHolder(winner)
+}
+
+func aClaimWithoutItsLinkBlocksNobody(t crashSite) {
+	r := claimingRow("heir", "heir")
+	for _, id := range []text{foldClaim(r.Fold), tokenClaim(r.Token)} {
+		_, err := t.store.claims.InsertOne(t.Context(), claimDocument{ID: id, Link: "\x02removed", Created: 1})
+		must(t.T, err)
+	}
+	t.wantInsert(r, true)
+	t.wantHolder(r)
+}
+
+func anUnclaimedDigestGoesToTheNextLink(t crashSite) {
+	untold, next := newRow("untold"), newRow("next")
+	untold.Digest = store.Digest{Destination: -7, Request: -7}
+	next.Digest = untold.Digest
+	t.dieAfterTheLink(untold)
+	t.wantInsert(next, true)
+	holders, err := t.store.ByDigests(t.Context(), []store.Digest{next.Digest})
+	must(t.T, err)
+	if holders[0] == nil || !holders[0].Same(next) {
+		t.Errorf("the digest leads to %+v, want %s", holders[0], next.Code)
+	}
+}

@@ -1,0 +1,48 @@
+package sqlstore_test
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+
+	"duan/internal/cluster"
+	"duan/internal/cluster/clustertest"
+	"duan/internal/store"
+	"duan/internal/store/sqlstore"
+	"duan/internal/store/storetest"
+)
+
+func TestSQLServers(t *testing.T) {
+	for _, engine := range []cluster.Engine{cluster.Postgres, cluster.MariaDB, cluster.MySQL} {
+		t.Run(string(engine), func(t *testing.T) {
+			t.Parallel()
+			server, open := clustertest.Start(t, engine).(*cluster.SQL), sqlstore.OpenMySQL
+			if engine == cluster.Postgres {
+				open = sqlstore.OpenPostgres
+			}
+			mustOpen := func(t *testing.T, address string) store.Store {
+				s, err := open(t.Context(), address)
+				must(t, err)
+				t.Cleanup(func() { must(t, s.Close()) })
+				return s
+			}
+
+			t.Run("KeepsTheContract", func(t *testing.T) {
+				storetest.Run(t, func(t *testing.T) store.Store { return mustOpen(t, clustertest.NewStore(t, server)) })
+			})
+			t.Run("IsSetUpBySeveralNodesAtOnce", func(t *testing.T) {
+				address := clustertest.NewStore(t, server)
+				storetest.OpenAtOnce(t, func() (store.Store, error) { return open(t.Context(), address) })
+			})
+			t.Run("IsRefusedInANewerFormat", func(t *testing.T) {
+				address := clustertest.NewStore(t, server)
+				mustOpen(t, address)
+				upgrade := fmt.Sprintf("INSERT INTO duan_format (version_id, is_applied) VALUES (%d, true)", store.Format+1)
+				must(t, server.Exec(t.Context(), cluster.Database(address), upgrade))
+				if _, err := open(t.Context(), address); !errors.Is(err, store.ErrTooNew) {
+					t.Errorf("opening gave %v, want ErrTooNew", err)
+				}
+			})
+		})
+	}
+}
