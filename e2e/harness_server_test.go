@@ -50,7 +50,7 @@ func startServer(t testing.TB, flags ...string) *server {
 
 // newServer returns a server that is yet to be started.
 func newServer(t testing.TB, flags ...string) *server {
-	s := &server{client: client{t: t}, flags: flags, shell: newShell(t)}
+	s := &server{client: client{t: t}, flags: flags, shell: newShell(t).with(engineSettings(t)...)}
 	s.useData(filepath.Join(s.shell.home, "data"))
 	t.Cleanup(func() {
 		if s.process != nil {

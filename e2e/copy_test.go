@@ -1,0 +1,124 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"duan/internal/cluster"
+	"duan/internal/cluster/clustertest"
+)
+
+// belongings is one of everything that a store can hold.
+type belongings struct {
+	member  string
+	revoked string
+	bulk    []result
+	order   newLink
+	ordered link
+}
+
+// copiedLinks is more than a copy takes in one step.
+const copiedLinks = 2500
+
+func nthCopied(i int) string { return example(fmt.Sprint("copied/", i, "/")) }
+
+func fillForCopy(s *server) (b belongings) {
+	for first := 0; first < copiedLinks; first += 500 {
+		links := make([]newLink, 500)
+		for i := range links {
+			links[i] = newLink{LongURL: nthCopied(first + i), Channel: []string{"", "sms", "微信"}[i%3], Tags: []string{fmt.Sprint("tag", i%7)}}
+		}
+		b.bulk = append(b.bulk, s.createBatch(links)...)
+	}
+	member, revoked := s.addUser("mei", "member"), s.addKey("mei", "read")
+	s.mustCall(http.MethodDelete, "/keys/"+revoked.ID, "")
+	b.member, b.revoked, b.order = member.key, revoked.Key, newLink{LongURL: example("order"), Reuse: new(false), IdempotencyKey: "order-1"}
+	b.ordered = member.create(b.order)
+	member.create(newLink{LongURL: example("文档"), Alias: "Docs/文档", Title: "短 😀"})
+	s.mustCall(http.MethodPost, "/domains", `{"host":"go.example"}`)
+	s.createLimited(limitedLink{newLink: aliased("elsewhere"), Domain: "go.example", Password: "open sesame", ExpiresAt: time.Now().AddDate(1, 0, 0)})
+	s.main.get(s.createLimited(limitedLink{newLink: aliased("once"), MaxVisits: 1}).Code, http.StatusFound)
+	s.mustCall(http.MethodDelete, linkPath(s.create(aliased("deleted")).Code), "")
+	s.create(newLink{LongURL: "https://bad.example/", Alias: "banned"})
+	s.addBan(ban{Host: "bad.example", Note: "spam"})
+	for i := range 1500 {
+		s.main.clickWith(b.bulk[i*i%copiedLinks].Link.Code, http.Header{"Referer": {fmt.Sprintf("https://site%d.example/", i%300)}})
+	}
+	s.main.as(crawler).get(b.bulk[0].Link.Code, http.StatusFound)
+	return b
+}
+
+// portrait is what a server says of a store, by route.
+func portrait(s *server, b belongings, day time.Time) map[string]string {
+	period := "?interval=hour&from=" + day.AddDate(0, 0, -1).Format(time.RFC3339) + "&to=" + day.AddDate(0, 0, 2).Format(time.RFC3339)
+	said := make(map[string]string)
+	for _, route := range []string{
+		"/stats" + period, "/stats" + period + "&channel=sms", "/stats" + period + "&tag=tag1", "/stats/top" + period,
+		linkPath(b.bulk[0].Link.Code) + "/stats" + period, "/links?tag=tag3&limit=1000", "/export", "/users", "/bans", "/domains", "/audit",
+	} {
+		said[route] = s.mustCall(http.MethodGet, route, "").body
+	}
+	return said
+}
+
+// wantWorking changes nothing in the store that a portrait shows.
+func (b belongings) wantWorking(s *server) {
+	s.t.Helper()
+	s.withKey(b.member).wantReused(b.order, b.ordered)
+	s.wantReused(newLink{LongURL: nthCopied(0), Tags: []string{"tag0"}}, *b.bulk[0].Link)
+	s.withKey(b.revoked).wantCallRefused(http.MethodGet, "/links", "", http.StatusUnauthorized, "unauthorized")
+	s.wantRefused(newLink{LongURL: example(1), Alias: "docs/文档"}, http.StatusConflict, "alias-taken")
+	s.main.want(s.main.request(http.MethodHead, b.ordered.Code), http.StatusFound)
+	for _, gone := range []string{"once", "deleted", "banned"} {
+		s.main.get(gone, http.StatusGone)
+	}
+}
+
+func TestAStoreCopiedThroughEveryEngineAndBackIsUnchanged(t *testing.T) {
+	s := newServer(t)
+	from, day := "sqlite:"+filepath.Join(s.shell.home, "first.db"), time.Now().UTC().Truncate(24*time.Hour)
+	serve := func(store string) {
+		// The node keeps its data folder, and so the key that its first start made.
+		s.flags = []string{"--store", store, "--base-url", "http://short.test", "--mutable-links"}
+		s.start()
+	}
+	serve(from)
+	b := fillForCopy(s)
+	s.restart()
+	want := portrait(s, b, day)
+	s.stop()
+
+	moveTo := func(name, to string) {
+		wantText(t, "the outcome", s.shell.run(exitDone, "copy", "--from", from, "--to", to).stdout, "Copied and verified.")
+		wantText(t, "a second copy", s.shell.run(exitFailed, "copy", "--from", from, "--to", to).stderr, "not empty")
+		serve(to)
+		got := portrait(s, b, day)
+		for route := range want {
+			if got[route] != want[route] {
+				t.Fatalf("on %s, %s gives\n%.1500s\nwant\n%.1500s", name, route, got[route], want[route])
+			}
+		}
+		b.wantWorking(s)
+		s.stop()
+		from = to
+	}
+	for _, engine := range cluster.Engines {
+		to := clustertest.NewStore(t, clustertest.Start(t, engine))
+		// The first try breaks off in its second step: the oldest links go last.
+		relay := relayTo(t, to)
+		loseCommit(relay, nthCopied(0))
+		wantText(t, "the failure", s.shell.run(exitFailed, "copy", "--from", from, "--to", relay.URL).stderr, "run it again to resume")
+		wantText(t, "a start on half a copy", newServer(t, "--store", to).refusedStart(), "has not finished")
+		moveTo(string(engine), to)
+	}
+	moveTo("SQLite", "sqlite:"+filepath.Join(s.shell.home, "last.db"))
+
+	serve(from)
+	for _, r := range b.bulk[:20] {
+		must(t, s.main.follows(*r.Link))
+	}
+	must(t, s.main.follows(s.create(newLink{LongURL: example("new")})))
+}

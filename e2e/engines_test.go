@@ -1,0 +1,71 @@
+package e2e
+
+import (
+	"path"
+	"reflect"
+	"runtime"
+	"testing"
+
+	"duan/internal/cluster"
+	"duan/internal/cluster/clustertest"
+)
+
+// features are the tests that are run again on each engine. Together they use
+// every part of the store through the API. Add a new feature's broadest test.
+var features = []func(*testing.T){
+	TestNewLinkKeepsEveryField,
+	TestSameRequestGetsTheSameLinkWhileItIsActive,
+	TestIdempotencyKeyOutranksTheRulesOfReuse,
+	TestBatchAnswersEachRowInOrder,
+	TestFieldsMayReachTheirLimitsButNotPassThem,
+	TestDestinationCasesGiveTheirExactLocation,
+	TestAliasIsTakenInEveryCaseAndByGeneratedCodes,
+	TestLookUpForgivesWhatMessagesAttach,
+	TestOneStoreServesEveryGeneratorInTurn,
+	TestPlainCodesCountWithNoGapAcrossCleanRestarts,
+	TestHashedCodeIsHandedOutAgainOnlyWhereReuseAllows,
+	TestDestinationFindsAllItsLinksUnderEachKindOfReuse,
+	TestEditChangesOnlyWhatItNames,
+	TestMovedLinkIsNotReusedForItsOldDestination,
+	TestDeletedCodeIsGoneAndNeverGivenOutAgain,
+	TestCursorsGiveEachLinkOnceNewestFirst,
+	TestFiltersNarrowTheListAloneAndTogether,
+	TestPreviewsDoNotInflateStatistics,
+	TestStatsCommandComparesChannelsAndWritesSafeCSV,
+	TestAKeyShowsItsLastUseUntilItIsRevoked,
+	TestARemovedUsersKeysStopAndLinksGoOn,
+	TestAMemberLearnsNothingOfAnothersLinks,
+	TestTheAuditLogSaysWhoDidWhatAndWhen,
+	TestAUserBanCoversTheirLinksAcrossARestart,
+	TestBansLoadFromAListOrAHostsFile,
+	TestAnAdminBansFromAReport,
+	TestOnlyADomainWithoutLinksCanBeRemoved,
+	TestAPasswordGuardsALinkOnBothListeners,
+	TestExactlyMaxVisitsGetThroughAndACrashGivesNoneBack,
+}
+
+func nameOf[F any](function F) string {
+	return path.Ext(runtime.FuncForPC(reflect.ValueOf(function).Pointer()).Name())[1:]
+}
+
+func TestEachEngine(t *testing.T) {
+	for _, name := range cluster.Engines {
+		t.Run(string(name), func(t *testing.T) {
+			engine := clustertest.Start(t, name)
+			t.Run("HasEveryFeature", func(t *testing.T) {
+				useEngine(t, engine)
+				for _, test := range features {
+					t.Run(nameOf(test), test)
+				}
+			})
+			for _, test := range []func(*testing.T, string){
+				twoNodesActAsOne, twoNodesWithRedisActAsOne, aCommitWhoseAnswerIsLostMakesOneLink, aNodeThatIsCutOffServesItsCacheAndCatchesUp,
+			} {
+				t.Run(nameOf(test), func(t *testing.T) {
+					t.Parallel()
+					test(t, clustertest.NewStore(t, engine))
+				})
+			}
+		})
+	}
+}
