@@ -39,6 +39,10 @@ var scenarios = []scenario{
 	{"fresh", "how soon a click shows, at a fixed rate of visits", fresh},
 	{"outage", "visits at a fixed rate while the store takes no writes", outage},
 	{"soak", "the backlog of clicks under a long run on --public-listen", soak},
+	{"design", "the design load, creates and visits together, on a shared store", design},
+	{"reach", "what one node reaches on each shared store", reach},
+	{"shards", "duan's own cost over 1, 2 and 3 shards of MongoDB", shards},
+	{"bytes", "the size of a link on each shared store", linkBytes},
 }
 
 // usual leaves out the scenarios that take minutes.

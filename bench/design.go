@@ -1,0 +1,99 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"duan/internal/cluster"
+)
+
+// visitsALink is the design's ratio of visits to new links.
+const visitsALink = 10
+
+// createStream shortens a new URL with each request, from destination(first) on.
+func createStream(d *duan, rate, first int) stream {
+	address := d.addresses[mainListener]
+	return stream{
+		address: address, rate: rate, connections: d.rig.connections, want: http.StatusCreated,
+		request: func(out []byte, i int) []byte {
+			body := `{"longURL":"` + destination(first+i) + `"}`
+			return fmt.Appendf(out, "POST /api/v1/links HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\n"+
+				"Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", address, d.key, len(body), body)
+		},
+	}
+}
+
+// firstVisitStream visits each link once, so that every visit reads the store.
+func firstVisitStream(d *duan, rate int, codes []string) stream {
+	address := d.addresses[publicListener]
+	return stream{
+		address: address, rate: rate, connections: d.rig.connections, want: http.StatusFound,
+		request: func(out []byte, i int) []byte {
+			return fmt.Appendf(out, "GET /%s HTTP/1.1\r\nHost: %s\r\nUser-Agent: %s\r\n\r\n", codes[i], address, userAgent(i%d.rig.agents))
+		},
+	}
+}
+
+func requestsIn(length time.Duration, rate int) int { return int(length.Seconds() * float64(rate)) }
+
+// design holds both rates together. With ten visits a link, one visit in ten is a
+// link's first, which no cache can answer and which starts a new row of counts.
+var design = onEach(func(ctx context.Context, in installation) (string, error) {
+	hold, newRate := *holdFlag, max(in.rig.rate/visitsALink, 1)
+	codes, err := in.seed(ctx, in.rig.links+requestsIn(hold, newRate))
+	if err != nil {
+		return "", err
+	}
+	popular, unvisited := codes[:in.rig.links], codes[in.rig.links:]
+	if err := visitAll(ctx, in.origin(publicListener), popular); err != nil {
+		return "", err
+	}
+	before, err := in.settle(ctx)
+	if err != nil {
+		return "", err
+	}
+	repeats := visitStream(in.duan, publicListener, popular)
+	repeats.rate = max(repeats.rate-newRate, 1)
+	var created, first, repeated streamed
+	group, running := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		created, err = createStream(in.duan, newRate, len(codes)).run(running, hold)
+		return err
+	})
+	group.Go(func() (err error) {
+		first, err = firstVisitStream(in.duan, newRate, unvisited).run(running, hold)
+		return err
+	})
+	group.Go(func() (err error) { repeated, err = repeats.run(running, hold); return err })
+	if err := group.Wait(); err != nil {
+		return "", in.failure(err.Error())
+	}
+	after, err := in.cpuTime()
+	if err != nil {
+		return "", err
+	}
+	backlog, err := in.metric(ctx, backlogMetric)
+	if err != nil {
+		return "", err
+	}
+	memory, err := in.peakMemory()
+	if err != nil {
+		return "", err
+	}
+	figures := fmt.Sprintf("\n  creates: %v\n  cached visits: %v\n  first visits: %v\n  duan used %.0f%% of its core and at most %.0f MB, and ended with %.1f MB of clicks to ship",
+		created, repeated, first, 100*float64(after-before)/float64(repeated.elapsed), megabytes(memory), megabytes(backlog))
+
+	if err := in.restart(ctx); err != nil {
+		return figures, err
+	}
+	want := totals{links: int64(len(codes)) + created.requests(), clicks: int64(len(popular)) + first.requests() + repeated.requests()}
+	stored, err := in.totals(ctx)
+	if err == nil && stored != want {
+		err = fmt.Errorf("the store holds %+v, want %+v", stored, want)
+	}
+	return figures, err
+}, "Every answer was 201 or 302, and the store holds each link and each click once.", cluster.Postgres)
