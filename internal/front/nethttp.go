@@ -20,7 +20,7 @@ type Handler struct {
 func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header := func(name string) string {
 		if values := r.Header[name]; len(values) > 0 {
-			return values[0]
+			return values[len(values)-1] // a proxy adds its own after the visitor's
 		}
 		return ""
 	}

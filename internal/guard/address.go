@@ -23,6 +23,9 @@ func ParseProxies(networks []string) (proxies Proxies, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("%q is neither an address nor a network such as 10.0.0.0/8", text)
 		}
+		if mapped := 128 - 32; network.Addr().Is4In6() && network.Bits() >= mapped {
+			network = netip.PrefixFrom(network.Addr().Unmap(), network.Bits()-mapped)
+		}
 		proxies = append(proxies, network)
 	}
 	return proxies, nil

@@ -17,18 +17,13 @@ const storeTimeout = 4 * time.Second
 // lookUp finds the link that a visitor means: the exact code, else the code
 // without what a messaging app attached, else an alias in another case.
 func (s *Service) lookUp(ctx context.Context, ref link.Ref) (*cache.Entry, error) {
-	entry, err := s.exactly(ctx, ref)
-	if !errors.Is(err, store.ErrNotFound) {
-		return entry, err
-	}
-	if tidy := norm.NFC.String(link.TrimCode(ref.Code)); tidy != ref.Code {
-		ref.Code = tidy
-		if entry, err := s.exactly(ctx, ref); !errors.Is(err, store.ErrNotFound) {
-			return entry, err
-		}
-	}
-	if !possible(ref.Code) {
+	// No code ends in what is dropped, or is out of NFC, so tidying comes first.
+	if ref.Code = link.TrimCode(ref.Code); !possible(ref.Code) {
 		return nil, store.ErrNotFound
+	}
+	ref.Code = norm.NFC.String(ref.Code)
+	if entry, err := s.Cache.Get(ctx, ref); !errors.Is(err, store.ErrNotFound) {
+		return entry, err
 	}
 	fold := store.FoldOf(ref)
 	alias, err := s.Cache.Read(ctx, func(ctx context.Context) (*store.Row, error) { return s.Store.ByFold(ctx, fold) })
@@ -36,13 +31,6 @@ func (s *Service) lookUp(ctx context.Context, ref link.Ref) (*cache.Entry, error
 		return nil, err
 	}
 	return s.Cache.Get(ctx, alias.Ref)
-}
-
-func (s *Service) exactly(ctx context.Context, ref link.Ref) (*cache.Entry, error) {
-	if !possible(ref.Code) {
-		return nil, store.ErrNotFound
-	}
-	return s.Cache.Get(ctx, ref)
 }
 
 func possible(code string) bool { return link.Possible(code) && !link.Reserved(code) }

@@ -13,7 +13,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/net/netutil"
 	"golang.org/x/sync/errgroup"
 
 	"duan/internal/front"
@@ -23,31 +22,42 @@ import (
 type listeners struct {
 	main, public net.Listener
 	scheme       string
+	gates        []*gate
 }
 
 func listen(s *Settings) (l listeners, err error) {
 	l.scheme = "http"
-	if l.main, err = net.Listen("tcp", s.Listen); err != nil {
+	if l.main, err = l.open(s.Listen, s.MaxConnections); err != nil {
 		return l, fmt.Errorf("--listen: %w", err)
 	}
 	if s.PublicListen != "" {
-		if l.public, err = net.Listen("tcp", s.PublicListen); err != nil {
-			l.main.Close()
+		if l.public, err = l.open(s.PublicListen, s.MaxConnections); err != nil {
+			l.close()
 			return l, fmt.Errorf("--public-listen: %w", err)
 		}
 	}
 	return l, nil
 }
 
-func (l listeners) close() {
-	l.main.Close()
-	if l.public != nil {
-		l.public.Close()
+func (l *listeners) open(address string, limit int) (net.Listener, error) {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	g := newGate(listener, limit)
+	l.gates = append(l.gates, g)
+	return g, nil
+}
+
+func (l *listeners) close() {
+	for _, g := range l.gates {
+		g.Close()
+		g.stop()
 	}
 }
 
 // url returns how this machine reaches a listener.
-func (l listeners) url(listener net.Listener) string {
+func (l *listeners) url(listener net.Listener) string {
 	address := listener.Addr().(*net.TCPAddr)
 	host := address.IP.String()
 	if address.IP.IsUnspecified() {
@@ -72,13 +82,13 @@ func (n *node) serve(ctx context.Context, l listeners) error {
 
 	running, ctx := errgroup.WithContext(ctx)
 	running.Go(func() error {
-		if err := main.Serve(netutil.LimitListener(l.main, n.settings.MaxConnections)); !errors.Is(err, http.ErrServerClosed) {
+		if err := main.Serve(l.main); !errors.Is(err, http.ErrServerClosed) {
 			return err
 		}
 		return nil
 	})
 	if l.public != nil {
-		running.Go(func() error { return public.Serve(netutil.LimitListener(l.public, n.settings.MaxConnections)) })
+		running.Go(func() error { return public.Serve(l.public) })
 	}
 	<-ctx.Done()
 

@@ -11,23 +11,23 @@ import (
 	"duan/internal/redirect"
 )
 
-// metrics reads the services' own counters when it is scraped. No label comes
+// registry reads the services' own counters when it is scraped. No label comes
 // from a request.
-type metrics struct {
+type registry struct {
 	*prometheus.Registry
 }
 
-func (m metrics) counter(name, help string, labels prometheus.Labels, read func() int64) {
+func (m registry) counter(name, help string, labels prometheus.Labels, read func() int64) {
 	options := prometheus.CounterOpts{Namespace: "duan", Name: name, Help: help, ConstLabels: labels}
 	m.MustRegister(prometheus.NewCounterFunc(options, func() float64 { return float64(read()) }))
 }
 
-func (m metrics) gauge(name, help string, read func() int64) {
+func (m registry) gauge(name, help string, read func() int64) {
 	options := prometheus.GaugeOpts{Namespace: "duan", Name: name, Help: help}
 	m.MustRegister(prometheus.NewGaugeFunc(options, func() float64 { return float64(read()) }))
 }
 
-func (m metrics) flag(name, help string, read func() bool) {
+func (m registry) flag(name, help string, read func() bool) {
 	m.gauge(name, help, func() int64 {
 		if read() {
 			return 1
@@ -38,7 +38,7 @@ func (m metrics) flag(name, help string, read func() bool) {
 
 // measure returns api, timed and counted, and the handler that shows the metrics.
 func (n *node) measure(api http.Handler) (measured, scrape http.Handler) {
-	m := metrics{prometheus.NewRegistry()}
+	m := registry{prometheus.NewRegistry()}
 	m.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	for _, status := range redirect.Statuses {
 		m.counter("visits_total", "Visits, by the status that they were answered with.",

@@ -45,7 +45,7 @@ func (n *node) openStore(ctx context.Context) (err error) {
 // start makes the services, once the store is open and the site is known.
 func (n *node) start(ctx context.Context) error {
 	for _, step := range []func(context.Context) error{
-		n.startSharing, n.startGuards, n.startAccounts, n.startAdmin, n.startClicks, n.startVisits, n.startLinks, n.startStats, n.followOthers,
+		n.startSharing, n.startGuards, n.startAccounts, n.startAdmin, n.startClicks, n.startVisits, n.startLinks, n.startStats, n.followOthers, n.paceCollector,
 	} {
 		if err := step(ctx); err != nil {
 			return err
