@@ -12,6 +12,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"duan/internal/i18n"
 	"duan/internal/redirect"
 )
 
@@ -109,5 +110,5 @@ func (f fast) serve(ctx *fasthttp.RequestCtx) {
 		out.Add("Location", answer.Location)
 		return
 	}
-	ctx.SetBody(render(&answer, out.Set))
+	ctx.SetBody(render(&answer, i18n.Choose(string(in.Cookie(i18n.Cookie)), string(in.Peek("Accept-Language"))), out.Set))
 }

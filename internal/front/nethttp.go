@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"duan/internal/i18n"
 	"duan/internal/redirect"
 )
 
@@ -52,7 +53,11 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(answer.Status)
 		return
 	}
-	body := render(&answer, out.Set)
+	var chosen string
+	if cookie, err := r.Cookie(i18n.Cookie); err == nil {
+		chosen = cookie.Value
+	}
+	body := render(&answer, i18n.Choose(chosen, header("Accept-Language")), out.Set)
 	out.Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(answer.Status)
 	_, _ = w.Write(body)

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"duan/internal/i18n"
 	"duan/internal/redirect"
 )
 
@@ -24,28 +25,32 @@ var pageSource string
 var pageTemplate = template.Must(template.New("page").Parse(pageSource))
 
 type pageText struct {
-	Title, Text string
+	Title, Text i18n.Message
 }
 
 type pageData struct {
 	pageText
-	Preview *redirect.Preview
+	Language i18n.Language
+	Preview  *redirect.Preview
 	// Form asks the visitor to go on, and Password for a password too.
 	Form, Password bool
 }
 
+// T translates a message for the page.
+func (p pageData) T(m i18n.Message) string { return p.Language.Say(m) }
+
 var texts = map[redirect.Page]pageText{
-	redirect.PageNotFound:      {"This link does not exist", "Check that it was typed or copied in full. Capital and small letters differ."},
-	redirect.PageMistyped:      {"This link is mistyped", "One of its characters is wrong or missing. Compare it with the original: capital and small letters differ."},
-	redirect.PageGone:          {"This link is no longer available", "It has expired or has been switched off. Ask whoever sent it for a new one."},
-	redirect.PageUnavailable:   {"Please try again in a moment", "The link cannot be looked up just now. Nothing is wrong with the link itself."},
-	redirect.PageTooMany:       {"Too many requests", "Please wait a little, and then try again."},
-	redirect.PagePassword:      {"This link needs a password", "Whoever sent you the link can tell you what it is."},
-	redirect.PageWrongPassword: {"That password is wrong", "Check it, and try again."},
-	redirect.PageConfirm:       {"Open this link?", "It can be opened only a limited number of times, and this uses one."},
-	redirect.PagePreview:       {"Where this link goes", ""},
-	redirect.PageReported:      {"Thank you", "Your report has been passed on to those who run this service."},
-	redirect.PageBadMethod:     {"This link can only be opened", "Open it in a browser."},
+	redirect.PageNotFound:      {i18n.Message("This link does not exist"), i18n.Message("Check that it was typed or copied in full. Capital and small letters differ.")},
+	redirect.PageMistyped:      {i18n.Message("This link is mistyped"), i18n.Message("One of its characters is wrong or missing. Compare it with the original: capital and small letters differ.")},
+	redirect.PageGone:          {i18n.Message("This link is no longer available"), i18n.Message("It has expired or has been switched off. Ask whoever sent it for a new one.")},
+	redirect.PageUnavailable:   {i18n.Message("Please try again in a moment"), i18n.Message("The link cannot be looked up just now. Nothing is wrong with the link itself.")},
+	redirect.PageTooMany:       {i18n.Message("Too many requests"), i18n.Message("Please wait a little, and then try again.")},
+	redirect.PagePassword:      {i18n.Message("This link needs a password"), i18n.Message("Whoever sent you the link can tell you what it is.")},
+	redirect.PageWrongPassword: {i18n.Message("That password is wrong"), i18n.Message("Check it, and try again.")},
+	redirect.PageConfirm:       {i18n.Message("Open this link?"), i18n.Message("It can be opened only a limited number of times, and this uses one.")},
+	redirect.PagePreview:       {Title: i18n.Message("Where this link goes")},
+	redirect.PageReported:      {i18n.Message("Thank you"), i18n.Message("Your report has been passed on to those who run this service.")},
+	redirect.PageBadMethod:     {i18n.Message("This link can only be opened"), i18n.Message("Open it in a browser.")},
 }
 
 // Crawlers may follow links, since preview fetchers obey this file too.
@@ -53,14 +58,14 @@ const robots = "User-agent: *\nDisallow: /-/\nDisallow: /api/\n"
 
 // render returns the body of an answer that is not a redirect, and passes its
 // headers to set.
-func render(a *redirect.Answer, set func(name, value string)) []byte {
+func render(a *redirect.Answer, language i18n.Language, set func(name, value string)) []byte {
 	set("X-Content-Type-Options", "nosniff")
 	if a.Page == redirect.PageRobots {
 		set("Content-Type", "text/plain; charset=utf-8")
 		return []byte(robots)
 	}
 	set("Content-Type", "text/html; charset=utf-8")
-	set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'")
+	set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'")
 	if a.RetryAfter > 0 {
 		set("Retry-After", RetryAfter(a.RetryAfter))
 	}
@@ -68,7 +73,7 @@ func render(a *redirect.Answer, set func(name, value string)) []byte {
 		set("Allow", "GET, HEAD")
 	}
 	var body bytes.Buffer
-	data := pageData{pageText: texts[a.Page], Preview: a.Preview, Password: a.Page == redirect.PagePassword || a.Page == redirect.PageWrongPassword}
+	data := pageData{pageText: texts[a.Page], Language: language, Preview: a.Preview, Password: a.Page == redirect.PagePassword || a.Page == redirect.PageWrongPassword}
 	data.Form = data.Password || a.Page == redirect.PageConfirm
 	if err := pageTemplate.Execute(&body, data); err != nil {
 		panic(err)

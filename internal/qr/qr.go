@@ -1,0 +1,134 @@
+// Package qr draws short URLs as QR codes: black on white, with the quiet zone
+// that scanners need, and enough redundancy to survive a crease in print.
+package qr
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/color"
+	"image/png"
+	"strings"
+
+	goqr "github.com/piglig/go-qr"
+
+	"duan/internal/link"
+)
+
+// Format is a kind of image.
+type Format string
+
+// The kinds of image.
+const (
+	PNG Format = "png"
+	SVG Format = "svg"
+)
+
+// The width of an image, in pixels.
+const (
+	MinSize     = 64
+	DefaultSize = 512
+	MaxSize     = 4096
+)
+
+const quietZone = 4
+
+// MediaType returns the format's Content-Type.
+func (f Format) MediaType() string {
+	if f == SVG {
+		return "image/svg+xml"
+	}
+	return "image/png"
+}
+
+// Code is a QR code.
+type Code struct {
+	modules *goqr.QrCode
+	// width is in modules, with the quiet zone.
+	width int
+}
+
+// New encodes a short URL.
+func New(shortURL string) (Code, error) {
+	modules, err := goqr.EncodeText(shortURL, goqr.Medium)
+	if err != nil {
+		return Code{}, link.Errorf(link.InvalidField, "the short URL is too long for a QR code")
+	}
+	return Code{modules: modules, width: modules.Size() + 2*quietZone}, nil
+}
+
+func (c Code) dark(x, y int) bool {
+	x, y = x-quietZone, y-quietZone
+	return x >= 0 && y >= 0 && x < c.modules.Size() && y < c.modules.Size() && c.modules.Module(x, y)
+}
+
+// Image returns an image of a short URL that is size pixels wide. A PNG is wider
+// if its modules would otherwise get less than two pixels each.
+func Image(shortURL string, format Format, size int) ([]byte, error) {
+	if size < MinSize || size > MaxSize {
+		return nil, link.Errorf(link.InvalidField, "size must be from %d to %d pixels", MinSize, MaxSize).In("size")
+	}
+	c, err := New(shortURL)
+	switch {
+	case err != nil:
+		return nil, err
+	case format == SVG:
+		return c.svg(size), nil
+	case format == PNG:
+		return c.png(size)
+	}
+	return nil, link.Errorf(link.InvalidField, "format must be png or svg").In("format")
+}
+
+// png keeps modules whole pixels wide, and gives what is left over to the margin.
+func (c Code) png(size int) ([]byte, error) {
+	size = max(size, 2*c.width)
+	scale := size / c.width
+	margin := (size - scale*c.width) / 2
+	picture := image.NewPaletted(image.Rect(0, 0, size, size), color.Palette{color.White, color.Black})
+	for y := margin; y < size; y++ {
+		for x := margin; x < size; x++ {
+			if c.dark((x-margin)/scale, (y-margin)/scale) {
+				picture.SetColorIndex(x, y, 1)
+			}
+		}
+	}
+	var out bytes.Buffer
+	err := png.Encode(&out, picture)
+	return out.Bytes(), err
+}
+
+func (c Code) svg(size int) []byte {
+	out := fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[1]d" viewBox="0 0 %[2]d %[2]d" shape-rendering="crispEdges">`+
+		`<rect width="%[2]d" height="%[2]d" fill="#fff"/><path d="`, size, c.width)
+	for y := range c.width {
+		for x := 0; x < c.width; x++ {
+			start := x
+			for c.dark(x, y) {
+				x++
+			}
+			if x > start {
+				out = fmt.Appendf(out, "M%d %dh%dv1h-%[3]dz", start, y, x-start)
+			}
+		}
+	}
+	return append(out, `"/></svg>`+"\n"...)
+}
+
+// Text draws the code in block characters, two modules to each. With colours it
+// is black on white in any terminal; without, it suits dark text on a light ground.
+func (c Code) Text(colours bool) string {
+	var out strings.Builder
+	for y := 0; y < c.width; y += 2 {
+		line := make([]rune, c.width)
+		for x := range line {
+			line[x] = map[[2]bool]rune{{false, false}: ' ', {true, false}: '▀', {false, true}: '▄', {true, true}: '█'}[[2]bool{c.dark(x, y), c.dark(x, y+1)}]
+		}
+		if colours {
+			out.WriteString("\x1b[38;5;16;48;5;231m" + string(line) + "\x1b[0m\n")
+		} else {
+			out.WriteString(string(line) + "\n")
+		}
+	}
+	return out.String()
+}
