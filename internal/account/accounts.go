@@ -12,6 +12,7 @@ import (
 	"duan/internal/changes"
 	"duan/internal/guard"
 	"duan/internal/link"
+	"duan/internal/password"
 	"duan/internal/store"
 )
 
@@ -24,6 +25,9 @@ type Config struct {
 	Feed    *changes.Feed
 	Audit   *audit.Log
 	Limits  *guard.Limits
+	Hasher  *password.Hasher
+	// DashboardURL is what sign-in links start with, less /-/.
+	DashboardURL string
 	// AdminKey, if not empty, acts as the user admin. It is never stored.
 	AdminKey       string
 	AllowAnonymous bool
@@ -107,6 +111,9 @@ func (a *Accounts) actor(id link.Owner, scope Scope) Actor {
 	}
 	return Actor{}
 }
+
+// Current returns an actor as they are now: nobody, if they have been removed.
+func (a *Accounts) Current(actor Actor) Actor { return a.actor(actor.ID, actor.Scope) }
 
 // Anonymous returns the actor for someone without a key, if such are allowed.
 func (a *Accounts) Anonymous(from netip.Addr) (Actor, error) {

@@ -95,6 +95,7 @@ func (a *API) accountRoutes() {
 			return answer(UserList{users}, err)
 		})
 	removes(a, operation("Users", "removeUser", "DELETE", "/users/{id}", "Remove a user, by id or name, and their keys"), a.Accounts.RemoveUser)
+	adds(a, operation("Users", "addLoginLink", "POST", "/login-links", "Make a link that signs in to the dashboard, once"), a.Accounts.AddLoginLink)
 
 	adds(a, operation("Keys", "addKey", "POST", "/keys", "Make a key"), a.Accounts.AddKey)
 	route(a, operation("Keys", "listKeys", "GET", "/keys", "List the keys"),

@@ -62,6 +62,7 @@ func New(services Services) *API {
 	a.huma = humago.NewWithPrefix(a.mux, Prefix, config())
 	a.huma.UseMiddleware(a.admit)
 	a.linkRoutes()
+	a.qrRoute()
 	a.statsRoutes()
 	a.transferRoutes()
 	a.accountRoutes()

@@ -93,3 +93,20 @@ type keyRemove struct {
 }
 
 func (c *keyRemove) Run(ctx context.Context) error { return c.remove(ctx, "/keys", c.ID) }
+
+type loginCommand struct {
+	User string `help:"Whom the link signs in. By default, you."`
+	Remote
+}
+
+func (c *loginCommand) Run(ctx context.Context, console Console) error {
+	login, err := ask[account.LoginLink](ctx, &c.Remote, call{method: "POST", path: "/login-links", body: account.NewLoginLink{User: c.User}})
+	if err != nil {
+		return err
+	} else if c.JSON {
+		return console.printJSON(login)
+	}
+	fmt.Fprintf(console.Err, "This signs %s in once, until %s:\n", printable(login.User), when(login.ExpiresAt))
+	_, err = fmt.Fprintln(console.Out, printable(login.URL))
+	return err
+}

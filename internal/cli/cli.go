@@ -30,6 +30,7 @@ type commands struct {
 	Expand  expandCommand  `cmd:"" group:"Links" help:"Print a link's destination."`
 	List    listCommand    `cmd:"" group:"Links" help:"List links, newest first."`
 	Stats   statsCommand   `cmd:"" group:"Links" help:"Show the clicks of a link, a group of links, or all."`
+	QR      qrCommand      `cmd:"" name:"qr" group:"Links" help:"Draw a link's QR code, or save it as PNG or SVG."`
 	Edit    editCommand    `cmd:"" group:"Links" help:"Change a link."`
 	Disable disableCommand `cmd:"" group:"Links" help:"Stop a link from redirecting."`
 	Enable  enableCommand  `cmd:"" group:"Links" help:"Let a disabled link redirect again."`
@@ -39,6 +40,7 @@ type commands struct {
 	Import importCommand `cmd:"" group:"Files" help:"Import links from another shortener or an export, keeping their codes."`
 	Export exportCommand `cmd:"" group:"Files" help:"Export links as JSON Lines or CSV."`
 
+	Login  loginCommand   `cmd:"" group:"Administration" help:"Print a link that signs in to the dashboard, once."`
 	Ban    banCommands    `cmd:"" group:"Administration" help:"Add, list and remove bans."`
 	User   userCommands   `cmd:"" group:"Administration" help:"Add, list and remove users."`
 	Key    keyCommands    `cmd:"" group:"Administration" help:"Add, list and remove API keys."`

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"io"
 	"os"
 	"time"
 
@@ -8,13 +9,17 @@ import (
 	"golang.org/x/term"
 )
 
+func isTerminal(w io.Writer) bool {
+	file, isFile := w.(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd()))
+}
+
 // newBar returns a progress bar, which shows only on a terminal. A total of -1
 // is unknown.
 func (c Console) newBar(description string, total int64) *progressbar.ProgressBar {
-	file, isFile := c.Err.(*os.File)
 	options := []progressbar.Option{
 		progressbar.OptionSetWriter(c.Err), progressbar.OptionSetDescription(description),
-		progressbar.OptionSetVisibility(isFile && term.IsTerminal(int(file.Fd()))),
+		progressbar.OptionSetVisibility(isTerminal(c.Err)),
 		progressbar.OptionThrottle(100 * time.Millisecond), progressbar.OptionClearOnFinish(), progressbar.OptionSetSpinnerChangeInterval(0),
 	}
 	if total < 0 {

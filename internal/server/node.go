@@ -18,6 +18,7 @@ import (
 	"duan/internal/clicks"
 	"duan/internal/code"
 	"duan/internal/guard"
+	"duan/internal/jobs"
 	"duan/internal/link"
 	"duan/internal/password"
 	"duan/internal/redirect"
@@ -51,7 +52,10 @@ type node struct {
 	clicks   *clicks.Recorder
 	links    *shorten.Service
 	stats    *stats.Service
-	visits   *redirect.Service
+	jobs     *jobs.Manager
+	// dashboardURL is what comes before /-/.
+	dashboardURL string
+	visits       *redirect.Service
 
 	// changes is nil on an exclusive store, redis without --redis, and
 	// secondLevel without both.

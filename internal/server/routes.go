@@ -8,6 +8,7 @@ import (
 
 	"duan/internal/account"
 	"duan/internal/api"
+	"duan/internal/dashboard"
 	"duan/internal/front"
 	"duan/internal/link"
 )
@@ -15,11 +16,14 @@ import (
 // router splits the main port between visitors and the rest. It is no ServeMux,
 // which would clean visitors' paths and slow every redirect.
 type router struct {
-	base     string
-	draining atomic.Bool
-	visits   http.Handler
-	api      http.Handler
-	metrics  http.Handler
+	base      string
+	draining  atomic.Bool
+	visits    http.Handler
+	api       http.Handler
+	metrics   http.Handler
+	dashboard http.Handler
+	// ownHome is set unless --home-url takes the root.
+	ownHome bool
 }
 
 func (n *node) newRouter() *router {
@@ -29,6 +33,10 @@ func (n *node) newRouter() *router {
 		base:   n.site.Path(),
 		visits: front.Handler{Visits: n.visits},
 		api:    http.StripPrefix(n.site.Path(), measured),
+		dashboard: http.StripPrefix(n.site.Path(), dashboard.New(dashboard.Services{
+			Links: n.links, Stats: n.stats, Accounts: n.accounts, Admin: n.admin, Jobs: n.jobs, Site: n.site, Proxies: n.proxies, Log: n.log, Now: n.now,
+		})),
+		ownHome: n.settings.HomeURL == "",
 		metrics: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			actor, err := calls.Identify(r)
 			if err == nil && actor.Role != account.Admin {
@@ -76,6 +84,10 @@ func (rt *router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		rt.api.ServeHTTP(w, r)
 	case under && path == "/-/metrics":
 		rt.metrics.ServeHTTP(w, r)
+	case under && (strings.HasPrefix(path, "/-/") || path == "/" && rt.ownHome):
+		rt.dashboard.ServeHTTP(w, r)
+	case under && (path == "/-" || path == "" && rt.ownHome):
+		http.Redirect(w, r, rt.base+path+"/", http.StatusFound)
 	default:
 		rt.visits.ServeHTTP(w, r)
 	}

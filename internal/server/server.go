@@ -55,13 +55,14 @@ func Run(ctx context.Context, settings Settings, out, logs io.Writer) (err error
 	if n.site, err = link.NewSite(cmp.Or(settings.BaseURL, ports.url(cmp.Or(ports.public, ports.main)))); err != nil {
 		return fmt.Errorf("--base-url: %w", err)
 	}
+	n.dashboardURL = settings.dashboardURL(n.site, ports.url(ports.main))
 	if err := n.start(ctx); err != nil {
 		return err
 	}
 	if err := n.leaveLocal(ctx, ports.url(ports.main)+n.site.Path()); err != nil {
 		return err
 	}
-	n.greet(out, ports, chosenFolder)
+	n.greet(ctx, out, ports, chosenFolder)
 	return n.serve(ctx, ports)
 }
 
@@ -94,7 +95,7 @@ func (n *node) leaveLocal(ctx context.Context, server string) error {
 	return nil
 }
 
-func (n *node) greet(out io.Writer, ports listeners, chosenFolder string) {
+func (n *node) greet(ctx context.Context, out io.Writer, ports listeners, chosenFolder string) {
 	n.log.Info("started", "listen", ports.main.Addr().String(), "baseURL", n.site.URL(""), "data", n.settings.Data)
 	text := "Listening on " + ports.url(ports.main) + "\n"
 	if ports.public != nil {
@@ -102,6 +103,11 @@ func (n *node) greet(out io.Writer, ports listeners, chosenFolder string) {
 	}
 	if saved, _ := ReadLocal(n.settings.Data); saved.Key != "" {
 		text += "The admin key is in " + localPath(n.settings.Data) + "\n"
+	}
+	if login, err := n.accounts.FirstLoginLink(ctx); err == nil && login != "" {
+		text += "This link signs you in to the dashboard, once:\n\n    " + login + "\n\n"
+	} else {
+		text += "The dashboard is at " + n.dashboardURL + "/-/\n"
 	}
 	text += "Try this in another terminal:\n\n    " + commandName() + " shorten "
 	if chosenFolder != "" {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"net"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -23,6 +24,7 @@ type Settings struct {
 	Listen         string        `group:"Serving" default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Address for everything: redirects, API and dashboard."`
 	PublicListen   string        `group:"Serving" placeholder:"HOST:PORT" help:"A second, faster address for visitors only."`
 	BaseURL        string        `group:"Serving" name:"base-url" placeholder:"URL" help:"What short URLs start with. May have a path. By default it follows the listener."`
+	DashboardURL   string        `group:"Serving" name:"dashboard-url" placeholder:"URL" help:"The scheme and host at which people reach the dashboard, for sign-in links. By default those of --base-url, or with --public-listen, of --listen."`
 	HomeURL        string        `group:"Serving" name:"home-url" placeholder:"URL" help:"Where / leads. By default, the dashboard."`
 	StopDelay      time.Duration `group:"Serving" default:"0s" help:"How long a stopping node fails /-/readyz while it goes on serving, so that a load balancer can take it out first."`
 	MaxConnections int           `group:"Serving" default:"10000" help:"Connections that each port keeps open at once. Beyond that, a new one takes the place of the quietest."`
@@ -77,6 +79,9 @@ func (s *Settings) Check() error {
 	if _, err := link.NewSite(s.BaseURL); err != nil && s.BaseURL != "" {
 		return fmt.Errorf("--base-url: %w", err)
 	}
+	if _, err := link.NewSite(s.DashboardURL); err != nil && s.DashboardURL != "" {
+		return fmt.Errorf("--dashboard-url: %w", err)
+	}
 	if _, err := s.homeURL(); err != nil {
 		return fmt.Errorf("--home-url: %w", err)
 	}
@@ -106,6 +111,16 @@ func (s *Settings) Check() error {
 		return errors.New("--reuse-window must be above zero, such as 1h")
 	}
 	return s.Options.Check()
+}
+
+// dashboardURL returns what comes before /-/, given the main port's own URL.
+func (s *Settings) dashboardURL(site *link.Site, mainURL string) string {
+	if chosen, err := link.NewSite(s.DashboardURL); err == nil {
+		return strings.TrimSuffix(chosen.URL(""), chosen.Path()) + site.Path()
+	} else if s.PublicListen != "" {
+		return mainURL + site.Path()
+	}
+	return site.URL("")
 }
 
 func (s *Settings) homeURL() (string, error) {

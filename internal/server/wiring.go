@@ -16,6 +16,7 @@ import (
 	"duan/internal/clicks"
 	"duan/internal/code"
 	"duan/internal/guard"
+	"duan/internal/jobs"
 	"duan/internal/link"
 	"duan/internal/move"
 	"duan/internal/password"
@@ -45,7 +46,8 @@ func (n *node) openStore(ctx context.Context) (err error) {
 // start makes the services, once the store is open and the site is known.
 func (n *node) start(ctx context.Context) error {
 	for _, step := range []func(context.Context) error{
-		n.startSharing, n.startGuards, n.startAccounts, n.startAdmin, n.startClicks, n.startVisits, n.startLinks, n.startStats, n.followOthers, n.paceCollector,
+		n.startSharing, n.startGuards, n.startAccounts, n.startAdmin, n.startClicks, n.startVisits, n.startLinks, n.startStats, n.startJobs,
+		n.followOthers, n.paceCollector,
 	} {
 		if err := step(ctx); err != nil {
 			return err
@@ -68,7 +70,7 @@ func (n *node) startGuards(ctx context.Context) (err error) {
 func (n *node) startAccounts(ctx context.Context) (err error) {
 	n.audit = audit.NewLog(n.store, n.log, n.now)
 	n.accounts, err = account.Open(ctx, account.Config{
-		Records: n.store, Feed: n.feed, Audit: n.audit, Limits: n.limits,
+		Records: n.store, Feed: n.feed, Audit: n.audit, Limits: n.limits, Hasher: n.hasher, DashboardURL: n.dashboardURL,
 		AdminKey: n.settings.AdminKey, AllowAnonymous: n.settings.AllowAnonymous, CutOff: n.cutOff, Now: n.now,
 	})
 	if err != nil {
@@ -136,6 +138,15 @@ func (n *node) startVisits(ctx context.Context) error {
 		Mistyped: n.settings.Mistyped(n.secret), Log: n.log, Now: n.now,
 	})
 	return n.feed.Follow(ctx, changes.Links, n.cache.Refresh)
+}
+
+func (n *node) startJobs(context.Context) (err error) {
+	if n.jobs, err = jobs.NewManager(filepath.Join(n.settings.Data, "jobs"), n.links, n.log, n.now); err != nil {
+		return err
+	}
+	n.onClose(n.jobs.Close)
+	n.every(time.Hour, "removing old files", n.jobs.Expire)
+	return nil
 }
 
 func (n *node) startStats(context.Context) error {

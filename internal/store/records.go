@@ -21,13 +21,14 @@ const (
 	KindAudit   Kind = "audit"
 	KindReport  Kind = "report"
 	KindChange  Kind = "change"
+	KindSignIn  Kind = "sign-in"
 	// KindSender holds each sender's last shipment number, in decimal. The
 	// store writes these itself, in AddCounts.
 	KindSender Kind = "sender"
 )
 
 // Kinds lists every kind. One that is left out is not copied to another store.
-var Kinds = []Kind{KindSystem, KindCounter, KindNode, KindKey, KindBan, KindDomain, KindAudit, KindReport, KindChange, KindSender}
+var Kinds = []Kind{KindSystem, KindCounter, KindNode, KindKey, KindSignIn, KindBan, KindDomain, KindAudit, KindReport, KindChange, KindSender}
 
 // Record is a small document that is changed by compare-and-swap.
 type Record struct {

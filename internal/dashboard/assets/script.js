@@ -1,0 +1,92 @@
+// Conveniences only: every page works without this file.
+"use strict";
+
+const words = document.body.dataset;
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+async function fetchPage(url) {
+  const response = await fetch(url);
+  return new DOMParser().parseFromString(await response.text(), "text/html");
+}
+
+// The clipboard API exists only over HTTPS and on localhost.
+async function copy(text) {
+  try {
+    await navigator.clipboard.writeText(text);
+  } catch {
+    const holder = Object.assign(document.createElement("textarea"), { value: text });
+    document.body.append(holder);
+    holder.select();
+    document.execCommand("copy");
+    holder.remove();
+  }
+}
+
+document.addEventListener("click", async (event) => {
+  const button = event.target.closest("button");
+  if (button?.hasAttribute("data-grave") && !confirm(`${button.textContent}: ${words.sure}`)) {
+    event.preventDefault();
+  } else if (button?.dataset.copy && button.textContent !== words.copied) {
+    const label = button.textContent;
+    await copy(button.dataset.copy);
+    button.textContent = words.copied;
+    button.focus();
+    await pause(1500);
+    button.textContent = label;
+  }
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.hasAttribute("data-all")) {
+    for (const box of target.form.querySelectorAll("[name=link]")) box.checked = target.checked;
+  } else if (target.type === "file" && target.files.length > 0) {
+    const label = target.form.querySelector("[data-busy]");
+    label.textContent = label.dataset.busy;
+    target.form.requestSubmit();
+  } else if (target.matches("[role=search] select")) {
+    target.form.requestSubmit();
+  }
+});
+
+// Tells the server the browser's time zone, and redraws a chart drawn in another.
+async function reportZone() {
+  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  if (!zone || zone === document.documentElement.dataset.zone) return;
+  await fetch(document.getElementById("preferences").action, { method: "POST", body: new URLSearchParams({ zone }) });
+  if (document.querySelector("[data-zoned]") && sessionStorage.zone !== zone) {
+    sessionStorage.zone = zone;
+    location.reload();
+  }
+}
+
+// One request reads only so many links, so a search asks again until it has a
+// page of them or has read them all.
+async function searchOn() {
+  const pageSize = 50;
+  const rows = document.getElementById("rows");
+  for (let next; (next = document.querySelector("[data-search]")) && rows.children.length < pageSize; ) {
+    next.textContent = next.dataset.search;
+    const page = await fetchPage(next.href);
+    const more = page.getElementById("more");
+    if (!more || page.querySelector(".notice.bad")) return location.assign(next.href);
+    rows.append(...page.getElementById("rows").children);
+    if (rows.children.length > 0) more.querySelector(".empty")?.remove();
+    document.getElementById("more").replaceWith(more);
+  }
+}
+
+async function followJob() {
+  for (let wait = 150; document.querySelector("[data-poll]"); wait = Math.min(2 * wait, 1000)) {
+    await pause(wait);
+    const page = await fetchPage(location.href).catch(() => null);
+    if (!page) continue;
+    const job = page.getElementById("job");
+    if (!job) return location.reload();
+    const focused = document.activeElement.closest("#job");
+    document.getElementById("job").replaceWith(job);
+    if (focused || !job.hasAttribute("data-poll")) job.querySelector(".actions > *:not(noscript)")?.focus();
+  }
+}
+
+// Leaving a page cancels its requests, which is no error.
+for (const task of [reportZone, searchOn, followJob]) task().catch(() => {});

@@ -1,0 +1,83 @@
+package dashboard
+
+import (
+	"net/http"
+
+	"duan/internal/link"
+)
+
+const recentLinks = 6
+
+type homeData struct {
+	// Made is the link that has just been made, if one has.
+	Made    *link.View
+	Recent  []link.View
+	Domains []string
+	// Unfolded is set if the further fields hold something to correct.
+	Unfolded bool
+}
+
+func (d *Dashboard) homePage(rq *request) error {
+	data := homeData{Domains: d.Site.Domains(), Unfolded: rq.Problem != nil && rq.Problem.Field != "longURL"}
+	if ref := rq.ref(); ref.Code != "" && rq.Problem == nil {
+		made, err := d.Links.Get(rq.Context(), rq.actor(), ref)
+		if err != nil {
+			return err
+		}
+		data.Made = &made
+	}
+	recent, err := d.Links.List(rq.Context(), rq.actor(), link.Filter{}, "", recentLinks)
+	if err != nil && rq.Problem == nil {
+		return err
+	}
+	data.Recent = recent.Links
+	return show(rq, "home", "home", data)
+}
+
+func (d *Dashboard) shorten(rq *request) error {
+	made, err := d.makeLink(rq)
+	if err != nil {
+		rq.fail(err)
+		return d.homePage(rq)
+	}
+	return rq.goTo("", refQuery(made.Ref()))
+}
+
+func (d *Dashboard) makeLink(rq *request) (_ link.View, err error) {
+	r := link.Request{
+		LongURL: rq.Form.Get("longURL"), Alias: rq.text("alias"), Domain: rq.text("domain"), Channel: rq.text("channel"),
+		Title: rq.text("title"), Tags: rq.list("tags"), VisitRate: rq.text("visitRate"), Password: rq.Form.Get("password"),
+		ForwardQuery: rq.checked("forwardQuery"), Secret: rq.checked("secret"),
+	}
+	if r.ExpiresAt, err = link.ParseExpiry(rq.text("expiresAt"), rq.now()); err != nil {
+		return link.View{}, err
+	}
+	if r.MaxVisits, err = rq.number("maxVisits"); err != nil {
+		return link.View{}, err
+	}
+	status, err := rq.number("redirect")
+	if r.Redirect = int(status); err != nil {
+		return link.View{}, err
+	}
+	result, err := d.Links.CreateOne(rq.Context(), rq.actor(), r)
+	return result.Link, err
+}
+
+// publicHome is the site's root: a form for anyone, if that is allowed.
+func (d *Dashboard) publicHome(rq *request) error {
+	actor, err := d.Accounts.Anonymous(rq.address())
+	if err != nil {
+		http.Redirect(rq.w, rq.Request, rq.Path(""), http.StatusFound)
+		return nil
+	}
+	var data homeData
+	if rq.Method == http.MethodPost {
+		result, err := d.Links.CreateOne(rq.Context(), actor, link.Request{LongURL: rq.Form.Get("longURL")})
+		if err != nil {
+			rq.fail(err)
+		} else {
+			data.Made = &result.Link
+		}
+	}
+	return show(rq, "public", "", data)
+}
