@@ -16,6 +16,7 @@ type audience struct {
 }
 
 var (
+	everyKey    = audience{}
 	creators    = audience{read: 403, adminRead: 403}
 	readers     = audience{create: 403, adminCreate: 403}
 	linkReaders = audience{create: 403, otherMember: 404, adminCreate: 403}
@@ -47,6 +48,9 @@ var permissions = []permission{
 	{"GET /links/{code}/stats", linkReaders, "", nil},
 	{"GET /stats", readers, "", nil},
 	{"GET /stats/top", readers, "", nil},
+	{"GET /service", everyKey, "", nil},
+	{"POST /import", admins, `{"links":[{"code":"{name}","longURL":"https://example.com/{name}"}]}`, nil},
+	{"GET /export", readers, "", nil},
 	{"POST /users", admins, `{"name":"{name}"}`, nil},
 	{"GET /users", admins, "", nil},
 	{"DELETE /users/{id}", admins, "", someUser},

@@ -74,6 +74,8 @@ func (s *Service) land(ctx context.Context, arrivals []*arrival) (added int, err
 			switch holder := holders[i]; {
 			case holder != nil && (holder.LongURL == a.LongURL || holder.Deleted && a.Deleted):
 				a.result.Unchanged, a.result.Notes = true, nil
+			case holder != nil && holder.Deleted:
+				*a.result = link.Imported{Err: link.Errorf(link.AliasTaken, "the code %q was deleted here, and is never given out again", a.Code).In("code")}
 			case holder != nil || round > 2*link.MaxBatch:
 				*a.result = link.Imported{Err: link.Errorf(link.AliasTaken, "the code %q is taken by a link to somewhere else, which is left as it is", a.Code).In("code")}
 			case sent[string(a.ID)]:

@@ -47,6 +47,9 @@ func (p *Plan) Run(ctx context.Context, backend Backend, out io.Writer, watcher 
 	if err != nil {
 		return summary, err
 	}
+	if err := p.checkDomain(service); err != nil {
+		return summary, err
+	}
 	results, err := newSpool()
 	if err != nil {
 		return summary, err
@@ -74,6 +77,9 @@ func (p *Plan) Run(ctx context.Context, backend Backend, out io.Writer, watcher 
 // DryRun checks each row as far as that can be done without making anything.
 // It cannot tell whether an alias is free or a destination banned.
 func (p *Plan) DryRun(ctx context.Context, service link.Service, watcher Watcher) (Summary, error) {
+	if err := p.checkDomain(service); err != nil {
+		return Summary{}, err
+	}
 	check := func(_ context.Context, requests []link.Request) ([]Made, error) {
 		made := make([]Made, len(requests))
 		for i := range requests {
@@ -82,6 +88,19 @@ func (p *Plan) DryRun(ctx context.Context, service link.Service, watcher Watcher
 		return made, nil
 	}
 	return p.process(ctx, true, check, func(int, []string) error { return nil }, watcher)
+}
+
+// checkDomain fails once where every row would.
+func (p *Plan) checkDomain(service link.Service) error {
+	if p.options.Domain == "" {
+		return nil
+	}
+	site, err := link.NewSite(service.BaseURL)
+	if err == nil {
+		site.SetDomains(service.Domains)
+		_, err = site.Domain(p.options.Domain)
+	}
+	return err
 }
 
 func (p *Plan) check(r *link.Request, schemes link.Schemes) error {
@@ -94,9 +113,6 @@ func (p *Plan) check(r *link.Request, schemes link.Schemes) error {
 	}
 	if err == nil {
 		_, err = link.CleanText("title", r.Title, link.MaxTitle)
-	}
-	if err == nil {
-		_, err = link.CleanTags(r.Tags)
 	}
 	if err == nil && !r.ExpiresAt.IsZero() && !r.ExpiresAt.After(p.now) {
 		err = sheet.Errorf("expiresAt is in the past")

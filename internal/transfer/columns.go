@@ -197,7 +197,7 @@ func findHeader(rows []*sheet.Row, wanted []string) *sheet.Row {
 }
 
 // findURLs returns the one column that holds destinations. A heading decides
-// between columns that hold URLs.
+// between columns that hold URLs, unless it is only one like "Photo URL".
 func (l *layout) findURLs(rows []*sheet.Row) (int, error) {
 	var named, plain, bare []int
 	width := len(l.header.Cells)
@@ -225,6 +225,9 @@ func (l *layout) findURLs(rows []*sheet.Row) (int, error) {
 		case possible*2 > cells || f == fieldURL:
 			bare = append(bare, index)
 		}
+	}
+	if len(named) == 1 && bulkHeadings[headingKey(l.header.Cell(named[0]).Text)] != fieldURL {
+		named = append(named, plain...)
 	}
 	for _, found := range [][]int{named, plain, bare} {
 		if len(found) == 1 {

@@ -45,7 +45,7 @@ func newDates(o DateOptions, fallback *time.Location) (d *dates, err error) {
 }
 
 var (
-	clockPart = regexp.MustCompile(`(?i)[t\s,]*(上午|下午)?\s*(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?\s*([ap]\.?m\.?)?\s*(z|utc|gmt|(?:utc|gmt)?\s*[+-]\d\d(?::?\d\d)?)?$`)
+	clockPart = regexp.MustCompile(`(?i)[t\s,]*(上午|下午)?\s*(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?\s*([ap]\.?m\.?)?\s*(z|utc|gmt|(?:utc|gmt)?\s*[+-][01]\d(?::?[0-5]\d)?)?$`)
 	datePart  = regexp.MustCompile(`^(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?[-/.\s,年]+(\d{1,2}|[a-z]{3,9})(?:st|nd|rd|th)?[-/.\s,月]+(\d{1,4})[日号號.]?$`)
 	compact   = regexp.MustCompile(`^((?:19|20|21)\d\d)(\d\d)(\d\d)$`)
 	weekday   = regexp.MustCompile(`^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+`)
@@ -94,14 +94,26 @@ func plainOrder(date []string) string {
 	return ""
 }
 
+// lastSerial is 31 December 9999, the last date that a workbook can hold.
+const lastSerial = 2_958_465
+
 // serial returns a workbook's date, which it holds as a number of days.
 func serial(c sheet.Cell) (float64, bool) {
 	days, err := strconv.ParseFloat(c.Value, 64)
-	return days, err == nil && days > 20_000 && days < 200_000
+	return days, err == nil && days > 20_000 && days < lastSerial+1
+}
+
+// unformatted undoes the format of a workbook that holds its dates as ISO text.
+func unformatted(c sheet.Cell) sheet.Cell {
+	if len(c.Value) >= len(time.DateOnly) && c.Value[4] == '-' {
+		c.Text = strings.TrimSpace(c.Value)
+	}
+	return c
 }
 
 // observe notes what a date shows about the order of day and month.
 func (d *dates) observe(row int, c sheet.Cell) {
+	c = unformatted(c)
 	if _, isSerial := serial(c); isSerial || c.Text == "" || len(c.Text) > 4 && c.Text[4] == '-' && number(c.Text[:4]) > 0 {
 		return
 	}
@@ -144,8 +156,9 @@ func (d *dates) read(c sheet.Cell) (t time.Time, dateOnly bool, err error) {
 		t = t.Round(time.Second)
 		return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), 0, d.zone), days == float64(int(days)), err
 	}
+	c = unformatted(c)
 	if t, err := time.Parse(time.RFC3339Nano, c.Text); err == nil {
-		return t, false, nil
+		return t.UTC(), false, nil
 	}
 	unreadable := sheet.Errorf("%.40q is not a date; write it like 2030-01-31 or 2030-01-31 18:00", c.Text)
 	date, clock := split(c.Text)
@@ -188,14 +201,20 @@ func (d *dates) zoneOf(text string) *time.Location {
 	return time.FixedZone("", seconds)
 }
 
-// expiry reads when a link stops. A date lasts to its end.
+// expiry reads when a link stops. A date lasts to its end, and one in the year
+// 9999 is how databases write "never".
 func (d *dates) expiry(c sheet.Cell) (time.Time, error) {
 	if c.Text == "" || strings.EqualFold(c.Text, "never") {
 		return time.Time{}, nil
 	}
 	t, dateOnly, err := d.read(c)
-	if dateOnly {
-		t = t.AddDate(0, 0, 1)
+	switch {
+	case err != nil || t.Year() >= 9999:
+		return time.Time{}, err
+	case t.Year() < 1971:
+		return time.Time{}, sheet.Errorf("the expiry %.40q is before 1971; leave it empty for none", c.Text)
+	case dateOnly:
+		return t.AddDate(0, 0, 1), nil
 	}
-	return t, err
+	return t, nil
 }

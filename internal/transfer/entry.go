@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"duan/internal/link"
 	"duan/internal/transfer/sheet"
 )
@@ -75,21 +77,45 @@ func (e *entry) own() bool {
 	return own
 }
 
-func (e *entry) flag(f field) bool {
+// flag reads a yes or a no. Any other word counts as a yes, and is not known.
+func (e *entry) flag(f field) (set, known bool) {
 	switch strings.ToLower(e.text(f)) {
 	case "", "0", "false", "no", "n", "否":
-		return false
+		return false, true
+	case "1", "true", "yes", "y", "是":
+		return true, true
 	}
-	return true
+	return true, false
 }
 
-var groupedNumber = regexp.MustCompile(`^\d{1,3}([,.' \x{a0}\x{202f}]\d{3})+$`)
+// flags refuses a word that it does not know, such as a spreadsheet's FALSCH,
+// since a wrong guess could delete a link for good.
+func (e *entry) flags(r *link.Record) error {
+	r.HasPassword, _ = e.flag(fieldHasPassword) // the column may hold the password itself
+	for _, f := range []struct {
+		field
+		into *bool
+	}{
+		{fieldForwardQuery, &r.ForwardQuery}, {fieldDisabled, &r.Disabled}, {fieldBanned, &r.Banned},
+		{fieldDeleted, &r.Deleted}, {fieldExactCase, &r.ExactCase},
+	} {
+		var known bool
+		if *f.into, known = e.flag(f.field); !known {
+			return sheet.Errorf("%s is %.40q; write true or false", f.field, e.text(f.field))
+		}
+	}
+	return nil
+}
+
+var groupedNumber = regexp.MustCompile(`^\d{1,3}([,.'’ ]\d{3})+$`)
 
 // count reads a whole number. Since it is whole, 1.234 and 1,234 are the same.
 func (e *entry) count(f field) (int64, error) {
-	text := cmp.Or(e.cells[f].Value, e.text(f), "0")
+	text := norm.NFKC.String(cmp.Or(e.cells[f].Value, e.text(f), "0"))
 	if groupedNumber.MatchString(text) {
 		text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r < '0' || r > '9' }), "")
+	} else if n, err := strconv.ParseFloat(text, 64); err == nil && strings.ContainsAny(text, "eE") {
+		text = strconv.FormatFloat(n, 'f', -1, 64)
 	} else if whole, fraction, _ := strings.Cut(strings.Replace(text, ",", ".", 1), "."); strings.Trim(fraction, "0") == "" {
 		text = whole
 	}
@@ -123,16 +149,29 @@ func (c *converter) codeOf(text string, isURL bool) string {
 	return text
 }
 
+// code refuses a code that its short URL contradicts, as when a spreadsheet has
+// made 7 of 007.
+func (c *converter) code(e *entry, shortURL string) (string, error) {
+	code, inURL := cmp.Or(e.text(fieldCode), c.codeOf(e.text(fieldPath), false)), c.codeOf(shortURL, true)
+	if code != "" && inURL != "" && !strings.HasSuffix("/"+inURL, "/"+code) && !strings.HasSuffix("/"+code, "/"+inURL) {
+		return "", sheet.Errorf("the code is %.80q, but the short URL ends in %.80q; mend one, or remove its column", code, inURL)
+	}
+	return cmp.Or(code, inURL), nil
+}
+
 // records returns an entry's link, one for each further short URL that it has,
 // and what could not be carried over.
 func (c *converter) records(e *entry) (records []link.Record, notes []string, err error) {
 	r := link.Record{
 		ShortURL: e.cells[fieldShortURL].URL(), LongURL: e.cells[fieldURL].URL(), Channel: e.text(fieldChannel), Tags: e.tags,
-		Title: cmp.Or(e.text(fieldTitle), e.text(fieldDescription)), ForwardQuery: e.flag(fieldForwardQuery), VisitRate: e.text(fieldVisitRate),
-		HasPassword: e.flag(fieldHasPassword), PasswordHash: e.text(fieldPasswordHash),
-		Disabled: e.flag(fieldDisabled), Banned: e.flag(fieldBanned), Deleted: e.flag(fieldDeleted), ExactCase: e.flag(fieldExactCase),
+		Title: cmp.Or(e.text(fieldTitle), e.text(fieldDescription)), VisitRate: e.text(fieldVisitRate), PasswordHash: e.text(fieldPasswordHash),
 	}
-	r.Code = cmp.Or(e.text(fieldCode), c.codeOf(e.text(fieldPath), false), c.codeOf(r.ShortURL, true))
+	if err := e.flags(&r); err != nil {
+		return nil, nil, err
+	}
+	if r.Code, err = c.code(e, r.ShortURL); err != nil {
+		return nil, nil, err
+	}
 	if e.own() {
 		r.Domain, r.Owner = e.text(fieldDomain), e.text(fieldOwner)
 	} else if r.ShortURL == "" && e.text(fieldDomain) != "" {
@@ -144,21 +183,26 @@ func (c *converter) records(e *entry) (records []link.Record, notes []string, er
 	if r.Tags == nil || err != nil {
 		r.Tags = splitTags(e.text(fieldTags))
 	}
+	// One too many is enough for the service to say that it has dropped some.
+	r.Tags = firstTags(r.Tags, link.MaxTags+1)
 	switch status := strings.ToLower(e.text(fieldStatus)); status {
 	case "banned", "blocked":
 		r.Banned = true
-	case "disabled", "inactive", "deactivated", "deleted":
+	case "disabled", "inactive", "deactivated", "deleted", "paused", "suspended", "expired":
 		r.Disabled, notes = true, append(notes, "its status was "+status+", so it is disabled")
 	}
 	if notes, err = c.numbersAndTimes(e, &r, notes); err != nil {
-		return []link.Record{r}, nil, err
+		return nil, nil, err
 	}
 	if r.Code != "" || e.text(fieldCustomURL) == "" {
 		records, r.Clicks = append(records, r), 0
 	}
 	for custom := range strings.FieldsFuncSeq(e.text(fieldCustomURL), func(r rune) bool { return strings.ContainsRune(",;| ", r) }) {
+		if len(records) == maxCustom {
+			return nil, nil, sheet.Errorf("the row has more than %d short URLs", maxCustom)
+		}
 		r.ShortURL, r.Code = custom, c.codeOf(custom, true)
-		records = append(records, r)
+		records, r.Clicks = append(records, r), 0
 	}
 	return records, notes, nil
 }
@@ -170,7 +214,7 @@ func (c *converter) numbersAndTimes(e *entry, r *link.Record, notes []string) (_
 		notes = append(notes, fmt.Sprintf("%v, so they are left out", err))
 	}
 	if created := e.cells[fieldCreated]; created.Text != "" {
-		if r.CreatedAt, _, err = c.dates.read(created); err != nil || r.CreatedAt.Year() > 9000 {
+		if r.CreatedAt, _, err = c.dates.read(created); err != nil || r.CreatedAt.Year() < 1970 || r.CreatedAt.Year() > 9000 {
 			r.CreatedAt, notes = time.Time{}, append(notes, fmt.Sprintf("the creation time %.40q is not a date, so it is now", created.Text))
 		}
 	}
@@ -183,8 +227,8 @@ func (c *converter) numbersAndTimes(e *entry, r *link.Record, notes []string) (_
 	if r.UsedVisits, err = e.count(fieldUsedVisits); err != nil {
 		return nil, err
 	}
-	if status := number(e.text(fieldRedirect)); link.IsRedirect(status) {
-		r.Redirect = status
+	if status, _ := e.count(fieldRedirect); link.IsRedirect(int(status)) {
+		r.Redirect = int(status)
 	}
 	return notes, nil
 }

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -72,6 +73,16 @@ func bulkField(heading string) field {
 		}
 	}
 	return ""
+}
+
+// firstTags returns up to n different tags, so that one row cannot overload its batch.
+func firstTags(tags []string, n int) (first []string) {
+	for _, tag := range tags {
+		if tag != "" && len(first) < n && !slices.Contains(first, tag) {
+			first = append(first, tag)
+		}
+	}
+	return first
 }
 
 // splitTags splits at commas if there are any, and otherwise at bars and semicolons.

@@ -167,9 +167,7 @@ func (run *importing) add(c *converter, e *entry) {
 	switch {
 	case e.err != nil:
 		err = e.err
-	case len(records) > maxCustom:
-		err = sheet.Errorf("the row has more than %d short URLs", maxCustom)
-	case len(records) == 0:
+	case err == nil && len(records) == 0:
 		err = sheet.Errorf("the row has no short URL")
 	}
 	size := 0

@@ -84,7 +84,15 @@ func (p *Plan) checkOptions() (err error) {
 	if o.Channels, err = link.CleanTags(o.Channels); err != nil {
 		return sheet.Errorf("--channels takes up to %d names of %d characters", link.MaxTags, link.MaxLabel)
 	}
-	_, err = link.ParseExpiry(o.Expires, p.now)
+	if o.Tags, err = link.CleanTags(o.Tags); err != nil {
+		return err
+	} else if o.MaxVisits < 0 {
+		return sheet.Errorf("--max-visits cannot be negative")
+	}
+	at, err := link.ParseExpiry(o.Expires, p.now)
+	if at.Year() > 9000 {
+		return sheet.Errorf("--expires is too far off; leave it out for links that never stop")
+	}
 	return err
 }
 
@@ -147,13 +155,15 @@ func (p *Plan) arrangeURLs(l *layout, rows []*sheet.Row) (err error) {
 func (p *Plan) isData(row *sheet.Row) bool { return row.Number > p.layout.start && row.Width() > 0 }
 
 func (p *Plan) survey() error {
-	skipped := 0
+	skipped, doubt := 0, ""
 	for row, err := range p.table.Rows() {
 		if err != nil {
 			return err
 		}
 		if p.isData(row) {
-			p.Rows++
+			if p.Rows++; p.template != nil && doubt == "" {
+				doubt = p.template.doubt(row)
+			}
 			p.dates.observe(row.Number, p.layout.cell(row, fieldExpires))
 		} else if row.Number < p.layout.start && row.Width() > 0 {
 			skipped++
@@ -161,6 +171,9 @@ func (p *Plan) survey() error {
 	}
 	if skipped > 0 {
 		p.Notes = append(p.Notes, fmt.Sprintf("Row %d is the header; the rows above it are left as they are.", p.layout.start))
+	}
+	if doubt != "" {
+		p.Notes = append(p.Notes, doubt)
 	}
 	if others := sheet.OtherSheets(p.table); len(others) > 0 {
 		p.Notes = append(p.Notes, fmt.Sprintf("The other sheets, %q, are left as they are; --sheet chooses.", others))
@@ -184,8 +197,10 @@ func (p *Plan) requests(row *sheet.Row, reuses bool) (_ []link.Request, err erro
 	o, cell := &p.options, func(f field) sheet.Cell { return p.layout.cell(row, f) }
 	r := link.Request{
 		LongURL: cell(fieldURL).URL(), Alias: cell(fieldAlias).Text, Domain: o.Domain, Channel: cell(fieldChannel).Text,
-		Title: strings.Join(strings.Fields(cell(fieldTitle).Text), " "), Tags: slices.Concat(splitTags(cell(fieldTags).Text), o.Tags),
-		MaxVisits: o.MaxVisits, Secret: o.Secret,
+		Title: strings.Join(strings.Fields(cell(fieldTitle).Text), " "), MaxVisits: o.MaxVisits, Secret: o.Secret,
+	}
+	if r.Tags, err = link.CleanTags(slices.Concat(splitTags(cell(fieldTags).Text), o.Tags)); err != nil {
+		return nil, err
 	}
 	if p.template != nil {
 		if r.LongURL, err = p.template.fill(row); err != nil {
@@ -193,6 +208,8 @@ func (p *Plan) requests(row *sheet.Row, reuses bool) (_ []link.Request, err erro
 		}
 	} else if r.LongURL == "" {
 		return nil, sheet.Errorf("the row has no URL")
+	} else if cell(fieldURL).Computed {
+		return nil, sheet.Errorf("a formula works out where this hyperlink goes, and the file does not hold the result; put the URL in a cell of its own, or use --template")
 	}
 	expires := cell(fieldExpires)
 	if _, isLength := link.ParseLength(expires.Text); expires.Text == "" || isLength {
@@ -223,8 +240,9 @@ func (p *Plan) requests(row *sheet.Row, reuses bool) (_ []link.Request, err erro
 	return requests, nil
 }
 
-// key is the same for a row at each run. It does not depend on the rest of the
-// file, so that mending one row makes no duplicates of the others.
+// key is the same for a row at each run. It does not depend on what other rows
+// hold, so that mending one makes no duplicates of the others. Only its place
+// tells a distinct row from its twin, so such a row must not move.
 func (p *Plan) key(r link.Request, length time.Duration, row *sheet.Row) string {
 	if length != 0 {
 		r.ExpiresAt = time.Time{}

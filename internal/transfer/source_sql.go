@@ -69,7 +69,9 @@ func (d *dump) next() token {
 			return token{}
 		case b <= ' ':
 		case b == '#' || b == '-' && d.ahead("-"):
-			d.skipPast("\n")
+			for more && b != '\n' && b != '\r' {
+				b, more = d.byte()
+			}
 		case b == '/' && d.ahead("*"):
 			d.skipPast("*/")
 		case b == '\'' || b == '"' || b == '`':

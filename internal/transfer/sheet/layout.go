@@ -25,6 +25,7 @@ type layout struct {
 
 type hyperlink struct {
 	column int
+	// target is empty if a formula works it out.
 	target string
 }
 
@@ -59,7 +60,31 @@ func (p *place) enter(e xml.StartElement) {
 	}
 }
 
-var linkFormula = regexp.MustCompile(`^(?i:HYPERLINK)\(\s*"((?:[^"]|"")*)"\s*[,;)]`)
+var (
+	linkFormula = regexp.MustCompile(`^(?i:HYPERLINK)\(\s*"((?:[^"]|"")*)"\s*[,;)]`)
+	// labelledFormula has a quoted label, which is what its cell then shows.
+	labelledFormula = regexp.MustCompile(`^(?i:HYPERLINK)\(.*,\s*"[^"]*"\s*\)$`)
+)
+
+// formulas finds hyperlinks in formulas. One that is filled down is written once,
+// so this remembers its target under its index.
+type formulas map[string]string
+
+func (f formulas) target(text, index string) (target string, isLink bool) {
+	if text == "" {
+		target, isLink = f[index]
+		return target, isLink
+	}
+	if match := linkFormula.FindStringSubmatch(text); match != nil {
+		target = strings.ReplaceAll(match[1], `""`, `"`)
+	} else if !labelledFormula.MatchString(text) {
+		return "", false
+	}
+	if index != "" {
+		f[index] = target
+	}
+	return target, true
+}
 
 func (w *workbook) readLayout() error {
 	targets, err := w.relations(w.part)
@@ -75,6 +100,7 @@ func (w *workbook) readLayout() error {
 	var at place
 	var inData bool
 	var formula strings.Builder
+	shared, index := make(formulas), ""
 	for decoder, within := xml.NewDecoder(r), ""; w.count <= maxLinks; {
 		token, err := decoder.RawToken()
 		if errors.Is(err, io.EOF) {
@@ -89,7 +115,7 @@ func (w *workbook) readLayout() error {
 				return errors.New("it has too many rows or columns")
 			}
 			if inData && (within == "v" || within == "f" || within == "is") {
-				w.width = max(w.width, at.column+1)
+				w.width, index = max(w.width, at.column+1), attribute(t, "si")
 			} else if target := targets[attribute(t, "id")]; within == "hyperlink" && target != "" {
 				// Excel keeps a URL's fragment apart.
 				w.linkRange(attribute(t, "ref"), strings.TrimSuffix(target+"#"+attribute(t, "location"), "#"), at.row)
@@ -99,8 +125,10 @@ func (w *workbook) readLayout() error {
 				formula.Write(t)
 			}
 		case xml.EndElement:
-			if match := linkFormula.FindStringSubmatch(formula.String()); match != nil && at.column >= 0 {
-				w.link(at, strings.ReplaceAll(match[1], `""`, `"`))
+			if inData && within == "f" && at.column >= 0 {
+				if target, isLink := shared.target(formula.String(), index); isLink {
+					w.link(at, target)
+				}
 			}
 			within, inData = "", inData && t.Name.Local != "sheetData"
 			formula.Reset()

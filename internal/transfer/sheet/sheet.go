@@ -54,6 +54,9 @@ type Cell struct {
 	Text string
 	// Link is a workbook cell's hyperlink, and Value what it holds unformatted.
 	Link, Value string
+	// Computed is set if the cell's hyperlink is a formula's result, which a
+	// workbook does not keep. Text is then only its label.
+	Computed bool
 }
 
 // Cell returns a cell, which is empty past the row's end.

@@ -58,13 +58,14 @@ type splicer struct {
 	width  int
 	more   func(row int) ([]string, error)
 
-	at place
+	at     place
+	inCell bool
 	// waiting is the current row's new cells, until they are written. Cells of
 	// the row that come before end are empty, and give way to them.
 	waiting []string
 	end     int
-	// dropping is set within something that is being left out.
-	dropping string
+	// dropping is the depth within something that is being left out.
+	dropping int
 }
 
 // A row's spans and the sheet's dimension say where cells end. Both are optional.
@@ -82,17 +83,19 @@ func (s *splicer) run() error {
 		text := s.unread.Next(int(s.decoder.InputOffset() - start))
 		switch t := token.(type) {
 		case xml.StartElement:
-			if text, err = s.enter(t, text); err != nil {
+			if s.dropping > 0 {
+				s.dropping++
+			} else if text, err = s.enter(t, text); err != nil {
 				return err
 			}
 		case xml.EndElement:
-			if t.Name.Local == s.dropping {
-				s.dropping, text = "", nil
+			if s.inCell = s.inCell && t.Name.Local != "c"; s.dropping > 0 {
+				s.dropping, text = s.dropping-1, nil
 			} else if t.Name.Local == "row" {
 				s.insert(t.Name.Space)
 			}
 		}
-		if s.dropping == "" {
+		if s.dropping == 0 {
 			_, _ = s.out.Write(text) // Flush returns any error
 		}
 	}
@@ -101,7 +104,7 @@ func (s *splicer) run() error {
 func (s *splicer) enter(e xml.StartElement, text []byte) (_ []byte, err error) {
 	switch s.at.enter(e); e.Name.Local {
 	case "dimension":
-		s.dropping = "dimension"
+		s.dropping = 1
 	case "row":
 		if s.waiting, err = s.more(s.at.row); bytes.HasSuffix(text, []byte("/>")) {
 			s.waiting = nil // the row has no cells, and no end tag to put them before
@@ -111,13 +114,15 @@ func (s *splicer) enter(e xml.StartElement, text []byte) (_ []byte, err error) {
 		}
 		return spans.ReplaceAll(text, nil), err
 	case "c":
-		if s.at.column >= s.width {
+		if s.inCell = true; s.at.column >= s.width {
 			if s.insert(e.Name.Space); s.at.column < s.end {
-				s.dropping = "c"
+				s.dropping = 1
 			}
 		}
 	case "extLst":
-		s.insert(e.Name.Space)
+		if !s.inCell {
+			s.insert(e.Name.Space)
+		}
 	}
 	return text, nil
 }

@@ -214,7 +214,7 @@ func (w *workbook) row(number int, shown, held *excelize.Rows) (*Row, error) {
 		if l.column >= len(row.Cells) {
 			row.Cells = append(row.Cells, make([]Cell, l.column+1-len(row.Cells))...)
 		}
-		row.Cells[l.column].Link = l.target
+		row.Cells[l.column].Link, row.Cells[l.column].Computed = l.target, l.target == ""
 	}
 	return row, errors.Join(errShown, errHeld)
 }
