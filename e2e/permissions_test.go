@@ -70,6 +70,7 @@ var permissions = []permission{
 	{"POST /reports/{id}/ban", admins, `{"by":"code"}`, someReport},
 	{"DELETE /reports/{id}", admins, "", someReport},
 	{"GET /audit", admins, "", nil},
+	{"GET /backup", admins, "", nil},
 	{"GET /-/metrics", anyAdminKey, "", nil},
 }
 

@@ -4,6 +4,7 @@ package admin
 
 import (
 	"context"
+	"io"
 	"time"
 
 	"duan/internal/account"
@@ -24,7 +25,9 @@ type Service struct {
 	Accounts *account.Accounts
 	Audit    *audit.Log
 	Reports  *audit.Reports
-	Now      func() time.Time
+	// Copy writes a copy of the store. It is nil unless that is SQLite.
+	Copy func(context.Context, io.Writer) error
+	Now  func() time.Time
 }
 
 func (s *Service) note(ctx context.Context, actor account.Actor, action, target, detail string) {

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"io"
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -136,6 +137,13 @@ func (a *API) adminRoutes() {
 		return answer(a.Admin.BanReported(ctx, actor, in.ID, in.Body.By))
 	})
 	removes(a, operation("Reports", "dismissReport", "DELETE", "/reports/{id}", "Dismiss a report"), a.Admin.DismissReport)
+
+	const sqlite = "application/vnd.sqlite3"
+	backup := operation("Transfer", "backup", "GET", "/backup", "Get a consistent copy of a SQLite store")
+	route(a, gives(backup, &huma.Schema{Type: "string", Format: "binary"}, sqlite),
+		func(_ context.Context, actor account.Actor, _ *struct{}) (*huma.StreamResponse, error) {
+			return a.stream(sqlite, func(ctx context.Context, w io.Writer) error { return a.Admin.Backup(ctx, actor, w) }), nil
+		})
 
 	route(a, operation("Audit", "auditLog", "GET", "/audit", "Read the audit log, newest first"),
 		func(ctx context.Context, actor account.Actor, in *Paging) (*body[audit.Page], error) {

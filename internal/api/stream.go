@@ -53,7 +53,8 @@ func (d *download) Write(data []byte) (int, error) {
 func (a *API) stream(mediaType string, write func(context.Context, io.Writer) error) *huma.StreamResponse {
 	return &huma.StreamResponse{Body: func(ctx huma.Context) {
 		r, w := humago.Unwrap(ctx)
-		_ = http.NewResponseController(w).SetReadDeadline(time.Time{})
+		control := http.NewResponseController(w)
+		_, _ = control.SetReadDeadline(time.Time{}), control.SetWriteDeadline(time.Time{})
 		if err := Download(w, mediaType, func(out io.Writer) error { return write(r.Context(), out) }); err != nil {
 			if link.Is(err, link.Unavailable) {
 				a.Log.Error("a download failed", "operation", ctx.Operation().OperationID, "error", err)

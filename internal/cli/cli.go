@@ -22,9 +22,12 @@ const (
 )
 
 type commands struct {
-	Serve   serveCommand   `cmd:"" group:"Running" help:"Run the service."`
-	Copy    copyCommand    `cmd:"" group:"Running" help:"Copy everything from one store to an empty one."`
-	Version versionCommand `cmd:"" group:"Running" help:"Print the release and commit."`
+	Serve      serveCommand      `cmd:"" group:"Running" help:"Run the service."`
+	Copy       copyCommand       `cmd:"" group:"Running" help:"Copy everything from one store to an empty one."`
+	Backup     backupCommand     `cmd:"" group:"Running" help:"Save a consistent copy of a running SQLite store."`
+	Completion completionCommand `cmd:"" group:"Running" help:"Print a script that completes commands in bash, zsh or fish."`
+	Complete   completeCommand   `cmd:"" hidden:""`
+	Version    versionCommand    `cmd:"" group:"Running" help:"Print the release and commit."`
 
 	Shorten shortenCommand `cmd:"" group:"Links" help:"Print a short URL for each URL given, or for each line of standard input."`
 	Expand  expandCommand  `cmd:"" group:"Links" help:"Print a link's destination."`

@@ -37,6 +37,7 @@ func (r *Remote) connect() (*client, error) {
 	if c.server != "" && !strings.HasPrefix(c.server, "http://") && !strings.HasPrefix(c.server, "https://") {
 		return nil, usagef("--server must start with http:// or https://")
 	}
+	transport := http.DefaultTransport.(*http.Transport).Clone()
 	if c.server == "" || c.key == "" {
 		folder, err := server.DataFolder(r.Data)
 		if err != nil {
@@ -53,9 +54,13 @@ func (r *Remote) connect() (*client, error) {
 		if c.key == "" && c.server == local.Server {
 			c.key = local.Key
 		}
+		if c.server == local.Server && local.Certificate != "" {
+			if transport.TLSClientConfig, err = pinned(local.Certificate); err != nil {
+				return nil, err
+			}
+		}
 	}
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.ResponseHeaderTimeout = 5 * time.Minute
+	transport.ResponseHeaderTimeout = time.Hour // a backup is copied before its first byte
 	transport.MaxIdleConnsPerHost = 8
 	c.http = &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	return c, nil

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"log"
@@ -21,12 +22,13 @@ import (
 // listeners are the open ports. public is nil without --public-listen.
 type listeners struct {
 	main, public net.Listener
-	scheme       string
-	gates        []*gate
+	// https is nil for plain HTTP.
+	https *tls.Config
+	gates []*gate
 }
 
-func listen(s *Settings) (l listeners, err error) {
-	l.scheme = "http"
+func listen(s *Settings, https *tls.Config) (l listeners, err error) {
+	l.https = https
 	if l.main, err = l.open(s.Listen, s.MaxConnections); err != nil {
 		return l, fmt.Errorf("--listen: %w", err)
 	}
@@ -46,6 +48,9 @@ func (l *listeners) open(address string, limit int) (net.Listener, error) {
 	}
 	g := newGate(listener, limit)
 	l.gates = append(l.gates, g)
+	if l.https != nil {
+		return tls.NewListener(g, l.https), nil
+	}
 	return g, nil
 }
 
@@ -63,7 +68,11 @@ func (l *listeners) url(listener net.Listener) string {
 	if address.IP.IsUnspecified() {
 		host = "127.0.0.1"
 	}
-	return l.scheme + "://" + net.JoinHostPort(host, strconv.Itoa(address.Port))
+	scheme := "http://"
+	if l.https != nil {
+		scheme = "https://"
+	}
+	return scheme + net.JoinHostPort(host, strconv.Itoa(address.Port))
 }
 
 // serve answers requests until ctx ends, and then finishes those under way.

@@ -37,6 +37,8 @@ func DataFolder(folder string) (string, error) {
 type Local struct {
 	Server string `json:"server"`
 	Key    string `json:"key"`
+	// Certificate is the file of --tls-cert, if the server has one.
+	Certificate string `json:"certificate,omitempty"`
 }
 
 func localPath(folder string) string { return filepath.Join(folder, "client.json") }

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"errors"
+	"io"
 	"log/slog"
 	"slices"
 	"sync"
@@ -36,7 +37,9 @@ type node struct {
 
 	store store.Store
 	// filters is the same store, or nil if it has none.
-	filters  *cache.Filtered
+	filters *cache.Filtered
+	// backup is nil unless the store is SQLite.
+	backup   func(context.Context, io.Writer) error
 	secret   code.Secret
 	keys     *code.Keys
 	site     *link.Site

@@ -10,6 +10,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"time"
 
 	"duan/internal/link"
@@ -47,7 +48,11 @@ func Run(ctx context.Context, settings Settings, out, logs io.Writer) (err error
 	if err := n.openStore(ctx); err != nil {
 		return err
 	}
-	ports, err := listen(&settings)
+	https, err := n.secure(ctx)
+	if err != nil {
+		return err
+	}
+	ports, err := listen(&settings, https)
 	if err != nil {
 		return err
 	}
@@ -73,6 +78,11 @@ func (n *node) leaveLocal(ctx context.Context, server string) error {
 		n.log.Warn("the local client's settings are being replaced", "error", err)
 	}
 	local := Local{Server: server, Key: saved.Key}
+	if n.settings.TLSCert != "" {
+		if local.Certificate, err = filepath.Abs(n.settings.TLSCert); err != nil {
+			return err
+		}
+	}
 	if !n.accounts.Works(local.Key) {
 		if local.Key = n.settings.AdminKey; local.Key == "" {
 			if local.Key, err = n.accounts.FirstKey(ctx); err != nil {

@@ -26,6 +26,8 @@ type Settings struct {
 	BaseURL        string        `group:"Serving" name:"base-url" placeholder:"URL" help:"What short URLs start with. May have a path. By default it follows the listener."`
 	DashboardURL   string        `group:"Serving" name:"dashboard-url" placeholder:"URL" help:"The scheme and host at which people reach the dashboard, for sign-in links. By default those of --base-url, or with --public-listen, of --listen."`
 	HomeURL        string        `group:"Serving" name:"home-url" placeholder:"URL" help:"Where / leads. By default, the dashboard."`
+	TLSCert        string        `group:"Serving" name:"tls-cert" placeholder:"FILE" help:"A certificate chain in PEM, to serve HTTPS on both ports. It is loaded again when it changes."`
+	TLSKey         string        `group:"Serving" name:"tls-key" placeholder:"FILE" help:"The certificate's private key."`
 	StopDelay      time.Duration `group:"Serving" default:"0s" help:"How long a stopping node fails /-/readyz while it goes on serving, so that a load balancer can take it out first."`
 	MaxConnections int           `group:"Serving" default:"10000" help:"Connections that each port keeps open at once. Beyond that, a new one takes the place of the quietest."`
 	LogFormat      string        `group:"Serving" default:"text" enum:"text,json" help:"How the log is written: text or json."`
@@ -105,6 +107,8 @@ func (s *Settings) Check() error {
 		return fmt.Errorf("--admin-key must have at least %d characters", account.MinKeyLength)
 	case s.JournalSize < 64<<10:
 		return errors.New("--journal-size must be at least 64KiB")
+	case (s.TLSCert == "") != (s.TLSKey == ""):
+		return errors.New("--tls-cert and --tls-key go together")
 	case s.MaxConnections < 1:
 		return errors.New("--max-connections must be at least 1")
 	case s.ReuseWindow <= 0:

@@ -23,12 +23,16 @@ import (
 	"duan/internal/redirect"
 	"duan/internal/shorten"
 	"duan/internal/stats"
+	"duan/internal/store/sqlstore"
 )
 
 func (n *node) openStore(ctx context.Context) (err error) {
 	n.store, err = OpenStore(ctx, cmp.Or(n.settings.Store, "sqlite:"+filepath.Join(n.settings.Data, "duan.db")))
 	if err != nil {
 		return err
+	}
+	if sql, ok := n.store.(*sqlstore.Store); ok {
+		n.backup = sql.Backup()
 	}
 	if n.store.Exclusive() {
 		n.filters = cache.Filter(n.store, int64(n.settings.FilterSize), n.log)
@@ -88,7 +92,7 @@ func (n *node) startAdmin(ctx context.Context) error {
 	}
 	n.admin = &admin.Service{
 		Store: n.store, Keys: n.keys, Feed: n.feed, Site: n.site, Schemes: schemes, Accounts: n.accounts,
-		Audit: n.audit, Reports: audit.NewReports(n.store, n.site, n.now), Now: n.now,
+		Copy: n.backup, Audit: n.audit, Reports: audit.NewReports(n.store, n.site, n.now), Now: n.now,
 	}
 	if err := n.feed.Follow(ctx, changes.Domains, n.admin.RefreshDomains); err != nil {
 		return err

@@ -76,6 +76,7 @@ func OpenSQLite(ctx context.Context, path string) (_ *Store, err error) {
 		scans:     pools[2],
 		transact:  writer.transact,
 		exclusive: true,
+		backup:    sqliteBackup(file),
 		close:     sync.OnceValue(closeAll),
 	}
 	// Unlike ON CONFLICT DO NOTHING, this needs no statement journal.

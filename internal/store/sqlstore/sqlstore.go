@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"embed"
 	"fmt"
+	"io"
 	"io/fs"
 
 	"github.com/pressly/goose/v3"
@@ -59,6 +60,8 @@ type Store struct {
 	transact  func(ctx context.Context, work func(querier) error) error
 	exclusive bool
 	close     func() error
+	// backup is nil except on SQLite.
+	backup func(context.Context, io.Writer) error
 }
 
 var _ store.Store = (*Store)(nil)
