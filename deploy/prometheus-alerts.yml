@@ -1,0 +1,39 @@
+# Alerts for a job named duan, which scrapes /-/metrics with an admin's key:
+#   metrics_path: /-/metrics
+#   authorization: {credentials_file: /etc/prometheus/duan.key}
+groups:
+  - name: duan
+    rules:
+      - alert: DuanDown
+        expr: up{job="duan"} == 0
+        for: 2m
+        annotations:
+          summary: "{{ $labels.instance }} is down, or cut off from the store"
+      - alert: DuanVisitsFailing
+        expr: rate(duan_visits_total{status="503"}[5m]) > 0
+        for: 5m
+        annotations:
+          summary: "Visitors to {{ $labels.instance }} get 503, because the store is away"
+      - alert: DuanAPIFailing
+        expr: rate(duan_api_seconds_count{code="503"}[5m]) > 0
+        for: 5m
+        annotations:
+          summary: "API calls on {{ $labels.instance }} get 503; check the store and its disk"
+      - alert: DuanClicksPilingUp
+        expr: duan_click_journal_bytes > 400e6
+        for: 10m
+        annotations:
+          summary: "Clicks on {{ $labels.instance }} are not reaching the store"
+      - alert: DuanClicksLost
+        expr: increase(duan_clicks_lost_total[10m]) > 0
+        annotations:
+          summary: "{{ $labels.instance }} has lost clicks, because its journal or disk is full"
+      - alert: DuanRedisFailing
+        expr: rate(duan_redis_failures_total[5m]) > 0
+        for: 10m
+        annotations:
+          summary: "{{ $labels.instance }} is going on without Redis"
+      - alert: DuanFiltersOutgrown
+        expr: duan_filter_outgrown == 1
+        annotations:
+          summary: "The Bloom filters on {{ $labels.instance }} are bypassed; raise --filter-size"
