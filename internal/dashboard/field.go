@@ -30,13 +30,19 @@ func (rq *request) Field(name, kind, label string) field {
 		f.Value = rq.Form.Get(name)
 	}
 	if rq.Problem != nil && rq.Problem.Field == name {
-		f.Error, rq.placed = rq.Explain(rq.Problem), true
+		f.Error = rq.Place()
 	}
 	return f
 }
 
 func (rq *request) field(name, kind string, label i18n.Message) field {
 	return rq.Field(name, kind, rq.Language.Say(label))
+}
+
+// Place returns the problem's text for a page that shows it, so that the layout does not.
+func (rq *request) Place() string {
+	rq.placed = true
+	return rq.Explain(rq.Problem)
 }
 
 // Unplaced reports whether there is a problem that no field has shown.

@@ -79,12 +79,14 @@ type share struct {
 	Name    string
 	Clicks  int64
 	Percent string
+	// Most is the clicks of the largest share, whose bar is full.
+	Most int64
 }
 
 // roundUp returns an even, round number that is at least n.
 func roundUp(n int64) int64 {
 	for unit := int64(1); ; unit *= 10 {
-		for _, step := range []int64{2, 4, 6, 8, 10} {
+		for _, step := range []int64{2, 4, 6, 8, 10, 12, 16, 20, 24, 30} {
 			if unit*step >= n {
 				return unit * step
 			}
@@ -108,9 +110,12 @@ func (rq *request) newReport(figures *stats.Report) report {
 		r.Bars = append(r.Bars, bar{p.Time.Format(layout), p.Clicks, fmt.Sprintf("%.2f", 100-height), fmt.Sprintf("%.2f", height)})
 	}
 	for _, b := range figures.Breakdowns() {
-		shares := make([]share, len(b.Shares))
+		shares, most := make([]share, len(b.Shares)), int64(0)
+		for _, s := range b.Shares {
+			most = max(most, s.Clicks)
+		}
 		for i, s := range b.Shares {
-			shares[i] = share{shareName(rq.Language, b.Name, s.Name), s.Clicks, fmt.Sprintf("%.0f", 100*float64(s.Clicks)/float64(figures.Clicks))}
+			shares[i] = share{shareName(rq.Language, b.Name, s.Name), s.Clicks, fmt.Sprintf("%.0f", 100*float64(s.Clicks)/float64(figures.Clicks)), most}
 		}
 		first := min(len(shares), shownShares)
 		r.Breakdowns = append(r.Breakdowns, breakdown{b.Name, shares[:first], shares[first:]})

@@ -16,7 +16,7 @@ import (
 var words = map[string]i18n.Message{
 	"active": i18n.Message("Active"), "disabled": i18n.Message("Disabled"), "banned": i18n.Message("Banned"),
 	"expired": i18n.Message("Expired"), "used-up": i18n.Message("Used up"), "deleted": i18n.Message("Deleted"),
-	"admin": i18n.Message("Admin"), "member": i18n.Message("Member"),
+	"admin": i18n.Message("Administrator"), "member": i18n.Message("Member"),
 	"full": i18n.Message("Full access"), "create": i18n.Message("Create only"), "read": i18n.Message("Read only"),
 	"host": i18n.Message("Host"), "url": i18n.Message("URL"), "code": i18n.Message("Code"), "user": i18n.Message("User"),
 	"alias": i18n.Message("Alias"), "channel": i18n.Message("Channel"), "title": i18n.Message("Title"), "tags": i18n.Message("Tags"),

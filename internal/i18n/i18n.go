@@ -56,8 +56,13 @@ func Choose(cookie, accepted string) Language {
 		return English
 	}
 	tags, _, _ := language.ParseAcceptLanguage(accepted[:min(len(accepted), 200)])
-	_, best, _ := matcher.Match(tags...)
-	return Languages[best]
+	// One at a time, or the matcher would prefer the exact zh of "zh-HK,zh".
+	for _, tag := range tags {
+		if _, best, confidence := matcher.Match(tag); confidence >= language.High {
+			return Languages[best]
+		}
+	}
+	return English
 }
 
 // Name returns what a language calls itself.
