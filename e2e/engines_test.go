@@ -42,6 +42,7 @@ var features = []func(*testing.T){
 	TestOnlyADomainWithoutLinksCanBeRemoved,
 	TestAPasswordGuardsALinkOnBothListeners,
 	TestExactlyMaxVisitsGetThroughAndACrashGivesNoneBack,
+	TestSigningOutEndsOneSessionAndANewPasswordAllOthers,
 }
 
 func nameOf[F any](function F) string {

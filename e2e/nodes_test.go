@@ -34,6 +34,7 @@ var acrossNodes = []func(*testing.T, nodePair){
 	anAliasHasOneWinner,
 	maxVisitsIsExactAndClicksAddUp,
 	changesReachTheOtherNode,
+	aSignInStartsAndEndsOnBothNodes,
 }
 
 func (p nodePair) run(t *testing.T, tests ...func(*testing.T, nodePair)) {

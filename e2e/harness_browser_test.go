@@ -1,0 +1,275 @@
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	cdpbrowser "github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/emulation"
+	cdplog "github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
+
+	"duan/internal/testenv"
+)
+
+// tab is a Chromium with a new profile. It fails its test if a page logs an
+// error, or asks for anything from a port that is not the server's.
+type tab struct {
+	t   testing.TB
+	ctx context.Context
+	// root is the main port and the base path, to which paths are added.
+	root      string
+	downloads string
+
+	mu         sync.Mutex
+	origins    []string
+	complaints []string
+}
+
+func openTab(t testing.TB, s *server) *tab {
+	t.Helper()
+	options := append(slices.Clone(chromedp.DefaultExecAllocatorOptions[:]),
+		chromedp.ExecPath(testenv.Program(t, "chromium")), chromedp.DisableGPU, chromedp.WindowSize(1440, 1000),
+		// A headless browser's own name would be counted as a bot's.
+		chromedp.UserAgent(browser), chromedp.Flag("accept-lang", "en"), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-proxy-server", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+	)
+	b := &tab{t: t, root: s.main.address + s.basePath, downloads: t.TempDir(), origins: []string{s.main.address, s.public.address}}
+	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
+	ctx, closeTab := chromedp.NewContext(allocator)
+	b.ctx = ctx
+	t.Cleanup(func() {
+		closeTab()
+		stop()
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		for _, complaint := range b.complaints {
+			t.Error(complaint)
+		}
+	})
+	must(t, chromedp.Listen(ctx, b.watch))
+	_, err := chromedp.CallBrowser(ctx, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: b.downloads})
+	must(t, err)
+	b.setZone("UTC")
+	return b
+}
+
+// refusedPage is what Chromium logs for any answer with a status of 4xx.
+var refusedPage = regexp.MustCompile(`the server responded with a status of 4\d\d`)
+
+func (b *tab) watch(event any) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	switch e := event.(type) {
+	case *network.EventRequestWillBeSent:
+		ours := func(origin string) bool { return strings.HasPrefix(e.Request.URL, origin+"/") }
+		if !strings.HasPrefix(e.Request.URL, "data:") && !slices.ContainsFunc(b.origins, ours) {
+			b.complaints = append(b.complaints, "a page asked for "+e.Request.URL)
+		}
+	case *cdplog.EventEntryAdded:
+		if e.Entry.Level == "error" && (!refusedPage.MatchString(e.Entry.Text) || strings.Contains(e.Entry.URL, "/-/assets/")) {
+			b.complaints = append(b.complaints, "the console shows "+e.Entry.Text+" at "+e.Entry.URL)
+		}
+	case *runtime.EventExceptionThrown:
+		b.complaints = append(b.complaints, "a script threw "+e.ExceptionDetails.Text+" at "+e.ExceptionDetails.URL)
+	}
+}
+
+// allow lets pages go to a server of the test's own.
+func (b *tab) allow(origin string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.origins = append(b.origins, origin)
+}
+
+func (b *tab) setZone(name string) {
+	b.t.Helper()
+	_, err := chromedp.Call(b.ctx, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: name})
+	must(b.t, err)
+}
+
+func inTab[T any](b *tab, action chromedp.Action[T]) (T, error) {
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	return chromedp.Run(ctx, action)
+}
+
+func (b *tab) do(step chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	_, err := inTab(b, step)
+	must(b.t, err)
+}
+
+// load takes a step that leads to a page, which must have the given status.
+func (b *tab) load(step chromedp.Action[chromedp.Void], status int) {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	resp, err := chromedp.RunResponse(ctx, step)
+	must(b.t, err)
+	if int(resp.Status) != status {
+		b.t.Fatalf("%s gave %d, want %d:\n%s", resp.URL, resp.Status, status, b.text("body"))
+	}
+}
+
+func (b *tab) open(path string) {
+	b.t.Helper()
+	b.load(chromedp.Navigate(b.root+path), http.StatusOK)
+}
+
+// follow clicks what leads to another page.
+func (b *tab) follow(selector string) {
+	b.t.Helper()
+	b.load(chromedp.Click(chromedp.CSS(selector)), http.StatusOK)
+}
+
+func (b *tab) click(selector string) {
+	b.t.Helper()
+	b.do(chromedp.Click(chromedp.CSS(selector)))
+}
+
+// fill replaces what the field with that name holds, and leaves the focus in it.
+func (b *tab) fill(name, value string) {
+	b.t.Helper()
+	b.eval(fmt.Sprintf(`(f => (f.focus(), f.value = %s))(document.querySelector("main [name=%s]"))`, encode(b.t, value), name))
+}
+
+// enter presses Enter, which must lead to a page with the given status.
+func (b *tab) enter(status int) {
+	b.t.Helper()
+	b.load(chromedp.KeyEvent("\r"), status)
+}
+
+func (b *tab) upload(field, path string) {
+	b.t.Helper()
+	b.load(chromedp.SetUploadFiles(chromedp.CSS("[name="+field+"]"), []string{path}), http.StatusOK)
+}
+
+// eval returns the value of a script as text.
+func (b *tab) eval(script string) string {
+	b.t.Helper()
+	value, err := inTab(b, chromedp.Evaluate[string]("String("+script+")"))
+	must(b.t, err)
+	return value
+}
+
+func (b *tab) wantValue(script, want string) {
+	b.t.Helper()
+	if got := b.eval(script); got != want {
+		b.t.Errorf("%s is %q, want %q", script, got, want)
+	}
+}
+
+func textScript(selector string) string {
+	return fmt.Sprintf(`[...document.querySelectorAll(%q)].map(e => e.textContent).join("\n")`, selector)
+}
+
+// text returns the text of all that a selector finds, a line for each.
+func (b *tab) text(selector string) string {
+	b.t.Helper()
+	return b.eval(textScript(selector))
+}
+
+// await waits for a text, even if the page reloads itself meanwhile.
+func (b *tab) await(selector, want string) {
+	b.t.Helper()
+	eventually(b.t, func() error {
+		got, err := inTab(b, chromedp.Evaluate[string](textScript(selector)))
+		if err == nil && !strings.Contains(got, want) {
+			return fmt.Errorf("%s holds %.500q, want %q", selector, got, want)
+		}
+		return err
+	})
+}
+
+// download clicks a link, and returns the file that is saved under name.
+func (b *tab) download(selector, name string) (content string) {
+	b.t.Helper()
+	b.click(selector)
+	eventually(b.t, func() error {
+		data, err := os.ReadFile(filepath.Join(b.downloads, name))
+		if content = string(data); err == nil && content == "" {
+			return fmt.Errorf("%s is empty", name)
+		}
+		return err
+	})
+	return content
+}
+
+// signedInTab returns a tab in which the user admin has signed in.
+func signedInTab(t testing.TB, s *server) *tab {
+	t.Helper()
+	b := openTab(t, s)
+	b.open("/-/welcome?token=" + s.loginToken("admin"))
+	b.follow("main .primary")
+	return b
+}
+
+// loginToken runs duan login, and returns the token in its link.
+func (s *server) loginToken(user string) string {
+	s.t.Helper()
+	address, err := url.Parse(s.shell.run(exitDone, "login", "--user", user).lines()[0])
+	must(s.t, err)
+	return address.Query().Get("token")
+}
+
+// viewer uses the dashboard without a browser. Its paths follow /-/.
+type viewer struct {
+	port   visitor
+	cookie string
+}
+
+func (s *server) signIn(user string) viewer {
+	s.t.Helper()
+	nobody := viewer{port: s.main}
+	return nobody.after(nobody.post("welcome", "token="+s.loginToken(user), http.StatusSeeOther))
+}
+
+// after returns the viewer with the cookie that an answer has set.
+func (v viewer) after(resp response) viewer {
+	v.cookie, _, _ = strings.Cut(resp.header.Get("Set-Cookie"), ";")
+	return v
+}
+
+func (v viewer) request(method, path, form string) request {
+	r := v.port.request(method, "-/"+path)
+	r.header.Set("Cookie", v.cookie)
+	r.header.Set("Content-Type", "application/x-www-form-urlencoded")
+	r.body = form
+	return r
+}
+
+func (v viewer) get(path string, status int) response {
+	v.port.t.Helper()
+	return v.port.want(v.request(http.MethodGet, path, ""), status)
+}
+
+func (v viewer) post(path, form string, status int) response {
+	v.port.t.Helper()
+	return v.port.want(v.request(http.MethodPost, path, form), status)
+}
+
+// upload sends a file for a job of the given kind.
+func (v viewer) upload(kind, content string, status int) response {
+	v.port.t.Helper()
+	r := v.request(http.MethodPost, "files", "--part\r\nContent-Disposition: form-data; name="+kind+"; filename=private.csv\r\n\r\n"+content+"\r\n--part--\r\n")
+	r.header.Set("Content-Type", "multipart/form-data; boundary=part")
+	return v.port.want(r, status)
+}
+
+func (v viewer) wantSignedOut() {
+	v.port.t.Helper()
+	wantText(v.port.t, "the way on", v.get("links", http.StatusSeeOther).header.Get("Location"), "/-/sign-in")
+}
