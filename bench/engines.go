@@ -46,7 +46,7 @@ func install(ctx context.Context, r rig, start func(*cluster.Lab) (cluster.Serve
 		return err
 	}
 	defer func() { err = errors.Join(err, lab.Close()) }()
-	lab.Wrapper = []string{"taskset", "-c", fmt.Sprintf("%d,%d", r.serverCore, r.clientCore)}
+	lab.Wrapper = []string{"taskset", "-c", r.serverCore + "," + r.clientCore}
 	var in installation
 	if in.engine, err = start(lab); err != nil {
 		return err

@@ -48,11 +48,14 @@ var scenarios = []scenario{
 // usual leaves out the scenarios that take minutes.
 const usual = "public,main,create,fresh"
 
+// cores is a list of cores as taskset takes it.
+type cores = string
+
 // rig is the settings of a run.
 type rig struct {
 	links, agents, referrers     int
 	seconds, rounds, connections int
-	serverCore, clientCore       int
+	serverCore, clientCore       cores
 	rate                         int
 	outage, soak                 time.Duration
 	binary, dir                  string
@@ -88,8 +91,8 @@ func parseFlags() (r rig, chosen []scenario, err error) {
 	flag.IntVar(&r.rate, "rate", 11_600, "visits a second in fresh and outage")
 	flag.DurationVar(&r.outage, "outage", time.Minute, "how long the store is away in outage")
 	flag.DurationVar(&r.soak, "soak", 5*time.Minute, "length of soak")
-	flag.IntVar(&r.serverCore, "server-core", 0, "core to pin the servers to")
-	flag.IntVar(&r.clientCore, "client-core", 1, "core to pin the clients to")
+	flag.StringVar(&r.serverCore, "server-core", "0", "core to pin the servers to, or several, such as 0,1")
+	flag.StringVar(&r.clientCore, "client-core", "1", "core to pin the clients to")
 	flag.StringVar(&r.binary, "binary", "", "a built duan (default: build this checkout)")
 	flag.StringVar(&r.dir, "dir", os.TempDir(), "where to keep the stores; on tmpfs, commits cost nothing")
 	flag.Usage = func() {

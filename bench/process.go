@@ -27,8 +27,8 @@ type process struct {
 }
 
 // pinSelf keeps the load that this program makes off the server's core.
-func pinSelf(ctx context.Context, core int) error {
-	cmd := exec.CommandContext(ctx, "taskset", "--all-tasks", "--pid", "--cpu-list", strconv.Itoa(core), strconv.Itoa(os.Getpid()))
+func pinSelf(ctx context.Context, core cores) error {
+	cmd := exec.CommandContext(ctx, "taskset", "--all-tasks", "--pid", "--cpu-list", core, strconv.Itoa(os.Getpid()))
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("taskset: %w\n%s", err, output)
 	}
@@ -38,8 +38,8 @@ func pinSelf(ctx context.Context, core int) error {
 // pinned returns a command that runs on one core. taskset replaces itself with
 // the program, so the process id is the program's. The caller's own DUAN_
 // variables are left out, so that only flags change what is measured.
-func pinned(ctx context.Context, core int, program string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "taskset", append([]string{"-c", strconv.Itoa(core), program}, args...)...)
+func pinned(ctx context.Context, core cores, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "taskset", append([]string{"-c", core, program}, args...)...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "DUAN_") })
 	return cmd
 }
