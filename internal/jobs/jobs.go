@@ -196,7 +196,7 @@ func (m *Manager) Add(actor account.Actor, kind Kind, name string, content io.Re
 		m.drop(func(other *job) bool { return other == j })
 		return "", err
 	}
-	m.update(j, func() { j.uploading, j.State = false, Ready })
+	m.update(func() { j.uploading, j.State = false, Ready })
 	return j.ID, m.Read(actor, j.ID, options)
 }
 
@@ -212,7 +212,7 @@ func (m *Manager) save(j *job, content io.Reader) error {
 	return errors.Join(err, file.Close())
 }
 
-func (m *Manager) update(j *job, change func()) {
+func (m *Manager) update(change func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	change()

@@ -58,7 +58,7 @@ func (w *work) finish(ctx context.Context, err error) {
 	if link.Is(err, link.Unavailable) && ctx.Err() == nil {
 		w.m.log.Error("a file could not be worked through", "error", err)
 	}
-	w.m.update(w.j, func() {
+	w.m.update(func() {
 		switch w.j.stop(); {
 		case err != nil:
 			w.j.State, w.j.Err = Failed, link.Explain(err)
@@ -94,18 +94,18 @@ func (w *work) do(ctx context.Context) error {
 }
 
 func (w *work) found(format string, columns []transfer.Column, notes []string, rows int) {
-	w.m.update(w.j, func() { w.j.Format, w.j.Columns, w.j.Notes, w.j.Rows = format, columns, notes, rows })
+	w.m.update(func() { w.j.Format, w.j.Columns, w.j.Notes, w.j.Rows = format, columns, notes, rows })
 }
 
 func (w *work) counted(made, existing, failures int) {
-	w.m.update(w.j, func() { w.j.Made, w.j.Existing, w.j.Failures = made, existing, failures })
+	w.m.update(func() { w.j.Made, w.j.Existing, w.j.Failures = made, existing, failures })
 }
 
 func (w *work) watcher() transfer.Watcher {
 	return transfer.Watcher{
-		Progress: func(done int) { w.m.update(w.j, func() { w.j.RowsDone = done }) },
+		Progress: func(done int) { w.m.update(func() { w.j.RowsDone = done }) },
 		Remark: func(r transfer.Remark) {
-			w.m.update(w.j, func() {
+			w.m.update(func() {
 				if len(w.j.Remarks) < MaxRemarks {
 					w.j.Remarks = append(slices.Clip(w.j.Remarks), r)
 				}
