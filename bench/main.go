@@ -43,6 +43,7 @@ var scenarios = []scenario{
 	{"reach", "what one node reaches on each shared store", reach},
 	{"shards", "duan's own cost over 1, 2 and 3 shards of MongoDB", shards},
 	{"bytes", "the size of a link on each shared store", linkBytes},
+	{"dashboard", "the list of links, filters and a search, as pages", dashboard},
 }
 
 // usual leaves out the scenarios that take minutes.
@@ -98,7 +99,7 @@ func parseFlags() (r rig, chosen []scenario, err error) {
 	flag.Usage = func() {
 		log.Print("Usage: go run ./bench [flags] [-- flags for duan serve]\n\nScenarios:")
 		for _, s := range scenarios {
-			log.Printf("  %-8s %s", s.name, s.about)
+			log.Printf("  %-9s %s", s.name, s.about)
 		}
 		log.Print("\nFlags:")
 		flag.PrintDefaults()
