@@ -14,6 +14,7 @@ import (
 
 const (
 	shipmentTimeout = 30 * time.Second
+	shipmentGrace   = 10 * time.Second
 	// shipmentBits is the part of a shipment's number that counts within its segment.
 	shipmentBits = 24
 	// maxRest bounds the rest between two shipments of one segment.
@@ -63,14 +64,24 @@ func (s *shipper) ship(ctx context.Context, seg segment) error {
 		// visits pile up. A rest lets them through before the next shipment.
 		time.Sleep(rest)
 		defer func(start time.Time) { rest = min(time.Since(start)/2, maxRest) }(time.Now())
-		ctx, cancel := context.WithTimeout(ctx, shipmentTimeout)
-		defer cancel()
-		err := s.counts.AddCounts(ctx, store.Shipment{Sender: seg.sender, Number: number, Counts: counts})
+		err := s.send(ctx, store.Shipment{Sender: seg.sender, Number: number, Counts: counts})
 		if err == nil {
 			s.sender, s.sent = seg.sender, number
 		}
 		return err
 	})
+}
+
+// send lets a shipment that is under way when ctx ends go on for a while. Cut off
+// midway, it could leave locks in the store that hold up its own repeat.
+func (s *shipper) send(ctx context.Context, shipment store.Shipment) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	sending, cancel := context.WithTimeout(context.WithoutCancel(ctx), shipmentTimeout)
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(shipmentGrace, cancel) })()
+	return s.counts.AddCounts(sending, shipment)
 }
 
 // bypass ships a frame that the journal could not take. It is tried once, under
