@@ -36,6 +36,7 @@ var scenarios = []scenario{
 	{"public", "cached redirects on --public-listen", redirects(publicListener)},
 	{"main", "cached redirects on --listen", redirects(mainListener)},
 	{"create", "durable creates by single requests", creates},
+	{"bulk", "duan bulk on a CSV file of customers", bulk},
 	{"fresh", "how soon a click shows, at a fixed rate of visits", fresh},
 	{"outage", "visits at a fixed rate while the store takes no writes", outage},
 	{"soak", "the backlog of clicks under a long run on --public-listen", soak},
@@ -57,7 +58,7 @@ type rig struct {
 	links, agents, referrers     int
 	seconds, rounds, connections int
 	serverCore, clientCore       cores
-	rate                         int
+	rate, rows                   int
 	outage, soak                 time.Duration
 	binary, dir                  string
 	serveFlags                   []string
@@ -90,6 +91,7 @@ func parseFlags() (r rig, chosen []scenario, err error) {
 	flag.IntVar(&r.rounds, "rounds", 5, "rounds to take the median of")
 	flag.IntVar(&r.connections, "connections", 64, "connections that wrk keeps open")
 	flag.IntVar(&r.rate, "rate", 11_600, "visits a second in fresh and outage")
+	flag.IntVar(&r.rows, "rows", 1_000_000, "rows of the file in bulk")
 	flag.DurationVar(&r.outage, "outage", time.Minute, "how long the store is away in outage")
 	flag.DurationVar(&r.soak, "soak", 5*time.Minute, "length of soak")
 	flag.StringVar(&r.serverCore, "server-core", "0", "core to pin the servers to, or several, such as 0,1")
@@ -107,8 +109,8 @@ func parseFlags() (r rig, chosen []scenario, err error) {
 	flag.Parse()
 	r.serveFlags = flag.Args()
 
-	if min(r.links, r.agents, r.seconds, r.rounds, r.connections, r.rate) < 1 || r.referrers < 0 {
-		return r, nil, errors.New("-links, -agents, -seconds, -rounds, -connections and -rate must be at least 1, and -referrers at least 0")
+	if min(r.links, r.agents, r.seconds, r.rounds, r.connections, r.rate, r.rows) < 1 || r.referrers < 0 {
+		return r, nil, errors.New("-links, -agents, -seconds, -rounds, -connections, -rate and -rows must be at least 1, and -referrers at least 0")
 	}
 	if min(r.outage, r.soak) < soakParts*time.Second {
 		return r, nil, fmt.Errorf("-outage and -soak must be at least %ds", soakParts)

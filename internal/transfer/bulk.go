@@ -12,9 +12,9 @@ import (
 	"duan/internal/transfer/sheet"
 )
 
-// inFlight is how many batches are sent at once, so that the service has the
-// next while it commits the last.
-const inFlight = 3
+// inFlight is how many batches are sent at once. It is twice what the service
+// puts in one commit, so that it has the next while it answers the last.
+const inFlight = 8
 
 // Summary is what became of a sheet. Rows and Failed count rows, and Made and
 // Reused links.

@@ -23,35 +23,41 @@ type splitter struct {
 
 var errOpenQuote = errors.New("open quote")
 
-// next returns the cells of the row that data starts with, where its line ending
-// starts, and where that ends. It returns 0 if it needs more data.
-func (s splitter) next(data []byte, atEOF bool) (cells []string, end, advance int, err error) {
+// span is where a cell is in its row. Within quotes, a quote is written twice.
+type span struct {
+	start, stop int
+	quoted      bool
+}
+
+// next appends the cells of the row that data starts with, and returns where its
+// line ending starts and where that ends. It returns 0 if it needs more data.
+func (s splitter) next(cells []span, data []byte, atEOF bool) (_ []span, end, advance int, err error) {
 	for at := 0; ; at++ {
-		var cell []byte
 		start := at
 		for start < len(data) && data[start] == ' ' && s.separator != ' ' {
 			start++
 		}
 		quoted := start < len(data) && data[start] == '"'
 		if quoted {
-			if cell, at = s.quoted(data, start+1); at < 0 && atEOF {
+			if at = s.quoted(data, start+1); at < 0 && atEOF {
 				return nil, 0, 0, errOpenQuote
 			} else if at < 0 {
 				return nil, 0, 0, nil
 			}
 		}
 		stop := s.plain(data, at)
+		cell := span{start: at, stop: stop}
 		if quoted && len(bytes.TrimSpace(data[at:stop])) > 0 {
 			// Text goes on after the quote, as in `"Big" sale`, so it was no quoting.
 			// Across lines, it is likelier that a quote was left open.
-			if bytes.ContainsAny(cell, "\r\n") {
+			if bytes.ContainsAny(data[start:at], "\r\n") {
 				return nil, 0, 0, errOpenQuote
 			}
-			cell = data[start:stop]
-		} else if !quoted {
-			cell = data[at:stop]
+			cell.start = start
+		} else if quoted {
+			cell = span{start + 1, at - 1, true}
 		}
-		cells, at = append(cells, string(cell)), stop
+		cells, at = append(cells, cell), stop
 		switch {
 		case at+1 >= len(data) && !atEOF:
 			return nil, 0, 0, nil
@@ -65,18 +71,17 @@ func (s splitter) next(data []byte, atEOF bool) (cells []string, end, advance in
 	}
 }
 
-// quoted returns the text up to the closing quote, and the place after it or -1.
-func (splitter) quoted(data []byte, at int) (cell []byte, after int) {
+// quoted returns the place after the closing quote, or -1.
+func (splitter) quoted(data []byte, at int) int {
 	for {
 		quote := bytes.IndexByte(data[at:], '"')
 		if quote < 0 {
-			return nil, -1
+			return -1
 		}
-		cell, at = append(cell, data[at:at+quote]...), at+quote+1
-		if at == len(data) || data[at] != '"' {
-			return cell, at
+		if at += quote + 1; at == len(data) || data[at] != '"' {
+			return at
 		}
-		cell, at = append(cell, '"'), at+1
+		at++
 	}
 }
 
@@ -97,19 +102,22 @@ func (s splitter) plain(data []byte, at int) int {
 func (s splitter) rows(r io.Reader) iter.Seq2[*Row, error] {
 	return func(yield func(*Row, error) bool) {
 		var row *Row
+		var spare []span
 		number := 0
 		scanner := bufio.NewScanner(r)
 		scanner.Buffer(make([]byte, 64<<10), maxRow)
 		scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-			cells, end, advance, err := s.next(data, atEOF)
+			cells, end, advance, err := s.next(spare[:0], data, atEOF)
 			if advance == 0 {
 				return 0, nil, err
 			}
-			number++
+			number, spare = number+1, cells
 			whole := string(data[:advance])
 			row = &Row{Number: number, Cells: make([]Cell, len(cells)), raw: whole[:end], end: whole[end:]}
-			for i, text := range cells {
-				row.Cells[i].Text = text
+			for i, c := range cells {
+				if row.Cells[i].Text = whole[c.start:c.stop]; c.quoted {
+					row.Cells[i].Text = strings.ReplaceAll(row.Cells[i].Text, `""`, `"`)
+				}
 			}
 			return advance, data[:advance], nil
 		})
@@ -131,7 +139,7 @@ func (s splitter) rows(r io.Reader) iter.Seq2[*Row, error] {
 
 // quote returns text as a cell among separators.
 func quote(text string, separator byte) string {
-	if !strings.ContainsAny(text, "\"\r\n"+string(separator)) {
+	if strings.IndexByte(text, separator) < 0 && !strings.ContainsAny(text, "\"\r\n") {
 		return text
 	}
 	return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`

@@ -144,6 +144,9 @@ func ColumnName(column int) string {
 }
 
 func trim(text string) string {
+	if isVisible := func(b byte) bool { return b > ' ' && b <= '~' }; text == "" || isVisible(text[0]) && isVisible(text[len(text)-1]) {
+		return text
+	}
 	return strings.TrimSpace(strings.Trim(strings.TrimSpace(text), "\ufeff\u200b\x1a"))
 }
 

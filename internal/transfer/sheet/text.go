@@ -131,6 +131,9 @@ func (t *textTable) extended(row *Row, cells []string, encoder *encoding.Encoder
 	for _, cell := range cells {
 		rest += string(separator) + quote(csvsafe.Cell(cell), separator)
 	}
+	if t.charset == utf8Set {
+		return line + rest, nil
+	}
 	rest, err := encoder.String(rest)
 	return line + rest, err
 }
