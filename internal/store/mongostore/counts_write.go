@@ -50,27 +50,33 @@ func (s *Store) readParts(ctx context.Context, ids []text) ([]*countDocument, er
 	return find[countDocument](ctx, s.counts, doc(in("_id", ids)))
 }
 
-func (s *Store) transact(ctx context.Context, work func(context.Context) error) error {
-	return s.client.UseSession(ctx, func(ctx context.Context) error {
-		_, err := mongo.SessionFromContext(ctx).WithTransaction(ctx,
-			func(ctx context.Context) (any, error) { return nil, work(ctx) },
-			options.Transaction().SetReadConcern(readconcern.Snapshot()))
-		return err
-	})
+// transact runs work in a transaction of the session in ctx.
+func transact(ctx context.Context, work func(context.Context) error) error {
+	_, err := mongo.SessionFromContext(ctx).WithTransaction(ctx,
+		func(ctx context.Context) (any, error) { return nil, work(ctx) },
+		options.Transaction().SetReadConcern(readconcern.Snapshot()))
+	return err
 }
 
 // AddCounts implements store.Counts.
 func (s *Store) AddCounts(ctx context.Context, shipment store.Shipment) error {
-	return s.transact(ctx, func(ctx context.Context) error {
-		mark, fresh, err := shipment.Mark(s.GetRecord(ctx, store.KindSender, shipment.Sender))
-		if err != nil || !fresh {
+	return s.client.UseSession(ctx, func(ctx context.Context) error {
+		if err := s.takeOver(ctx, shipment.Sender); err != nil {
 			return err
 		}
-		if err := s.PutRecord(ctx, mark); err != nil {
-			return err
-		}
-		return s.addCounts(ctx, shipment.Sender, shipment.Counts)
+		return transact(ctx, func(ctx context.Context) error { return s.addShipment(ctx, shipment) })
 	})
+}
+
+func (s *Store) addShipment(ctx context.Context, shipment store.Shipment) error {
+	mark, fresh, err := shipment.Mark(s.GetRecord(ctx, store.KindSender, shipment.Sender))
+	if err != nil || !fresh {
+		return err
+	}
+	if err := s.PutRecord(ctx, mark); err != nil {
+		return err
+	}
+	return s.addCounts(ctx, shipment.Sender, shipment.Counts)
 }
 
 // addCounts adds counts, among which a key can repeat, to a sender's parts.
@@ -112,9 +118,13 @@ func (s *Store) addCounts(ctx context.Context, sender string, counts []store.Cou
 
 // MergeDays implements store.Counts.
 func (s *Store) MergeDays(ctx context.Context, before store.Quarter) error {
+	return s.client.UseSession(ctx, func(ctx context.Context) error { return s.mergeDays(ctx, before) })
+}
+
+func (s *Store) mergeDays(ctx context.Context, before store.Quarter) error {
 	old := doc(is("loose", true), is("quarter", doc(is("$lt", int64(before)))))
 	for more := true; more; {
-		err := s.transact(ctx, func(ctx context.Context) error {
+		err := transact(ctx, func(ctx context.Context) error {
 			parts, err := find[countDocument](ctx, s.counts, old, options.Find().SetLimit(mergeBatch))
 			if more = len(parts) == mergeBatch; err != nil || len(parts) == 0 {
 				return err

@@ -1,10 +1,15 @@
 package mongostore
 
 import (
+	"context"
 	"errors"
 	"testing"
+	"time"
+
+	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"duan/internal/store"
+	"duan/internal/tally"
 )
 
 var crashes = []struct {
@@ -113,5 +118,30 @@ func anUnclaimedDigestGoesToTheNextLink(t crashSite) {
 	must(t.T, err)
 	if holders[0] == nil || !holders[0].Same(next) {
 		t.Errorf("the digest leads to %+v, want %s", holders[0], next.Code)
+	}
+}
+
+func takesAShipmentThatADeadNodeLeftOpen(t *testing.T, address string) {
+	dead, heir, id := open(t, address), open(t, address), newRow("clicked").ID
+	shipment := store.Shipment{Sender: "journal", Number: 1, Counts: []store.Count{
+		{Subject: store.LinkSubject(id), Quarter: 1, Owner: 1, Tally: tally.Tally{Total: tally.Total{Clicks: 1}}},
+	}}
+	must(t, dead.AddCounts(t.Context(), shipment))
+	shipment.Number++
+	session, err := dead.client.StartSession()
+	must(t, err)
+	defer session.EndSession(t.Context())
+	unfinished := mongo.NewSessionContext(t.Context(), session)
+	must(t, dead.takeOver(unfinished, shipment.Sender))
+	must(t, session.StartTransaction())
+	must(t, dead.addShipment(unfinished, shipment))
+
+	// MongoDB itself ends the transaction after 60 seconds.
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Second)
+	defer cancel()
+	must(t, heir.AddCounts(ctx, shipment))
+	totals, err := heir.Totals(ctx, []store.ID{id})
+	if must(t, err); totals[0].Clicks != 2 {
+		t.Errorf("two shipments of one click gave %+v", totals[0])
 	}
 }

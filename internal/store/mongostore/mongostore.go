@@ -6,6 +6,7 @@ package mongostore
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"time"
@@ -27,6 +28,9 @@ type Store struct {
 	links, claims, counts, records *mongo.Collection
 	// snapshot is counts, read at one moment, so that a merge is seen whole.
 	snapshot *mongo.Collection
+	senders  *mongo.Collection
+	// process is random, and tells this Store from any other.
+	process string
 }
 
 var _ store.Store = (*Store)(nil)
@@ -49,7 +53,7 @@ func Open(ctx context.Context, address string) (*Store, error) {
 	}
 	s := &Store{
 		client: client, links: db.Collection("links"), claims: db.Collection("claims"),
-		counts: db.Collection("counts"), records: db.Collection("records"),
+		counts: db.Collection("counts"), records: db.Collection("records"), senders: db.Collection("senders"), process: rand.Text(),
 		snapshot: db.Collection("counts", options.Collection().SetReadConcern(readconcern.Snapshot())),
 	}
 	if err := s.setUp(ctx, db); err != nil {

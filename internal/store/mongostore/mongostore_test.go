@@ -46,6 +46,7 @@ func TestReplicaSet(t *testing.T) {
 		address := set.NewStore()
 		storetest.OpenAtOnce(t, func() (store.Store, error) { return Open(t.Context(), address) })
 	})
+	t.Run("TakesAShipmentThatADeadNodeLeftOpen", func(t *testing.T) { takesAShipmentThatADeadNodeLeftOpen(t, set.NewStore()) })
 	t.Run("IsRefusedInANewerFormat", func(t *testing.T) {
 		address := set.NewStore()
 		formats := open(t, address).links.Database().Collection("duan_format")
@@ -68,6 +69,7 @@ func TestShardedCluster(t *testing.T) {
 		storetest.OpenAtOnce(t, func() (store.Store, error) { return Open(t.Context(), address) })
 	})
 	t.Run("SpreadsLinksAndAsksOneShardForEach", func(t *testing.T) { spreadsLinksAndAsksOneShardForEach(t, mongo, address) })
+	t.Run("TakesAShipmentThatADeadNodeLeftOpen", func(t *testing.T) { takesAShipmentThatADeadNodeLeftOpen(t, address) })
 	t.Run("HealsACrashBetweenLinkAndClaims", func(t *testing.T) {
 		for _, c := range crashes {
 			t.Run(c.name, func(t *testing.T) { c.check(crashSite{t, open(t, address)}) })

@@ -85,6 +85,7 @@ func (s *Store) makeSchema(ctx context.Context, sharded bool) error {
 		}},
 		// Records are few, and are listed in order, so they stay on one shard.
 		{s.records, "", nil},
+		{s.senders, "", nil},
 	} {
 		if err := c.Database().CreateCollection(ctx, c.Name()); err != nil && !hasCode(err, namespaceExists) {
 			return err
