@@ -163,17 +163,20 @@ func (s *sums) ship(send func([]store.Count) error) error {
 		return cmp.Or(cmp.Compare(a.subject, b.subject), cmp.Compare(a.group.quarter, b.group.quarter))
 	})
 	totals := newGroupSums(s.values)
-	for chunk := range slices.Chunk(links, shipmentSize) {
-		counts := make([]store.Count, len(chunk))
-		for i, sum := range chunk {
-			counts[i] = store.Count{Subject: sum.subject, Quarter: sum.group.quarter, Owner: sum.group.owner, Channel: sum.group.channel}
-			counts[i].Add(totals.take(sum))
+	var counts []store.Count
+	for _, sum := range links {
+		if len(counts) == shipmentSize {
+			if err := send(counts); err != nil {
+				return err
+			}
+			counts = make([]store.Count, 0, shipmentSize)
 		}
-		if err := send(counts); err != nil {
-			return err
-		}
+		counts = append(counts, store.Count{Subject: sum.subject, Quarter: sum.group.quarter, Owner: sum.group.owner, Channel: sum.group.channel})
+		counts[len(counts)-1].Add(totals.take(sum))
 	}
-	for chunk := range slices.Chunk(totals.counts(), shipmentSize) {
+	// The groups go with the last links, so that under a light load a click shows
+	// for its link and its groups at the same moment.
+	for chunk := range slices.Chunk(append(counts, totals.counts()...), shipmentSize) {
 		if err := send(chunk); err != nil {
 			return err
 		}
