@@ -20,7 +20,7 @@ func TestAPINeedsAKey(t *testing.T) {
 	s := startServer(t, "--mutable-links")
 	l := s.create(newLink{LongURL: example(1)})
 	const one = `{"longURL":"https://example.org"}`
-	for _, key := range []string{"", "wrong", s.key[:len(s.key)-1], s.key + "x"} {
+	for _, key := range []string{"", s.key[:len(s.key)-1], s.key + "x"} { // within the limit on wrong keys
 		for _, r := range []request{
 			{method: http.MethodPost, target: "/links", body: one},
 			{method: http.MethodPost, target: "/data/shorten", body: one},
