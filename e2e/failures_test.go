@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -79,8 +80,14 @@ func (f *fleet) disturbRedis() {
 	f.valkey.Kill()
 	f.awaitSteps()
 	must(f.t, f.valkey.Start(f.t.Context()))
-	// The nodes leave a Redis that has failed alone for a second.
-	f.await(&f.steps, 500)
+	oldKeys := f.valkey.Client.DBSize(f.t.Context()).Val()
+	eventually(f.t, func() error {
+		if f.valkey.Client.DBSize(f.t.Context()).Val() <= oldKeys {
+			return errors.New("no node has gone back to Redis")
+		}
+		return nil
+	})
+	f.awaitSteps()
 	must(f.t, f.valkey.Client.FlushAll(f.t.Context()).Err())
 }
 
