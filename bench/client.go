@@ -54,20 +54,20 @@ func answersOK(ctx context.Context, url string) bool {
 }
 
 // visitAll checks that each link leads to its destination, which also fills the
-// server's cache. codes[i] is the code of destination(i).
-func visitAll(ctx context.Context, origin string, codes []string) error {
+// server's cache.
+func visitAll(ctx context.Context, origin string, links []made) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for first := range visitors {
 		group.Go(func() error {
 			visit := call{method: http.MethodGet, header: http.Header{"User-Agent": {userAgent(0)}}, want: http.StatusFound}
-			for i := first; i < len(codes); i += visitors {
-				visit.url = origin + "/" + codes[i]
+			for i := first; i < len(links); i += visitors {
+				visit.url = origin + "/" + links[i].code
 				header, _, err := visit.do(ctx)
 				if err != nil {
 					return err
 				}
-				if got := header.Get("Location"); got != destination(i) {
-					return fmt.Errorf("%s leads to %q, want %q", visit.url, got, destination(i))
+				if got, want := header.Get("Location"), destination(links[i].serial); got != want {
+					return fmt.Errorf("%s leads to %q, want %q", visit.url, got, want)
 				}
 			}
 			return nil

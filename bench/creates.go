@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"time"
 )
 
 // creates is the scenario in which every request shortens a new URL. The rounds
@@ -13,16 +14,9 @@ func creates(ctx context.Context, r rig) (found report, err error) {
 		return found, err
 	}
 	defer d.close()
-	for i := range r.rounds {
-		// With the script's serial number, this makes 100 bytes.
-		stem := fmt.Sprintf("https://shop.example.com/catalogue/spring/%03d?utm_source=newsletter&utm_medium=email&item=", i)
-		result, err := measure(ctx, r, d.process, load{d.origin(mainListener), createsScript, []string{d.key, stem}})
-		if err != nil {
-			return found, err
-		}
-		found.duan = append(found.duan, result)
+	if found.duan, err = createRounds(ctx, d); err != nil {
+		return found, err
 	}
-
 	if err := d.restart(ctx); err != nil {
 		return found, err
 	}
@@ -36,4 +30,20 @@ func creates(ctx context.Context, r rig) (found report, err error) {
 	}
 	found.checked = "Every answer was 201, and counts agree: " + counts + "."
 	return found, nil
+}
+
+// createLoad shortens URLs of 100 bytes that no earlier round has.
+func createLoad(d *duan) load {
+	stem := fmt.Sprintf("https://shop.example.com/spring/%013d?utm_source=newsletter&utm_medium=email&item=", time.Now().UnixMilli())
+	return load{d.origin(mainListener), createsScript, []string{d.key, stem}}
+}
+
+func createRounds(ctx context.Context, d *duan) (_ []round, err error) {
+	rounds := make([]round, d.rig.rounds)
+	for i := range rounds {
+		if rounds[i], err = measure(ctx, d.rig, d.process, createLoad(d)); err != nil {
+			return nil, err
+		}
+	}
+	return rounds, nil
 }

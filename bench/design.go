@@ -28,14 +28,11 @@ func createStream(d *duan, rate, first int) stream {
 }
 
 // firstVisitStream visits each link once, so that every visit reads the store.
-func firstVisitStream(d *duan, rate int, codes []string) stream {
-	address := d.addresses[publicListener]
-	return stream{
-		address: address, rate: rate, connections: d.rig.connections, want: http.StatusFound,
-		request: func(out []byte, i int) []byte {
-			return fmt.Appendf(out, "GET /%s HTTP/1.1\r\nHost: %s\r\nUser-Agent: %s\r\n\r\n", codes[i], address, userAgent(i%d.rig.agents))
-		},
-	}
+func firstVisitStream(d *duan, rate int, links []made) stream {
+	next := 0
+	visits := streamOf(d.rig, d.addresses[publicListener], drawVisits(d.rig, len(links), func() made { next++; return links[next-1] }))
+	visits.rate = rate
+	return visits
 }
 
 func requestsIn(length time.Duration, rate int) int { return int(length.Seconds() * float64(rate)) }
@@ -56,7 +53,7 @@ var design = onEach(func(ctx context.Context, in installation) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	repeats := visitStream(in.duan, publicListener, popular)
+	repeats := visitStream(in.rig, in.addresses[publicListener], popular)
 	repeats.rate = max(repeats.rate-newRate, 1)
 	var created, first, repeated streamed
 	group, running := errgroup.WithContext(ctx)

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 )
 
 // listener is one of duan's two ports.
@@ -18,8 +19,7 @@ const (
 	publicListener
 )
 
-// pageSize is the most links that the API takes or lists at once.
-const pageSize = 1000
+func (l listener) String() string { return [...]string{"--listen", "--public-listen"}[l] }
 
 // duan is a running server with a store of its own.
 type duan struct {
@@ -77,58 +77,12 @@ func (d *duan) ask(ctx context.Context, method, path string, body []byte) ([]byt
 	return answer, err
 }
 
-// seed shortens the first n destinations and returns their codes in order.
-func (d *duan) seed(ctx context.Context, n int) ([]string, error) {
-	codes := make([]string, 0, n)
-	for len(codes) < n {
-		batch, err := d.createBatch(ctx, len(codes), min(pageSize, n-len(codes)))
-		if err != nil {
-			return nil, err
-		}
-		codes = append(codes, batch...)
-	}
-	return codes, nil
-}
-
-func (d *duan) createBatch(ctx context.Context, first, n int) (codes []string, err error) {
-	type newLink struct {
-		LongURL string `json:"longURL"`
-	}
-	var batch struct {
-		Links []newLink `json:"links"`
-	}
-	for i := range n {
-		batch.Links = append(batch.Links, newLink{destination(first + i)})
-	}
-	body, err := json.Marshal(batch)
-	if err != nil {
-		return nil, err
-	}
-	if body, err = d.ask(ctx, http.MethodPost, "/api/v1/links/batch", body); err != nil {
-		return nil, err
-	}
-	var answer struct {
-		Results []struct{ Link struct{ Code string } }
-	}
-	if err := json.Unmarshal(body, &answer); err != nil {
-		return nil, err
-	}
-	for _, result := range answer.Results {
-		if result.Link.Code != "" {
-			codes = append(codes, result.Link.Code)
-		}
-	}
-	if len(codes) != n {
-		return nil, fmt.Errorf("a batch made %d of %d links: %.300s", len(codes), n, body)
-	}
-	return codes, nil
-}
-
 // The metrics that scenarios read. Counters begin again at each start.
 const (
 	redirectsMetric = `duan_visits_total{status="302"}`
 	backlogMetric   = "duan_click_journal_bytes"
 	lostMetric      = "duan_clicks_lost_total"
+	loadsMetric     = "duan_cache_loads_total"
 )
 
 func (d *duan) metric(ctx context.Context, series string) (int64, error) {
@@ -142,6 +96,17 @@ func (d *duan) metric(ctx context.Context, series string) (int64, error) {
 		return 0, fmt.Errorf("reading the metric %s: %w", series, err)
 	}
 	return int64(value), nil
+}
+
+// await fails unless a metric comes to a value within a time.
+func (d *duan) await(ctx context.Context, series string, want int64, within time.Duration) error {
+	for start := time.Now(); ; time.Sleep(probePause) {
+		if got, err := d.metric(ctx, series); err != nil || got == want {
+			return err
+		} else if time.Since(start) > within {
+			return d.failure(fmt.Sprintf("has %s at %d, not %d", series, got, want))
+		}
+	}
 }
 
 // clicks returns the clicks that a path of statistics reports.

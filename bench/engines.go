@@ -96,8 +96,7 @@ var reach = onEach(func(ctx context.Context, in installation) (string, error) {
 		return "", err
 	}
 	batches := perSecond(len(codes), start)
-	stem := "https://shop.example.com/catalogue/spring/000?utm_source=newsletter&utm_medium=email&item="
-	singles, err := measure(ctx, in.rig, in.process, load{in.origin(mainListener), createsScript, []string{in.key, stem}})
+	singles, err := measure(ctx, in.rig, in.process, createLoad(in.duan))
 	if err != nil {
 		return "", err
 	}
@@ -110,7 +109,7 @@ var reach = onEach(func(ctx context.Context, in installation) (string, error) {
 }, "Every create got 201, and every link led to its destination.", cluster.Engines...)
 
 var linkBytes = onEach(func(ctx context.Context, in installation) (string, error) {
-	var codes []string
+	var codes []made
 	var sizes []int64
 	for _, step := range []func() error{
 		func() error { return nil },

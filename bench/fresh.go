@@ -15,33 +15,24 @@ const probePause = 50 * time.Millisecond
 
 // fresh is the scenario in which one link, which the load leaves alone, is
 // clicked and watched while the others are visited at a fixed rate.
-func fresh(ctx context.Context, r rig) (found report, err error) {
+var fresh = warmed(publicListener, func(ctx context.Context, d *duan, links []made, found *report) (int64, error) {
+	r := d.rig
 	if r.links < 2 {
-		return found, errors.New("-links must be at least 2")
+		return 0, errors.New("-links must be at least 2")
 	}
-	d, err := startDuan(ctx, r)
-	if err != nil {
-		return found, err
-	}
-	defer d.close()
-	codes, err := seedAndWarm(ctx, d, publicListener)
-	if err != nil {
-		return found, err
-	}
-	visits, length := visitStream(d, publicListener, codes[1:]), time.Duration(r.rounds*r.seconds)*time.Second
+	visits, length := visitStream(r, d.addresses[publicListener], links[1:]), time.Duration(r.rounds*r.seconds)*time.Second
 	var sent streamed
 	var waits delays
 	group, running := errgroup.WithContext(ctx)
 	group.Go(func() (err error) { sent, err = visits.run(running, length); return err })
-	group.Go(func() (err error) { waits, err = probe(running, d, codes[0], length); return err })
+	group.Go(func() (err error) { waits, err = probe(running, d, links[0].code, length); return err })
 	if err := group.Wait(); err != nil {
-		return found, err
+		return 0, err
 	}
 	found.note("Visits: %v.", sent)
 	found.note("From a click until its statistics show it, over %d clicks: %v.", len(waits), waits)
-	found.checked, err = checkClicks(ctx, d, int64(len(codes)+len(waits))+sent.requests())
-	return found, err
-}
+	return int64(len(waits)) + sent.requests(), nil
+})
 
 // probe clicks a link for length, and returns how long each click took to show.
 func probe(ctx context.Context, d *duan, code string, length time.Duration) (waits delays, err error) {

@@ -19,6 +19,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -40,6 +41,10 @@ var scenarios = []scenario{
 	{"fresh", "how soon a click shows, at a fixed rate of visits", fresh},
 	{"outage", "visits at a fixed rate while the store takes no writes", outage},
 	{"soak", "the backlog of clicks under a long run on --public-listen", soak},
+	{"latency", "visits and creates together, at fixed rates", latency},
+	{"size", "starting, redirects, creates, memory and disk at each of -sizes", size},
+	{"fill", "only make the stores of -sizes, in -keep", fill},
+	{"mixed", "what grows under visits, creates, exports and backups", mixed},
 	{"design", "the design load, creates and visits together, on a shared store", design},
 	{"reach", "what one node reaches on each shared store", reach},
 	{"shards", "duan's own cost over 1, 2 and 3 shards of MongoDB", shards},
@@ -59,8 +64,10 @@ type rig struct {
 	seconds, rounds, connections int
 	serverCore, clientCore       cores
 	rate, rows                   int
-	outage, soak                 time.Duration
-	binary, dir                  string
+	sizes                        []int
+	steps                        string
+	outage, soak, spread, mixed  time.Duration
+	binary, dir, keep            string
 	serveFlags                   []string
 }
 
@@ -90,10 +97,15 @@ func parseFlags() (r rig, chosen []scenario, err error) {
 	flag.IntVar(&r.seconds, "seconds", 10, "length of a round")
 	flag.IntVar(&r.rounds, "rounds", 5, "rounds to take the median of")
 	flag.IntVar(&r.connections, "connections", 64, "connections that wrk keeps open")
-	flag.IntVar(&r.rate, "rate", 11_600, "visits a second in fresh and outage")
+	flag.IntVar(&r.rate, "rate", 11_600, "visits a second in the scenarios with a fixed rate")
 	flag.IntVar(&r.rows, "rows", 1_000_000, "rows of the file in bulk")
 	flag.DurationVar(&r.outage, "outage", time.Minute, "how long the store is away in outage")
 	flag.DurationVar(&r.soak, "soak", 5*time.Minute, "length of soak")
+	flag.DurationVar(&r.spread, "spread", time.Minute, "length of the evenly spread visits in size")
+	flag.DurationVar(&r.mixed, "mixed", 20*time.Minute, "length of mixed")
+	sizes := flag.String("sizes", "1000000,10000000", "links in the stores of size and fill; mixed takes the first")
+	flag.StringVar(&r.steps, "steps", "cached,spread,singles,batches", "what size measures")
+	flag.StringVar(&r.keep, "keep", "", "a folder in which the stores of -sizes outlast the run, to be used again")
 	flag.StringVar(&r.serverCore, "server-core", "0", "core to pin the servers to, or several, such as 0,1")
 	flag.StringVar(&r.clientCore, "client-core", "1", "core to pin the clients to")
 	flag.StringVar(&r.binary, "binary", "", "a built duan (default: build this checkout)")
@@ -112,8 +124,15 @@ func parseFlags() (r rig, chosen []scenario, err error) {
 	if min(r.links, r.agents, r.seconds, r.rounds, r.connections, r.rate, r.rows) < 1 || r.referrers < 0 {
 		return r, nil, errors.New("-links, -agents, -seconds, -rounds, -connections, -rate and -rows must be at least 1, and -referrers at least 0")
 	}
-	if min(r.outage, r.soak) < soakParts*time.Second {
-		return r, nil, fmt.Errorf("-outage and -soak must be at least %ds", soakParts)
+	if min(r.outage, r.soak, r.spread, r.mixed) < parts*time.Second {
+		return r, nil, fmt.Errorf("-outage, -soak, -spread and -mixed must be at least %ds", parts)
+	}
+	for text := range strings.SplitSeq(*sizes, ",") {
+		n, err := strconv.Atoi(text)
+		if err != nil || n < 2 {
+			return r, nil, fmt.Errorf("-sizes: %q is not a number from 2 up", text)
+		}
+		r.sizes = append(r.sizes, n)
 	}
 	for name := range strings.SplitSeq(*names, ",") {
 		i := slices.Index(all, name)

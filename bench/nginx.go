@@ -38,16 +38,16 @@ http {
 `
 
 // startNginx serves the links from a static map.
-func startNginx(ctx context.Context, r rig, codes []string) (p *process, origin string, err error) {
+func startNginx(ctx context.Context, r rig, links []made) (p *process, origin string, err error) {
 	addresses, err := freeAddresses(1)
 	if err != nil {
 		return nil, "", err
 	}
-	config := fmt.Appendf(nil, nginxConfig, r.connections+1024, max(2048, 4*len(codes)), addresses[0])
+	config := fmt.Appendf(nil, nginxConfig, r.connections+1024, max(2048, 4*len(links)), addresses[0])
 	if err := os.WriteFile(r.path("nginx.conf"), config, 0o600); err != nil {
 		return nil, "", err
 	}
-	if err := os.WriteFile(r.path("links.map"), nginxMap(codes), 0o600); err != nil {
+	if err := os.WriteFile(r.path("links.map"), nginxMap(links), 0o600); err != nil {
 		return nil, "", err
 	}
 	program, err := exec.LookPath("nginx")
@@ -61,13 +61,13 @@ func startNginx(ctx context.Context, r rig, codes []string) (p *process, origin 
 
 // nginxMap lists the links. nginx ignores case in a map and refuses a repeated
 // key, so of codes that differ only in case, the first answers for all.
-func nginxMap(codes []string) []byte {
+func nginxMap(links []made) []byte {
 	var entries bytes.Buffer
-	listed := make(map[string]bool, len(codes))
-	for i, code := range codes {
-		if key := strings.ToLower(code); !listed[key] {
+	listed := make(map[string]bool, len(links))
+	for _, l := range links {
+		if key := strings.ToLower(l.code); !listed[key] {
 			listed[key] = true
-			fmt.Fprintf(&entries, "\"/%s\" \"%s\";\n", code, destination(i))
+			fmt.Fprintf(&entries, "\"/%s\" \"%s\";\n", l.code, destination(l.serial))
 		}
 	}
 	return entries.Bytes()

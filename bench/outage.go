@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"path/filepath"
 	"time"
 
 	_ "modernc.org/sqlite" // to take the store's lock
@@ -12,47 +11,37 @@ import (
 
 // outage is the scenario in which another process holds SQLite's write lock
 // while links are visited at a fixed rate.
-func outage(ctx context.Context, r rig) (found report, err error) {
-	d, err := startDuan(ctx, r)
-	if err != nil {
-		return found, err
-	}
-	defer d.close()
-	codes, err := seedAndWarm(ctx, d, publicListener)
-	if err != nil {
-		return found, err
-	}
-	visits := visitStream(d, publicListener, codes)
+var outage = warmed(publicListener, func(ctx context.Context, d *duan, links []made, found *report) (int64, error) {
+	visits := visitStream(d.rig, d.addresses[publicListener], links)
 	var sent streamed
 	var before, during, backlog int64
-	err = withStoreLocked(ctx, d, func() error {
+	err := withStoreLocked(ctx, d, func() error {
 		var errs [4]error
 		before, errs[0] = d.peakMemory()
-		sent, errs[1] = visits.run(ctx, r.outage)
+		sent, errs[1] = visits.run(ctx, d.rig.outage)
 		during, errs[2] = d.peakMemory()
 		backlog, errs[3] = d.metric(ctx, backlogMetric)
 		return errors.Join(errs[:]...)
 	})
 	if err != nil {
-		return found, err
+		return 0, err
 	}
 	found.note("Visits: %v.", sent)
-	received, returned := int64(len(codes))+sent.requests(), time.Now()
+	received, returned := int64(len(links))+sent.requests(), time.Now()
 	if err := awaitClicks(ctx, d, received); err != nil {
-		return found, err
+		return 0, err
 	}
 	found.note("The journal held %.0f MB, and was in the store %.1f s after its return.", megabytes(backlog), time.Since(returned).Seconds())
 	after, err := d.peakMemory()
 	if err != nil {
-		return found, err
+		return 0, err
 	}
 	found.note("Peak memory: %.0f MB before, %.0f MB during, %.0f MB after catching up.", megabytes(before), megabytes(during), megabytes(after))
-	found.checked, err = checkClicks(ctx, d, received)
-	return found, err
-}
+	return sent.requests(), nil
+})
 
 func withStoreLocked(ctx context.Context, d *duan, work func() error) error {
-	db, err := sql.Open("sqlite", filepath.Join(d.rig.path("data"), "duan.db")+"?mode=rw&_txlock=immediate&_pragma=busy_timeout(60000)")
+	db, err := sql.Open("sqlite", d.storeFile()+"?mode=rw&_txlock=immediate&_pragma=busy_timeout(60000)")
 	if err != nil {
 		return err
 	}

@@ -1,87 +1,56 @@
 package main
 
-import (
-	"context"
-	"fmt"
-)
+import "context"
 
 // redirects returns the scenario in which nginx and one of duan's listeners take
 // turns at the same visits.
 func redirects(l listener) func(context.Context, rig) (report, error) {
-	return func(ctx context.Context, r rig) (found report, err error) {
-		d, err := startDuan(ctx, r)
+	return warmed(l, func(ctx context.Context, d *duan, links []made, found *report) (int64, error) {
+		c, err := newContest(ctx, d, links)
 		if err != nil {
-			return found, err
+			return 0, err
 		}
-		defer d.close()
-		codes, err := seedAndWarm(ctx, d, l)
-		if err != nil {
-			return found, err
-		}
-		plan, err := planVisits(r, codes)
-		if err != nil {
-			return found, err
-		}
-		nginx, nginxOrigin, err := startNginx(ctx, r, codes)
-		if err != nil {
-			return found, err
-		}
-		defer nginx.kill()
-		if err := visitAll(ctx, nginxOrigin, codes[:1]); err != nil {
-			return found, err
-		}
-
-		for range r.rounds {
-			theirs, err := measure(ctx, r, nginx, load{nginxOrigin, visitsScript, []string{plan}})
-			if err != nil {
-				return found, err
-			}
-			ours, err := measure(ctx, r, d.process, load{d.origin(l), visitsScript, []string{plan}})
-			if err != nil {
-				return found, err
-			}
-			found.nginx, found.duan = append(found.nginx, theirs), append(found.duan, ours)
-		}
-		found.checked, err = checkClicks(ctx, d, int64(len(codes))+answered(found.duan))
-		return found, err
-	}
+		defer c.nginx.kill()
+		found.nginx, found.duan, err = c.takeTurns(ctx, l)
+		return answered(found.duan), err
+	})
 }
 
-// seedAndWarm makes the links and visits each once. It restarts in between, so
-// that the peak memory is that of serving.
-func seedAndWarm(ctx context.Context, d *duan, l listener) ([]string, error) {
-	codes, err := d.seed(ctx, d.rig.links)
-	if err != nil {
-		return nil, err
-	}
-	if err := d.restart(ctx); err != nil {
-		return nil, err
-	}
-	if err := visitAll(ctx, d.origin(l), codes); err != nil {
-		return nil, err
-	}
-	_, err = d.settle(ctx)
-	return codes, err
+// contest is duan and nginx with the same links, and a plan of visits to them.
+type contest struct {
+	duan              *duan
+	nginx             *process
+	nginxOrigin, plan string
 }
 
-// checkClicks compares three counts: the redirects that clients received, those
-// that duan says it served, and the clicks in its store after a clean stop.
-func checkClicks(ctx context.Context, d *duan, received int64) (string, error) {
-	served, err := d.metric(ctx, redirectsMetric)
-	if err != nil {
-		return "", err
+func newContest(ctx context.Context, d *duan, links []made) (c contest, err error) {
+	c.duan = d
+	if c.plan, err = planVisits(d.rig, zipfVisits(d.rig, links)); err != nil {
+		return c, err
 	}
-	if err := d.restart(ctx); err != nil {
-		return "", err
+	if c.nginx, c.nginxOrigin, err = startNginx(ctx, d.rig, links); err != nil {
+		return c, err
 	}
-	stored, err := d.totals(ctx)
-	if err != nil {
-		return "", err
+	if err = visitAll(ctx, c.nginxOrigin, links[:1]); err != nil {
+		c.nginx.kill()
 	}
-	counts := fmt.Sprintf("%d clicks and %d bots stored, %d redirects served, %d received",
-		stored.clicks, stored.bots, served, received)
-	if stored.clicks+stored.bots != served || !d.rig.accountsFor(received, served) {
-		return "", fmt.Errorf("the counts disagree: %s", counts)
+	return c, err
+}
+
+func (c contest) nginxRound(ctx context.Context) (round, error) {
+	return measure(ctx, c.duan.rig, c.nginx, visitLoad(c.nginxOrigin, c.plan))
+}
+
+func (c contest) takeTurns(ctx context.Context, l listener) (theirs, ours []round, err error) {
+	rounds := c.duan.rig.rounds
+	theirs, ours = make([]round, rounds), make([]round, rounds)
+	for i := range rounds {
+		if theirs[i], err = c.nginxRound(ctx); err != nil {
+			return nil, nil, err
+		}
+		if ours[i], err = measure(ctx, c.duan.rig, c.duan.process, visitLoad(c.duan.origin(l), c.plan)); err != nil {
+			return nil, nil, err
+		}
 	}
-	return "Counts agree: " + counts + ".", nil
+	return theirs, ours, nil
 }

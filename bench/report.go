@@ -42,6 +42,18 @@ func median(rounds []round, figure func(round) float64) float64 {
 	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
 
+// summarise puts rounds in a line.
+func summarise(rounds []round) string {
+	text, rates := fmt.Sprintf("%.0f a second", median(rounds, round.rate)), sorted(rounds, round.rate)
+	if len(rates) > 1 {
+		text += fmt.Sprintf(" (%.0f-%.0f)", rates[0], rates[len(rates)-1])
+	}
+	if p99 := median(rounds, round.p99Millis); p99 > 0 {
+		text += fmt.Sprintf(", p99 %.1f ms", p99)
+	}
+	return text + fmt.Sprintf(", %.1f µs of CPU each", median(rounds, round.microsEach))
+}
+
 // answered returns how many answers wrk read in all the rounds.
 func answered(rounds []round) (sum int64) {
 	for _, r := range rounds {

@@ -39,19 +39,16 @@ type visit struct {
 	referrer string
 }
 
-// drawVisits draws links by Zipf's law with a fixed seed. The popular ones are
-// scattered over the store.
-func drawVisits(r rig, codes []string) []visit {
+// drawVisits plans n visits to the links that pick gives, with a fixed seed.
+func drawVisits(r rig, n int, pick func() made) []visit {
 	random := rand.New(rand.NewPCG(1, 1))
-	byRank := random.Perm(len(codes))
-	ranks := rand.NewZipf(random, zipfExponent, 1, uint64(len(codes)-1))
 	referrers := make([]string, r.referrers)
 	for i := range referrers {
 		referrers[i] = fmt.Sprintf("https://site%d.example/", i)
 	}
-	visits := make([]visit, plannedVisits)
+	visits := make([]visit, n)
 	for i := range visits {
-		visits[i] = visit{code: codes[byRank[ranks.Uint64()]], agent: random.IntN(r.agents)}
+		visits[i] = visit{code: pick().code, agent: random.IntN(r.agents)}
 		if r.referrers > 0 {
 			visits[i].referrer = referrers[random.IntN(r.referrers)]
 		}
@@ -59,27 +56,44 @@ func drawVisits(r rig, codes []string) []visit {
 	return visits
 }
 
+// zipfVisits draws links by Zipf's law. The popular ones are scattered over the store.
+func zipfVisits(r rig, links []made) []visit {
+	random := rand.New(rand.NewPCG(1, 2))
+	byRank := random.Perm(len(links))
+	ranks := rand.NewZipf(random, zipfExponent, 1, uint64(len(links)-1))
+	return drawVisits(r, plannedVisits, func() made { return links[byRank[ranks.Uint64()]] })
+}
+
 // planVisits writes the file that visits.lua reads, and returns its path.
-func planVisits(r rig, codes []string) (string, error) {
+func planVisits(r rig, visits []visit) (string, error) {
 	var plan bytes.Buffer
 	for i := range r.agents {
 		fmt.Fprintf(&plan, "agent %s\n", userAgent(i))
 	}
-	for _, v := range drawVisits(r, codes) {
+	for _, v := range visits {
 		fmt.Fprintf(&plan, "/%s %d %s\n", v.code, 1+v.agent, v.referrer)
 	}
 	path := r.path("visits.txt")
 	return path, os.WriteFile(path, plan.Bytes(), 0o600)
 }
 
-// visitStream sends the same visits as planVisits, at the rig's rate.
-func visitStream(d *duan, l listener, codes []string) stream {
-	visits, address := drawVisits(d.rig, codes), d.addresses[l]
+func visitLoad(origin, plan string) load { return load{origin, visitsScript, []string{plan}} }
+
+// visitStream sends zipfVisits at the rig's rate.
+func visitStream(r rig, address string, links []made) stream {
+	return streamOf(r, address, zipfVisits(r, links))
+}
+
+func streamOf(r rig, address string, visits []visit) stream {
+	agents := make([]string, r.agents)
+	for i := range agents {
+		agents[i] = userAgent(i)
+	}
 	return stream{
-		address: address, rate: d.rig.rate, connections: d.rig.connections, want: http.StatusFound,
+		address: address, rate: r.rate, connections: r.connections, want: http.StatusFound,
 		request: func(out []byte, i int) []byte {
 			v := visits[i%len(visits)]
-			out = fmt.Appendf(out, "GET /%s HTTP/1.1\r\nHost: %s\r\nUser-Agent: %s\r\n", v.code, address, userAgent(v.agent))
+			out = fmt.Appendf(out, "GET /%s HTTP/1.1\r\nHost: %s\r\nUser-Agent: %s\r\n", v.code, address, agents[v.agent])
 			if v.referrer != "" {
 				out = fmt.Appendf(out, "Referer: %s\r\n", v.referrer)
 			}
