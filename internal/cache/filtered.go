@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -17,7 +18,7 @@ const buildStep = 2000
 // write. So the store must be exclusive, every insert must pass through here,
 // and the filters are not asked until they have read all the older links.
 type Filtered struct {
-	store.Store
+	store.Sole
 	// Spared counts the look-ups that the filters answered, and Passed those
 	// that went on to the store.
 	Spared, Passed atomic.Int64
@@ -28,11 +29,13 @@ type Filtered struct {
 	built                 atomic.Bool
 	stop                  context.CancelFunc
 	stopped               chan struct{}
+	// inserting keeps a digest that was found unseen that way until it is stored.
+	inserting sync.Mutex
 }
 
-// Filter starts to build filters of at most size bytes over an exclusive store.
-func Filter(s store.Store, size int64, log *slog.Logger) *Filtered {
-	f := &Filtered{Store: s, size: size, stopped: make(chan struct{})}
+// Filter starts to build filters of at most size bytes over a store.
+func Filter(s store.Sole, size int64, log *slog.Logger) *Filtered {
+	f := &Filtered{Sole: s, size: size, stopped: make(chan struct{})}
 	f.budget.Store(size)
 	f.codes.budget, f.folds.budget, f.digests.budget = &f.budget, &f.budget, &f.budget
 	var ctx context.Context
@@ -43,8 +46,8 @@ func Filter(s store.Store, size int64, log *slog.Logger) *Filtered {
 
 func (f *Filtered) build(ctx context.Context, log *slog.Logger) {
 	defer close(f.stopped)
-	for q := (store.Query{Limit: buildStep}); ctx.Err() == nil && f.size > 0; {
-		rows, err := f.List(ctx, q)
+	for after := store.ID(""); ctx.Err() == nil && f.size > 0; {
+		page, err := f.KeysAfter(ctx, after, buildStep)
 		if err != nil && ctx.Err() == nil {
 			log.Warn("the Bloom filters wait for the store", "error", err)
 			select {
@@ -55,24 +58,24 @@ func (f *Filtered) build(ctx context.Context, log *slog.Logger) {
 		if err != nil {
 			continue
 		}
-		f.note(rows)
-		if len(rows) < buildStep {
+		for _, keys := range page {
+			f.note(keys)
+		}
+		if len(page) < buildStep {
 			f.built.Store(true)
 			return
 		}
-		q.After = rows[len(rows)-1].Position()
+		after = page[len(page)-1].ID
 	}
 }
 
-func (f *Filtered) note(rows []*store.Row) {
-	for _, r := range rows {
-		f.codes.add([]byte(r.ID))
-		if r.Fold != "" {
-			f.folds.add([]byte(r.Fold))
-		}
-		if r.Digest.Request != 0 {
-			f.digests.add(digestKey(r.Digest))
-		}
+func (f *Filtered) note(keys store.LinkKeys) {
+	f.codes.add([]byte(keys.ID))
+	if keys.Fold != "" {
+		f.folds.add([]byte(keys.Fold))
+	}
+	if keys.Digest.Request != 0 {
+		f.digests.add(digestKey(keys.Digest))
 	}
 }
 
@@ -102,8 +105,14 @@ func (f *Filtered) Size() int64 { return f.size - f.budget.Load() }
 
 // Insert tells the filters first, so that they know of a link before anyone does.
 func (f *Filtered) Insert(ctx context.Context, rows []*store.Row) ([]bool, error) {
-	f.note(rows)
-	return f.Store.Insert(ctx, rows)
+	f.inserting.Lock()
+	defer f.inserting.Unlock()
+	built, unseen := f.built.Load(), make([]bool, len(rows))
+	for i, r := range rows {
+		unseen[i] = built && r.Digest.Request != 0 && f.digests.lacks(digestKey(r.Digest))
+		f.note(r.Keys())
+	}
+	return f.InsertKnowing(ctx, rows, unseen)
 }
 
 // Get implements store.Links.
@@ -111,7 +120,7 @@ func (f *Filtered) Get(ctx context.Context, id store.ID) (*store.Row, error) {
 	if f.lacks(&f.codes, []byte(id)) {
 		return nil, store.ErrNotFound
 	}
-	return f.Store.Get(ctx, id)
+	return f.Sole.Get(ctx, id)
 }
 
 // ByFold implements store.Links.
@@ -119,7 +128,7 @@ func (f *Filtered) ByFold(ctx context.Context, fold string) (*store.Row, error) 
 	if f.lacks(&f.folds, []byte(fold)) {
 		return nil, store.ErrNotFound
 	}
-	return f.Store.ByFold(ctx, fold)
+	return f.Sole.ByFold(ctx, fold)
 }
 
 // ByDigests implements store.Links.
@@ -135,7 +144,7 @@ func (f *Filtered) ByDigests(ctx context.Context, digests []store.Digest) ([]*st
 	if len(possible) == 0 {
 		return rows, nil
 	}
-	found, err := f.Store.ByDigests(ctx, possible)
+	found, err := f.Sole.ByDigests(ctx, possible)
 	for i, row := range found {
 		rows[places[i]] = row
 	}
@@ -146,5 +155,5 @@ func (f *Filtered) ByDigests(ctx context.Context, digests []store.Digest) ([]*st
 func (f *Filtered) Close() error {
 	f.stop()
 	<-f.stopped
-	return f.Store.Close()
+	return f.Sole.Close()
 }

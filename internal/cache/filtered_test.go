@@ -22,9 +22,9 @@ func must(t testing.TB, err error) {
 	}
 }
 
-// watchedStore counts look-ups, and can step in after a List or an Insert.
+// watchedStore counts look-ups, and can step in after a page of keys or an insert.
 type watchedStore struct {
-	store.Store
+	store.Sole
 	lookups     atomic.Int64
 	afterList   func()
 	afterInsert func(rows []*store.Row)
@@ -34,32 +34,32 @@ func openStore(t *testing.T) *watchedStore {
 	s, err := sqlstore.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "duan.db"))
 	must(t, err)
 	t.Cleanup(func() { must(t, s.Close()) })
-	return &watchedStore{Store: s, afterList: func() {}, afterInsert: func([]*store.Row) {}}
+	return &watchedStore{Sole: s, afterList: func() {}, afterInsert: func([]*store.Row) {}}
 }
 
 func (w *watchedStore) Get(ctx context.Context, id store.ID) (*store.Row, error) {
 	w.lookups.Add(1)
-	return w.Store.Get(ctx, id)
+	return w.Sole.Get(ctx, id)
 }
 
 func (w *watchedStore) ByFold(ctx context.Context, fold string) (*store.Row, error) {
 	w.lookups.Add(1)
-	return w.Store.ByFold(ctx, fold)
+	return w.Sole.ByFold(ctx, fold)
 }
 
 func (w *watchedStore) ByDigests(ctx context.Context, digests []store.Digest) ([]*store.Row, error) {
 	w.lookups.Add(int64(len(digests)))
-	return w.Store.ByDigests(ctx, digests)
+	return w.Sole.ByDigests(ctx, digests)
 }
 
-func (w *watchedStore) List(ctx context.Context, q store.Query) ([]*store.Row, error) {
+func (w *watchedStore) KeysAfter(ctx context.Context, after store.ID, limit int) ([]store.LinkKeys, error) {
 	defer w.afterList()
-	return w.Store.List(ctx, q)
+	return w.Sole.KeysAfter(ctx, after, limit)
 }
 
-func (w *watchedStore) Insert(ctx context.Context, rows []*store.Row) ([]bool, error) {
+func (w *watchedStore) InsertKnowing(ctx context.Context, rows []*store.Row, unseen []bool) ([]bool, error) {
 	defer w.afterInsert(rows)
-	return w.Store.Insert(ctx, rows)
+	return w.Sole.InsertKnowing(ctx, rows, unseen)
 }
 
 func idOf(ref link.Ref) store.ID { return store.ID("\x02" + ref.Code) }
@@ -99,13 +99,13 @@ func wantLinks(t *testing.T, s store.Store, first, end, step int) {
 	}
 }
 
-func startFilter(t *testing.T, s store.Store, size int64) *Filtered {
+func startFilter(t *testing.T, s store.Sole, size int64) *Filtered {
 	f := Filter(s, size, slog.New(slog.DiscardHandler))
 	t.Cleanup(func() { must(t, f.Close()) })
 	return f
 }
 
-func builtFilter(t *testing.T, s store.Store, size int64) *Filtered {
+func builtFilter(t *testing.T, s store.Sole, size int64) *Filtered {
 	f := startFilter(t, s, size)
 	<-f.stopped
 	return f

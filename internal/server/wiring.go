@@ -23,7 +23,7 @@ import (
 	"duan/internal/redirect"
 	"duan/internal/shorten"
 	"duan/internal/stats"
-	"duan/internal/store/sqlstore"
+	"duan/internal/store"
 )
 
 func (n *node) openStore(ctx context.Context) (err error) {
@@ -31,11 +31,8 @@ func (n *node) openStore(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if sql, ok := n.store.(*sqlstore.Store); ok {
-		n.backup = sql.Backup()
-	}
-	if n.store.Exclusive() {
-		n.filters = cache.Filter(n.store, int64(n.settings.FilterSize), n.log)
+	if sole, ok := n.store.(store.Sole); ok {
+		n.backup, n.filters = sole.Backup, cache.Filter(sole, int64(n.settings.FilterSize), n.log)
 		n.store = n.filters
 	}
 	n.closers = append(n.closers, func(context.Context) error { return n.store.Close() })

@@ -80,17 +80,23 @@ func (s *Store) ByFold(ctx context.Context, fold string) (*store.Row, error) {
 // ByDigests implements store.Links.
 func (s *Store) ByDigests(ctx context.Context, digests []store.Digest) ([]*store.Row, error) {
 	found := make(map[store.Digest]*store.Row)
+	err := withDigests(digests, func(match string, a args) error {
+		return eachLink(ctx, s.lookups, selectLinks+" WHERE "+match, a, func(r *store.Row) { found[r.Digest] = r })
+	})
+	return store.InOrder(digests, found), err
+}
+
+// withDigests calls run for each chunk of digests, with a condition that matches them.
+func withDigests(digests []store.Digest, run func(match string, a args) error) error {
 	same := func(d store.Digest) any { return d }
-	err := withKeys(digests, same, func(_ string, chunk args) error {
+	return withKeys(digests, same, func(_ string, chunk args) error {
 		a := make(args, 0, 2*len(chunk))
 		for _, d := range chunk {
 			a = append(a, d.(store.Digest).Destination, d.(store.Digest).Request)
 		}
-		const pair = "(l.destination = ? AND l.request = ?)"
-		query := selectLinks + " WHERE " + strings.Repeat(pair+" OR ", len(chunk)-1) + pair
-		return eachLink(ctx, s.lookups, query, a, func(r *store.Row) { found[r.Digest] = r })
+		const pair = "(destination = ? AND request = ?)"
+		return run(strings.Repeat(pair+" OR ", len(chunk)-1)+pair, a)
 	})
-	return store.InOrder(digests, found), err
 }
 
 // ByTokens implements store.Links.
@@ -125,23 +131,26 @@ func eachClaim(ctx context.Context, q querier, query string, a args, visit func(
 }
 
 // List implements store.Links.
-func (s *Store) List(ctx context.Context, q store.Query) (page []*store.Row, err error) {
-	query, ordered := selectLinks+" WHERE ", "l"
-	var a args
+func (s *Store) List(ctx context.Context, q store.Query) ([]*store.Row, error) {
 	switch {
 	case q.Owner != 0:
-		query, a = query+"l.owner = ?", args{int64(q.Owner)}
+		return s.page(ctx, q, selectLinks+" WHERE l.owner = ?", args{int64(q.Owner)})
 	case q.Channel != "":
-		query, a = query+"l.channel = ?", args{raw(q.Channel)}
+		return s.page(ctx, q, selectLinks+" WHERE l.channel = ?", args{raw(q.Channel)})
 	case q.Destination != 0:
-		query, a = query+"l.destination = ?", args{q.Destination}
+		return s.page(ctx, q, selectLinks+" WHERE l.destination = ?", args{q.Destination})
 	case q.Tag != "":
-		query, ordered = "SELECT "+linkColumns+" FROM tags t JOIN links l ON l.id = t.id WHERE t.tag = ?", "t"
-		a = args{raw(q.Tag)}
-	default:
-		query += "1 = 1"
+		return s.page(ctx, q, "SELECT "+linkColumns+" FROM tags t JOIN links l ON l.id = t.id WHERE t.tag = ?", args{raw(q.Tag)})
 	}
-	created, id := ordered+".created", ordered+".id"
+	return s.page(ctx, q, selectLinks+" WHERE 1 = 1", nil)
+}
+
+// page orders and limits a query that selects q's links.
+func (s *Store) page(ctx context.Context, q store.Query, query string, a args) (page []*store.Row, err error) {
+	created, id := "l.created", "l.id"
+	if q.Tag != "" {
+		created, id = "t.created", "t.id"
+	}
 	if q.Destination != 0 {
 		// Keeps the planner from walking all links by age to save itself a sort.
 		created += " + 0"

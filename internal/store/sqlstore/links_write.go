@@ -11,21 +11,27 @@ import (
 // Insert implements store.Links.
 func (s *Store) Insert(ctx context.Context, rows []*store.Row) (stored []bool, err error) {
 	err = s.transact(ctx, func(tx querier) (err error) {
-		if stored, err = s.insertLinks(ctx, tx, rows); err != nil {
-			return err
-		}
-		if err := s.claimTokens(ctx, tx, rows, stored); err != nil {
-			return err
-		}
-		var tags []tagged
-		for i, r := range rows {
-			if stored[i] {
-				tags = appendTags(tags, r)
-			}
-		}
-		return s.insertTags(ctx, tx, tags)
+		stored, err = s.insert(ctx, tx, rows)
+		return err
 	})
 	return stored, err
+}
+
+func (s *Store) insert(ctx context.Context, tx querier, rows []*store.Row) ([]bool, error) {
+	stored, err := s.insertLinks(ctx, tx, rows)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.claimTokens(ctx, tx, rows, stored); err != nil {
+		return nil, err
+	}
+	var tags []tagged
+	for i, r := range rows {
+		if stored[i] {
+			tags = appendTags(tags, r)
+		}
+	}
+	return stored, s.insertTags(ctx, tx, tags)
 }
 
 func (s *Store) insertLinks(ctx context.Context, tx querier, rows []*store.Row) ([]bool, error) {
@@ -122,30 +128,37 @@ func (s *Store) insertTags(ctx context.Context, tx querier, tags []tagged) error
 
 // Update implements store.Links.
 func (s *Store) Update(ctx context.Context, row *store.Row) error {
+	return s.transact(ctx, func(tx querier) error {
+		_, err := s.update(ctx, tx, row)
+		return err
+	})
+}
+
+// update returns the row as it was.
+func (s *Store) update(ctx context.Context, tx querier, row *store.Row) (*store.Row, error) {
 	options, err := row.EncodeOptions()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return s.transact(ctx, func(tx querier) error {
-		old, err := oneLink(ctx, tx, selectLinks+" WHERE l.id = ? AND l.version = ?", raw(row.ID), row.Version)
-		if errors.Is(err, store.ErrNotFound) {
-			return store.ErrConflict
-		} else if err != nil {
-			return err
+	old, err := oneLink(ctx, tx, selectLinks+" WHERE l.id = ? AND l.version = ?", raw(row.ID), row.Version)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil, store.ErrConflict
+	} else if err != nil {
+		return nil, err
+	}
+	err = swap(ctx, tx, "UPDATE links SET url = ?, options = ?, destination = ?, request = ?, version = version + 1 WHERE id = ? AND version = ?",
+		row.LongURL, bytesOrNull(options), numberOrNull(row.Digest.Destination), numberOrNull(row.Digest.Request), raw(row.ID), row.Version)
+	if err != nil || slices.Equal(old.Tags, row.Tags) {
+		return old, err
+	}
+	for _, t := range appendTags(nil, old) {
+		if _, err := tx.ExecContext(ctx, "DELETE FROM tags WHERE tag = ? AND created = ? AND id = ?", tagValues(nil, t)...); err != nil {
+			return nil, err
 		}
-		err = swap(ctx, tx, "UPDATE links SET url = ?, options = ?, destination = ?, request = ?, version = version + 1 WHERE id = ? AND version = ?",
-			row.LongURL, bytesOrNull(options), numberOrNull(row.Digest.Destination), numberOrNull(row.Digest.Request), raw(row.ID), row.Version)
-		if err != nil || slices.Equal(old.Tags, row.Tags) {
-			return err
-		}
-		for _, t := range appendTags(nil, old) {
-			if _, err := tx.ExecContext(ctx, "DELETE FROM tags WHERE tag = ? AND created = ? AND id = ?", tagValues(nil, t)...); err != nil {
-				return err
-			}
-		}
-		old.Tags = row.Tags
-		return s.insertTags(ctx, tx, appendTags(nil, old))
-	})
+	}
+	retagged := *old
+	retagged.Tags = row.Tags
+	return old, s.insertTags(ctx, tx, appendTags(nil, &retagged))
 }
 
 // swap runs a statement that must change a row, or returns store.ErrConflict.

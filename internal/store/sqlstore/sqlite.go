@@ -14,6 +14,8 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
 	"modernc.org/sqlite"
+
+	"duan/internal/store"
 )
 
 const (
@@ -25,9 +27,23 @@ const (
 	scanConns     = 3
 )
 
+// SQLite is a store in a file that this process has to itself.
+type SQLite struct {
+	*Store
+	file    string
+	digests digestIndex
+	// backingUp has room for one, since each backup takes as much disk as the store.
+	backingUp chan struct{}
+}
+
+var _ store.Sole = (*SQLite)(nil)
+
+// Exclusive implements store.Store.
+func (*SQLite) Exclusive() bool { return true }
+
 // OpenSQLite opens or makes the SQLite file at path, and locks it against other
 // servers until Close.
-func OpenSQLite(ctx context.Context, path string) (_ *Store, err error) {
+func OpenSQLite(ctx context.Context, path string) (_ *SQLite, err error) {
 	var closers []func() error
 	closeAll := func() (err error) {
 		for i := len(closers) - 1; i >= 0; i-- {
@@ -71,17 +87,16 @@ func OpenSQLite(ctx context.Context, path string) (_ *Store, err error) {
 	closers = append(closers, conn.Close, writer.close)
 
 	s := &Store{
-		dialect:   standardDialect(),
-		lookups:   &prepared{prepare: pools[1].PrepareContext},
-		scans:     pools[2],
-		transact:  writer.transact,
-		exclusive: true,
-		backup:    sqliteBackup(file),
-		close:     sync.OnceValue(closeAll),
+		dialect:  standardDialect(),
+		lookups:  &prepared{prepare: pools[1].PrepareContext},
+		scans:    pools[2],
+		transact: writer.transact,
+		close:    sync.OnceValue(closeAll),
 	}
 	// Unlike ON CONFLICT DO NOTHING, this needs no statement journal.
 	s.insertNew = "INSERT OR IGNORE INTO "
-	return s, nil
+	_ = os.Remove(file + backupSuffix) // left by a crash
+	return &SQLite{Store: s, file: file, backingUp: make(chan struct{}, 1)}, nil
 }
 
 // lockFile makes the file, readable by its owner alone, and takes its lock. It
@@ -114,84 +129,17 @@ func fileURI(file string) string {
 	return u.String()
 }
 
-// prepared runs short statements, each parsed once. It does not watch the
-// context while one runs, which would cost the driver a goroutine each time.
-type prepared struct {
-	prepare    func(ctx context.Context, query string) (*sql.Stmt, error)
-	statements sync.Map
-}
-
-func (p *prepared) statement(ctx context.Context, query string) (*sql.Stmt, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	if known, ok := p.statements.Load(query); ok {
-		return known.(*sql.Stmt), nil
-	}
-	stmt, err := p.prepare(context.Background(), query)
-	if err != nil {
-		return nil, err
-	}
-	known, raced := p.statements.LoadOrStore(query, stmt)
-	if raced {
-		stmt.Close()
-	}
-	return known.(*sql.Stmt), nil
-}
-
-func (p *prepared) ExecContext(ctx context.Context, query string, a ...any) (sql.Result, error) {
-	stmt, err := p.statement(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	return stmt.Exec(a...)
-}
-
-func (p *prepared) QueryContext(ctx context.Context, query string, a ...any) (*sql.Rows, error) {
-	stmt, err := p.statement(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	return stmt.Query(a...)
-}
-
-// sqliteWriter is the one connection that writes. Callers take turns in the
-// order that they came, which SQLite's own busy waiting does not give.
-type sqliteWriter struct {
-	prepared
-	turn chan struct{}
-}
-
-func (w *sqliteWriter) transact(ctx context.Context, work func(querier) error) error {
-	select {
-	case w.turn <- struct{}{}:
-		defer func() { <-w.turn }()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	if _, err := w.ExecContext(ctx, "BEGIN IMMEDIATE"); err != nil {
+// KeysAfter implements store.Sole.
+func (s *SQLite) KeysAfter(ctx context.Context, after store.ID, limit int) ([]store.LinkKeys, error) {
+	page := make([]store.LinkKeys, 0, limit)
+	var id, fold sql.RawBytes
+	var digest store.Digest
+	const query = "SELECT id, fold, IFNULL(destination, 0), IFNULL(request, 0) FROM links WHERE id > ? ORDER BY id LIMIT ?"
+	columns := args{&id, &fold, &digest.Destination, &digest.Request}
+	err := eachRow(ctx, s.scans, query, args{raw(after), limit}, func(rows *sql.Rows) error {
+		err := rows.Scan(columns...)
+		page = append(page, store.LinkKeys{ID: store.ID(id), Fold: string(fold), Digest: digest})
 		return err
-	}
-	committed := false
-	defer func() {
-		if !committed {
-			// This fails if SQLite has rolled back already, as on a full disk.
-			_, _ = w.ExecContext(context.Background(), "ROLLBACK")
-		}
-	}()
-	if err := work(w); err != nil {
-		return err
-	}
-	_, err := w.ExecContext(ctx, "COMMIT")
-	committed = err == nil
-	return err
-}
-
-func (w *sqliteWriter) close() (err error) {
-	w.turn <- struct{}{}
-	defer func() { <-w.turn }()
-	for _, stmt := range w.statements.Range {
-		err = errors.Join(err, stmt.(*sql.Stmt).Close())
-	}
-	return err
+	})
+	return page, err
 }

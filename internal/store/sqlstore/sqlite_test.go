@@ -24,7 +24,7 @@ func must(t *testing.T, err error) {
 
 func newPath(t *testing.T) string { return filepath.Join(t.TempDir(), "duan.db") }
 
-func openSQLite(t *testing.T, path string) *sqlstore.Store {
+func openSQLite(t *testing.T, path string) *sqlstore.SQLite {
 	t.Helper()
 	s, err := sqlstore.OpenSQLite(t.Context(), path)
 	must(t, err)

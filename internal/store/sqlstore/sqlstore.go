@@ -7,7 +7,6 @@ import (
 	"database/sql"
 	"embed"
 	"fmt"
-	"io"
 	"io/fs"
 
 	"github.com/pressly/goose/v3"
@@ -57,17 +56,14 @@ type Store struct {
 	// so that statistics cannot hold up a redirect.
 	lookups, scans querier
 	// transact runs work in a transaction, perhaps more than once.
-	transact  func(ctx context.Context, work func(querier) error) error
-	exclusive bool
-	close     func() error
-	// backup is nil except on SQLite.
-	backup func(context.Context, io.Writer) error
+	transact func(ctx context.Context, work func(querier) error) error
+	close    func() error
 }
 
 var _ store.Store = (*Store)(nil)
 
 // Exclusive implements store.Store.
-func (s *Store) Exclusive() bool { return s.exclusive }
+func (*Store) Exclusive() bool { return false }
 
 // Close implements store.Store.
 func (s *Store) Close() error { return s.close() }

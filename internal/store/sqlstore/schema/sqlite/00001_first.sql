@@ -17,8 +17,20 @@ CREATE TABLE links (
 CREATE INDEX links_created ON links (created);
 CREATE INDEX links_owner ON links (owner, created);
 CREATE INDEX links_channel ON links (channel, created) WHERE channel IS NOT NULL;
-CREATE UNIQUE INDEX links_digest ON links (destination, request) WHERE destination IS NOT NULL;
 CREATE UNIQUE INDEX links_fold ON links (fold) WHERE fold IS NOT NULL;
+
+-- The index of links by digest, and its newest entries: see sqlite_digests.go.
+CREATE TABLE digests (
+    destination INTEGER NOT NULL,
+    request     INTEGER NOT NULL,
+    id          BLOB    NOT NULL,
+    PRIMARY KEY (destination, request, id)
+) WITHOUT ROWID;
+
+CREATE TABLE digest_log (
+    count   INTEGER PRIMARY KEY, -- of all entries, up to the end of these
+    entries BLOB    NOT NULL
+);
 
 CREATE TABLE tags (
     tag     BLOB    NOT NULL,

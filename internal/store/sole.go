@@ -1,0 +1,28 @@
+package store
+
+import (
+	"context"
+	"io"
+)
+
+// LinkKeys are what a link can be looked up by.
+type LinkKeys struct {
+	ID     ID
+	Fold   string
+	Digest Digest
+}
+
+// Keys returns what the row can be looked up by.
+func (r *Row) Keys() LinkKeys { return LinkKeys{r.ID, r.Fold, r.Digest} }
+
+// Sole is an exclusive store, with what only such a store has a use for.
+type Sole interface {
+	Store
+	// KeysAfter returns the keys of up to limit links whose ids follow after, in order.
+	KeysAfter(ctx context.Context, after ID, limit int) ([]LinkKeys, error)
+	// InsertKnowing is Insert for a caller who knows, wherever unseen is set, that no
+	// link and no earlier row has had that row's digest. This spares the store a read.
+	InsertKnowing(ctx context.Context, rows []*Row, unseen []bool) ([]bool, error)
+	// Backup writes a consistent copy of the whole store.
+	Backup(ctx context.Context, out io.Writer) error
+}

@@ -1,0 +1,38 @@
+package sqlstore
+
+import (
+	"context"
+	"database/sql"
+	"io"
+	"os"
+)
+
+const backupSuffix = ".backup"
+
+// Backup implements store.Sole.
+func (s *SQLite) Backup(ctx context.Context, out io.Writer) error {
+	select {
+	case s.backingUp <- struct{}{}:
+		defer func() { <-s.backingUp }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	copied := s.file + backupSuffix
+	snapshot, err := os.OpenFile(copied, os.O_CREATE|os.O_TRUNC|os.O_RDWR, 0o600)
+	if err != nil {
+		return err
+	}
+	defer func() { _, _ = snapshot.Close(), os.Remove(copied) }()
+	db, err := sql.Open("sqlite", fileURI(s.file)+"?mode=ro&_pragma=busy_timeout(5000)&_pragma=synchronous(OFF)")
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	// This reads within one transaction, and holds up no writer. The copy goes
+	// to disk first, so that a slow client cannot keep the WAL from being reset.
+	if _, err := db.ExecContext(ctx, "VACUUM INTO ?", copied); err != nil {
+		return err
+	}
+	_, err = io.Copy(out, snapshot)
+	return err
+}
