@@ -13,11 +13,11 @@ import (
 
 // belongings is one of everything that a store can hold.
 type belongings struct {
-	member  string
-	revoked string
-	bulk    []result
-	order   newLink
-	ordered link
+	Member  string
+	Revoked string
+	Bulk    []result
+	Order   newLink
+	Ordered link
 }
 
 // copiedLinks is more than a copy takes in one step.
@@ -31,23 +31,23 @@ func fillForCopy(s *server) (b belongings) {
 		for i := range links {
 			links[i] = newLink{LongURL: nthCopied(first + i), Channel: []string{"", "sms", "微信"}[i%3], Tags: []string{fmt.Sprint("tag", i%7)}}
 		}
-		b.bulk = append(b.bulk, s.createBatch(links)...)
+		b.Bulk = append(b.Bulk, s.createBatch(links)...)
 	}
 	member, revoked := s.addUser("mei", "member"), s.addKey("mei", "read")
 	s.mustCall(http.MethodDelete, "/keys/"+revoked.ID, "")
-	b.member, b.revoked, b.order = member.key, revoked.Key, newLink{LongURL: example("order"), Reuse: new(false), IdempotencyKey: "order-1"}
-	b.ordered = member.create(b.order)
+	b.Member, b.Revoked, b.Order = member.key, revoked.Key, newLink{LongURL: example("order"), Reuse: new(false), IdempotencyKey: "order-1"}
+	b.Ordered = member.create(b.Order)
 	member.create(newLink{LongURL: example("文档"), Alias: "Docs/文档", Title: "短 😀"})
 	s.mustCall(http.MethodPost, "/domains", `{"host":"go.example"}`)
-	s.createLimited(limitedLink{newLink: aliased("elsewhere"), Domain: "go.example", Password: "open sesame", ExpiresAt: time.Now().AddDate(1, 0, 0)})
+	s.createLimited(limitedLink{newLink: aliased("elsewhere"), Domain: "go.example", Password: "open sesame", ExpiresAt: time.Now().AddDate(100, 0, 0)})
 	s.main.get(s.createLimited(limitedLink{newLink: aliased("once"), MaxVisits: 1}).Code, http.StatusFound)
 	s.mustCall(http.MethodDelete, linkPath(s.create(aliased("deleted")).Code), "")
 	s.create(newLink{LongURL: "https://bad.example/", Alias: "banned"})
 	s.addBan(ban{Host: "bad.example", Note: "spam"})
 	for i := range 1500 {
-		s.main.clickWith(b.bulk[i*i%copiedLinks].Link.Code, http.Header{"Referer": {fmt.Sprintf("https://site%d.example/", i%300)}})
+		s.main.clickWith(b.Bulk[i*i%copiedLinks].Link.Code, http.Header{"Referer": {fmt.Sprintf("https://site%d.example/", i%300)}})
 	}
-	s.main.as(crawler).get(b.bulk[0].Link.Code, http.StatusFound)
+	s.main.as(crawler).get(b.Bulk[0].Link.Code, http.StatusFound)
 	return b
 }
 
@@ -57,7 +57,7 @@ func portrait(s *server, b belongings, day time.Time) map[string]string {
 	said := make(map[string]string)
 	for _, route := range []string{
 		"/stats" + period, "/stats" + period + "&channel=sms", "/stats" + period + "&tag=tag1", "/stats/top" + period,
-		linkPath(b.bulk[0].Link.Code) + "/stats" + period, "/links?tag=tag3&limit=1000", "/export", "/users", "/bans", "/domains", "/audit",
+		linkPath(b.Bulk[0].Link.Code) + "/stats" + period, "/links?tag=tag3&limit=1000", "/export", "/users", "/bans", "/domains", "/audit",
 	} {
 		said[route] = s.mustCall(http.MethodGet, route, "").body
 	}
@@ -67,11 +67,11 @@ func portrait(s *server, b belongings, day time.Time) map[string]string {
 // wantWorking changes nothing in the store that a portrait shows.
 func (b belongings) wantWorking(s *server) {
 	s.t.Helper()
-	s.withKey(b.member).wantReused(b.order, b.ordered)
-	s.wantReused(newLink{LongURL: nthCopied(0), Tags: []string{"tag0"}}, *b.bulk[0].Link)
-	s.withKey(b.revoked).wantCallRefused(http.MethodGet, "/links", "", http.StatusUnauthorized, "unauthorized")
+	s.withKey(b.Member).wantReused(b.Order, b.Ordered)
+	s.wantReused(newLink{LongURL: nthCopied(0), Tags: []string{"tag0"}}, *b.Bulk[0].Link)
+	s.withKey(b.Revoked).wantCallRefused(http.MethodGet, "/links", "", http.StatusUnauthorized, "unauthorized")
 	s.wantRefused(newLink{LongURL: example(1), Alias: "docs/文档"}, http.StatusConflict, "alias-taken")
-	s.main.want(s.main.request(http.MethodHead, b.ordered.Code), http.StatusFound)
+	s.main.want(s.main.request(http.MethodHead, b.Ordered.Code), http.StatusFound)
 	for _, gone := range []string{"once", "deleted", "banned"} {
 		s.main.get(gone, http.StatusGone)
 	}
@@ -117,7 +117,7 @@ func TestAStoreCopiedThroughEveryEngineAndBackIsUnchanged(t *testing.T) {
 	moveTo("SQLite", "sqlite:"+filepath.Join(s.shell.home, "last.db"))
 
 	serve(from)
-	for _, r := range b.bulk[:20] {
+	for _, r := range b.Bulk[:20] {
 		must(t, s.main.follows(*r.Link))
 	}
 	must(t, s.main.follows(s.create(newLink{LongURL: example("new")})))

@@ -1,0 +1,100 @@
+package e2e
+
+import (
+	"archive/zip"
+	"context"
+	"database/sql"
+	"errors"
+	"flag"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"duan/internal/changes"
+	"duan/internal/store"
+	"duan/internal/store/sqlstore"
+)
+
+var freeze = flag.Bool("freeze", false, "save the sample as the archive of a format that has none")
+
+// The sample is made on every run, so that it is ready for the next format and a
+// new kind of record cannot be left out of it.
+func TestTheSampleForFreezingHoldsEveryKindOfRecord(t *testing.T) {
+	t.Parallel()
+	s := startServer(t, frozenFlags...)
+	f := frozen{AdminKey: s.key, Belongings: fillForCopy(s), Answers: map[string]string{}, Events: map[string]string{}}
+	fillTheRest(s)
+	s.inStore(func(db *sqlstore.SQLite) {
+		// Only nodes that share a store log their changes.
+		feed, _, err := changes.NewSharedFeed(t.Context(), db, time.Now)
+		must(t, err)
+		must(t, feed.Follow(t.Context(), changes.Links, func(context.Context, []string) error { return nil }))
+		must(t, feed.Make(t.Context(), changes.Change{Topic: changes.Links, Names: []string{"/once"}}, func(context.Context) error { return nil }))
+		for _, kind := range store.Kinds {
+			if records, err := db.ListRecords(t.Context(), store.RecordQuery{Kind: kind, Limit: 1}); len(records) == 0 {
+				t.Errorf("the sample has no record of the kind %q (%v)", kind, err)
+			}
+		}
+	})
+	folder := t.TempDir()
+	leaveAJournal(s, folder, f.Belongings.Ordered.Code)
+
+	s.restart()
+	s.wantTotal(f.Belongings.Ordered.Code, total{Clicks: 1})
+	day := time.Now().UTC().Truncate(24 * time.Hour)
+	period := "?interval=day&from=" + day.AddDate(0, 0, -1).Format(time.RFC3339) + "&to=" + day.AddDate(0, 0, 1).Format(time.RFC3339)
+	for _, route := range []string{
+		"/stats" + period, "/stats" + period + "&channel=sms", "/stats" + period + "&tag=tag1", "/stats/top" + period,
+		linkPath(f.Belongings.Bulk[0].Link.Code) + "/stats" + period, "/links?tag=tag3&limit=1000", "/links?longURL=" + nthCopied(7),
+		"/export", "/users", "/bans", "/domains",
+	} {
+		f.Answers[route] = s.answer(route)
+	}
+	f.Events["/audit"], f.Events["/reports"] = s.answer("/audit"), s.answer("/reports")
+	if *freeze && !t.Failed() {
+		must(t, os.WriteFile(filepath.Join(folder, frozenFacts), []byte(encode(t, f)), 0o600))
+		file, err := os.OpenFile(frozenPath(store.Format), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o644)
+		must(t, err)
+		archive := zip.NewWriter(file)
+		must(t, errors.Join(archive.AddFS(os.DirFS(folder)), archive.Close(), file.Close()))
+	}
+}
+
+// fillTheRest adds what fillForCopy leaves out, and stops the server.
+func fillTheRest(s *server) {
+	s.main.want(s.main.form("Docs/"+escape("文档")+"+", "reason", "Steals passwords"), http.StatusOK)
+	s.signIn("admin").post("account", "password="+frozenPassword, http.StatusSeeOther)
+	s.loginToken("mei")
+	s.createLimited(limitedLink{newLink: newLink{LongURL: example("rated"), Redirect: 307, ForwardQuery: true}, VisitRate: "5/m"})
+	s.edit(s.create(aliased("disabled")).Code, change{Disabled: new(true)})
+	s.mustCall(http.MethodPost, "/import", `{"links":[{"code":"old","longURL":"https://example.com/old","clicks":41,"createdAt":"2015-01-02T03:04:05Z"}]}`)
+	s.stop()
+	s.flags = slices.Concat(frozenFlags, []string{"--codes", "snowflake"})
+	s.start()
+	s.create(newLink{LongURL: example("snowflake")})
+	s.stop()
+	s.flags = frozenFlags
+}
+
+// leaveAJournal copies into folder the store, and a journal with one click that
+// the store has not seen. The server is left running.
+func leaveAJournal(s *server, folder, code string) {
+	s.start()
+	db, err := sql.Open("sqlite", filepath.Join(s.data, "duan.db")+"?_txlock=immediate&_pragma=busy_timeout(60000)")
+	must(s.t, err)
+	defer db.Close()
+	s.shell.run(exitDone, "backup", filepath.Join(folder, "duan.db"))
+	lock, err := db.Begin()
+	must(s.t, err)
+	s.main.get(code, http.StatusFound)
+	eventually(s.t, func() error {
+		if s.metricValue("duan_click_journal_bytes") == 0 {
+			return errors.New("the click is not in the journal")
+		}
+		return nil
+	})
+	must(s.t, errors.Join(os.CopyFS(filepath.Join(folder, "journal"), os.DirFS(filepath.Join(s.data, "journal"))), lock.Rollback()))
+}
