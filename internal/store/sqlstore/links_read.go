@@ -80,23 +80,17 @@ func (s *Store) ByFold(ctx context.Context, fold string) (*store.Row, error) {
 // ByDigests implements store.Links.
 func (s *Store) ByDigests(ctx context.Context, digests []store.Digest) ([]*store.Row, error) {
 	found := make(map[store.Digest]*store.Row)
-	err := withDigests(digests, func(match string, a args) error {
-		return eachLink(ctx, s.lookups, selectLinks+" WHERE "+match, a, func(r *store.Row) { found[r.Digest] = r })
-	})
-	return store.InOrder(digests, found), err
-}
-
-// withDigests calls run for each chunk of digests, with a condition that matches them.
-func withDigests(digests []store.Digest, run func(match string, a args) error) error {
 	same := func(d store.Digest) any { return d }
-	return withKeys(digests, same, func(_ string, chunk args) error {
+	err := withKeys(digests, same, func(_ string, chunk args) error {
 		a := make(args, 0, 2*len(chunk))
 		for _, d := range chunk {
 			a = append(a, d.(store.Digest).Destination, d.(store.Digest).Request)
 		}
-		const pair = "(destination = ? AND request = ?)"
-		return run(strings.Repeat(pair+" OR ", len(chunk)-1)+pair, a)
+		const pair = "(l.destination = ? AND l.request = ?)"
+		query := selectLinks + " WHERE " + strings.Repeat(pair+" OR ", len(chunk)-1) + pair
+		return eachLink(ctx, s.lookups, query, a, func(r *store.Row) { found[r.Digest] = r })
 	})
+	return store.InOrder(digests, found), err
 }
 
 // ByTokens implements store.Links.

@@ -18,7 +18,7 @@ import (
 // So a commit only appends its entries to a log, and moves to the index a few
 // buckets' worth that have gathered in memory and lie close together.
 //
-// An entry is a hint that is checked against its link. So one that is left over
+// An entry is always checked against its link. So one that is left over
 // or repeated does no harm, and only a missing one would.
 type digestIndex struct {
 	// inserting is held from before a commit until waiting has advanced.
@@ -79,7 +79,7 @@ func (s *SQLite) InsertKnowing(ctx context.Context, rows []*store.Row, unseen []
 		}
 		for i, r := range rows {
 			if stored[i] && r.Digest.Destination != 0 {
-				fresh = append(fresh, entry{r.Digest, []byte(r.ID)})
+				fresh = append(fresh, entryOf(r))
 			}
 		}
 		return logEntries(ctx, tx, w, fresh)
@@ -153,9 +153,9 @@ func logEntries(ctx context.Context, tx querier, w *waiting, fresh []entry) erro
 }
 
 func indexEntries(ctx context.Context, tx querier, due []entry) error {
-	slices.SortFunc(due, func(a, b entry) int { return cmp.Compare(a.Destination, b.Destination) })
-	_, err := insertRows(ctx, tx, "INSERT OR IGNORE INTO digests (destination, request, id)", "", due, func(a args, e entry) args {
-		return append(a, e.Destination, e.Request, e.id)
+	slices.SortFunc(due, func(a, b entry) int { return cmp.Compare(a.hint, b.hint) })
+	_, err := insertRows(ctx, tx, "INSERT OR IGNORE INTO digests (hint, id)", "", due, func(a args, e entry) args {
+		return append(a, int64(e.hint), e.id)
 	})
 	return err
 }
@@ -167,12 +167,11 @@ func (s *SQLite) Update(ctx context.Context, row *store.Row) error {
 		if err != nil || old.Digest == row.Digest {
 			return err
 		}
-		_, err = tx.ExecContext(ctx, "DELETE FROM digests WHERE destination = ? AND request = ? AND id = ?",
-			old.Digest.Destination, old.Digest.Request, raw(row.ID))
+		_, err = tx.ExecContext(ctx, "DELETE FROM digests WHERE hint = ? AND id = ?", int64(hintOf(old.Digest)), raw(row.ID))
 		if err != nil || row.Digest.Destination == 0 {
 			return err
 		}
-		return indexEntries(ctx, tx, []entry{{row.Digest, []byte(row.ID)}})
+		return indexEntries(ctx, tx, []entry{entryOf(row)})
 	})
 }
 
@@ -180,10 +179,10 @@ func (s *SQLite) Update(ctx context.Context, row *store.Row) error {
 func holders(ctx context.Context, q querier, w *waiting, digests []store.Digest) (map[store.Digest]*store.Row, error) {
 	var ids []store.ID
 	for _, d := range digests {
-		ids = w.find(ids, d)
+		ids = w.find(ids, hintOf(d), hintOf(d))
 	}
-	err := withDigests(digests, func(match string, a args) error {
-		return eachRow(ctx, q, "SELECT id FROM digests WHERE "+match, a, func(rows *sql.Rows) error {
+	err := withKeys(digests, func(d store.Digest) any { return int64(hintOf(d)) }, func(list string, a args) error {
+		return eachRow(ctx, q, "SELECT id FROM digests WHERE hint IN "+list, a, func(rows *sql.Rows) error {
 			var id sql.RawBytes
 			err := rows.Scan(&id)
 			ids = append(ids, store.ID(id))
@@ -222,12 +221,14 @@ func (s *SQLite) List(ctx context.Context, q store.Query) ([]*store.Row, error) 
 	if err != nil {
 		return nil, err
 	}
+	first := hintOf(store.Digest{Destination: q.Destination})
+	last := first | requestMask
 	// There may be more of these than a statement takes arguments.
 	var quoted []string
-	for _, id := range w.find(nil, store.Digest{Destination: q.Destination}) {
+	for _, id := range w.find(nil, first, last) {
 		quoted = append(quoted, `"`+hex.EncodeToString([]byte(id))+`"`)
 	}
 	const query = selectLinks + " WHERE l.destination = ? AND l.id IN" +
-		" (SELECT id FROM digests WHERE destination = ? UNION ALL SELECT unhex(value) FROM json_each(?))"
-	return s.page(ctx, q, query, args{q.Destination, q.Destination, "[" + strings.Join(quoted, ",") + "]"})
+		" (SELECT id FROM digests WHERE hint BETWEEN ? AND ? UNION ALL SELECT unhex(value) FROM json_each(?))"
+	return s.page(ctx, q, query, args{q.Destination, int64(first), int64(last), "[" + strings.Join(quoted, ",") + "]"})
 }

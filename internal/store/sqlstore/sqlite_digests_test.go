@@ -37,7 +37,7 @@ func TestEveryDigestIsFoundAcrossSweepsAndRestarts(t *testing.T) {
 		}
 		filler := make([]entry, random.IntN(sweepLength/22))
 		for i := range filler {
-			filler[i] = entry{store.Digest{Destination: int64(random.IntN(50)) << 56}, []byte("\x02none")}
+			filler[i] = entry{hint(random.IntN(50)) << 56, []byte("\x02none")}
 		}
 		check(s.transact(ctx, func(tx querier) error { return logEntries(ctx, tx, s.digests.waiting, filler) }))
 		s.digests.waiting.advance(filler)

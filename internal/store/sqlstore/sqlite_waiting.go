@@ -21,21 +21,36 @@ const (
 
 var errDamagedLog = errors.New("the log of digests is damaged")
 
-// entry says that a link had a digest when it was stored.
-type entry struct {
-	store.Digest
-	id []byte
+// hint is 40 bits of a digest's destination and then 24 of its request, so that a
+// destination's links lie together. Different digests can share one.
+type hint int64
+
+const requestMask hint = 1<<24 - 1
+
+func hintOf(d store.Digest) hint {
+	const spread = -0x61c8864680b583eb // 2^64 over the golden ratio, which mixes all bits into the top ones
+	return hint(d.Destination*spread)&^requestMask | hint(d.Request*spread>>40)&requestMask
 }
 
-// entries are laid end to end: each half of the digest in 8 bytes, the id's
-// length in 2, and the id. Numbers are big-endian.
+// bucket keeps the index's order, in which negative numbers come first.
+func (h hint) bucket() int { return int(h>>(64-bucketBits)) + buckets/2 }
+
+// entry says that a link had a hint when it was stored.
+type entry struct {
+	hint hint
+	id   []byte
+}
+
+func entryOf(r *store.Row) entry { return entry{hintOf(r.Digest), []byte(r.ID)} }
+
+// entries are laid end to end: the hint in 8 bytes, the id's length in 2, and the
+// id. Numbers are big-endian.
 type entries []byte
 
-const entryHead = 18
+const entryHead = 10
 
 func (list entries) with(e entry) entries {
-	list = binary.BigEndian.AppendUint64(list, uint64(e.Destination))
-	list = binary.BigEndian.AppendUint64(list, uint64(e.Request))
+	list = binary.BigEndian.AppendUint64(list, uint64(e.hint))
 	return append(binary.BigEndian.AppendUint16(list, uint16(len(e.id))), e.id...)
 }
 
@@ -43,18 +58,14 @@ func (list entries) with(e entry) entries {
 func (list entries) all() iter.Seq[entry] {
 	return func(yield func(entry) bool) {
 		for rest := list; len(rest) >= entryHead; {
-			end := entryHead + int(binary.BigEndian.Uint16(rest[16:]))
-			digest := store.Digest{Destination: int64(binary.BigEndian.Uint64(rest)), Request: int64(binary.BigEndian.Uint64(rest[8:]))}
-			if end > len(rest) || !yield(entry{digest, rest[entryHead:end]}) {
+			end := entryHead + int(binary.BigEndian.Uint16(rest[8:]))
+			if end > len(rest) || !yield(entry{hint(binary.BigEndian.Uint64(rest)), rest[entryHead:end]}) {
 				return
 			}
 			rest = rest[end:]
 		}
 	}
 }
-
-// bucketOf keeps the index's order, in which negative numbers come first.
-func bucketOf(destination int64) int { return int(destination>>(64-bucketBits)) + buckets/2 }
 
 // waiting holds the entries that are not yet in the index, by their place in it.
 // Which those are follows from the count of all entries so far, so replaying the
@@ -87,7 +98,7 @@ func (w *waiting) due(fresh []entry) (due []entry) {
 		}
 	}
 	for _, e := range fresh {
-		if swept[bucketOf(e.Destination)] {
+		if swept[e.hint.bucket()] {
 			due = append(due, e)
 		}
 	}
@@ -99,7 +110,7 @@ func (w *waiting) advance(fresh []entry) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, e := range fresh {
-		bucket := &w.buckets[bucketOf(e.Destination)]
+		bucket := &w.buckets[e.hint.bucket()]
 		*bucket = bucket.with(e)
 	}
 	for bucket := range w.sweptBy(len(fresh)) {
@@ -108,12 +119,12 @@ func (w *waiting) advance(fresh []entry) {
 	w.count += int64(len(fresh))
 }
 
-// find appends the ids of a digest's entries. A Request of 0 matches any.
-func (w *waiting) find(ids []store.ID, d store.Digest) []store.ID {
+// find appends the ids of the entries from first to last, which share a destination.
+func (w *waiting) find(ids []store.ID, first, last hint) []store.ID {
 	w.mu.RLock()
 	defer w.mu.RUnlock()
-	for e := range w.buckets[bucketOf(d.Destination)].all() {
-		if e.Destination == d.Destination && (d.Request == 0 || e.Request == d.Request) {
+	for e := range w.buckets[first.bucket()].all() {
+		if first <= e.hint && e.hint <= last {
 			ids = append(ids, store.ID(e.id))
 		}
 	}

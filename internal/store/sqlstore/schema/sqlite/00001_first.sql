@@ -21,10 +21,9 @@ CREATE UNIQUE INDEX links_fold ON links (fold) WHERE fold IS NOT NULL;
 
 -- The index of links by digest, and its newest entries: see sqlite_digests.go.
 CREATE TABLE digests (
-    destination INTEGER NOT NULL,
-    request     INTEGER NOT NULL,
-    id          BLOB    NOT NULL,
-    PRIMARY KEY (destination, request, id)
+    hint INTEGER NOT NULL,
+    id   BLOB    NOT NULL,
+    PRIMARY KEY (hint, id)
 ) WITHOUT ROWID;
 
 CREATE TABLE digest_log (
