@@ -171,7 +171,14 @@ func run(r rig, chosen []scenario) (err error) {
 		if r.dir, err = os.MkdirTemp(root, s.name); err != nil {
 			return err
 		}
+		before, err := readHostTime()
+		if err != nil {
+			return err
+		}
 		found, err := s.run(ctx, r)
+		if after, err := readHostTime(); err == nil && after.percentStolenSince(before) > 0 {
+			found.note("The host withheld %d%% of the processor time that was asked for.", after.percentStolenSince(before))
+		}
 		// What was measured before a check failed is still worth seeing.
 		if err := errors.Join(err, found.print(os.Stdout, s, r)); err != nil {
 			return fmt.Errorf("%s: %w", s.name, err)
