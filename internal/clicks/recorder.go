@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"duan/internal/store"
+	"duan/internal/yield"
 )
 
 const (
@@ -156,10 +157,11 @@ func (r *Recorder) shipInTime(ctx context.Context) {
 		now, recorded := time.Now(), r.Recorded.Load()
 		busy := float64(recorded-seen) > busyRate*now.Sub(looked).Seconds() && r.Backlog() < r.JournalSize/4
 		seen, looked = recorded, now
-		if rested := now.Sub(shipped); rested < pause || busy && rested < busyPause {
+		if rested := now.Sub(shipped); rested < pause || busy && rested < busyPause || r.Backlog() == 0 {
 			return
 		}
-		err := r.shipper.drain(ctx)
+		var err error
+		yield.Beside(func() { err = r.shipper.drain(ctx) })
 		shipped = time.Now()
 		pause = min(shipped.Sub(now), maxPause)
 		if err != nil && ctx.Err() == nil {

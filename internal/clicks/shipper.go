@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"duan/internal/store"
+	"duan/internal/yield"
 )
 
 const (
@@ -17,8 +18,6 @@ const (
 	shipmentGrace   = 10 * time.Second
 	// shipmentBits is the part of a shipment's number that counts within its segment.
 	shipmentBits = 24
-	// maxRest bounds the rest between two shipments of one segment.
-	maxRest = 10 * time.Millisecond
 )
 
 // shipper moves the journal into the store. One goroutine uses it at a time.
@@ -55,15 +54,10 @@ func (s *shipper) ship(ctx context.Context, seg segment) error {
 	}
 	defer file.Close()
 	number := seg.number << shipmentBits
-	var rest time.Duration
 	return sumSegment(file, func(counts []store.Count) error {
 		if number++; seg.sender == s.sender && number <= s.sent {
 			return nil
 		}
-		// While every core is taken, Go looks at the network only every 10 ms, and
-		// visits pile up. A rest lets them through before the next shipment.
-		time.Sleep(rest)
-		defer func(start time.Time) { rest = min(time.Since(start)/2, maxRest) }(time.Now())
 		err := s.send(ctx, store.Shipment{Sender: seg.sender, Number: number, Counts: counts})
 		if err == nil {
 			s.sender, s.sent = seg.sender, number
@@ -97,12 +91,15 @@ func (s *shipper) bypass(ctx context.Context, frame []byte) error {
 
 // sumSegment passes a segment's clicks, summed, to send, a shipment at a time.
 func sumSegment(segment io.Reader, send func([]store.Count) error) error {
-	sums := newSums()
+	sums, read := newSums(), 0
 	err := readFrames(segment, func(clicks []byte) error {
 		var c click
 		// A frame that passed its checksum and still cannot be read is given up
 		// at that point, or it would hold back every click after it for ever.
 		for r := (reader{data: clicks}); len(r.data) > 0 && r.click(&c) == nil; {
+			if read++; read%64 == 0 {
+				yield.IfDue()
+			}
 			if sums.add(&c); sums.full() {
 				if err := sums.ship(send); err != nil {
 					return err

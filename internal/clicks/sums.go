@@ -7,6 +7,7 @@ import (
 	"duan/internal/link"
 	"duan/internal/store"
 	"duan/internal/tally"
+	"duan/internal/yield"
 )
 
 // A segment must turn into the same shipments each time that it is read, or a
@@ -165,6 +166,7 @@ func (s *sums) ship(send func([]store.Count) error) error {
 	totals := newGroupSums(s.values)
 	var counts []store.Count
 	for _, sum := range links {
+		yield.IfDue()
 		if len(counts) == shipmentSize {
 			if err := send(counts); err != nil {
 				return err
