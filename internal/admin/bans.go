@@ -11,8 +11,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
-
 	"duan/internal/account"
 	"duan/internal/changes"
 	"duan/internal/guard"
@@ -103,59 +101,6 @@ func (s *Service) showBan(record store.Record) (Ban, error) {
 		ban.User = s.Accounts.Name(link.Owner(owner))
 	}
 	return ban, err
-}
-
-func (s *Service) target(ctx context.Context, b *NewBan) (guard.Target, error) {
-	named := 0
-	for _, field := range [...]string{b.Host, b.URL, b.Code, b.User} {
-		named += min(len(field), 1)
-	}
-	switch {
-	case named != 1 || b.Domain != "" && b.Code == "":
-		return "", link.Errorf(link.InvalidField, "a ban names exactly one of host, url, code (with its domain) and user")
-	case b.Host != "":
-		return guard.HostTarget(b.Host)
-	case b.URL != "":
-		return guard.PrefixTarget(b.URL, append(link.Schemes{"http", "https"}, s.Schemes...))
-	case b.User != "":
-		owner, err := s.Accounts.Owner(ctx, b.User)
-		return guard.OwnerTarget(owner), err
-	}
-	ref, err := s.bannedRef(ctx, b)
-	return guard.CodeTarget(ref), err
-}
-
-// bannedRef finds a link as a visit would, so that banning the code in a report
-// bans the link that the reporter reached. A code that no link has yet is kept
-// from being used.
-func (s *Service) bannedRef(ctx context.Context, b *NewBan) (ref link.Ref, err error) {
-	ref.Code = norm.NFC.String(b.Code)
-	if ref.Domain, err = s.Site.Domain(b.Domain); err != nil {
-		return ref, err
-	}
-	if strings.Contains(b.Code, "://") {
-		clean, err := link.CleanURL(b.Code, link.Schemes{"http", "https"})
-		var own bool
-		if err == nil {
-			ref, own = s.Site.Parse(clean)
-		}
-		if !own {
-			return ref, link.Errorf(link.InvalidField, "that is not one of this service's short URLs; to ban a destination, use url").In("code")
-		}
-	}
-	if !link.Possible(ref.Code) || len(ref.Code) > link.MaxAlias {
-		return ref, link.Errorf(link.InvalidField, "no link can have that code").In("code")
-	}
-	row, err := s.Store.Get(ctx, s.Keys.ID(ref))
-	if errors.Is(err, store.ErrNotFound) {
-		row, err = s.Store.ByFold(ctx, store.FoldOf(ref))
-	}
-	if errors.Is(err, store.ErrNotFound) {
-		return ref, nil
-	} else if err != nil {
-		return ref, err
-	}
-	return row.Ref, nil
 }
 
 // AddBan adds one ban. If it was in force already, it keeps its note and time.

@@ -6,18 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
 	"duan/internal/link"
 	"duan/internal/stats"
-)
-
-const (
-	chartRows  = 31
-	chartWidth = 40
-	shownNames = 10
 )
 
 type statsCommand struct {
@@ -105,63 +98,4 @@ func (c *statsCommand) showTop(ctx context.Context, console Console, client *cli
 	return printTable(console, []string{"SHORT URL", "CLICKS", "BOTS", "DESTINATION"}, ranking.Links, func(r stats.Ranked) []string {
 		return []string{r.Link.ShortURL, strconv.FormatInt(r.Clicks, 10), strconv.FormatInt(r.Bots, 10), r.Link.LongURL}
 	})
-}
-
-func describeCovered(c stats.Covered) string {
-	text := "from " + c.From.Format(minuteLayout) + " to " + c.To.Format(minuteLayout+" -07:00")
-	if !c.Exact {
-		text += " (old days are rounded to UTC)"
-	}
-	return text
-}
-
-func printReport(console Console, r *stats.Report, interval stats.Interval) error {
-	fmt.Fprintf(console.Out, "Clicks: %d, bots: %d, %s\n", r.Clicks, r.Bots, describeCovered(r.Covered))
-	if r.Clicks == 0 {
-		return nil
-	}
-	fmt.Fprintln(console.Out)
-	printChart(console, r.Series, interval)
-	for _, b := range r.Breakdowns() {
-		shares := b.Shares
-		if len(shares) > shownNames+1 {
-			rest := stats.Share{Name: fmt.Sprintf("(%d more)", len(shares)-shownNames)}
-			for _, s := range shares[shownNames:] {
-				rest.Clicks += s.Clicks
-			}
-			shares = append(shares[:shownNames:shownNames], rest)
-		}
-		fmt.Fprintln(console.Out)
-		err := printTable(console, []string{fmt.Sprintf("%-24s", strings.ToUpper(b.Name)), "CLICKS", "SHARE"}, shares, func(s stats.Share) []string {
-			return []string{s.Name, strconv.FormatInt(s.Clicks, 10), fmt.Sprintf("%.1f%%", 100*float64(s.Clicks)/float64(r.Clicks))}
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// printChart starts at the first click, and puts several points in each row if
-// there are many.
-func printChart(console Console, series []stats.Point, interval stats.Interval) {
-	series = series[max(0, slices.IndexFunc(series, func(p stats.Point) bool { return p.Clicks > 0 })):]
-	each := max(1, (len(series)+chartRows-1)/chartRows)
-	if each > 1 {
-		fmt.Fprintf(console.Out, "Each row is %d %ss.\n", each, interval)
-	}
-	var rows []stats.Point
-	var most int64
-	for points := range slices.Chunk(series, each) {
-		row := stats.Point{Time: points[0].Time}
-		for _, p := range points {
-			row.Clicks += p.Clicks
-		}
-		rows, most = append(rows, row), max(most, row.Clicks)
-	}
-	layout := map[stats.Interval]string{stats.Hour: minuteLayout, stats.Day: "2006-01-02", stats.Month: "2006-01"}[interval]
-	for _, row := range rows {
-		bar := strings.Repeat("█", int((row.Clicks*chartWidth+most-1)/max(most, 1)))
-		fmt.Fprintf(console.Out, "%s  %*d %s\n", row.Time.Format(layout), len(strconv.FormatInt(most, 10)), row.Clicks, bar)
-	}
 }
