@@ -3,6 +3,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -48,4 +49,21 @@ func TestBackupOfALiveStoreRestores(t *testing.T) {
 	}
 	restored.wantRefused(newLink{LongURL: "https://bad.example/"}, 403, "banned")
 	restored.wantReused(newLink{LongURL: before[0].LongURL}, before[0])
+}
+
+func TestBackupsBesideTheStoreHarmNeitherItNorThemselves(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	file := filepath.Join(s.data, "duan.db")
+	for _, target := range []string{file, file + "-wal"} {
+		if got := s.shell.run(1, "backup", target).stderr; !strings.Contains(got, "part of a store") {
+			t.Errorf("a backup to %s says %q", target, got)
+		}
+	}
+	made := s.create(newLink{LongURL: example("after")})
+	s.shell.run(0, "backup", file+".backup")
+	s.restart()
+	s.wantRedirect(made.Code, made.LongURL)
+	_, err := os.Stat(file + ".backup")
+	must(t, err)
 }

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"duan/internal/transfer/sheet"
 )
@@ -37,6 +38,8 @@ func (c Console) writeOutput(path string, mode fs.FileMode, write func(io.Writer
 	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a plain file; use -o - for standard output", path)
+	} else if err == nil && belongsToStore(path) {
+		return fmt.Errorf("%s is part of a store, which replacing it would destroy; choose another name", path)
 	} else if err == nil {
 		mode = info.Mode().Perm()
 	}
@@ -55,4 +58,10 @@ func (c Console) writeOutput(path string, mode fs.FileMode, write func(io.Writer
 		return err
 	}
 	return os.Rename(partial, path)
+}
+
+// belongsToStore knows a SQLite store's files by the lock file beside them.
+func belongsToStore(path string) bool {
+	_, err := os.Stat(strings.TrimSuffix(strings.TrimSuffix(path, "-wal"), "-shm") + ".lock")
+	return err == nil
 }

@@ -34,6 +34,8 @@ type SQLite struct {
 	digests digestIndex
 	// backingUp has room for one, since each backup takes as much disk as the store.
 	backingUp chan struct{}
+	// listing bounds the lists by destination that are being prepared.
+	listing chan struct{}
 }
 
 var _ store.Sole = (*SQLite)(nil)
@@ -96,7 +98,7 @@ func OpenSQLite(ctx context.Context, path string) (_ *SQLite, err error) {
 	// Unlike ON CONFLICT DO NOTHING, this needs no statement journal.
 	s.insertNew = "INSERT OR IGNORE INTO "
 	_ = os.Remove(file + backupSuffix) // left by a crash
-	return &SQLite{Store: s, file: file, backingUp: make(chan struct{}, 1)}, nil
+	return &SQLite{Store: s, file: file, backingUp: make(chan struct{}, 1), listing: make(chan struct{}, scanConns)}, nil
 }
 
 // lockFile makes the file, readable by its owner alone, and takes its lock. It

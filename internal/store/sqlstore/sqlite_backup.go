@@ -7,7 +7,9 @@ import (
 	"os"
 )
 
-const backupSuffix = ".backup"
+// backupSuffix names a file that is removed without asking, so it is one that
+// nobody would give to a copy of their own.
+const backupSuffix = "-scratch-of-a-backup"
 
 // Backup implements store.Sole.
 func (s *SQLite) Backup(ctx context.Context, out io.Writer) error {

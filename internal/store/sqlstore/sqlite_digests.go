@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"duan/internal/store"
@@ -221,14 +220,21 @@ func (s *SQLite) List(ctx context.Context, q store.Query) ([]*store.Row, error) 
 	if err != nil {
 		return nil, err
 	}
+	// One destination can have every waiting entry, which takes megabytes to quote.
+	select {
+	case s.listing <- struct{}{}:
+		defer func() { <-s.listing }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 	first := hintOf(store.Digest{Destination: q.Destination})
 	last := first | requestMask
 	// There may be more of these than a statement takes arguments.
-	var quoted []string
+	quoted := []byte(`[""`) // no link has the empty id
 	for _, id := range w.find(nil, first, last) {
-		quoted = append(quoted, `"`+hex.EncodeToString([]byte(id))+`"`)
+		quoted = append(hex.AppendEncode(append(quoted, `,"`...), []byte(id)), '"')
 	}
 	const query = selectLinks + " WHERE l.destination = ? AND l.id IN" +
 		" (SELECT id FROM digests WHERE hint BETWEEN ? AND ? UNION ALL SELECT unhex(value) FROM json_each(?))"
-	return s.page(ctx, q, query, args{q.Destination, int64(first), int64(last), "[" + strings.Join(quoted, ",") + "]"})
+	return s.page(ctx, q, query, args{q.Destination, int64(first), int64(last), string(quoted) + "]"})
 }
