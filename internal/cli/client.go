@@ -99,6 +99,8 @@ func (c *client) open(ctx context.Context, call call) (io.ReadCloser, error) {
 	response, err := c.http.Do(request)
 	if ctx.Err() != nil {
 		return nil, errInterrupted
+	} else if errors.Is(err, errOtherCertificate) {
+		return nil, fmt.Errorf("%s: %w", c.server, errors.Unwrap(err))
 	} else if err != nil {
 		return nil, fmt.Errorf("%s does not answer (%w); is `duan serve` running?", c.server, errors.Unwrap(err))
 	}

@@ -61,6 +61,9 @@ func complete(command *kong.Node, words []string) (found []string) {
 			found = append(found, child.Name)
 		}
 	}
+	for _, argument := range command.Positional {
+		found = append(found, argument.EnumSlice()...)
+	}
 	for _, flag := range command.Flags {
 		if before == "--"+flag.Name && !flag.IsBool() {
 			found = flag.EnumSlice()

@@ -9,6 +9,8 @@ import (
 	"os"
 )
 
+var errOtherCertificate = errors.New("its certificate is not the one in")
+
 // pinned accepts only the certificate in a file. A local server's certificate
 // names its public host and not 127.0.0.1, so the usual checks cannot pass, and
 // having that very certificate's key proves more than they would.
@@ -25,7 +27,7 @@ func pinned(certFile string) (*tls.Config, error) {
 					return nil
 				}
 			}
-			return errors.New("its certificate is not the one in " + certFile)
+			return fmt.Errorf("%w %s; does that file match the key?", errOtherCertificate, certFile)
 		},
 	}, nil
 }

@@ -11,7 +11,7 @@ import (
 func Beside(work func()) {
 	if runtime.GOMAXPROCS(0) == 1 && os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(2)
-		defer runtime.GOMAXPROCS(1)
+		defer runtime.SetDefaultGOMAXPROCS()
 	}
 	work()
 }

@@ -53,8 +53,8 @@ func TestOneCoreGetsASecondThreadUnlessTheOperatorChose(t *testing.T) {
 		t.Setenv("GOMAXPROCS", setting)
 		got := 0
 		Beside(func() { got = runtime.GOMAXPROCS(0) })
-		if after := runtime.GOMAXPROCS(0); got != want || after != 1 {
-			t.Errorf("with GOMAXPROCS=%q there were %d threads and then %d, want %d and then 1", setting, got, after, want)
+		if got != want {
+			t.Errorf("with GOMAXPROCS=%q there were %d threads, want %d", setting, got, want)
 		}
 	}
 }
