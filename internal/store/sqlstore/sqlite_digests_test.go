@@ -1,6 +1,7 @@
 package sqlstore
 
 import (
+	"database/sql"
 	"math/rand/v2"
 	"path/filepath"
 	"strconv"
@@ -62,11 +63,7 @@ func TestEveryDigestIsFoundAcrossSweepsAndRestarts(t *testing.T) {
 		}
 	}
 	var oldest int64
-	rowsOfLog, err := s.lookups.QueryContext(ctx, "SELECT MIN(count) FROM digest_log")
-	check(err)
-	defer rowsOfLog.Close()
-	rowsOfLog.Next()
-	check(rowsOfLog.Scan(&oldest))
+	check(eachRow(ctx, s.lookups, "SELECT MIN(count) FROM digest_log", nil, func(row *sql.Rows) error { return row.Scan(&oldest) }))
 	if count := s.digests.waiting.count; count < sweepLength*5/4 || count-oldest > sweepLength+sweepStep {
 		t.Errorf("after %d entries, the log still starts at %d", count, oldest)
 	}

@@ -83,7 +83,10 @@ func (w *waiting) sweptBy(n int) iter.Seq[int] {
 	first := w.count / sweepStep
 	last := min((w.count+int64(n))/sweepStep, first+buckets)
 	return func(yield func(int) bool) {
-		for step := first; step < last && yield(int(step%buckets)); step++ {
+		for step := first; step < last; step++ {
+			if !yield(int(step % buckets)) {
+				return
+			}
 		}
 	}
 }
