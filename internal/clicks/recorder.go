@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"duan/internal/store"
-	"duan/internal/yield"
 )
 
 const (
@@ -160,8 +159,7 @@ func (r *Recorder) shipInTime(ctx context.Context) {
 		if rested := now.Sub(shipped); rested < pause || busy && rested < busyPause || r.Backlog() == 0 {
 			return
 		}
-		var err error
-		yield.Beside(func() { err = r.shipper.drain(ctx) })
+		err := r.shipper.drain(ctx)
 		shipped = time.Now()
 		pause = min(shipped.Sub(now), maxPause)
 		if err != nil && ctx.Err() == nil {

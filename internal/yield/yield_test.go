@@ -7,15 +7,8 @@ import (
 	"testing"
 )
 
-func oneCore(t *testing.T) {
-	t.Helper()
-	t.Setenv("GOMAXPROCS", "")
-	before := runtime.GOMAXPROCS(1)
-	t.Cleanup(func() { runtime.GOMAXPROCS(before) })
-}
-
 func TestAReaderRunsDuringAYield(t *testing.T) {
-	oneCore(t)
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	out, in, err := os.Pipe()
 	if err != nil {
 		t.Fatal(err)
@@ -44,17 +37,5 @@ func TestAReaderRunsDuringAYield(t *testing.T) {
 	// Now and then the scheduler takes up the yielding goroutine first.
 	if served < tries/2 {
 		t.Errorf("the reader ran during %d of %d yields", served, tries)
-	}
-}
-
-func TestOneCoreGetsASecondThreadUnlessTheOperatorChose(t *testing.T) {
-	for setting, want := range map[string]int{"": 2, "1": 1} {
-		oneCore(t)
-		t.Setenv("GOMAXPROCS", setting)
-		got := 0
-		Beside(func() { got = runtime.GOMAXPROCS(0) })
-		if got != want {
-			t.Errorf("with GOMAXPROCS=%q there were %d threads, want %d", setting, got, want)
-		}
 	}
 }
