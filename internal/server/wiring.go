@@ -113,16 +113,9 @@ func (n *node) startClicks(context.Context) (err error) {
 	return err
 }
 
-// memoSize is the share of --cache-size that remembers requests for reuse.
-func (n *node) memoSize() uint64 {
-	if n.settings.Reuse == shorten.ReuseRecent {
-		return uint64(n.settings.CacheSize) / 2
-	}
-	return uint64(n.settings.CacheSize) / 16
-}
-
 func (n *node) startVisits(ctx context.Context) error {
-	n.cache = cache.NewLinks(uint64(n.settings.CacheSize)-n.memoSize(), n.loadLink)
+	size, _ := n.cacheShares()
+	n.cache = cache.NewLinks(size, n.loadLink)
 	n.onClose(n.cache.Close)
 	home, err := n.settings.homeURL()
 	if err != nil {
@@ -167,7 +160,8 @@ func (n *node) startLinks(ctx context.Context) error {
 		return err
 	}
 	n.atClose("handing back unused codes", codes.Close)
-	memos := cache.NewReuse(n.memoSize(), s.ReuseWindow, n.now)
+	_, memoSize := n.cacheShares()
+	memos := cache.NewReuse(memoSize, s.ReuseWindow, n.now)
 	n.onClose(memos.Close)
 	n.links, err = shorten.New(ctx, shorten.Config{
 		Rules: shorten.Rules{Schemes: n.admin.Schemes, Redirect: s.Redirect, Reuse: s.Reuse, Mutable: s.MutableLinks},
