@@ -14,17 +14,18 @@ const (
 	// gcPercent lets a small heap grow far between collections, which would
 	// otherwise come many times a second.
 	gcPercent = 300
-	// slack is the Go heap's room beyond the cache and the filters. SQLite's page
-	// caches and the program itself take some 130 MB more, outside the heap.
+	// slack is Go's room beyond the cache and the filters. SQLite's page caches
+	// and the program itself take some 130 MB more.
 	slack = 15e6
 	// minGarbage is the least that the heap may grow between two collections.
-	minGarbage = 35e6
+	minGarbage = 40e6
 )
 
 // cacheShares divides --cache-size between visited links and requests remembered
-// for reuse. A fifth is left for the garbage that replacing entries makes.
+// for reuse. Two fifths are left to the collector, which needs room in proportion
+// to what it has to scan.
 func (n *node) cacheShares() (links, requests uint64) {
-	entries := uint64(n.settings.CacheSize) / 5 * 4
+	entries := uint64(n.settings.CacheSize) / 5 * 3
 	requests = entries / 16
 	if n.settings.Reuse == shorten.ReuseRecent {
 		requests = entries / 2
@@ -32,26 +33,50 @@ func (n *node) cacheShares() (links, requests uint64) {
 	return entries - requests, requests
 }
 
-// paceCollector keeps the heap near --cache-size plus the filters, unless the
-// operator has set GOGC or GOMEMLIMIT. If more than that is in use, as with a
-// great many bans or connections, the limit follows it, since collecting ever
-// more often would free nothing.
+// paceCollector keeps Go's memory near --cache-size plus the filters, unless the
+// operator has set GOGC or GOMEMLIMIT.
 func (n *node) paceCollector(context.Context) error {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return nil
 	}
 	debug.SetGCPercent(gcPercent)
-	inUse := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
 	n.every(time.Second, "pacing the collector", func(context.Context) error {
-		var filters int64
+		use := readHeapUse()
 		if n.filters != nil {
-			filters = n.filters.Size()
+			use.filters = n.filters.Size()
 		}
-		metrics.Read(inUse)
-		// The filters hold no pointers, so they make a collection no dearer.
-		live := int64(inUse[0].Value.Uint64()+inUse[1].Value.Uint64()) - filters
-		debug.SetMemoryLimit(filters + max(int64(n.settings.CacheSize)+slack, live+max(live/6, minGarbage)))
+		debug.SetMemoryLimit(use.limit(int64(n.settings.CacheSize)))
 		return nil
 	})
 	return nil
+}
+
+// heapUse is what counts against Go's memory limit after a collection, in bytes.
+type heapUse struct {
+	// live includes the filters.
+	live, filters int64
+	// overhead is stacks, the runtime's own tables, and gaps between objects.
+	overhead int64
+}
+
+func readHeapUse() heapUse {
+	samples := []metrics.Sample{
+		{Name: "/gc/heap/live:bytes"},
+		{Name: "/memory/classes/total:bytes"},
+		{Name: "/memory/classes/heap/objects:bytes"},
+		{Name: "/memory/classes/heap/free:bytes"},
+		{Name: "/memory/classes/heap/released:bytes"},
+	}
+	metrics.Read(samples)
+	value := func(i int) int64 { return int64(samples[i].Value.Uint64()) }
+	return heapUse{live: value(0), overhead: value(1) - value(2) - value(3) - value(4)}
+}
+
+// limit is the budget, unless that leaves too little room for garbage, as with a
+// great many bans or connections. Collecting ever more often would then free
+// nothing, and take half of the processor. The filters hold no pointers, so they
+// need no such room.
+func (u heapUse) limit(cacheSize int64) int64 {
+	garbage := max((u.live-u.filters)/4, minGarbage)
+	return max(cacheSize+u.filters+slack, u.live+u.overhead+garbage)
 }
