@@ -3,7 +3,6 @@ package yield
 import (
 	"os"
 	"runtime"
-	"sync/atomic"
 	"testing"
 )
 
@@ -14,10 +13,11 @@ func TestAReaderRunsDuringAYield(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer in.Close()
-	var read atomic.Int64
+	read := make(chan struct{}, 1)
 	go func() {
 		defer out.Close()
-		for one := make([]byte, 1); ; read.Add(1) {
+		defer close(read)
+		for one := make([]byte, 1); ; read <- struct{}{} {
 			if _, err := out.Read(one); err != nil {
 				return
 			}
@@ -25,14 +25,17 @@ func TestAReaderRunsDuringAYield(t *testing.T) {
 	}()
 	const tries = 200
 	served := 0
-	for sent := range int64(tries) {
+	for range tries {
 		if _, err := in.Write([]byte{0}); err != nil {
 			t.Fatal(err)
 		}
 		turnEnds.Store(0)
-		if IfDue(); read.Load() > sent {
+		if IfDue(); len(read) > 0 {
 			served++
 		}
+		// The system may suspend the reader's thread for longer than all the tries
+		// take. Waiting for the reader makes that cost one try.
+		<-read
 	}
 	// Now and then the scheduler takes up the yielding goroutine first.
 	if served < tries/2 {
