@@ -78,12 +78,14 @@ func TestCleanStopUnderLoadLeavesExactTotals(t *testing.T) {
 	// A client's number picks its listener, its link and whether it is a bot.
 	isBot := func(client int) bool { return client/4 == 1 }
 	for range 3 {
-		traffic := startLoad(t, clients, func(client int) error {
-			v := s.listeners()[client%2]
-			if isBot(client) {
-				v = v.as(crawler)
+		var visitors [clients]visitor
+		for client := range visitors {
+			if visitors[client] = s.listeners()[client%2].alone(); isBot(client) {
+				visitors[client].agent = crawler
 			}
-			err := v.follows(links[client/2%2])
+		}
+		traffic := startLoad(t, clients, func(client int) error {
+			err := visitors[client].follows(links[client/2%2])
 			if err == nil {
 				served[client]++
 			}

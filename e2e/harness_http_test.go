@@ -81,6 +81,16 @@ func (v visitor) as(agent string) visitor {
 	return v
 }
 
+// alone returns a visitor with a connection of its own, for a test that counts
+// answers while the server stops. A transport offers a connection for reuse just
+// before it hands over a redirect, and drops that answer if another user of the
+// transport closes the connection in between.
+func (v visitor) alone() visitor {
+	v.transport = v.transport.Clone()
+	v.t.Cleanup(v.transport.CloseIdleConnections)
+	return v
+}
+
 func (v visitor) request(method, path string) request {
 	return request{method: method, target: v.basePath + "/" + path, header: http.Header{"User-Agent": {v.agent}}}
 }
