@@ -80,9 +80,11 @@ func TestCleanStopUnderLoadLeavesExactTotals(t *testing.T) {
 	for range 3 {
 		var visitors [clients]visitor
 		for client := range visitors {
-			if visitors[client] = s.listeners()[client%2].alone(); isBot(client) {
-				visitors[client].agent = crawler
+			v := s.listeners()[client%2]
+			if isBot(client) {
+				v = v.as(crawler)
 			}
+			visitors[client] = v.alone()
 		}
 		traffic := startLoad(t, clients, func(client int) error {
 			err := visitors[client].follows(links[client/2%2])

@@ -44,9 +44,7 @@ type port struct {
 }
 
 func portAt(t testing.TB, address string) port {
-	transport := &http.Transport{MaxIdleConnsPerHost: 64, ResponseHeaderTimeout: patience, DisableCompression: true}
-	t.Cleanup(transport.CloseIdleConnections)
-	e := endpoint{transport, "http://" + address}
+	e := endpoint{newTransport(t), "http://" + address}
 	return port{client{endpoint: e, t: t, prefix: "/api/v1", key: sharedAdminKey}, visitor{endpoint: e, t: t, agent: browser}}
 }
 

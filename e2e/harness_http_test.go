@@ -18,6 +18,13 @@ type endpoint struct {
 	address   string
 }
 
+// newTransport returns a transport whose connections end with the test.
+func newTransport(t testing.TB) *http.Transport {
+	transport := &http.Transport{MaxIdleConnsPerHost: 64, ResponseHeaderTimeout: patience, DisableCompression: true}
+	t.Cleanup(transport.CloseIdleConnections)
+	return transport
+}
+
 type request struct {
 	method string
 	// target is the path and query, sent exactly as written.
@@ -86,8 +93,7 @@ func (v visitor) as(agent string) visitor {
 // before it hands over a redirect, and drops that answer if another user of the
 // transport closes the connection in between.
 func (v visitor) alone() visitor {
-	v.transport = v.transport.Clone()
-	v.t.Cleanup(v.transport.CloseIdleConnections)
+	v.transport = newTransport(v.t)
 	return v
 }
 

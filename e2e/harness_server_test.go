@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -92,8 +91,7 @@ func (s *server) start() {
 		close(exited)
 	}()
 
-	transport := &http.Transport{MaxIdleConnsPerHost: 64, ResponseHeaderTimeout: patience, DisableCompression: true}
-	s.t.Cleanup(transport.CloseIdleConnections)
+	transport := newTransport(s.t)
 	s.main = visitor{endpoint: endpoint{transport, s.awaitAddress(mainLine)}, t: s.t, agent: browser}
 	s.public = visitor{endpoint: endpoint{transport, s.awaitAddress(publicLine)}, t: s.t, agent: browser}
 	s.main.basePath, s.public.basePath = s.basePath, s.basePath
