@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"duan/internal/cluster"
+	"duan/internal/testlab/cluster"
 )
 
 // visitsALink is the design's ratio of visits to new links.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"duan/internal/cluster"
+	"duan/internal/testlab/cluster"
 )
 
 var (

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"duan/internal/cluster"
+	"duan/internal/testlab/cluster"
 )
 
 // shardsRate is low enough for every cluster to keep up, so that each gets the

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"duan/internal/cluster"
-	"duan/internal/cluster/clustertest"
+	"duan/internal/testlab/cluster"
+	"duan/internal/testlab/cluster/clustertest"
 )
 
 // belongings is one of everything that a store can hold.

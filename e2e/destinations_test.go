@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"duan/internal/testenv"
+	"duan/internal/testlab/testenv"
 )
 
 var webURL = regexp.MustCompile(`^((?i)https?://[a-z0-9_-]+(?:\.[a-z0-9_-]+)*\.?)(?::([0-9]+))?([/?#][^\x00-\x1f\x7f]*)?$`)

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"duan/internal/testenv"
+	"duan/internal/testlab/testenv"
 )
 
 var clickTrouble = regexp.MustCompile(`(?i)(warn|error).*click`)

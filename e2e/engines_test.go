@@ -6,8 +6,8 @@ import (
 	"runtime"
 	"testing"
 
-	"duan/internal/cluster"
-	"duan/internal/cluster/clustertest"
+	"duan/internal/testlab/cluster"
+	"duan/internal/testlab/cluster/clustertest"
 )
 
 // features are the tests that are run again on each engine. Together they use

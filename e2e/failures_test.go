@@ -7,8 +7,8 @@ import (
 	"slices"
 	"testing"
 
-	"duan/internal/cluster"
-	"duan/internal/cluster/clustertest"
+	"duan/internal/testlab/cluster"
+	"duan/internal/testlab/cluster/clustertest"
 )
 
 // fleet is HAProxy, two nodes and Valkey over a store, under a steady load. The

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"duan/internal/audit"
+	"duan/internal/node/audit"
 	"duan/internal/store"
 	"duan/internal/store/sqlstore"
 )

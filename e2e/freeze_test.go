@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"duan/internal/changes"
+	"duan/internal/node/changelog"
 	"duan/internal/store"
 	"duan/internal/store/sqlstore"
 )
@@ -29,10 +29,10 @@ func TestTheSampleForFreezingHoldsEveryKindOfRecord(t *testing.T) {
 	fillTheRest(s)
 	s.inStore(func(db *sqlstore.SQLite) {
 		// Only nodes that share a store log their changes.
-		feed, _, err := changes.NewSharedFeed(t.Context(), db, time.Now)
+		feed, _, err := changelog.NewSharedFeed(t.Context(), db, time.Now)
 		must(t, err)
-		must(t, feed.Follow(t.Context(), changes.Links, func(context.Context, []string) error { return nil }))
-		must(t, feed.Make(t.Context(), changes.Change{Topic: changes.Links, Names: []string{"/once"}}, func(context.Context) error { return nil }))
+		must(t, feed.Follow(t.Context(), changelog.Links, func(context.Context, []string) error { return nil }))
+		must(t, feed.Make(t.Context(), changelog.Change{Topic: changelog.Links, Names: []string{"/once"}}, func(context.Context) error { return nil }))
 		for _, kind := range store.Kinds {
 			if records, err := db.ListRecords(t.Context(), store.RecordQuery{Kind: kind, Limit: 1}); len(records) == 0 {
 				t.Errorf("the sample has no record of the kind %q (%v)", kind, err)

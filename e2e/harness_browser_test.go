@@ -20,7 +20,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
-	"duan/internal/testenv"
+	"duan/internal/testlab/testenv"
 )
 
 // tab is a Chromium with a new profile. It fails its test if a page logs an

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"testing"
 
-	"duan/internal/cluster"
-	"duan/internal/cluster/clustertest"
+	"duan/internal/testlab/cluster"
+	"duan/internal/testlab/cluster/clustertest"
 )
 
 // engineUsers holds, by a test's name, the engine that its servers use.

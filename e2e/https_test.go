@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"duan/internal/testenv"
+	"duan/internal/testlab/testenv"
 )
 
 // certify writes a new certificate for s.example.com, and returns a transport

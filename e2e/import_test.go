@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"duan/internal/testenv"
+	"duan/internal/testlab/testenv"
 )
 
 type importedLink struct {

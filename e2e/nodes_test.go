@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"duan/internal/cluster/clustertest"
+	"duan/internal/testlab/cluster/clustertest"
 )
 
 // nodePair is two nodes on one store.

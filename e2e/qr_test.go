@@ -14,7 +14,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"duan/internal/testenv"
+	"duan/internal/testlab/testenv"
 )
 
 // wantScanned fails unless zbarimg reads a PNG as the short URL.

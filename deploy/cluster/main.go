@@ -19,7 +19,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"duan/internal/cluster"
+	"duan/internal/testlab/cluster"
 )
 
 func main() {

@@ -7,22 +7,22 @@ import (
 	"io"
 	"time"
 
-	"duan/internal/account"
-	"duan/internal/audit"
-	"duan/internal/changes"
-	"duan/internal/code"
 	"duan/internal/link"
+	"duan/internal/node/audit"
+	"duan/internal/node/changelog"
+	"duan/internal/node/codes"
+	"duan/internal/service/accounts"
 	"duan/internal/store"
 )
 
 // Service is safe for concurrent use.
 type Service struct {
 	Store    store.Store
-	Keys     *code.Keys
-	Feed     *changes.Feed
+	Keys     *codes.Keys
+	Feed     *changelog.Feed
 	Site     *link.Site
 	Schemes  link.Schemes
-	Accounts *account.Accounts
+	Accounts *accounts.Accounts
 	Audit    *audit.Log
 	Reports  *audit.Reports
 	// Copy writes a copy of the store. It is nil unless that is SQLite.
@@ -30,12 +30,12 @@ type Service struct {
 	Now  func() time.Time
 }
 
-func (s *Service) note(ctx context.Context, actor account.Actor, action, target, detail string) {
+func (s *Service) note(ctx context.Context, actor accounts.Actor, action, target, detail string) {
 	s.Audit.Note(ctx, audit.Entry{User: actor.Name, Action: action, Target: target, Detail: detail})
 }
 
 // AuditLog returns a page of the audit log.
-func (s *Service) AuditLog(ctx context.Context, actor account.Actor, cursor string, limit int) (audit.Page, error) {
+func (s *Service) AuditLog(ctx context.Context, actor accounts.Actor, cursor string, limit int) (audit.Page, error) {
 	if err := actor.MayAdminister(); err != nil {
 		return audit.Page{}, err
 	}

@@ -4,12 +4,12 @@ import (
 	"context"
 	"io"
 
-	"duan/internal/account"
 	"duan/internal/link"
+	"duan/internal/service/accounts"
 )
 
 // Backup writes a consistent copy of a SQLite store.
-func (s *Service) Backup(ctx context.Context, actor account.Actor, out io.Writer) error {
+func (s *Service) Backup(ctx context.Context, actor accounts.Actor, out io.Writer) error {
 	if err := actor.MayAdminister(); err != nil {
 		return err
 	}

@@ -7,12 +7,12 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"duan/internal/guard"
 	"duan/internal/link"
+	"duan/internal/node/banlist"
 	"duan/internal/store"
 )
 
-func (s *Service) target(ctx context.Context, b *NewBan) (guard.Target, error) {
+func (s *Service) target(ctx context.Context, b *NewBan) (banlist.Target, error) {
 	named := 0
 	for _, field := range [...]string{b.Host, b.URL, b.Code, b.User} {
 		named += min(len(field), 1)
@@ -21,15 +21,15 @@ func (s *Service) target(ctx context.Context, b *NewBan) (guard.Target, error) {
 	case named != 1 || b.Domain != "" && b.Code == "":
 		return "", link.Errorf(link.InvalidField, "a ban names exactly one of host, url, code (with its domain) and user")
 	case b.Host != "":
-		return guard.HostTarget(b.Host)
+		return banlist.HostTarget(b.Host)
 	case b.URL != "":
-		return guard.PrefixTarget(b.URL, append(link.Schemes{"http", "https"}, s.Schemes...))
+		return banlist.PrefixTarget(b.URL, append(link.Schemes{"http", "https"}, s.Schemes...))
 	case b.User != "":
 		owner, err := s.Accounts.Owner(ctx, b.User)
-		return guard.OwnerTarget(owner), err
+		return banlist.OwnerTarget(owner), err
 	}
 	ref, err := s.bannedRef(ctx, b)
-	return guard.CodeTarget(ref), err
+	return banlist.CodeTarget(ref), err
 }
 
 // bannedRef finds a link as a visit would, so that banning the code in a report

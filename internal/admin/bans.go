@@ -11,10 +11,10 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"duan/internal/account"
-	"duan/internal/changes"
-	"duan/internal/guard"
 	"duan/internal/link"
+	"duan/internal/node/banlist"
+	"duan/internal/node/changelog"
+	"duan/internal/service/accounts"
 	"duan/internal/store"
 )
 
@@ -72,7 +72,7 @@ type BanResult struct {
 	Err error
 }
 
-// banRecord is a ban as it is stored, under its guard.Target.
+// banRecord is a ban as it is stored, under its banlist.Target.
 type banRecord struct {
 	Note      string    `json:"note,omitempty"`
 	CreatedAt time.Time `json:"createdAt"`
@@ -89,14 +89,14 @@ func banName(id string) (string, bool) {
 func (s *Service) showBan(record store.Record) (Ban, error) {
 	body, err := store.Decode[banRecord](record)
 	ban := Ban{ID: banID(record.Name), NewBan: NewBan{Note: body.Note}, CreatedAt: body.CreatedAt}
-	switch target := guard.Target(record.Name); target.Kind() {
-	case guard.ByHost:
+	switch target := banlist.Target(record.Name); target.Kind() {
+	case banlist.ByHost:
 		ban.Host = target.Value()
-	case guard.ByPrefix:
+	case banlist.ByPrefix:
 		ban.URL = target.Value()
-	case guard.ByCode:
+	case banlist.ByCode:
 		ban.Domain, ban.Code, _ = strings.Cut(target.Value(), "/")
-	case guard.ByOwner:
+	case banlist.ByOwner:
 		owner, _ := strconv.ParseInt(target.Value(), 10, 64)
 		ban.User = s.Accounts.Name(link.Owner(owner))
 	}
@@ -104,7 +104,7 @@ func (s *Service) showBan(record store.Record) (Ban, error) {
 }
 
 // AddBan adds one ban. If it was in force already, it keeps its note and time.
-func (s *Service) AddBan(ctx context.Context, actor account.Actor, request NewBan) (Ban, error) {
+func (s *Service) AddBan(ctx context.Context, actor accounts.Actor, request NewBan) (Ban, error) {
 	results, err := s.AddBans(ctx, actor, []NewBan{request})
 	if err != nil {
 		return Ban{}, err
@@ -119,7 +119,7 @@ func (s *Service) AddBan(ctx context.Context, actor account.Actor, request NewBa
 }
 
 // AddBans answers each request separately and in order.
-func (s *Service) AddBans(ctx context.Context, actor account.Actor, requests []NewBan) ([]BanResult, error) {
+func (s *Service) AddBans(ctx context.Context, actor accounts.Actor, requests []NewBan) ([]BanResult, error) {
 	if err := actor.MayAdminister(); err != nil {
 		return nil, err
 	}
@@ -140,7 +140,7 @@ func (s *Service) AddBans(ctx context.Context, actor account.Actor, requests []N
 	if first == nil {
 		return results, nil
 	}
-	err := s.Feed.Make(ctx, changes.Change{Topic: changes.Bans, Names: names}, func(ctx context.Context) error {
+	err := s.Feed.Make(ctx, changelog.Change{Topic: changelog.Bans, Names: names}, func(ctx context.Context) error {
 		return s.Store.AddRecords(ctx, records)
 	})
 	if err != nil {
@@ -168,7 +168,7 @@ func (s *Service) banRecord(ctx context.Context, request *NewBan) (store.Record,
 
 // Bans returns a page of bans. If like names something, the page holds only the
 // ban on exactly that, if there is one.
-func (s *Service) Bans(ctx context.Context, actor account.Actor, like NewBan, cursor string, limit int) (BanPage, error) {
+func (s *Service) Bans(ctx context.Context, actor accounts.Actor, like NewBan, cursor string, limit int) (BanPage, error) {
 	if err := actor.MayAdminister(); err != nil {
 		return BanPage{}, err
 	}
@@ -207,7 +207,7 @@ func (s *Service) banRecords(ctx context.Context, like NewBan, cursor string, li
 }
 
 // RemoveBan lifts a ban, which restores the links that it stopped.
-func (s *Service) RemoveBan(ctx context.Context, actor account.Actor, id string) error {
+func (s *Service) RemoveBan(ctx context.Context, actor accounts.Actor, id string) error {
 	if err := actor.MayAdminister(); err != nil {
 		return err
 	}
@@ -225,7 +225,7 @@ func (s *Service) RemoveBan(ctx context.Context, actor account.Actor, id string)
 	if err != nil {
 		return err
 	}
-	err = s.Feed.Make(ctx, changes.Change{Topic: changes.Bans, Names: []string{name}}, func(ctx context.Context) error {
+	err = s.Feed.Make(ctx, changelog.Change{Topic: changelog.Bans, Names: []string{name}}, func(ctx context.Context) error {
 		return s.Store.DeleteRecords(ctx, store.KindBan, name)
 	})
 	if err == nil {

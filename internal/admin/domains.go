@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"duan/internal/account"
-	"duan/internal/changes"
 	"duan/internal/link"
+	"duan/internal/node/changelog"
+	"duan/internal/service/accounts"
 	"duan/internal/store"
 )
 
@@ -42,7 +42,7 @@ func (s *Service) domains(ctx context.Context) ([]Domain, error) {
 	return domains, err
 }
 
-// RefreshDomains is the changes.Follower of domains.
+// RefreshDomains is the changelog.Follower of domains.
 func (s *Service) RefreshDomains(ctx context.Context, _ []string) error {
 	domains, err := s.domains(ctx)
 	if err != nil {
@@ -57,14 +57,14 @@ func (s *Service) RefreshDomains(ctx context.Context, _ []string) error {
 }
 
 // Domains returns the further domains, in order.
-func (s *Service) Domains(ctx context.Context, actor account.Actor) ([]Domain, error) {
+func (s *Service) Domains(ctx context.Context, actor accounts.Actor) ([]Domain, error) {
 	if err := actor.MayAdminister(); err != nil {
 		return nil, err
 	}
 	return s.domains(ctx)
 }
 
-func cleanDomain(actor account.Actor, host string) (string, error) {
+func cleanDomain(actor accounts.Actor, host string) (string, error) {
 	if err := actor.MayAdminister(); err != nil {
 		return "", err
 	}
@@ -76,7 +76,7 @@ func cleanDomain(actor account.Actor, host string) (string, error) {
 }
 
 // AddDomain adds a short domain.
-func (s *Service) AddDomain(ctx context.Context, actor account.Actor, request NewDomain) (Domain, error) {
+func (s *Service) AddDomain(ctx context.Context, actor accounts.Actor, request NewDomain) (Domain, error) {
 	host, err := cleanDomain(actor, request.Host)
 	if err != nil {
 		return Domain{}, err
@@ -98,13 +98,13 @@ func (s *Service) AddDomain(ctx context.Context, actor account.Actor, request Ne
 }
 
 func (s *Service) putDomain(ctx context.Context, record store.Record) error {
-	return s.Feed.Make(ctx, changes.Change{Topic: changes.Domains}, func(ctx context.Context) error {
+	return s.Feed.Make(ctx, changelog.Change{Topic: changelog.Domains}, func(ctx context.Context) error {
 		return s.Store.AddRecords(ctx, []store.Record{record})
 	})
 }
 
 // RemoveDomain removes a domain that has no links.
-func (s *Service) RemoveDomain(ctx context.Context, actor account.Actor, host string) error {
+func (s *Service) RemoveDomain(ctx context.Context, actor accounts.Actor, host string) error {
 	host, err := cleanDomain(actor, host)
 	if err != nil {
 		return err
@@ -118,7 +118,7 @@ func (s *Service) RemoveDomain(ctx context.Context, actor account.Actor, host st
 	if err := s.unused(ctx, host); err != nil {
 		return err
 	}
-	err = s.Feed.Make(ctx, changes.Change{Topic: changes.Domains}, func(ctx context.Context) error {
+	err = s.Feed.Make(ctx, changelog.Change{Topic: changelog.Domains}, func(ctx context.Context) error {
 		return s.Store.DeleteRecords(ctx, store.KindDomain, host)
 	})
 	if err != nil {

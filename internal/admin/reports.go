@@ -4,10 +4,10 @@ import (
 	"context"
 	"strconv"
 
-	"duan/internal/account"
-	"duan/internal/audit"
-	"duan/internal/guard"
 	"duan/internal/link"
+	"duan/internal/node/audit"
+	"duan/internal/node/banlist"
+	"duan/internal/service/accounts"
 )
 
 // Reach is how much a ban made from a report covers.
@@ -22,14 +22,14 @@ const (
 )
 
 // ListReports returns a page of reports of abuse.
-func (s *Service) ListReports(ctx context.Context, actor account.Actor, cursor string, limit int) (audit.ReportPage, error) {
+func (s *Service) ListReports(ctx context.Context, actor accounts.Actor, cursor string, limit int) (audit.ReportPage, error) {
 	if err := actor.MayAdminister(); err != nil {
 		return audit.ReportPage{}, err
 	}
 	return s.Reports.Page(ctx, cursor, limit)
 }
 
-func (s *Service) report(ctx context.Context, actor account.Actor, id string) (audit.Report, error) {
+func (s *Service) report(ctx context.Context, actor accounts.Actor, id string) (audit.Report, error) {
 	if err := actor.MayAdminister(); err != nil {
 		return audit.Report{}, err
 	}
@@ -37,7 +37,7 @@ func (s *Service) report(ctx context.Context, actor account.Actor, id string) (a
 }
 
 // DismissReport removes a report.
-func (s *Service) DismissReport(ctx context.Context, actor account.Actor, id string) error {
+func (s *Service) DismissReport(ctx context.Context, actor accounts.Actor, id string) error {
 	report, err := s.report(ctx, actor, id)
 	if err == nil {
 		err = s.Reports.Remove(ctx, report)
@@ -50,7 +50,7 @@ func (s *Service) DismissReport(ctx context.Context, actor account.Actor, id str
 
 // BanReported bans a reported link, its destination, its host or its owner, and
 // removes the report.
-func (s *Service) BanReported(ctx context.Context, actor account.Actor, id string, reach Reach) (Ban, error) {
+func (s *Service) BanReported(ctx context.Context, actor accounts.Actor, id string, reach Reach) (Ban, error) {
 	report, err := s.report(ctx, actor, id)
 	if err != nil {
 		return Ban{}, err
@@ -60,7 +60,7 @@ func (s *Service) BanReported(ctx context.Context, actor account.Actor, id strin
 	case ReachCode:
 		request.Code, request.Domain = report.Code, report.Domain
 	case ReachURL:
-		request.URL = guard.ShortenPrefix(report.LongURL)
+		request.URL = banlist.ShortenPrefix(report.LongURL)
 	case ReachHost:
 		if request.Host = link.SplitURL(report.LongURL).Host; request.Host == "" {
 			return Ban{}, link.Errorf(link.InvalidField, "this destination has no host; ban it by url").In("by")

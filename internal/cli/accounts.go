@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strconv"
 
-	"duan/internal/account"
-	"duan/internal/api"
+	"duan/internal/service/accounts"
+	"duan/internal/web/api"
 )
 
 type userCommands struct {
@@ -15,18 +15,18 @@ type userCommands struct {
 	Remove userRemove `cmd:"" help:"Remove a user and their keys. Their links go on working."`
 }
 
-var userTable = table[account.User]{[]string{"ID", "NAME", "ROLE", "CREATED"}, func(u account.User) []string {
+var userTable = table[accounts.User]{[]string{"ID", "NAME", "ROLE", "CREATED"}, func(u accounts.User) []string {
 	return []string{strconv.FormatInt(int64(u.ID), 10), u.Name, string(u.Role), when(u.CreatedAt)}
 }}
 
 type userAdd struct {
-	Name string       `arg:""`
-	Role account.Role `enum:"admin,member" default:"member" help:"admin or member."`
+	Name string        `arg:""`
+	Role accounts.Role `enum:"admin,member" default:"member" help:"admin or member."`
 	Remote
 }
 
 func (c *userAdd) Run(ctx context.Context, console Console) error {
-	user, err := ask[account.User](ctx, &c.Remote, call{method: "POST", path: "/users", body: account.NewUser{Name: c.Name, Role: c.Role}})
+	user, err := ask[accounts.User](ctx, &c.Remote, call{method: "POST", path: "/users", body: accounts.NewUser{Name: c.Name, Role: c.Role}})
 	if err != nil {
 		return err
 	}
@@ -57,14 +57,14 @@ type keyCommands struct {
 }
 
 type keyAdd struct {
-	User  string        `help:"Whose key it is. By default, yours."`
-	Name  string        `help:"What the key is for."`
-	Scope account.Scope `enum:"full,create,read" default:"full" help:"full, create or read."`
+	User  string         `help:"Whose key it is. By default, yours."`
+	Name  string         `help:"What the key is for."`
+	Scope accounts.Scope `enum:"full,create,read" default:"full" help:"full, create or read."`
 	Remote
 }
 
 func (c *keyAdd) Run(ctx context.Context, console Console) error {
-	key, err := ask[account.Key](ctx, &c.Remote, call{method: "POST", path: "/keys", body: account.NewKey{User: c.User, Name: c.Name, Scope: c.Scope}})
+	key, err := ask[accounts.Key](ctx, &c.Remote, call{method: "POST", path: "/keys", body: accounts.NewKey{User: c.User, Name: c.Name, Scope: c.Scope}})
 	if err != nil {
 		return err
 	} else if c.JSON {
@@ -82,7 +82,7 @@ func (c *keyList) Run(ctx context.Context, console Console) error {
 	if err != nil {
 		return err
 	}
-	return table[account.Key]{[]string{"ID", "USER", "SCOPE", "CREATED", "LAST USED", "NAME"}, func(k account.Key) []string {
+	return table[accounts.Key]{[]string{"ID", "USER", "SCOPE", "CREATED", "LAST USED", "NAME"}, func(k accounts.Key) []string {
 		return []string{k.ID, k.User, string(k.Scope), when(k.CreatedAt), when(k.LastUsedAt), k.Name}
 	}}.show(console, &c.Remote, list.Keys...)
 }
@@ -100,7 +100,7 @@ type loginCommand struct {
 }
 
 func (c *loginCommand) Run(ctx context.Context, console Console) error {
-	login, err := ask[account.LoginLink](ctx, &c.Remote, call{method: "POST", path: "/login-links", body: account.NewLoginLink{User: c.User}})
+	login, err := ask[accounts.LoginLink](ctx, &c.Remote, call{method: "POST", path: "/login-links", body: accounts.NewLoginLink{User: c.User}})
 	if err != nil {
 		return err
 	} else if c.JSON {

@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 
-	"duan/internal/api"
 	"duan/internal/link"
-	"duan/internal/transfer"
+	"duan/internal/service/bulk"
+	"duan/internal/web/api"
 )
 
-// Describe implements transfer.Backend.
+// Describe implements bulk.Backend.
 func (c *client) Describe(ctx context.Context) (link.Service, error) {
 	return fetch[link.Service](ctx, c, call{method: "GET", path: "/service"})
 }
@@ -26,17 +26,17 @@ type madeLinks struct {
 	} `json:"results"`
 }
 
-// Create implements transfer.Backend.
-func (c *client) Create(ctx context.Context, requests []link.Request) ([]transfer.Made, error) {
+// Create implements bulk.Backend.
+func (c *client) Create(ctx context.Context, requests []link.Request) ([]bulk.Made, error) {
 	answer, err := fetch[madeLinks](ctx, c, call{method: "POST", path: "/links/batch", body: api.Batch{Links: requests}})
-	made := make([]transfer.Made, len(answer.Results))
+	made := make([]bulk.Made, len(answer.Results))
 	for i, r := range answer.Results {
-		made[i] = transfer.Made{ShortURL: r.Link.ShortURL, Status: r.Link.Status, Reused: r.Reused, Err: errorOf(r.Error)}
+		made[i] = bulk.Made{ShortURL: r.Link.ShortURL, Status: r.Link.Status, Reused: r.Reused, Err: errorOf(r.Error)}
 	}
 	return made, c.oneEach(len(requests), len(made), err)
 }
 
-// Import implements transfer.Backend.
+// Import implements bulk.Backend.
 func (c *client) Import(ctx context.Context, records []link.Record) ([]link.Imported, error) {
 	answer, err := fetch[api.ImportResults](ctx, c, call{method: "POST", path: "/import", body: api.ImportBatch{Links: records}})
 	results := make([]link.Imported, len(answer.Results))

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"duan/internal/admin"
-	"duan/internal/api"
+	"duan/internal/web/api"
 )
 
 type banCommands struct {

@@ -8,14 +8,14 @@ import (
 	"strings"
 	"time"
 
-	"duan/internal/transfer"
+	"duan/internal/service/bulk"
 )
 
 type bulkCommand struct {
 	File   string `arg:"" help:"A CSV, TSV or xlsx file, or a plain list of URLs."`
 	Output string `short:"o" placeholder:"OUT" help:"Where to write the rows with their links; - for standard output. By default, beside FILE, with -short in its name."`
 	DryRun bool   `help:"Check every row, and make and write nothing."`
-	transfer.BulkOptions
+	bulk.BulkOptions
 	Remote
 }
 
@@ -33,7 +33,7 @@ func (c *bulkCommand) Run(ctx context.Context, console Console) error {
 		return err
 	}
 	defer closer.Close()
-	plan, err := transfer.NewPlan(file, c.BulkOptions, time.Now())
+	plan, err := bulk.NewPlan(file, c.BulkOptions, time.Now())
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}
@@ -66,7 +66,7 @@ func isWorkbook(path string) bool {
 	return strings.HasPrefix(strings.ToLower(filepath.Ext(path)), ".xls")
 }
 
-func (c *bulkCommand) run(ctx context.Context, console Console, client *client, plan *transfer.Plan) (summary transfer.Summary, err error) {
+func (c *bulkCommand) run(ctx context.Context, console Console, client *client, plan *bulk.Plan) (summary bulk.Summary, err error) {
 	watcher, finish := console.watch("Shortening", plan.Rows)
 	defer finish()
 	if c.DryRun {
@@ -84,7 +84,7 @@ func (c *bulkCommand) run(ctx context.Context, console Console, client *client, 
 }
 
 // explain says how a file has been understood.
-func (c Console) explain(rows int, format string, columns []transfer.Column, notes []string) {
+func (c Console) explain(rows int, format string, columns []bulk.Column, notes []string) {
 	fmt.Fprintf(c.Err, "Read %d rows from %s.\n", rows, printable(format))
 	for _, column := range columns {
 		fmt.Fprintf(c.Err, "  %s: %s\n", column.Use, printable(column.String()))
@@ -95,11 +95,11 @@ func (c Console) explain(rows int, format string, columns []transfer.Column, not
 }
 
 // watch shows a job's progress and its remarks on rows.
-func (c Console) watch(doing string, rows int) (_ transfer.Watcher, finish func()) {
+func (c Console) watch(doing string, rows int) (_ bulk.Watcher, finish func()) {
 	bar := c.newBar(doing, int64(max(rows, 1)))
-	return transfer.Watcher{
+	return bulk.Watcher{
 		Progress: func(done int) { _ = bar.Set(done) },
-		Remark: func(r transfer.Remark) {
+		Remark: func(r bulk.Remark) {
 			_ = bar.Clear()
 			if r.Code != "" {
 				r.Code = fmt.Sprintf(" (%.80s)", r.Code)

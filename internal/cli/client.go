@@ -14,9 +14,9 @@ import (
 	"strings"
 	"time"
 
-	"duan/internal/api"
 	"duan/internal/link"
 	"duan/internal/server"
+	"duan/internal/web/api"
 )
 
 // Remote is the flags of every command that is a client of the API.

@@ -7,8 +7,8 @@ import (
 	"os"
 	"strings"
 
-	"duan/internal/move"
 	"duan/internal/server"
+	"duan/internal/store/storecopy"
 )
 
 type copyCommand struct {
@@ -40,7 +40,7 @@ func (c *copyCommand) Run(ctx context.Context, console Console) (err error) {
 			fmt.Fprintf(console.Err, "%s%s: %d\n", strings.ToUpper(stage[:1]), stage[1:], count)
 		}
 	}
-	err = move.Copy(ctx, from, to, func(now string, done int) {
+	err = storecopy.Copy(ctx, from, to, func(now string, done int) {
 		if now != stage {
 			endStage()
 			stage, count, bar = now, 0, console.newBar(now, -1)

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"duan/internal/admin"
-	"duan/internal/api"
+	"duan/internal/web/api"
 )
 
 type domainCommands struct {

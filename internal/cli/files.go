@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"duan/internal/transfer/sheet"
+	"duan/internal/lib/sheet"
 )
 
 // openInput opens a file that will be read several times.

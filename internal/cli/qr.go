@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"duan/internal/qr"
+	"duan/internal/lib/qr"
 )
 
 type qrCommand struct {

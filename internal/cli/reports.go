@@ -5,8 +5,8 @@ import (
 	"net/url"
 
 	"duan/internal/admin"
-	"duan/internal/api"
-	"duan/internal/audit"
+	"duan/internal/node/audit"
+	"duan/internal/web/api"
 )
 
 type reportCommands struct {

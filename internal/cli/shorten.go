@@ -10,8 +10,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"duan/internal/api"
 	"duan/internal/link"
+	"duan/internal/web/api"
 )
 
 // maxBatchBytes keeps a batch of long URLs well within what the API takes.

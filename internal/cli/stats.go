@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"duan/internal/link"
-	"duan/internal/stats"
+	"duan/internal/service/stats"
 )
 
 type statsCommand struct {

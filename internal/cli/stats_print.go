@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"duan/internal/stats"
+	"duan/internal/service/stats"
 )
 
 const (

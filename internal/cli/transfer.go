@@ -7,12 +7,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"duan/internal/transfer"
+	"duan/internal/service/bulk"
 )
 
 type importCommand struct {
 	File string `arg:"" help:"An export of YOURLS, Shlink, Kutt, Dub, Bitly or duan, or a table of short links and destinations."`
-	transfer.ImportOptions
+	bulk.ImportOptions
 	Remote
 }
 
@@ -22,7 +22,7 @@ func (c *importCommand) Run(ctx context.Context, console Console) error {
 		return err
 	}
 	defer closer.Close()
-	source, err := transfer.NewImport(file, c.ImportOptions)
+	source, err := bulk.NewImport(file, c.ImportOptions)
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}
@@ -52,8 +52,8 @@ func (c *importCommand) Run(ctx context.Context, console Console) error {
 }
 
 type exportCommand struct {
-	Output string          `short:"o" placeholder:"OUT" help:"The file to write. By default, standard output."`
-	Format transfer.Format `enum:",jsonl,csv" default:"" help:"jsonl, which restores everything, or csv. By default, csv if OUT ends in .csv."`
+	Output string      `short:"o" placeholder:"OUT" help:"The file to write. By default, standard output."`
+	Format bulk.Format `enum:",jsonl,csv" default:"" help:"jsonl, which restores everything, or csv. By default, csv if OUT ends in .csv."`
 	Filter
 	Remote
 }
@@ -62,7 +62,7 @@ func (c *exportCommand) Run(ctx context.Context, console Console) error {
 	if isWorkbook(c.Output) {
 		return usagef("an export is JSON Lines or CSV; name it .csv to open it in a spreadsheet")
 	} else if c.Format == "" && strings.EqualFold(filepath.Ext(c.Output), ".csv") {
-		c.Format = transfer.CSV
+		c.Format = bulk.CSV
 	}
 	query := c.query()
 	query.Set("format", string(c.Format))

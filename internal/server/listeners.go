@@ -16,7 +16,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"duan/internal/front"
+	"duan/internal/web/visit"
 )
 
 // listeners are the open ports. public is nil without --public-listen.
@@ -80,14 +80,14 @@ func (n *node) serve(ctx context.Context, l listeners) error {
 	routes := n.newRouter()
 	main := &http.Server{
 		Handler:           routes,
-		MaxHeaderBytes:    front.MaxHeaders - 4096, // net/http allows 4 KiB more than it is told
-		ReadHeaderTimeout: front.ReadTimeout,
+		MaxHeaderBytes:    visit.MaxHeaders - 4096, // net/http allows 4 KiB more than it is told
+		ReadHeaderTimeout: visit.ReadTimeout,
 		ReadTimeout:       time.Minute,
 		WriteTimeout:      2 * time.Minute,
-		IdleTimeout:       front.IdleTimeout,
+		IdleTimeout:       visit.IdleTimeout,
 		ErrorLog:          log.New(panicLog{n.log}, "", 0),
 	}
-	public := front.NewFastServer(n.visits, routes.probe, n.log)
+	public := visit.NewFastServer(n.visits, routes.probe, n.log)
 
 	running, ctx := errgroup.WithContext(ctx)
 	running.Go(func() error {

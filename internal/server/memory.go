@@ -7,7 +7,7 @@ import (
 	"runtime/metrics"
 	"time"
 
-	"duan/internal/shorten"
+	"duan/internal/service/links"
 )
 
 const (
@@ -24,10 +24,10 @@ const (
 // cacheShares divides --cache-size between visited links and requests remembered
 // for reuse. Two fifths are left to the collector, which needs room in proportion
 // to what it has to scan.
-func (n *node) cacheShares() (links, requests uint64) {
+func (n *node) cacheShares() (visited, requests uint64) {
 	entries := uint64(n.settings.CacheSize) / 5 * 3
 	requests = entries / 16
-	if n.settings.Reuse == shorten.ReuseRecent {
+	if n.settings.Reuse == links.ReuseRecent {
 		requests = entries / 2
 	}
 	return entries - requests, requests

@@ -8,7 +8,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"duan/internal/redirect"
+	"duan/internal/service/visits"
 )
 
 // registry reads the services' own counters when it is scraped. No label comes
@@ -40,7 +40,7 @@ func (m registry) flag(name, help string, read func() bool) {
 func (n *node) measure(api http.Handler) (measured, scrape http.Handler) {
 	m := registry{prometheus.NewRegistry()}
 	m.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	for _, status := range redirect.Statuses {
+	for _, status := range visits.Statuses {
 		m.counter("visits_total", "Visits, by the status that they were answered with.",
 			prometheus.Labels{"status": strconv.Itoa(status)}, func() int64 { return n.visits.Answered(status) })
 	}

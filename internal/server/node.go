@@ -11,21 +11,23 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"duan/internal/account"
 	"duan/internal/admin"
-	"duan/internal/audit"
-	"duan/internal/cache"
-	"duan/internal/changes"
-	"duan/internal/clicks"
-	"duan/internal/code"
-	"duan/internal/guard"
-	"duan/internal/jobs"
+	"duan/internal/lib/clientip"
+	"duan/internal/lib/password"
 	"duan/internal/link"
-	"duan/internal/password"
-	"duan/internal/redirect"
-	"duan/internal/shared"
-	"duan/internal/shorten"
-	"duan/internal/stats"
+	"duan/internal/node/audit"
+	"duan/internal/node/banlist"
+	"duan/internal/node/cache"
+	"duan/internal/node/changelog"
+	"duan/internal/node/clicks"
+	"duan/internal/node/codes"
+	"duan/internal/node/ratelimit"
+	"duan/internal/node/redis"
+	"duan/internal/service/accounts"
+	"duan/internal/service/bulk/jobs"
+	"duan/internal/service/links"
+	"duan/internal/service/stats"
+	"duan/internal/service/visits"
 	"duan/internal/store"
 )
 
@@ -40,31 +42,31 @@ type node struct {
 	filters *cache.Filtered
 	// backup is nil unless the store is SQLite.
 	backup   func(context.Context, io.Writer) error
-	secret   code.Secret
-	keys     *code.Keys
+	secret   codes.Secret
+	keys     *codes.Keys
 	site     *link.Site
-	proxies  guard.Proxies
-	feed     *changes.Feed
-	bans     *guard.Bans
-	limits   *guard.Limits
+	proxies  clientip.Proxies
+	feed     *changelog.Feed
+	bans     *banlist.Bans
+	limits   *ratelimit.Limits
 	hasher   *password.Hasher
 	audit    *audit.Log
 	admin    *admin.Service
-	accounts *account.Accounts
+	accounts *accounts.Accounts
 	cache    *cache.Links
 	clicks   *clicks.Recorder
-	links    *shorten.Service
+	links    *links.Service
 	stats    *stats.Service
 	jobs     *jobs.Manager
 	// dashboardURL is what comes before /-/.
 	dashboardURL string
-	visits       *redirect.Service
+	visits       *visits.Service
 
 	// changes is nil on an exclusive store, redis without --redis, and
 	// secondLevel without both.
-	changes     *changes.Log
-	redis       *shared.Redis
-	secondLevel *shared.Links
+	changes     *changelog.Log
+	redis       *redis.Redis
+	secondLevel *redis.Links
 
 	// closers run last to first, so each part outlives those that use it.
 	closers []func(context.Context) error

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"duan/internal/account"
-	"duan/internal/api"
-	"duan/internal/dashboard"
-	"duan/internal/front"
 	"duan/internal/link"
+	"duan/internal/service/accounts"
+	"duan/internal/web/api"
+	"duan/internal/web/dashboard"
+	"duan/internal/web/visit"
 )
 
 // router splits the main port between visitors and the rest. It is no ServeMux,
@@ -31,7 +31,7 @@ func (n *node) newRouter() *router {
 	measured, scrape := n.measure(calls)
 	return &router{
 		base:   n.site.Path(),
-		visits: front.Handler{Visits: n.visits},
+		visits: visit.Handler{Visits: n.visits},
 		api:    http.StripPrefix(n.site.Path(), measured),
 		dashboard: http.StripPrefix(n.site.Path(), dashboard.New(dashboard.Services{
 			Links: n.links, Stats: n.stats, Accounts: n.accounts, Admin: n.admin, Jobs: n.jobs, Site: n.site, Proxies: n.proxies, Log: n.log, Now: n.now,
@@ -39,7 +39,7 @@ func (n *node) newRouter() *router {
 		ownHome: n.settings.HomeURL == "",
 		metrics: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			actor, err := calls.Identify(r)
-			if err == nil && actor.Role != account.Admin {
+			if err == nil && actor.Role != accounts.Admin {
 				err = link.Errorf(link.Forbidden, "metrics need an admin's key, of any scope")
 			}
 			if err != nil {

@@ -10,12 +10,13 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"duan/internal/account"
-	"duan/internal/code"
-	"duan/internal/guard"
+	"duan/internal/lib/clientip"
 	"duan/internal/link"
-	"duan/internal/shared"
-	"duan/internal/shorten"
+	"duan/internal/node/codes"
+	"duan/internal/node/ratelimit"
+	"duan/internal/node/redis"
+	"duan/internal/service/accounts"
+	"duan/internal/service/links"
 )
 
 // Settings are the flags of `duan serve`, each declared here and nowhere else.
@@ -39,22 +40,22 @@ type Settings struct {
 	FilterSize  Size   `group:"Storage" default:"256MB" help:"Bound of the Bloom filters, which SQLite has. They start small. 0: none."`
 	JournalSize Size   `group:"Storage" default:"1GB" help:"Bound of the clicks that wait on disk for the store."`
 
-	Reuse        shorten.Reuse `group:"Links" default:"always" enum:"always,recent,never" help:"When the same request gets the same link: always, recent or never."`
+	Reuse        links.Reuse   `group:"Links" default:"always" enum:"always,recent,never" help:"When the same request gets the same link: always, recent or never."`
 	ReuseWindow  time.Duration `group:"Links" default:"1h" help:"For --reuse recent: how long after its last use a link is reused."`
 	Redirect     int           `group:"Links" default:"302" help:"Status of new links: 301, 302, 307 or 308."`
 	MutableLinks bool          `group:"Links" help:"Allow changing a destination and deleting a link."`
 	Schemes      []string      `group:"Links" default:"http,https,mailto,tel,sms" help:"Schemes allowed in destinations."`
 
-	code.Options `group:"Codes"`
-	Counter      string `group:"Codes" default:"store" enum:"store,redis" help:"Where the counter leases its numbers: store or redis."`
+	codes.Options `group:"Codes"`
+	Counter       string `group:"Codes" default:"store" enum:"store,redis" help:"Where the counter leases its numbers: store or redis."`
 
 	TrustedProxies []string `group:"Visitors" placeholder:"NETWORK" help:"Networks whose X-Forwarded-For and --country-header are believed."`
 	CountryHeader  string   `group:"Visitors" placeholder:"NAME" help:"A header that holds the visitor's country, such as CF-IPCountry."`
 	GeoIP          string   `group:"Visitors" name:"geoip" placeholder:"FILE" help:"A country database in MaxMind's format."`
 
-	AdminKey       string `group:"Access" placeholder:"KEY" help:"A key of 16 or more characters that acts as the user admin. By default one is made at first start."`
-	AllowAnonymous bool   `group:"Access" help:"Let anyone shorten an http or https URL, with no other field."`
-	guard.Rates    `group:"Access"`
+	AdminKey        string `group:"Access" placeholder:"KEY" help:"A key of 16 or more characters that acts as the user admin. By default one is made at first start."`
+	AllowAnonymous  bool   `group:"Access" help:"Let anyone shorten an http or https URL, with no other field."`
+	ratelimit.Rates `group:"Access"`
 }
 
 // Size is a number of bytes, written like 256MB or 1GiB.
@@ -90,21 +91,21 @@ func (s *Settings) Check() error {
 	if _, err := link.NewSchemes(s.Schemes); err != nil {
 		return fmt.Errorf("--schemes: %w", err)
 	}
-	if _, err := guard.ParseProxies(s.TrustedProxies); err != nil {
+	if _, err := clientip.ParseProxies(s.TrustedProxies); err != nil {
 		return fmt.Errorf("--trusted-proxies: %w", err)
 	}
-	if _, err := shared.Options(s.Redis); err != nil && s.Redis != "" {
+	if _, err := redis.Options(s.Redis); err != nil && s.Redis != "" {
 		return fmt.Errorf("--redis: %w", err)
 	}
 	switch {
-	case s.Counter == "redis" && (s.Redis == "" || s.Codes != code.KindCounter):
+	case s.Counter == "redis" && (s.Redis == "" || s.Codes != codes.KindCounter):
 		return errors.New("--counter redis needs --redis and --codes counter")
 	case s.CountryHeader != "" && len(s.TrustedProxies) == 0:
 		return errors.New("--country-header is believed only from --trusted-proxies, and there are none")
 	case !link.IsRedirect(s.Redirect):
 		return errors.New("--redirect must be 301, 302, 307 or 308")
-	case s.AdminKey != "" && len(s.AdminKey) < account.MinKeyLength:
-		return fmt.Errorf("--admin-key must have at least %d characters", account.MinKeyLength)
+	case s.AdminKey != "" && len(s.AdminKey) < accounts.MinKeyLength:
+		return fmt.Errorf("--admin-key must have at least %d characters", accounts.MinKeyLength)
 	case s.JournalSize < 64<<10:
 		return errors.New("--journal-size must be at least 64KiB")
 	case (s.TLSCert == "") != (s.TLSKey == ""):

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"time"
 
-	"duan/internal/cache"
-	"duan/internal/changes"
-	"duan/internal/code"
-	"duan/internal/guard"
 	"duan/internal/link"
-	"duan/internal/shared"
-	"duan/internal/shorten"
+	"duan/internal/node/cache"
+	"duan/internal/node/changelog"
+	"duan/internal/node/codes"
+	"duan/internal/node/ratelimit"
+	"duan/internal/node/redis"
+	"duan/internal/service/links"
 	"duan/internal/store"
 )
 
@@ -21,8 +21,8 @@ const cutOffAfter = 3 * time.Second
 // startSharing sets up what a node needs when there are others.
 func (n *node) startSharing(ctx context.Context) (err error) {
 	if n.store.Exclusive() {
-		n.feed = changes.NewFeed()
-	} else if n.feed, n.changes, err = changes.NewSharedFeed(ctx, n.store, n.now); err != nil {
+		n.feed = changelog.NewFeed()
+	} else if n.feed, n.changes, err = changelog.NewSharedFeed(ctx, n.store, n.now); err != nil {
 		return err
 	}
 	if n.settings.Redis == "" {
@@ -33,12 +33,12 @@ func (n *node) startSharing(ctx context.Context) (err error) {
 	if n.changes != nil {
 		storeID = n.changes.ID
 	}
-	if n.redis, err = shared.Open(n.settings.Redis, storeID, n.log); err != nil {
+	if n.redis, err = redis.Open(n.settings.Redis, storeID, n.log); err != nil {
 		return fmt.Errorf("--redis: %w", err)
 	}
 	n.onClose(n.redis.Close)
 	if n.changes != nil {
-		n.secondLevel = &shared.Links{Redis: n.redis, Log: n.changes, Keys: n.keys, Store: n.store}
+		n.secondLevel = &redis.Links{Redis: n.redis, Log: n.changes, Keys: n.keys, Store: n.store}
 	}
 	return nil
 }
@@ -51,7 +51,7 @@ func (n *node) followOthers(ctx context.Context) error {
 	if err := n.changes.Poll(ctx); err != nil {
 		return err
 	}
-	n.every(changes.PollEvery, "reading other nodes' changes", n.changes.Poll)
+	n.every(changelog.PollEvery, "reading other nodes' changes", n.changes.Poll)
 	n.every(time.Hour, "trimming the log of changes", n.changes.Trim)
 	n.every(time.Minute, "ageing the cache", func(context.Context) error { n.cache.Age(); return nil })
 	n.every(time.Second, "reading visited links again", func(ctx context.Context) error {
@@ -64,7 +64,7 @@ func (n *node) followOthers(ctx context.Context) error {
 	n.every(time.Minute, "reading the accounts again", func(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(ctx, cutOffAfter)
 		defer cancel()
-		return n.feed.Reload(ctx, changes.Users, changes.Keys, changes.Domains)
+		return n.feed.Reload(ctx, changelog.Users, changelog.Keys, changelog.Domains)
 	})
 	return nil
 }
@@ -79,23 +79,23 @@ func (n *node) loadLink(ctx context.Context, ref link.Ref) (*store.Row, error) {
 	return n.store.Get(ctx, n.keys.ID(ref))
 }
 
-func (n *node) sharedLimiter(local guard.Limiter) guard.Limiter {
+func (n *node) sharedLimiter(local ratelimit.Limiter) ratelimit.Limiter {
 	if n.redis == nil {
 		return local
 	}
 	return n.redis.Limiter(local)
 }
 
-func (n *node) sharedMemos(local *cache.Reuse) shorten.Memos {
+func (n *node) sharedMemos(local *cache.Reuse) links.Memos {
 	if n.redis == nil {
 		return local
 	}
-	return &shared.Memos{Redis: n.redis, Local: local, Window: n.settings.ReuseWindow}
+	return &redis.Memos{Redis: n.redis, Local: local, Window: n.settings.ReuseWindow}
 }
 
-func (n *node) sharedLeaser(inStore code.Leaser) code.Leaser {
+func (n *node) sharedLeaser(inStore codes.Leaser) codes.Leaser {
 	if n.settings.Counter != "redis" {
 		return inStore
 	}
-	return &shared.Counter{Redis: n.redis, Store: inStore, Stripe: n.settings.OwnStripe()}
+	return &redis.Counter{Redis: n.redis, Store: inStore, Stripe: n.settings.OwnStripe()}
 }

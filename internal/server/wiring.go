@@ -8,22 +8,25 @@ import (
 	"path/filepath"
 	"time"
 
-	"duan/internal/account"
 	"duan/internal/admin"
-	"duan/internal/audit"
-	"duan/internal/cache"
-	"duan/internal/changes"
-	"duan/internal/clicks"
-	"duan/internal/code"
-	"duan/internal/guard"
-	"duan/internal/jobs"
+	"duan/internal/lib/clientip"
+	"duan/internal/lib/password"
 	"duan/internal/link"
-	"duan/internal/move"
-	"duan/internal/password"
-	"duan/internal/redirect"
-	"duan/internal/shorten"
-	"duan/internal/stats"
+	"duan/internal/node/audit"
+	"duan/internal/node/banlist"
+	"duan/internal/node/cache"
+	"duan/internal/node/changelog"
+	"duan/internal/node/clicks"
+	"duan/internal/node/codes"
+	"duan/internal/node/ratelimit"
+	"duan/internal/node/visitor"
+	"duan/internal/service/accounts"
+	"duan/internal/service/bulk/jobs"
+	"duan/internal/service/links"
+	"duan/internal/service/stats"
+	"duan/internal/service/visits"
 	"duan/internal/store"
+	"duan/internal/store/storecopy"
 )
 
 func (n *node) openStore(ctx context.Context) (err error) {
@@ -36,11 +39,11 @@ func (n *node) openStore(ctx context.Context) (err error) {
 		n.store = n.filters
 	}
 	n.closers = append(n.closers, func(context.Context) error { return n.store.Close() })
-	if err := move.CheckWhole(ctx, n.store); err != nil {
+	if err := storecopy.CheckWhole(ctx, n.store); err != nil {
 		return err
 	}
-	n.secret, err = code.LoadSecret(ctx, n.store)
-	n.keys = code.NewKeys(n.secret)
+	n.secret, err = codes.LoadSecret(ctx, n.store)
+	n.keys = codes.NewKeys(n.secret)
 	return err
 }
 
@@ -59,18 +62,18 @@ func (n *node) start(ctx context.Context) error {
 
 func (n *node) startGuards(ctx context.Context) (err error) {
 	s := n.settings
-	if n.proxies, err = guard.ParseProxies(s.TrustedProxies); err != nil {
+	if n.proxies, err = clientip.ParseProxies(s.TrustedProxies); err != nil {
 		return err
 	}
-	n.bans, n.hasher = guard.NewBans(n.store), password.NewHasher()
-	n.limits = guard.NewLimits(s.Rates, n.secret.Derive("limits"), n.sharedLimiter, n.now)
+	n.bans, n.hasher = banlist.NewBans(n.store), password.NewHasher()
+	n.limits = ratelimit.NewLimits(s.Rates, n.secret.Derive("limits"), n.sharedLimiter, n.now)
 	n.onClose(n.limits.Close)
-	return n.feed.Follow(ctx, changes.Bans, n.bans.Refresh)
+	return n.feed.Follow(ctx, changelog.Bans, n.bans.Refresh)
 }
 
 func (n *node) startAccounts(ctx context.Context) (err error) {
 	n.audit = audit.NewLog(n.store, n.log, n.now)
-	n.accounts, err = account.Open(ctx, account.Config{
+	n.accounts, err = accounts.Open(ctx, accounts.Config{
 		Records: n.store, Feed: n.feed, Audit: n.audit, Limits: n.limits, Hasher: n.hasher, DashboardURL: n.dashboardURL,
 		AdminKey: n.settings.AdminKey, AllowAnonymous: n.settings.AllowAnonymous, CutOff: n.cutOff, Now: n.now,
 	})
@@ -91,7 +94,7 @@ func (n *node) startAdmin(ctx context.Context) error {
 		Store: n.store, Keys: n.keys, Feed: n.feed, Site: n.site, Schemes: schemes, Accounts: n.accounts,
 		Copy: n.backup, Audit: n.audit, Reports: audit.NewReports(n.store, n.site, n.now), Now: n.now,
 	}
-	if err := n.feed.Follow(ctx, changes.Domains, n.admin.RefreshDomains); err != nil {
+	if err := n.feed.Follow(ctx, changelog.Domains, n.admin.RefreshDomains); err != nil {
 		return err
 	}
 	if domain, _ := n.site.Lookup(n.site.HostOf("")); domain != "" {
@@ -121,17 +124,17 @@ func (n *node) startVisits(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	classifier, err := clicks.NewClassifier(n.settings.GeoIP)
+	classifier, err := visitor.NewClassifier(n.settings.GeoIP)
 	if err != nil {
 		return fmt.Errorf("--geoip: %w", err)
 	}
-	n.visits = redirect.New(redirect.Config{
+	n.visits = visits.New(visits.Config{
 		Site: n.site, Cache: n.cache, Store: n.store, Clicks: n.clicks, HomeURL: home,
 		Classifier: classifier, Proxies: n.proxies, CountryHeader: http.CanonicalHeaderKey(n.settings.CountryHeader),
 		Bans: n.bans, Limits: n.limits, Hasher: n.hasher, Reports: n.admin.Reports,
 		Mistyped: n.settings.Mistyped(n.secret), Log: n.log, Now: n.now,
 	})
-	return n.feed.Follow(ctx, changes.Links, n.cache.Refresh)
+	return n.feed.Follow(ctx, changelog.Links, n.cache.Refresh)
 }
 
 func (n *node) startJobs(context.Context) (err error) {
@@ -151,11 +154,11 @@ func (n *node) startStats(context.Context) error {
 
 func (n *node) startLinks(ctx context.Context) error {
 	s := n.settings
-	leaser, err := code.NewStoreLeaser(ctx, n.store, s.OwnStripe())
+	leaser, err := codes.NewStoreLeaser(ctx, n.store, s.OwnStripe())
 	if err != nil {
 		return err
 	}
-	codes, err := code.New(s.Options, code.Parts{Secret: n.secret, Records: n.store, Leaser: n.sharedLeaser(leaser), Now: n.now})
+	codes, err := codes.New(s.Options, codes.Parts{Secret: n.secret, Records: n.store, Leaser: n.sharedLeaser(leaser), Now: n.now})
 	if err != nil {
 		return err
 	}
@@ -163,8 +166,8 @@ func (n *node) startLinks(ctx context.Context) error {
 	_, memoSize := n.cacheShares()
 	memos := cache.NewReuse(memoSize, s.ReuseWindow, n.now)
 	n.onClose(memos.Close)
-	n.links, err = shorten.New(ctx, shorten.Config{
-		Rules: shorten.Rules{Schemes: n.admin.Schemes, Redirect: s.Redirect, Reuse: s.Reuse, Mutable: s.MutableLinks},
+	n.links, err = links.New(ctx, links.Config{
+		Rules: links.Rules{Schemes: n.admin.Schemes, Redirect: s.Redirect, Reuse: s.Reuse, Mutable: s.MutableLinks},
 		Store: n.store, Secret: n.secret, Codes: codes, Cache: n.cache, Memos: n.sharedMemos(memos),
 		Feed: n.feed, Bans: n.bans, Limits: n.limits, Hasher: n.hasher, Audit: n.audit,
 		Site: n.site, Accounts: n.accounts, Log: n.log, Now: n.now,

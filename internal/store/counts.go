@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"duan/internal/link"
-	"duan/internal/tally"
+	"duan/internal/store/tally"
 )
 
 // Quarter numbers the quarters of an hour since 1970, in UTC. Every time zone

@@ -11,7 +11,7 @@ import (
 )
 
 // ID is what a link is stored under: its domain, a byte of 1 or 2, and then its
-// key (see code.Keys). It holds raw bytes, at most 512 of them.
+// key (see codes.Keys). It holds raw bytes, at most 512 of them.
 type ID string
 
 // Domain returns the domain that id starts with.

@@ -8,7 +8,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"duan/internal/store"
-	"duan/internal/tally"
+	"duan/internal/store/tally"
 )
 
 func within(span store.Span) bson.E {

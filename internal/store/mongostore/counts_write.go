@@ -11,7 +11,7 @@ import (
 
 	"duan/internal/link"
 	"duan/internal/store"
-	"duan/internal/tally"
+	"duan/internal/store/tally"
 )
 
 const mergeBatch = 300

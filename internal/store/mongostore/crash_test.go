@@ -9,7 +9,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
 	"duan/internal/store"
-	"duan/internal/tally"
+	"duan/internal/store/tally"
 )
 
 var crashes = []struct {

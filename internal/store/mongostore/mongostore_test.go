@@ -7,11 +7,11 @@ import (
 	"testing"
 	"time"
 
-	"duan/internal/cluster"
-	"duan/internal/cluster/clustertest"
 	"duan/internal/link"
 	"duan/internal/store"
 	"duan/internal/store/storetest"
+	"duan/internal/testlab/cluster"
+	"duan/internal/testlab/cluster/clustertest"
 )
 
 func must(t *testing.T, err error) {

@@ -6,7 +6,7 @@ import (
 
 	"duan/internal/link"
 	"duan/internal/store"
-	"duan/internal/tally"
+	"duan/internal/store/tally"
 )
 
 const selectCounts = "SELECT subject, quarter, owner, channel, clicks, bots, shares FROM counts WHERE "

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"duan/internal/store"
-	"duan/internal/tally"
+	"duan/internal/store/tally"
 )
 
 // mergeBatch is how many counts MergeDays moves in one transaction.

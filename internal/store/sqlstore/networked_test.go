@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"testing"
 
-	"duan/internal/cluster"
-	"duan/internal/cluster/clustertest"
 	"duan/internal/store"
 	"duan/internal/store/sqlstore"
 	"duan/internal/store/storetest"
+	"duan/internal/testlab/cluster"
+	"duan/internal/testlab/cluster/clustertest"
 )
 
 func TestSQLServers(t *testing.T) {

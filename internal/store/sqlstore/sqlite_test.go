@@ -12,7 +12,7 @@ import (
 	"duan/internal/store"
 	"duan/internal/store/sqlstore"
 	"duan/internal/store/storetest"
-	"duan/internal/testenv"
+	"duan/internal/testlab/testenv"
 )
 
 func must(t *testing.T, err error) {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"duan/internal/yield"
+	"duan/internal/lib/yield"
 )
 
 // args is the arguments of a statement, as database/sql takes them.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"duan/internal/store"
-	"duan/internal/tally"
+	"duan/internal/store/tally"
 )
 
 var countChecks = []check{

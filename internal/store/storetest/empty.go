@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"duan/internal/store"
-	"duan/internal/tally"
+	"duan/internal/store/tally"
 )
 
 var emptyChecks = []check{

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"duan/internal/store"
-	"duan/internal/tally"
+	"duan/internal/store/tally"
 )
 
 var mergeChecks = []check{

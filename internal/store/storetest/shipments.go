@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"duan/internal/store"
-	"duan/internal/tally"
+	"duan/internal/store/tally"
 )
 
 var (

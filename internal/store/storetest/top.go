@@ -5,7 +5,7 @@ import (
 
 	"duan/internal/link"
 	"duan/internal/store"
-	"duan/internal/tally"
+	"duan/internal/store/tally"
 )
 
 // Each check has a day to itself.

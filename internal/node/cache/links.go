@@ -1,0 +1,206 @@
+// Package cache keeps visited links close, so that a redirect waits on no I/O.
+// It never remembers that a link is missing, and once Forget returns, nobody
+// gets what was read before it.
+package cache
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	"github.com/maypok86/otter/v2"
+
+	"duan/internal/link"
+	"duan/internal/node/changelog"
+	"duan/internal/store"
+)
+
+const (
+	// maxLoads caps the reads in flight, and so the memory of those who wait.
+	maxLoads    = 1024
+	loadTimeout = 4 * time.Second
+	// entryOverhead is an entry's size beyond its text, the cache's own share
+	// included.
+	entryOverhead = int(unsafe.Sizeof(Entry{})) + 200
+)
+
+var errBusy = errors.New("too many links are being read from the store")
+
+// Entry is a cached link. Its Row is shared, and must not be changed.
+type Entry struct {
+	store.Row
+	// Verdict is where banlist.Bans keeps what it last said of the link.
+	Verdict atomic.Uint64
+	// round is the last in which the link was read, or was put in line to be.
+	round atomic.Uint32
+}
+
+// Loader reads a link, or returns store.ErrNotFound.
+type Loader func(ctx context.Context, ref link.Ref) (*store.Row, error)
+
+// Links is the local cache of links. It is safe for concurrent use.
+type Links struct {
+	entries *otter.Cache[string, *Entry]
+	load    Loader
+	// Loads counts the reads that the cache could not answer.
+	Loads   atomic.Int64
+	loading atomic.Int64
+
+	round atomic.Uint32
+	due   chan *Entry
+
+	// mu orders the end of a load against Forget.
+	mu      sync.Mutex
+	flights map[string]*flight
+}
+
+// flight is a load under way. Its fields are set before done is closed.
+type flight struct {
+	done  chan struct{}
+	entry *Entry
+	err   error
+}
+
+// NewLinks returns a cache of at most size bytes.
+func NewLinks(size uint64, load Loader) *Links {
+	return &Links{
+		load:    load,
+		due:     make(chan *Entry, maxDue),
+		flights: make(map[string]*flight),
+		entries: otter.Must(&otter.Options[string, *Entry]{MaximumWeight: max(size, 1), Weigher: weigh}),
+	}
+}
+
+func weigh(key string, e *Entry) uint32 {
+	size := entryOverhead + 3*len(key) + len(e.LongURL) + len(e.Title) + len(e.Channel) + len(e.Fold) + len(e.PasswordHash)
+	for _, tag := range e.Tags {
+		size += len(tag) + 16
+	}
+	return uint32(size)
+}
+
+// key costs no allocation on the default domain. No code holds a control byte.
+func key(ref link.Ref) string {
+	if ref.Domain == "" {
+		return ref.Code
+	}
+	return ref.Domain + "\x00" + ref.Code
+}
+
+// Peek returns a link if it is cached, or nil. It keeps no part of ref.
+func (c *Links) Peek(ref link.Ref) *Entry {
+	entry, cached := c.entries.GetIfPresent(key(ref))
+	if cached {
+		c.visited(entry)
+	}
+	return entry
+}
+
+// Get returns a link, or store.ErrNotFound. It keeps no part of ref.
+func (c *Links) Get(ctx context.Context, ref link.Ref) (*Entry, error) {
+	if entry := c.Peek(ref); entry != nil {
+		return entry, nil
+	}
+	ref.Code = strings.Clone(ref.Code)
+	entry, joined, err := c.share(ctx, ref)
+	if joined && errors.Is(err, store.ErrNotFound) {
+		// That load began before this visit did, so the link may have been made,
+		// and handed to this visitor, in between. Any load under way now is newer.
+		entry, _, err = c.share(ctx, ref)
+	}
+	return entry, err
+}
+
+// share loads a link, or joins the load that is under way.
+func (c *Links) share(ctx context.Context, ref link.Ref) (entry *Entry, joined bool, err error) {
+	k := key(ref)
+	c.mu.Lock()
+	f, joined := c.flights[k]
+	if !joined {
+		f = &flight{done: make(chan struct{}), err: errBusy}
+		c.flights[k] = f
+	}
+	c.mu.Unlock()
+	if joined {
+		<-f.done
+	} else {
+		c.fly(ctx, k, ref, f)
+	}
+	return f.entry, joined, f.err
+}
+
+func (c *Links) fly(ctx context.Context, k string, ref link.Ref, f *flight) {
+	defer c.land(k, f)
+	c.Loads.Add(1)
+	row, err := c.Read(ctx, func(ctx context.Context) (*store.Row, error) { return c.load(ctx, ref) })
+	if f.err = err; err == nil {
+		f.entry = &Entry{Row: *row}
+		f.entry.round.Store(c.round.Load())
+	}
+}
+
+func (c *Links) land(k string, f *flight) {
+	c.mu.Lock()
+	// A flight that Forget has struck off may have read the link before it changed.
+	if c.flights[k] == f {
+		delete(c.flights, k)
+		if f.err == nil {
+			c.entries.Set(k, f.entry)
+		}
+	}
+	c.mu.Unlock()
+	close(f.done)
+}
+
+// Read runs a read of the store that is not cached, within the cap on loads.
+func (c *Links) Read(ctx context.Context, read func(context.Context) (*store.Row, error)) (*store.Row, error) {
+	defer c.loading.Add(-1)
+	if c.loading.Add(1) > maxLoads {
+		return nil, errBusy
+	}
+	// Others may wait for this load, so it outlives a visitor who leaves.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), loadTimeout)
+	defer cancel()
+	return read(ctx)
+}
+
+// Forget drops a link that has changed.
+func (c *Links) Forget(ref link.Ref) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.flights, key(ref))
+	c.entries.Invalidate(key(ref))
+}
+
+// Changed returns the change that makes every node forget a link.
+func Changed(ref link.Ref) changelog.Change {
+	return changelog.Change{Topic: changelog.Links, Names: []string{Name(ref)}}
+}
+
+// Name returns what other nodes know a link by.
+func Name(ref link.Ref) string { return ref.Domain + "/" + ref.Code }
+
+// Refresh is the changelog.Follower of links.
+func (c *Links) Refresh(_ context.Context, names []string) error {
+	for _, name := range names {
+		domain, code, _ := strings.Cut(name, "/")
+		c.Forget(link.Ref{Domain: domain, Code: code})
+	}
+	if names == nil {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		clear(c.flights)
+		c.entries.InvalidateAll()
+	}
+	return nil
+}
+
+// Size returns about how many bytes are cached.
+func (c *Links) Size() uint64 { return c.entries.WeightedSize() }
+
+// Close stops the cache's background work.
+func (c *Links) Close() { c.entries.StopAllGoroutines() }

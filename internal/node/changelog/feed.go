@@ -1,0 +1,126 @@
+// Package changelog keeps what nodes hold in memory in step with the store. A
+// change holds on the node that made it before the maker is answered. On a
+// shared store it also goes into a log there, which every node polls, so that
+// it holds everywhere within a second, with or without Redis.
+package changelog
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"duan/internal/link"
+	"duan/internal/store"
+)
+
+// Topic is a kind of thing that nodes hold in memory. The names are stored.
+type Topic string
+
+// The topics.
+const (
+	Links   Topic = "links"
+	Bans    Topic = "bans"
+	Keys    Topic = "keys"
+	Users   Topic = "users"
+	Domains Topic = "domains"
+)
+
+// Change names things that may have changed. It does not say how: followers
+// read them again, so neither order nor repetition matters.
+type Change struct {
+	Topic Topic    `json:"topic"`
+	Names []string `json:"names"`
+}
+
+// Follower reads the named things again, or everything if there are no names.
+type Follower func(ctx context.Context, names []string) error
+
+// follower runs one refresh at a time, so that an older reading of the store
+// cannot be applied after a newer one.
+type follower struct {
+	mu      sync.Mutex
+	refresh Follower
+}
+
+// writeTimeout bounds a change's write, and so how long others watch for it.
+const writeTimeout = 10 * time.Second
+
+// Feed passes changes to their followers. It is safe for concurrent use once
+// every Follow has returned.
+type Feed struct {
+	followers map[Topic]*follower
+	// log is nil if no other node shares the store.
+	log *Log
+}
+
+// NewFeed returns a feed for a store that this node has to itself.
+func NewFeed() *Feed { return &Feed{followers: make(map[Topic]*follower)} }
+
+// Follow sets a topic's follower, and has it read everything.
+func (f *Feed) Follow(ctx context.Context, topic Topic, refresh Follower) error {
+	f.followers[topic] = &follower{refresh: refresh}
+	return refresh(ctx, nil)
+}
+
+// Make runs write, which changes the named things in the store.
+//
+// A change and its entry cannot commit together on every store. So it is logged
+// before the write, and again after. If this node dies in between, the others
+// go on reading those things again for as long as the write could take.
+func (f *Feed) Make(ctx context.Context, change Change, write func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	defer cancel()
+	var begun Position
+	var err error
+	if f.log != nil {
+		if begun, err = f.log.append(ctx, entry{Change: change}); err != nil {
+			return err
+		}
+	}
+	err = write(ctx)
+	// Even a failed write may have been committed, and a caller who leaves must
+	// not leave the nodes behind the store.
+	ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
+	defer cancel()
+	if f.log != nil && isSettled(err) {
+		// Without this entry the change stays open, which is as good.
+		_, _ = f.log.append(ctx, entry{Change: change, Ends: begun})
+	}
+	return errors.Join(err, f.tell(ctx, change))
+}
+
+// isSettled reports whether a write's outcome is known. After any other error,
+// such as a broken connection, the store may still be about to commit it.
+func isSettled(err error) bool {
+	_, refused := errors.AsType[*link.Error](err)
+	return err == nil || refused || errors.Is(err, store.ErrConflict) || errors.Is(err, store.ErrNotFound)
+}
+
+func (f *Feed) tell(ctx context.Context, change Change) error {
+	follower := f.followers[change.Topic]
+	if follower == nil {
+		return nil
+	}
+	follower.mu.Lock()
+	defer follower.mu.Unlock()
+	return follower.refresh(ctx, change.Names)
+}
+
+// Reload has the followers of some topics read everything.
+func (f *Feed) Reload(ctx context.Context, topics ...Topic) error {
+	for _, topic := range topics {
+		if err := f.tell(ctx, Change{Topic: topic}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Lag returns how long work that began before a change may take to end.
+func (f *Feed) Lag() time.Duration {
+	if f.log != nil {
+		return 2 * time.Second
+	}
+	return 250 * time.Millisecond
+}

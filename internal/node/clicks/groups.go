@@ -1,0 +1,112 @@
+package clicks
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"duan/internal/link"
+	"duan/internal/store"
+	"duan/internal/store/tally"
+)
+
+// groupSums adds links' sums up by owner and channel, so that the statistics of
+// a million links are as quick to read as those of one.
+type groupSums struct {
+	// ordered is the values in the order of tally.Compare, and rank gives each
+	// value's place in it.
+	ordered []tally.Share
+	rank    []valueID
+	groups  map[*group]*groupSum
+	scratch []uint64
+}
+
+type groupSum struct {
+	tally.Total
+	// clicks is by rank.
+	clicks map[valueID]int64
+}
+
+func newGroupSums(values []tally.Share) *groupSums {
+	g := &groupSums{
+		ordered: slices.SortedFunc(slices.Values(values), tally.Compare),
+		rank:    make([]valueID, len(values)),
+		groups:  make(map[*group]*groupSum),
+	}
+	for id, value := range values {
+		place, _ := slices.BinarySearchFunc(g.ordered, value, tally.Compare)
+		g.rank[id] = valueID(place)
+	}
+	return g
+}
+
+// take adds a link's sum to its group's, and returns it as a tally.
+func (g *groupSums) take(sum *linkSum) tally.Tally {
+	total := g.groups[sum.group]
+	if total == nil {
+		total = &groupSum{clicks: make(map[valueID]int64)}
+		g.groups[sum.group] = total
+	}
+	total.Clicks += sum.Clicks
+	total.Bots += sum.Bots
+
+	// Rank and clicks are packed into one number, which sorts fastest.
+	g.scratch = g.scratch[:0]
+	for _, cells := range [...][]cell{sum.sources, sum.profile} {
+		for _, c := range cells {
+			g.scratch = append(g.scratch, uint64(g.rank[c.value])<<32|uint64(c.clicks))
+		}
+	}
+	slices.Sort(g.scratch)
+	shares := make([]tally.Share, len(g.scratch))
+	for i, packed := range g.scratch {
+		rank := valueID(packed >> 32)
+		shares[i] = g.ordered[rank]
+		shares[i].Clicks = int64(uint32(packed))
+		total.clicks[rank] += shares[i].Clicks
+	}
+	return tally.Tally{Total: sum.Total, Shares: shares}
+}
+
+// counts returns the sums of each owner and of all owners, in each channel and
+// in all channels.
+func (g *groupSums) counts() []store.Count {
+	type key struct {
+		subject store.Subject
+		quarter store.Quarter
+	}
+	var counts []store.Count
+	place := make(map[key]int)
+	for _, source := range slices.SortedFunc(maps.Keys(g.groups), compareGroups) {
+		t := g.tally(source)
+		for _, owner := range [...]link.Owner{0, source.owner} {
+			for _, channel := range slices.Compact([]string{"", source.channel}) {
+				k := key{store.GroupSubject(owner, channel), source.quarter}
+				if _, known := place[k]; !known {
+					place[k] = len(counts)
+					counts = append(counts, store.Count{Subject: k.subject, Quarter: k.quarter})
+				}
+				counts[place[k]].Add(t)
+			}
+		}
+	}
+	return counts
+}
+
+func compareGroups(a, b *group) int {
+	return cmp.Or(cmp.Compare(a.owner, b.owner), cmp.Compare(a.channel, b.channel), cmp.Compare(a.quarter, b.quarter))
+}
+
+func (g *groupSums) tally(source *group) tally.Tally {
+	sum := g.groups[source]
+	t := tally.Tally{Total: sum.Total}
+	for _, rank := range slices.Sorted(maps.Keys(sum.clicks)) {
+		share := g.ordered[rank]
+		share.Clicks = sum.clicks[rank]
+		t.Shares = append(t.Shares, share)
+	}
+	if t.Clicks > 0 {
+		t.Shares = append(t.Shares, tally.Share{Dimension: tally.Channel, Name: cmp.Or(source.channel, NoChannel), Clicks: t.Clicks})
+	}
+	return t.Trim(store.GroupShares)
+}

@@ -1,0 +1,201 @@
+package clicks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"duan/internal/node/visitor"
+	"duan/internal/store"
+)
+
+const (
+	tick = time.Second
+	// Above busyRate visits a second, twice the design load, redirects need the
+	// processor more than statistics need to be fresh. The journal is then
+	// shipped every busyPause, which merges many more clicks into each write.
+	busyRate  = 25_000
+	busyPause = 30 * time.Second
+	// maxPause bounds the wait after a shipment that failed or was slow.
+	maxPause = 5 * time.Second
+	// A buffer is not kept for reuse if it is larger than this and mostly empty.
+	idleBuffer = 1 << 20
+)
+
+// Config is what a Recorder is made from.
+type Config struct {
+	// Folder holds the journal, of at most JournalSize bytes.
+	Folder      string
+	JournalSize int64
+	Counts      store.Counts
+	Log         *slog.Logger
+	Now         func() time.Time
+}
+
+// Recorder takes clicks and sees that they reach the store. It is safe for
+// concurrent use.
+type Recorder struct {
+	Config
+	// Recorded counts all clicks, and Lost those for which there was no room.
+	Recorded, Lost atomic.Int64
+
+	mu     sync.Mutex
+	buffer frame
+	// pending is on its way to the journal. Only flush touches it.
+	pending frame
+	// reported is how much of Lost has been logged, and when.
+	reported   int64
+	reportedAt time.Time
+
+	shipper shipper
+	stop    context.CancelFunc
+	workers sync.WaitGroup
+}
+
+// frame is clicks in the journal's encoding, after room for the header.
+type frame struct {
+	data   []byte
+	clicks int64
+}
+
+func (f *frame) reset() {
+	if f.data == nil || cap(f.data) > idleBuffer && len(f.data) < cap(f.data)/8 {
+		f.data = make([]byte, frameHeader)
+	}
+	f.data, f.clicks = f.data[:frameHeader], 0
+}
+
+// Start opens the journal, and ships in the background whatever it holds.
+func Start(config Config) (*Recorder, error) {
+	journal, err := openJournal(config.Folder, config.JournalSize)
+	if err != nil {
+		return nil, fmt.Errorf("opening the click journal: %w", err)
+	}
+	r := &Recorder{Config: config, shipper: shipper{journal: journal, counts: config.Counts}}
+	r.buffer.reset()
+	r.pending.reset()
+	var ctx context.Context
+	ctx, r.stop = context.WithCancel(context.Background())
+	r.workers.Go(func() { everyTick(ctx, r.flush) })
+	r.workers.Go(func() { r.shipInTime(ctx) })
+	return r, nil
+}
+
+// Record counts a visit to a link. It does no I/O, and keeps neither argument.
+func (r *Recorder) Record(row *store.Row, who *visitor.Visitor) {
+	quarter := store.QuarterOf(r.Now())
+	r.Recorded.Add(1)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if data := appendClick(r.buffer.data, quarter, row, who); len(data) <= maxFrame {
+		r.buffer.data = data
+		r.buffer.clicks++
+	} else {
+		// If the array has grown, it is kept, or each lost click would copy it again.
+		r.buffer.data = data[:len(r.buffer.data)]
+		r.Lost.Add(1)
+	}
+}
+
+// Backlog returns the size in bytes of the clicks that wait in the journal.
+func (r *Recorder) Backlog() int64 { return r.shipper.journal.bytes() }
+
+func everyTick(ctx context.Context, do func()) {
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			do()
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// flush moves the buffer to the journal. A frame that cannot be written, as on
+// a full disk, is kept and tried again, while the buffer fills up behind it.
+func (r *Recorder) flush() {
+	err := r.writePending()
+	if r.pending.clicks == 0 {
+		r.mu.Lock()
+		r.buffer, r.pending = r.pending, r.buffer
+		r.mu.Unlock()
+		err = r.writePending()
+	}
+	if lost := r.Lost.Load(); (err != nil || lost > r.reported) && r.Now().Sub(r.reportedAt) >= 10*time.Second {
+		r.Log.Error("clicks cannot be written to the journal", "lost", lost-r.reported, "error", err)
+		r.reported, r.reportedAt = lost, r.Now()
+	}
+}
+
+func (r *Recorder) writePending() (err error) {
+	written := r.pending.clicks == 0
+	if !written {
+		written, err = r.shipper.journal.append(r.pending.data)
+	}
+	if errors.Is(err, errJournalFull) {
+		r.Lost.Add(r.pending.clicks)
+	} else if !written {
+		return err
+	}
+	r.pending.reset()
+	return err
+}
+
+// shipInTime ships every second while that is cheap, and rests after each
+// shipment for as long as it took.
+func (r *Recorder) shipInTime(ctx context.Context) {
+	var shipped, looked time.Time
+	var pause time.Duration
+	var seen int64
+	everyTick(ctx, func() {
+		now, recorded := time.Now(), r.Recorded.Load()
+		busy := float64(recorded-seen) > busyRate*now.Sub(looked).Seconds() && r.Backlog() < r.JournalSize/4
+		seen, looked = recorded, now
+		if rested := now.Sub(shipped); rested < pause || busy && rested < busyPause || r.Backlog() == 0 {
+			return
+		}
+		err := r.shipper.drain(ctx)
+		shipped = time.Now()
+		pause = min(shipped.Sub(now), maxPause)
+		if err != nil && ctx.Err() == nil {
+			r.Log.Error("clicks wait in the journal until the store takes them", "error", err)
+			pause = maxPause / 2
+		}
+	})
+}
+
+// Close ships every click to the store. Those that it cannot ship before ctx
+// ends stay in the journal for the next start.
+func (r *Recorder) Close(ctx context.Context) error {
+	r.stop()
+	r.workers.Wait()
+	frames := []*frame{&r.pending, &r.buffer}
+	for _, f := range frames {
+		if f.clicks == 0 {
+			continue
+		}
+		if written, _ := r.shipper.journal.append(f.data); written {
+			f.reset()
+		}
+	}
+	err := r.shipper.drain(ctx)
+	// The journal, or its disk, can be full while the store is not.
+	for _, f := range frames {
+		if f.clicks > 0 && r.shipper.bypass(ctx, f.data) == nil {
+			f.reset()
+		}
+	}
+	if err != nil {
+		err = fmt.Errorf("clicks stay in the journal until the next start: %w", err)
+	}
+	if lost := r.pending.clicks + r.buffer.clicks + r.Lost.Load() - r.reported; lost > 0 {
+		r.Log.Error("clicks cannot be written to the journal", "lost", lost)
+	}
+	return errors.Join(err, r.shipper.journal.close())
+}

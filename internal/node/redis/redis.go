@@ -1,0 +1,145 @@
+// Package redis is what nodes share through Redis or Valkey: a second level of
+// cache, rate limits, and a counter. Redis is never the record. Each part gives
+// right answers when it is down, flushed, or back with old data.
+package redis
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/logging"
+	"golang.org/x/time/rate"
+)
+
+const (
+	callTimeout = 300 * time.Millisecond
+	// After a failure, Redis is left alone for rest, so that its absence costs
+	// few requests a wait.
+	rest = time.Second
+	// maxLater bounds the writes that wait; more are dropped.
+	maxLater = 4096
+)
+
+var errResting = errors.New("redis failed a moment ago")
+
+// Redis is a connection to Redis. It is safe for concurrent use.
+type Redis struct {
+	// Failures counts the calls that failed.
+	Failures atomic.Int64
+
+	client redis.UniversalClient
+	// prefix keeps apart the stores that use one Redis.
+	prefix    string
+	log       *slog.Logger
+	complaint rate.Sometimes
+	restUntil atomic.Int64
+	// timeout is callTimeout, unless a test needs more patience.
+	timeout atomic.Int64
+	later   chan func(context.Context, redis.Pipeliner)
+	stop    context.CancelFunc
+	writing sync.WaitGroup
+}
+
+// Options reads the value of --redis.
+func Options(address string) (*redis.UniversalOptions, error) {
+	scheme, rest, _ := strings.Cut(address, "://")
+	scheme, mode, _ := strings.Cut(scheme, "+")
+	address = strings.Replace(scheme, "valkey", "redis", 1) + "://" + rest
+	var u redis.UniversalOptions
+	if o, err := redis.ParseURL(address); mode == "" && err == nil {
+		u = redis.UniversalOptions{Addrs: []string{o.Addr}, DB: o.DB, Username: o.Username, Password: o.Password, TLSConfig: o.TLSConfig}
+	} else if o, err := redis.ParseClusterURL(address); mode == "cluster" && err == nil {
+		u = redis.UniversalOptions{Addrs: o.Addrs, IsClusterMode: true, Username: o.Username, Password: o.Password, TLSConfig: o.TLSConfig}
+	} else if o, err := redis.ParseFailoverURL(address); mode == "sentinel" && err == nil && o.MasterName != "" {
+		u = redis.UniversalOptions{
+			Addrs: o.SentinelAddrs, MasterName: o.MasterName, DB: o.DB, Username: o.Username, Password: o.Password,
+			SentinelUsername: o.SentinelUsername, SentinelPassword: o.SentinelPassword, TLSConfig: o.TLSConfig,
+		}
+	} else {
+		// The address is not repeated, since it may hold a password.
+		return nil, errors.New("write it like redis://HOST:6379, redis+cluster://HOST:6379?addr=HOST2:6379 or redis+sentinel://HOST:26379?master_name=NAME&addr=HOST2:26379")
+	}
+	u.ContextTimeoutEnabled, u.MaxRetries, u.DialerRetries, u.DialTimeout, u.PoolSize = true, 1, 1, time.Second, 32
+	return &u, nil
+}
+
+// Open connects in the background, so that a node starts although Redis is down.
+func Open(address, storeID string, log *slog.Logger) (*Redis, error) {
+	options, err := Options(address)
+	if err != nil {
+		return nil, err
+	}
+	logging.Disable()
+	r := &Redis{
+		client: redis.NewUniversalClient(options), prefix: "duan:" + storeID + ":", log: log,
+		complaint: rate.Sometimes{Interval: 30 * time.Second}, later: make(chan func(context.Context, redis.Pipeliner), maxLater),
+	}
+	r.timeout.Store(int64(callTimeout))
+	var ctx context.Context
+	ctx, r.stop = context.WithCancel(context.Background())
+	r.writing.Go(func() { r.write(ctx) })
+	r.soon(func(ctx context.Context, p redis.Pipeliner) { p.Ping(ctx) })
+	return r, nil
+}
+
+// Close drops the writes that wait.
+func (r *Redis) Close() {
+	r.stop()
+	r.writing.Wait()
+	r.client.Close()
+}
+
+// call runs commands with a short timeout. redis.Nil is returned, but is no failure.
+func (r *Redis) call(ctx context.Context, commands func(context.Context) error) error {
+	if time.Now().UnixNano() < r.restUntil.Load() {
+		return errResting
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Duration(r.timeout.Load()))
+	defer cancel()
+	err := commands(ctx)
+	if err != nil && !errors.Is(err, redis.Nil) {
+		r.Failures.Add(1)
+		r.restUntil.Store(time.Now().Add(rest).UnixNano())
+		r.complaint.Do(func() { r.log.Warn("Redis is not answering; going on without it", "error", err) })
+	}
+	return err
+}
+
+func (r *Redis) pipeline(ctx context.Context, commands func(context.Context, redis.Pipeliner)) {
+	_ = r.call(ctx, func(ctx context.Context) error {
+		p := r.client.Pipeline()
+		commands(ctx, p)
+		_, err := p.Exec(ctx)
+		return err
+	})
+}
+
+// soon queues a write that nobody waits for.
+func (r *Redis) soon(command func(context.Context, redis.Pipeliner)) {
+	select {
+	case r.later <- command:
+	default:
+	}
+}
+
+func (r *Redis) write(ctx context.Context) {
+	for {
+		select {
+		case first := <-r.later:
+			r.pipeline(ctx, func(ctx context.Context, p redis.Pipeliner) {
+				first(ctx, p)
+				for range min(len(r.later), 500) {
+					(<-r.later)(ctx, p)
+				}
+			})
+		case <-ctx.Done():
+			return
+		}
+	}
+}

@@ -1,0 +1,107 @@
+package visitor
+
+import (
+	"cmp"
+	"hash/maphash"
+	"strings"
+	"sync/atomic"
+
+	"github.com/medama-io/go-useragent"
+)
+
+// Unknown is the value of a dimension that a visit does not reveal.
+const Unknown = "unknown"
+
+// maxAgent is how much of a user agent is read.
+const maxAgent = 600
+
+// agent is what a user agent says.
+type agent struct {
+	text string
+	bot  bool
+	// app is the app whose built-in browser this is, if any.
+	app                     string
+	device, browser, system string
+}
+
+// mark is text that gives a name away. The first that matches wins.
+type mark struct {
+	text, name string
+}
+
+// These come before the library, which does not know them.
+var (
+	apps = []mark{
+		{"MicroMessenger", "WeChat"}, {"Weibo", "Weibo"}, {"DingTalk", "DingTalk"}, {" QQ/", "QQ"},
+		{"Instagram", "Instagram"}, {"FBAN/", "Facebook"}, {"FBAV/", "Facebook"}, {"FB_IAB", "Facebook"}, {" Line/", "LINE"},
+		{"musical_ly", "TikTok"}, {"trill_", "TikTok"}, {"TikTok", "TikTok"},
+	}
+	browsers = []mark{
+		{"QQBrowser", "QQ Browser"}, {"Quark/", "Quark"}, {"UCBrowser", "UC Browser"}, {"UCMobile", "UC Browser"},
+		{"baiduboxapp", "Baidu"}, {"MiuiBrowser", "Mi Browser"}, {"DuckDuckGo/", "DuckDuckGo"}, {" Ddg/", "DuckDuckGo"},
+		{"Whale/", "Whale"}, {"HuaweiBrowser", "Huawei Browser"},
+	}
+	systems = []mark{{"OpenHarmony", "HarmonyOS"}, {"HarmonyOS", "HarmonyOS"}, {"Macintosh", "macOS"}}
+	devices = []mark{{"(Phone; OpenHarmony", "mobile"}, {"(Tablet; OpenHarmony", "tablet"}, {"; Tablet; rv:", "tablet"}}
+)
+
+func named(text string, marks []mark) string {
+	for _, m := range marks {
+		if strings.Contains(text, m.text) {
+			return m.name
+		}
+	}
+	return ""
+}
+
+func readAgent(text string) *agent {
+	a := &agent{text: text, bot: isBot(text)}
+	if a.bot {
+		return a
+	}
+	parsed := useragent.NewParser().Parse(text) // the parser is built once
+	a.app = named(text, apps)
+	a.browser = cmp.Or(a.app, named(text, browsers), string(parsed.Browser()), Unknown)
+	a.system = cmp.Or(named(text, systems), string(parsed.OS()), Unknown)
+	if a.device = named(text, devices); a.device == "" && !parsed.IsBot() {
+		a.device = strings.ToLower(string(parsed.Device()))
+	}
+	if a.device == "mobile" && a.system == "Android" && isLargeAndroid(text) {
+		a.device = "tablet"
+	}
+	a.device = cmp.Or(a.device, Unknown)
+	return a
+}
+
+// isLargeAndroid goes by the word Mobile, which Chrome and its kin put before
+// Safari on phones only. Chrome no longer names the model.
+func isLargeAndroid(text string) bool {
+	return strings.Contains(text, " Safari/") && !strings.Contains(text, "Mobile")
+}
+
+// agentCache remembers user agents in a fixed table, where each has two places.
+// It takes no lock, and a flood of new agents can only push others out.
+type agentCache struct {
+	seed  maphash.Seed
+	slots [1 << 14]atomic.Pointer[agent]
+}
+
+func (c *agentCache) get(text string) *agent {
+	text = text[:min(len(text), maxAgent)]
+	hash, size := maphash.String(c.seed, text), uint64(len(c.slots))
+	first, second := &c.slots[hash%size], &c.slots[hash>>32%size]
+	held := first.Load()
+	if held != nil && held.text == text {
+		return held
+	}
+	if a := second.Load(); a != nil && a.text == text {
+		return a
+	}
+	a := readAgent(strings.Clone(text))
+	if held == nil {
+		first.Store(a)
+	} else {
+		second.Store(a)
+	}
+	return a
+}

@@ -1,0 +1,156 @@
+// Package visitor tells who is visiting: a bot or a person, from which source and
+// country, and with which device, browser and system.
+package visitor
+
+import (
+	"cmp"
+	"fmt"
+	"hash/maphash"
+	"net/netip"
+	"net/url"
+	"os"
+	"strings"
+	"unicode"
+
+	"github.com/oschwald/maxminddb-golang/v2"
+)
+
+// Direct is the source of a visit that reveals none.
+const Direct = "direct"
+
+// maxSource is the most bytes of a source that are kept.
+const maxSource = 100
+
+// Visitor is what is kept about who visited. Of a bot, only that is kept.
+type Visitor struct {
+	Bot     bool
+	Source  string
+	Country string
+	Device  string
+	Browser string
+	System  string
+}
+
+// Clues are the parts of a visit that say who is visiting.
+type Clues struct {
+	UserAgent, Referrer, Query string
+	// Country is what a trusted proxy said, if one did.
+	Country string
+	Address netip.Addr
+}
+
+// Classifier turns clues into a Visitor. It is safe for concurrent use.
+type Classifier struct {
+	agents    agentCache
+	countries *maxminddb.Reader
+}
+
+// NewClassifier returns a classifier that takes countries from the MaxMind
+// database in the file geoIP, unless that is empty.
+func NewClassifier(geoIP string) (*Classifier, error) {
+	c := &Classifier{agents: agentCache{seed: maphash.MakeSeed()}}
+	if geoIP == "" {
+		return c, nil
+	}
+	// The file is read and not mapped, so that replacing it cannot crash us.
+	data, err := os.ReadFile(geoIP)
+	if err != nil {
+		return nil, err
+	}
+	if c.countries, err = maxminddb.OpenBytes(data); err != nil {
+		return nil, fmt.Errorf("%s is not a database in MaxMind's format (.mmdb): %w", geoIP, err)
+	}
+	return c, nil
+}
+
+// Classify returns the visitor. Its text may share memory with the clues.
+func (c *Classifier) Classify(clues *Clues) Visitor {
+	a := c.agents.get(clues.UserAgent)
+	if a.bot {
+		return Visitor{Bot: true}
+	}
+	source := referrerHost(clues.Referrer)
+	if source == "" {
+		source = cmp.Or(utmSource(clues.Query), a.app, Direct)
+	}
+	return Visitor{Source: source, Country: c.country(clues), Device: a.device, Browser: a.browser, System: a.system}
+}
+
+func referrerHost(referrer string) string {
+	_, host, _ := strings.Cut(referrer, "://")
+	for i := range len(host) {
+		switch c := host[i]; {
+		case c == '/' || c == '?' || c == '#':
+			return lowerHost(host[:i])
+		case c <= ' ' || c > '~':
+			return ""
+		}
+	}
+	return lowerHost(host)
+}
+
+// lowerHost drops the user and port, and returns "" for what cannot be a host.
+func lowerHost(authority string) string {
+	host := authority[strings.LastIndexByte(authority, '@')+1:]
+	if colon := strings.LastIndexByte(host, ':'); colon >= 0 && !strings.HasSuffix(host, "]") {
+		host = host[:colon]
+	}
+	if len(host) > maxSource || strings.ContainsFunc(host, outsideHosts) {
+		return ""
+	}
+	return strings.ToLower(strings.TrimSuffix(host, "."))
+}
+
+func outsideHosts(r rune) bool {
+	letter := 'a' <= r|0x20 && r|0x20 <= 'z'
+	return !letter && r != '.' && r != '-' && (r < '0' || r > ':') && r != '_' && r != '[' && r != ']'
+}
+
+func utmSource(query string) string {
+	for pair := range strings.SplitSeq(query, "&") {
+		value, found := strings.CutPrefix(pair, "utm_source=")
+		if !found {
+			continue
+		}
+		if decoded, err := url.QueryUnescape(value); err == nil {
+			value = decoded
+		}
+		value = strings.ToValidUTF8(value[:min(len(value), maxSource)], "")
+		return strings.TrimSpace(strings.Map(func(r rune) rune {
+			if unicode.IsControl(r) {
+				return -1
+			}
+			return r
+		}, value))
+	}
+	return ""
+}
+
+func (c *Classifier) country(clues *Clues) string {
+	if code := countryCode(clues.Country); code != "" {
+		return code
+	}
+	if c.countries == nil || !clues.Address.IsValid() {
+		return Unknown
+	}
+	// MaxMind and DB-IP use the first field, and IPinfo and others the second.
+	var code string
+	record := c.countries.Lookup(clues.Address)
+	if record.DecodePath(&code, "country", "iso_code") != nil || code == "" {
+		_ = record.DecodePath(&code, "country_code")
+	}
+	return cmp.Or(countryCode(code), Unknown)
+}
+
+// countryCode returns "" for anything but two letters, and for the XX and ZZ
+// that proxies send when they do not know.
+func countryCode(text string) string {
+	if len(text) != 2 {
+		return ""
+	}
+	code := strings.ToUpper(text)
+	if len(code) != 2 || code == "XX" || code == "ZZ" || strings.Trim(code, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != "" {
+		return ""
+	}
+	return code
+}

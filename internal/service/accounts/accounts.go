@@ -1,0 +1,128 @@
+package accounts
+
+import (
+	"context"
+	"errors"
+	"net/netip"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"duan/internal/lib/password"
+	"duan/internal/link"
+	"duan/internal/node/audit"
+	"duan/internal/node/changelog"
+	"duan/internal/node/ratelimit"
+	"duan/internal/store"
+)
+
+// MinKeyLength is the shortest key that an operator may choose.
+const MinKeyLength = 16
+
+// Config is what Accounts is made from.
+type Config struct {
+	Records store.Records
+	Feed    *changelog.Feed
+	Audit   *audit.Log
+	Limits  *ratelimit.Limits
+	Hasher  *password.Hasher
+	// DashboardURL is what sign-in links start with, less /-/.
+	DashboardURL string
+	// AdminKey, if not empty, acts as the user admin. It is never stored.
+	AdminKey       string
+	AllowAnonymous bool
+	// CutOff, if set, reports whether the node has lost touch with the store.
+	CutOff func() bool
+	Now    func() time.Time
+}
+
+// Accounts is a node's view of the users and keys. It is safe for concurrent use.
+type Accounts struct {
+	Config
+	adminKey keyHash
+	users    atomic.Pointer[map[link.Owner]userRecord]
+
+	mu     sync.RWMutex
+	byHash map[keyHash]*liveKey
+	byID   map[string]*liveKey
+}
+
+// Open loads the accounts, and makes the user admin if the store is new. With an
+// AdminKey it also brings that user back, as the way back in.
+func Open(ctx context.Context, config Config) (*Accounts, error) {
+	a := &Accounts{Config: config, byHash: make(map[keyHash]*liveKey), byID: make(map[string]*liveKey)}
+	if a.AdminKey != "" {
+		a.adminKey = hashKey(a.AdminKey)
+	}
+	if err := a.Feed.Follow(ctx, changelog.Users, a.refreshUsers); err != nil {
+		return nil, err
+	}
+	if admin, known := a.user(AdminID); !known || admin.Removed && a.AdminKey != "" {
+		if err := a.changeUsers(ctx, a.restoreAdmin); err != nil {
+			return nil, err
+		}
+	}
+	return a, a.Feed.Follow(ctx, changelog.Keys, a.refreshKeys)
+}
+
+var errCutOff = errors.New("the node cannot reach the store, and so cannot tell whether a key has been revoked")
+
+// Authenticate returns who a key, sent from an address, acts as.
+func (a *Accounts) Authenticate(ctx context.Context, key string, from netip.Addr) (Actor, error) {
+	if a.CutOff != nil && a.CutOff() {
+		return Actor{}, errCutOff
+	}
+	actor, live := a.identify(key)
+	if err := a.Limits.Key(ctx, from, key, actor.ID != 0); err != nil {
+		return Actor{}, err
+	}
+	if actor.ID == 0 {
+		return Actor{}, link.Errorf(link.Unauthorized, "this key is not known, or has been revoked")
+	}
+	if live != nil {
+		live.used.Store(a.Now().Unix())
+	}
+	return actor, nil
+}
+
+// Works reports whether a key acts as anyone.
+func (a *Accounts) Works(key string) bool {
+	actor, _ := a.identify(key)
+	return actor.ID != 0
+}
+
+func (a *Accounts) identify(key string) (Actor, *liveKey) {
+	hash := hashKey(key)
+	if hash == a.adminKey {
+		return a.actor(AdminID, Full), nil
+	}
+	a.mu.RLock()
+	defer a.mu.RUnlock()
+	if live := a.byHash[hash]; live != nil {
+		return a.actor(live.user, live.scope), live
+	}
+	return Actor{}, nil
+}
+
+// actor returns the zero Actor for a user who has been removed.
+func (a *Accounts) actor(id link.Owner, scope Scope) Actor {
+	if u, known := a.user(id); known && !u.Removed {
+		return Actor{ID: id, Name: u.Name, Role: u.Role, Scope: scope}
+	}
+	return Actor{}
+}
+
+// Current returns an actor as they are now: nobody, if they have been removed.
+func (a *Accounts) Current(actor Actor) Actor { return a.actor(actor.ID, actor.Scope) }
+
+// Anonymous returns the actor for someone without a key, if such are allowed.
+func (a *Accounts) Anonymous(from netip.Addr) (Actor, error) {
+	if !a.AllowAnonymous {
+		return Actor{}, ErrNoKey
+	}
+	return Actor{ID: AnonymousID, Name: anonymousName, Role: Member, Scope: Create, Address: from}, nil
+}
+
+func (a *Accounts) note(ctx context.Context, actor Actor, action, target, detail string) {
+	a.Audit.Note(ctx, audit.Entry{User: actor.Name, Action: action, Target: target, Detail: detail})
+}

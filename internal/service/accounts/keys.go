@@ -1,0 +1,236 @@
+package accounts
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"duan/internal/link"
+	"duan/internal/node/changelog"
+	"duan/internal/store"
+)
+
+const maxKeysOfUser = 100
+
+// Key is an API key as it is shown.
+type Key struct {
+	ID         string    `json:"id"`
+	User       string    `json:"user"`
+	Name       string    `json:"name"`
+	Scope      Scope     `json:"scope" enum:"full,create,read"`
+	CreatedAt  time.Time `json:"createdAt"`
+	LastUsedAt time.Time `json:"lastUsedAt,omitzero" required:"false" doc:"A use on another node can take a minute to show."`
+	Key        string    `json:"key,omitempty" doc:"The key itself, shown only when it is made."`
+}
+
+// NewKey is a key as someone asks for one.
+type NewKey struct {
+	User  string `json:"user,omitempty" doc:"A name. By default, yourself."`
+	Name  string `json:"name,omitempty" maxLength:"64" doc:"What the key is for." example:"shop"`
+	Scope Scope  `json:"scope,omitempty" enum:"full,create,read" doc:"By default, full."`
+}
+
+// keyHash is the SHA-256 of a key in hex. Keys are long and random, so a slow
+// hash would add nothing.
+type keyHash string
+
+func hashKey(key string) keyHash {
+	sum := sha256.Sum256([]byte(key))
+	return keyHash(hex.EncodeToString(sum[:]))
+}
+
+// keyRecord is a key as it is stored, under its id.
+type keyRecord struct {
+	Hash       keyHash    `json:"hash"`
+	User       link.Owner `json:"user"`
+	Name       string     `json:"name"`
+	Scope      Scope      `json:"scope"`
+	CreatedAt  time.Time  `json:"createdAt"`
+	LastUsedAt time.Time  `json:"lastUsedAt,omitzero"`
+}
+
+// liveKey is a key as a node holds it.
+type liveKey struct {
+	hash  keyHash
+	user  link.Owner
+	scope Scope
+	// used is its last use here, and saved the last that the store was told of,
+	// both in seconds since 1970.
+	used, saved atomic.Int64
+}
+
+func (a *Accounts) refreshKeys(ctx context.Context, ids []string) error {
+	stored := make(map[string]keyRecord)
+	var err error
+	if ids == nil {
+		err = store.Each(ctx, a.Records, store.KindKey, func(id string, k keyRecord) { stored[id] = k })
+	}
+	for _, id := range ids {
+		k, failure := store.Load[keyRecord](ctx, a.Records, store.KindKey, id)
+		if failure == nil {
+			stored[id] = k
+		} else if !errors.Is(failure, store.ErrNotFound) {
+			return failure
+		}
+	}
+	if err != nil {
+		return err
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if ids == nil {
+		ids = slices.Collect(maps.Keys(a.byID))
+	}
+	for _, id := range ids {
+		if _, exists := stored[id]; !exists && a.byID[id] != nil {
+			delete(a.byHash, a.byID[id].hash)
+			delete(a.byID, id)
+		}
+	}
+	for id, k := range stored {
+		if a.byID[id] == nil {
+			live := &liveKey{hash: k.Hash, user: k.User, scope: k.Scope}
+			a.byID[id], a.byHash[k.Hash] = live, live
+		}
+	}
+	return nil
+}
+
+func (a *Accounts) liveKeys() map[string]*liveKey {
+	a.mu.RLock()
+	defer a.mu.RUnlock()
+	return maps.Clone(a.byID)
+}
+
+func (a *Accounts) keysOf(user link.Owner) (ids []string) {
+	for id, live := range a.liveKeys() {
+		if live.user == user {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+func (a *Accounts) show(id string, k keyRecord) Key {
+	return Key{ID: id, User: a.Name(k.User), Name: k.Name, Scope: k.Scope, CreatedAt: k.CreatedAt, LastUsedAt: k.LastUsedAt}
+}
+
+func (a *Accounts) makeKey(ctx context.Context, k keyRecord) (Key, error) {
+	secret, id := "duan_"+rand.Text(), strings.ToLower(rand.Text()[:12])
+	k.Hash, k.CreatedAt = hashKey(secret), a.Now().UTC()
+	record, err := store.Encode(store.KindKey, id, k)
+	if err != nil {
+		return Key{}, err
+	}
+	key := a.show(id, k)
+	key.Key = secret
+	return key, a.Feed.Make(ctx, changelog.Change{Topic: changelog.Keys, Names: []string{id}}, func(ctx context.Context) error {
+		return a.Records.PutRecord(ctx, record)
+	})
+}
+
+// FirstKey makes and returns a key for the user admin if the store has no key at
+// all, and otherwise returns "".
+func (a *Accounts) FirstKey(ctx context.Context) (string, error) {
+	if len(a.liveKeys()) > 0 || a.actor(AdminID, Full).ID == 0 {
+		return "", nil
+	}
+	key, err := a.makeKey(ctx, keyRecord{User: AdminID, Name: "first start", Scope: Full})
+	return key.Key, err
+}
+
+// AddKey makes a key. A member may make their own.
+func (a *Accounts) AddKey(ctx context.Context, actor Actor, request NewKey) (Key, error) {
+	user, err := a.ActFor(ctx, actor, request.User)
+	if err != nil {
+		return Key{}, err
+	}
+	k := keyRecord{User: user.ID, Scope: cmp.Or(request.Scope, Full)}
+	if k.Name, err = link.CleanText("name", request.Name, maxName); err != nil {
+		return Key{}, err
+	}
+	if k.Scope != Full && k.Scope != Create && k.Scope != Read {
+		return Key{}, link.Errorf(link.InvalidField, "scope must be full, create or read").In("scope")
+	} else if len(a.keysOf(user.ID)) >= maxKeysOfUser {
+		return Key{}, link.Errorf(link.Conflict, "a user has at most %d keys; have one revoked first", maxKeysOfUser)
+	}
+	key, err := a.makeKey(ctx, k)
+	if err != nil {
+		return Key{}, err
+	}
+	a.note(ctx, actor, "key.add", key.ID, string(k.Scope)+" key of "+user.Name)
+	return key, nil
+}
+
+// Keys returns every key, oldest first.
+func (a *Accounts) Keys(ctx context.Context, actor Actor) ([]Key, error) {
+	if err := actor.MayAdminister(); err != nil {
+		return nil, err
+	}
+	keys, live := []Key{}, a.liveKeys()
+	err := store.Each(ctx, a.Records, store.KindKey, func(id string, k keyRecord) {
+		if l := live[id]; l != nil && l.used.Load() > max(k.LastUsedAt.Unix(), 0) {
+			k.LastUsedAt = time.Unix(l.used.Load(), 0).UTC()
+		}
+		keys = append(keys, a.show(id, k))
+	})
+	slices.SortFunc(keys, func(a, b Key) int { return a.CreatedAt.Compare(b.CreatedAt) })
+	return keys, err
+}
+
+// RemoveKey revokes a key.
+func (a *Accounts) RemoveKey(ctx context.Context, actor Actor, id string) error {
+	if err := actor.MayAdminister(); err != nil {
+		return err
+	}
+	k, err := store.Load[keyRecord](ctx, a.Records, store.KindKey, id)
+	if errors.Is(err, store.ErrNotFound) {
+		return link.Errorf(link.NotFound, "there is no key with that id; `duan key list` shows them")
+	}
+	if err == nil {
+		err = a.deleteKeys(ctx, id)
+	}
+	if err == nil {
+		a.note(ctx, actor, "key.remove", id, string(k.Scope)+" key of "+a.Name(k.User))
+	}
+	return err
+}
+
+func (a *Accounts) deleteKeys(ctx context.Context, ids ...string) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	return a.Feed.Make(ctx, changelog.Change{Topic: changelog.Keys, Names: ids}, func(ctx context.Context) error {
+		return a.Records.DeleteRecords(ctx, store.KindKey, ids...)
+	})
+}
+
+// SaveUses tells the store when keys were last used on this node.
+func (a *Accounts) SaveUses(ctx context.Context) error {
+	for id, live := range a.liveKeys() {
+		used := live.used.Load()
+		if used == live.saved.Load() {
+			continue
+		}
+		_, err := store.Modify(ctx, a.Records, store.KindKey, id, func(k *keyRecord) error {
+			if k.Hash == "" || k.LastUsedAt.Unix() >= used { // revoked, or used since elsewhere
+				return store.ErrUnchanged
+			}
+			k.LastUsedAt = time.Unix(used, 0).UTC()
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		live.saved.Store(used)
+	}
+	return nil
+}

@@ -1,0 +1,266 @@
+package accounts
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"duan/internal/link"
+	"duan/internal/store"
+)
+
+const (
+	// MinPassword is the fewest characters in a user's password.
+	MinPassword = 10
+	// SessionLength is how long a sign-in lasts.
+	SessionLength = 30 * 24 * time.Hour
+	linkLifetime  = 72 * time.Hour
+	maxSessions   = 20
+)
+
+// ErrSignedOut is the answer to a session or sign-in link that is not, or no
+// longer, good.
+var ErrSignedOut = link.Errorf(link.Unauthorized, "this sign-in has ended, or its link has been used or has expired")
+
+var errWrongPassword = link.Errorf(link.Unauthorized, "the name or the password is wrong").In("password")
+
+// signInRecord is how one user gets into the dashboard. It is read from the store
+// for each page, so a sign-in starts and ends on every node at once.
+type signInRecord struct {
+	PasswordHash string `json:"password,omitempty"`
+	// Link is the latest sign-in link, until it is used.
+	Link     ticket   `json:"link,omitzero"`
+	Sessions []ticket `json:"sessions,omitempty"`
+}
+
+// ticket is a secret that its holder presents as USER-ID.SECRET.
+type ticket struct {
+	Hash    keyHash   `json:"hash"`
+	Expires time.Time `json:"expires"`
+	// ByLink is set on a session that a link began, until it sets a password.
+	ByLink bool `json:"byLink,omitempty"`
+}
+
+// Session is someone who is signed in.
+type Session struct {
+	Actor
+	HasPassword bool
+	// ByLink lets the password be set without giving the old one.
+	ByLink bool
+	hash   keyHash
+}
+
+// NewLoginLink says whom a sign-in link is for.
+type NewLoginLink struct {
+	User string `json:"user,omitempty" doc:"A name. By default, yourself."`
+}
+
+// LoginLink signs its user in to the dashboard, once.
+type LoginLink struct {
+	User      string    `json:"user"`
+	URL       string    `json:"url" doc:"Opening it shows a button, so a chat's preview cannot use it up."`
+	ExpiresAt time.Time `json:"expiresAt"`
+}
+
+func recordName(user link.Owner) string { return strconv.FormatInt(int64(user), 10) }
+
+func (a *Accounts) newTicket(user link.Owner, lifetime time.Duration) (string, ticket) {
+	token := recordName(user) + "." + rand.Text()
+	return token, ticket{Hash: hashKey(token), Expires: a.Now().Add(lifetime).UTC().Truncate(time.Second)}
+}
+
+func (a *Accounts) matches(t ticket, token string) bool {
+	return t.Hash == hashKey(token) && a.Now().Before(t.Expires)
+}
+
+// holder returns who a token claims to be from.
+func (a *Accounts) holder(token string) (Actor, error) {
+	id, _, _ := strings.Cut(token, ".")
+	user, _ := strconv.ParseInt(id, 10, 64)
+	if actor := a.actor(link.Owner(user), Full); actor.ID != 0 {
+		return actor, nil
+	}
+	return Actor{}, ErrSignedOut
+}
+
+func (a *Accounts) signIns(ctx context.Context, user link.Owner) (signInRecord, error) {
+	r, err := store.Load[signInRecord](ctx, a.Records, store.KindSignIn, recordName(user))
+	if errors.Is(err, store.ErrNotFound) {
+		return r, nil
+	}
+	return r, err
+}
+
+func (a *Accounts) changeSignIns(ctx context.Context, user link.Owner, change func(*signInRecord) error) error {
+	_, err := store.Modify(ctx, a.Records, store.KindSignIn, recordName(user), change)
+	return err
+}
+
+// AddLoginLink makes a sign-in link, in place of the user's last. A member may
+// make their own.
+func (a *Accounts) AddLoginLink(ctx context.Context, actor Actor, request NewLoginLink) (LoginLink, error) {
+	user, err := a.ActFor(ctx, actor, request.User)
+	if err != nil {
+		return LoginLink{}, err
+	}
+	login, err := a.loginLink(ctx, user.ID)
+	if err == nil && user.ID != actor.ID {
+		a.note(ctx, actor, "user.invite", user.Name, "")
+	}
+	return login, err
+}
+
+func (a *Accounts) loginLink(ctx context.Context, user link.Owner) (LoginLink, error) {
+	token, t := a.newTicket(user, linkLifetime)
+	err := a.changeSignIns(ctx, user, func(r *signInRecord) error { r.Link = t; return nil })
+	return LoginLink{User: a.Name(user), URL: a.DashboardURL + "/-/welcome?token=" + token, ExpiresAt: t.Expires}, err
+}
+
+// FirstLoginLink returns a sign-in link for the user admin if there has never
+// been one, and otherwise "".
+func (a *Accounts) FirstLoginLink(ctx context.Context) (string, error) {
+	if _, err := a.Records.GetRecord(ctx, store.KindSignIn, recordName(AdminID)); !errors.Is(err, store.ErrNotFound) {
+		return "", err
+	}
+	login, err := a.loginLink(ctx, AdminID)
+	return login.URL, err
+}
+
+// Invited returns whom a sign-in link is for, and does not use it up.
+func (a *Accounts) Invited(ctx context.Context, token string) (string, error) {
+	actor, err := a.holder(token)
+	if err != nil {
+		return "", err
+	}
+	r, err := a.signIns(ctx, actor.ID)
+	if err == nil && !a.matches(r.Link, token) {
+		return "", ErrSignedOut
+	}
+	return actor.Name, err
+}
+
+// begin adds a session if allow agrees, and returns its token.
+func (a *Accounts) begin(ctx context.Context, user link.Owner, byLink bool, allow func(*signInRecord) error) (string, error) {
+	token, t := a.newTicket(user, SessionLength)
+	t.ByLink = byLink
+	return token, a.changeSignIns(ctx, user, func(r *signInRecord) error {
+		if err := allow(r); err != nil {
+			return err
+		}
+		r.Sessions = append(r.Sessions[max(0, len(r.Sessions)-maxSessions+1):], t)
+		return nil
+	})
+}
+
+// UseLoginLink uses a sign-in link up, and returns the token of a new session.
+func (a *Accounts) UseLoginLink(ctx context.Context, token string) (string, error) {
+	actor, err := a.holder(token)
+	if err != nil {
+		return "", err
+	}
+	return a.begin(ctx, actor.ID, true, func(r *signInRecord) error {
+		if !a.matches(r.Link, token) {
+			return ErrSignedOut
+		}
+		r.Link = ticket{}
+		return nil
+	})
+}
+
+// noPassword is checked in place of a hash that is missing, so that a wrong name
+// takes as long as a wrong password.
+const noPassword = "$argon2id$v=19$m=19456,t=2,p=1$AAAAAAAAAAAAAAAAAAAAAA$AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA"
+
+func (a *Accounts) checkPassword(ctx context.Context, name, hash, password string, from netip.Addr) error {
+	if hash == "" {
+		hash = noPassword
+	}
+	right, err := a.Hasher.Verify(ctx, hash, password, a.Limits.Password(from, "user "+link.Fold(name)))
+	if err == nil && !right {
+		return errWrongPassword
+	}
+	return err
+}
+
+// SignIn returns the token of a new session.
+func (a *Accounts) SignIn(ctx context.Context, name, password string, from netip.Addr) (string, error) {
+	name = strings.TrimSpace(name[:min(len(name), 4*maxName)])
+	var user link.Owner
+	for _, u := range *a.users.Load() {
+		if !u.Removed && strings.EqualFold(u.Name, name) {
+			user = u.ID
+		}
+	}
+	known, err := a.signIns(ctx, user)
+	if err == nil {
+		err = a.checkPassword(ctx, name, known.PasswordHash, password, from)
+	}
+	if err != nil {
+		return "", err
+	}
+	return a.begin(ctx, user, false, func(r *signInRecord) error {
+		if r.PasswordHash != known.PasswordHash {
+			return errWrongPassword
+		}
+		return nil
+	})
+}
+
+// Resume returns the session that has a token, or ErrSignedOut.
+func (a *Accounts) Resume(ctx context.Context, token string) (Session, error) {
+	actor, err := a.holder(token)
+	if err != nil {
+		return Session{}, err
+	}
+	r, err := a.signIns(ctx, actor.ID)
+	if err != nil {
+		return Session{}, err
+	}
+	i := slices.IndexFunc(r.Sessions, func(t ticket) bool { return a.matches(t, token) })
+	if i < 0 {
+		return Session{}, ErrSignedOut
+	}
+	return Session{Actor: actor, HasPassword: r.PasswordHash != "", ByLink: r.Sessions[i].ByLink, hash: r.Sessions[i].Hash}, nil
+}
+
+// SignOut ends a session.
+func (a *Accounts) SignOut(ctx context.Context, s Session) error {
+	return a.changeSignIns(ctx, s.ID, func(r *signInRecord) error {
+		r.Sessions = slices.DeleteFunc(r.Sessions, func(t ticket) bool { return t.Hash == s.hash })
+		return nil
+	})
+}
+
+// SetPassword ends all the user's sessions and any sign-in link, and returns the
+// token of a new session.
+func (a *Accounts) SetPassword(ctx context.Context, s Session, old, password string, from netip.Addr) (string, error) {
+	if utf8.RuneCountInString(password) < MinPassword {
+		return "", link.Errorf(link.InvalidField, "a password needs at least %d characters", MinPassword).In("password")
+	}
+	known, err := a.signIns(ctx, s.ID)
+	if err == nil && !s.ByLink {
+		if err = a.checkPassword(ctx, s.Name, known.PasswordHash, old, from); errors.Is(err, errWrongPassword) {
+			err = link.Errorf(link.Unauthorized, "this is not your current password").In("current")
+		}
+	}
+	if err != nil {
+		return "", err
+	}
+	hash, err := a.Hasher.Hash(ctx, password)
+	if err != nil {
+		return "", err
+	}
+	return a.begin(ctx, s.ID, false, func(r *signInRecord) error {
+		if !slices.ContainsFunc(r.Sessions, func(t ticket) bool { return t.Hash == s.hash }) {
+			return ErrSignedOut
+		}
+		*r = signInRecord{PasswordHash: hash}
+		return nil
+	})
+}

@@ -1,0 +1,229 @@
+package accounts
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"duan/internal/link"
+	"duan/internal/node/changelog"
+	"duan/internal/store"
+)
+
+const (
+	adminName     = "admin"
+	anonymousName = "anonymous"
+	rosterName    = "users"
+	// maxUsers counts removed users too, and keeps the roster within a record.
+	maxUsers = 10_000
+	maxName  = 64
+)
+
+// User is someone who owns links.
+type User struct {
+	ID        link.Owner `json:"id"`
+	Name      string     `json:"name"`
+	Role      Role       `json:"role" enum:"admin,member"`
+	CreatedAt time.Time  `json:"createdAt"`
+}
+
+// NewUser is a user as an admin asks for one.
+type NewUser struct {
+	Name string `json:"name" maxLength:"64" example:"mei"`
+	Role Role   `json:"role,omitempty" enum:"admin,member" doc:"By default, member."`
+}
+
+// userRecord outlives its user, so that their links still have an owner's name.
+type userRecord struct {
+	User
+	Removed bool `json:"removed,omitempty"`
+}
+
+// roster is all the users in one record, so that one compare-and-swap keeps
+// names unique, ids unused and an admin in place. A user's id is their place in
+// it, from 1.
+type roster struct {
+	Users []userRecord `json:"users"`
+}
+
+func (r *roster) find(nameOrID string) *userRecord {
+	for i := range r.Users {
+		u := &r.Users[i]
+		if !u.Removed && (link.Fold(u.Name) == link.Fold(nameOrID) || strconv.FormatInt(int64(u.ID), 10) == nameOrID) {
+			return u
+		}
+	}
+	return nil
+}
+
+func noUser(name string) *link.Error {
+	return link.Errorf(link.NotFound, "there is no user %.80q; `duan user list` shows them", name).In("user")
+}
+
+func (a *Accounts) roster(ctx context.Context) (roster, error) {
+	r, err := store.Load[roster](ctx, a.Records, store.KindSystem, rosterName)
+	if errors.Is(err, store.ErrNotFound) {
+		return r, nil
+	}
+	return r, err
+}
+
+func (a *Accounts) refreshUsers(ctx context.Context, _ []string) error {
+	r, err := a.roster(ctx)
+	if err != nil {
+		return err
+	}
+	users := make(map[link.Owner]userRecord, len(r.Users))
+	for _, u := range r.Users {
+		users[u.ID] = u
+	}
+	a.users.Store(&users)
+	return nil
+}
+
+func (a *Accounts) changeUsers(ctx context.Context, change func(*roster) error) error {
+	return a.Feed.Make(ctx, changelog.Change{Topic: changelog.Users}, func(ctx context.Context) error {
+		_, err := store.Modify(ctx, a.Records, store.KindSystem, rosterName, change)
+		return err
+	})
+}
+
+func (a *Accounts) restoreAdmin(r *roster) error {
+	if len(r.Users) == 0 {
+		now := a.Now().UTC()
+		r.Users = []userRecord{
+			{User: User{ID: AdminID, Name: adminName, Role: Admin, CreatedAt: now}},
+			{User: User{ID: AnonymousID, Name: anonymousName, Role: Member, CreatedAt: now}},
+		}
+	}
+	r.Users[0].Removed = false
+	return nil
+}
+
+func (a *Accounts) user(id link.Owner) (userRecord, bool) {
+	u, known := (*a.users.Load())[id]
+	return u, known
+}
+
+// Name returns an owner's name, even if they have been removed.
+func (a *Accounts) Name(owner link.Owner) string {
+	u, _ := a.user(owner)
+	return u.Name
+}
+
+// Owner returns the user with a name or id. If none has it now, that is the last
+// who had it, since their links remain.
+func (a *Accounts) Owner(ctx context.Context, nameOrID string) (link.Owner, error) {
+	r, err := a.roster(ctx)
+	if err != nil {
+		return 0, err
+	}
+	u := r.find(nameOrID)
+	for i := len(r.Users) - 1; u == nil && i >= 0; i-- {
+		r.Users[i].Removed = false
+		u = (&roster{r.Users[i : i+1]}).find(nameOrID)
+	}
+	if u == nil {
+		return 0, noUser(nameOrID)
+	}
+	return u.ID, nil
+}
+
+// Users returns the users, oldest first.
+func (a *Accounts) Users(ctx context.Context, actor Actor) ([]User, error) {
+	if err := actor.MayAdminister(); err != nil {
+		return nil, err
+	}
+	r, err := a.roster(ctx)
+	users := make([]User, 0, len(r.Users))
+	for _, u := range r.Users {
+		if !u.Removed && u.ID != AnonymousID {
+			users = append(users, u.User)
+		}
+	}
+	return users, err
+}
+
+// AddUser makes a user, who has no key yet.
+func (a *Accounts) AddUser(ctx context.Context, actor Actor, request NewUser) (u User, err error) {
+	if err := actor.MayAdminister(); err != nil {
+		return u, err
+	}
+	u = User{Role: request.Role, CreatedAt: a.Now().UTC()}
+	if u.Name, err = link.CleanText("name", request.Name, maxName); err != nil {
+		return u, err
+	}
+	switch {
+	case strings.Trim(u.Name, "0123456789.") == "":
+		return u, link.Errorf(link.InvalidField, "name is missing, or is only a number, which would read as an id").In("name")
+	case u.Role == "":
+		u.Role = Member
+	case u.Role != Admin && u.Role != Member:
+		return u, link.Errorf(link.InvalidField, "role must be admin or member").In("role")
+	}
+	err = a.changeUsers(ctx, func(r *roster) error {
+		if r.find(u.Name) != nil || link.Fold(u.Name) == link.Fold(adminName) {
+			return link.Errorf(link.Conflict, "the name %q is taken; choose another", u.Name).In("name")
+		} else if len(r.Users) >= maxUsers {
+			return link.Errorf(link.Conflict, "a service has at most %d users, removed ones included", maxUsers)
+		}
+		u.ID = link.Owner(len(r.Users) + 1)
+		r.Users = append(r.Users, userRecord{User: u})
+		return nil
+	})
+	if err == nil {
+		a.note(ctx, actor, "user.add", u.Name, string(u.Role))
+	}
+	return u, err
+}
+
+// RemoveUser removes a user and their keys. Their links go on working.
+func (a *Accounts) RemoveUser(ctx context.Context, actor Actor, nameOrID string) error {
+	if err := actor.MayAdminister(); err != nil {
+		return err
+	}
+	var removed User
+	err := a.changeUsers(ctx, func(r *roster) error {
+		u := r.find(nameOrID)
+		if u == nil || u.ID == AnonymousID {
+			return noUser(nameOrID)
+		}
+		u.Removed, removed = true, u.User
+		if !slices.ContainsFunc(r.Users, func(u userRecord) bool { return u.Role == Admin && !u.Removed }) {
+			return link.Errorf(link.Conflict, "the last admin cannot be removed; add another first")
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	a.note(ctx, actor, "user.remove", removed.Name, "")
+	return a.deleteKeys(ctx, a.keysOf(removed.ID)...)
+}
+
+// ActFor returns the user whom an actor may make a key or a sign-in link for:
+// the actor, if nameOrID is empty, and anyone if the actor is an admin.
+func (a *Accounts) ActFor(ctx context.Context, actor Actor, nameOrID string) (User, error) {
+	if err := actor.May(Full); err != nil {
+		return User{}, err
+	}
+	if nameOrID == "" {
+		nameOrID = strconv.FormatInt(int64(actor.ID), 10)
+	}
+	r, err := a.roster(ctx)
+	if err != nil {
+		return User{}, err
+	}
+	switch u := r.find(nameOrID); {
+	case actor.Role != Admin && (u == nil || u.ID != actor.ID):
+		// The same whether or not there is such a user.
+		return User{}, link.Errorf(link.Forbidden, "only an admin may do this for another user").In("user")
+	case u == nil || u.ID == AnonymousID:
+		return User{}, noUser(nameOrID)
+	default:
+		return u.User, nil
+	}
+}

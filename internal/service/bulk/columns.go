@@ -1,0 +1,240 @@
+package bulk
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"duan/internal/lib/sheet"
+)
+
+const sampleRows = 300
+
+// Column is a column that is used, and what for.
+type Column struct {
+	Use string `json:"use"`
+	// Letter is its place, and Heading is empty if the file has no header.
+	Letter  string `json:"letter"`
+	Heading string `json:"heading"`
+}
+
+func (c Column) String() string {
+	if c.Heading == "" {
+		return "column " + c.Letter
+	}
+	return fmt.Sprintf("column %s (%q)", c.Letter, c.Heading)
+}
+
+// layout is where a sheet keeps what.
+type layout struct {
+	// header is empty, with the number 0, if there is none. The rows after start
+	// are data.
+	header  *sheet.Row
+	start   int
+	columns map[field]int
+	used    []Column
+}
+
+func (l *layout) column(use field, index int) Column {
+	return Column{Use: string(use), Letter: sheet.ColumnName(index), Heading: l.header.Cell(index).Text}
+}
+
+// assign gives a column a meaning, unless another has it already.
+func (l *layout) assign(f field, index int) error {
+	if other, taken := l.columns[f]; taken {
+		return sheet.Errorf("both %s and %s could be the %s; rename one", l.column(f, other), l.column(f, index), f)
+	}
+	l.columns[f], l.used = index, append(l.used, l.column(f, index))
+	return nil
+}
+
+func (l *layout) cell(row *sheet.Row, f field) sheet.Cell {
+	if index, found := l.columns[f]; found {
+		return row.Cell(index)
+	}
+	return sheet.Cell{}
+}
+
+// overflow refuses a row that would be misread because a cell holds the separator.
+func (l *layout) overflow(table sheet.Table, row *sheet.Row) error {
+	if table.Loose() && l.header.Number > 0 && row.Width() > len(l.header.Cells) {
+		return sheet.Errorf("the row has %d cells and the header has %d; put quotes around a cell that holds the separator", row.Width(), len(l.header.Cells))
+	}
+	return nil
+}
+
+// sample returns the first rows that are not empty.
+func sample(table sheet.Table) (rows []*sheet.Row, err error) {
+	for row, err := range table.Rows() {
+		if err != nil {
+			return nil, err
+		}
+		if row.Width() > 0 {
+			if rows = append(rows, row); len(rows) == sampleRows {
+				break
+			}
+		}
+	}
+	return rows, nil
+}
+
+// missingColumn is an error that another sheet of the workbook might not have.
+type missingColumn struct{ error }
+
+func (m missingColumn) Unwrap() error { return m.error }
+
+// openTable returns the first sheet in which arrange finds its columns.
+func openTable(file sheet.File, o sheet.Options, arrange func(sheet.Table) (*layout, error)) (sheet.Table, *layout, error) {
+	var others []string
+	var first error
+	for chosen := o.Sheet != ""; ; o.Sheet, others = others[0], others[1:] {
+		table, err := sheet.Open(file, o)
+		if err != nil {
+			return nil, nil, err
+		}
+		l, err := arrange(table)
+		if err == nil {
+			return table, l, nil
+		}
+		if table.Close(); first == nil {
+			first, others = err, sheet.OtherSheets(table)
+		}
+		if _, missing := errors.AsType[missingColumn](err); !missing {
+			return nil, nil, err
+		} else if chosen || len(others) == 0 {
+			return nil, nil, first
+		}
+	}
+}
+
+func headingIndex(header *sheet.Row, name string) int {
+	if exact := slices.IndexFunc(header.Cells, func(c sheet.Cell) bool { return c.Text == name }); exact >= 0 || headingKey(name) == "" {
+		return exact
+	}
+	return slices.IndexFunc(header.Cells, func(c sheet.Cell) bool { return headingKey(c.Text) == headingKey(name) })
+}
+
+// find returns the column with a heading, letter or number, or an error that
+// lists the headings.
+func (l *layout) find(flag, name string) (int, error) {
+	if index := headingIndex(l.header, name); index >= 0 {
+		return index, nil
+	} else if n := number(name); n > 0 {
+		return n - 1, nil
+	}
+	for index := range 52 {
+		if sheet.ColumnName(index) == name {
+			return index, nil
+		}
+	}
+	return 0, missingColumn{sheet.Errorf("%s: there is no column %q%s", flag, name, l.listHeadings())}
+}
+
+func (l *layout) listHeadings() string {
+	var names []string
+	for _, c := range l.header.Cells[:min(l.header.Width(), 30)] {
+		names = append(names, fmt.Sprintf("%.40q", c.Text))
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "; the headings are " + strings.Join(names, ", ")
+}
+
+func filled(row *sheet.Row) (n int) {
+	for _, c := range row.Cells {
+		if c.Text != "" {
+			n++
+		}
+	}
+	return n
+}
+
+// findHeader returns the header among a sheet's first rows, or an empty row.
+// wanted is the headings that the user has named.
+func findHeader(rows []*sheet.Row, wanted []string) *sheet.Row {
+	// The header comes before the first URL. A title may hold one too, but it
+	// stands alone in its row.
+	widest := 0
+	for _, row := range rows {
+		widest = max(widest, filled(row))
+	}
+	before := rows
+	if first := slices.IndexFunc(rows, func(r *sheet.Row) bool { return r.HasURL() && (filled(r) > 1 || widest == 1) }); first >= 0 {
+		before = rows[:first]
+	}
+	best, bestScore := new(sheet.Row), 0
+	for _, row := range before {
+		score := 0
+		for _, c := range row.Cells {
+			if slices.ContainsFunc(wanted, func(name string) bool { return headingKey(name) == headingKey(c.Text) }) {
+				score += 4
+			} else if bulkField(c.Text) != "" && !sheet.MayBeURL(c.Text) {
+				score += 2
+			}
+		}
+		if score > 0 && filled(row) > 1 {
+			score++ // a title such as "Links" stands alone
+		}
+		if score > bestScore || score == bestScore && score > 0 && widest == 1 && len(before) < len(rows) {
+			best, bestScore = row, score
+		}
+	}
+	if bestScore > 0 && (filled(best) > 1 || widest == 1 || bestScore > 2) {
+		return best
+	}
+	for _, row := range before {
+		// With no known heading, it is the first row that is all words.
+		words := !slices.ContainsFunc(row.Cells, func(c sheet.Cell) bool { return strings.ContainsAny(c.Text, ":/@") || sheet.MayBeURL(c.Text) })
+		if words && widest > 1 && filled(row) > max(1, widest/2) {
+			return row
+		} else if !words && filled(row) > 1 {
+			break
+		}
+	}
+	return best
+}
+
+// findURLs returns the one column that holds destinations. A heading decides
+// between columns that hold URLs, unless it is only one like "Photo URL".
+func (l *layout) findURLs(rows []*sheet.Row) (int, error) {
+	var named, plain, bare []int
+	width := len(l.header.Cells)
+	for _, row := range rows {
+		width = max(width, len(row.Cells))
+	}
+	for index := range width {
+		var cells, urls, possible int
+		for _, row := range rows {
+			if text := row.Cell(index).URL(); text != "" && row.Number > l.header.Number {
+				if cells++; sheet.IsURL(text) {
+					urls++
+				}
+				if sheet.MayBeURL(text) {
+					possible++
+				}
+			}
+		}
+		switch f := bulkField(l.header.Cell(index).Text); {
+		case f == fieldURL && (possible > 0 || len(rows) < 2):
+			named = append(named, index)
+		case f != "" && f != fieldURL:
+		case urls*3 > cells:
+			plain = append(plain, index)
+		case possible*2 > cells || f == fieldURL:
+			bare = append(bare, index)
+		}
+	}
+	if len(named) == 1 && bulkHeadings[headingKey(l.header.Cell(named[0]).Text)] != fieldURL {
+		named = append(named, plain...)
+	}
+	for _, found := range [][]int{named, plain, bare} {
+		if len(found) == 1 {
+			return found[0], nil
+		} else if len(found) > 1 {
+			return 0, sheet.Errorf("both %s and %s could hold the URLs; say which with --column", l.column(fieldURL, found[0]), l.column(fieldURL, found[1]))
+		}
+	}
+	return 0, missingColumn{sheet.Errorf("no column holds URLs; name one with --column, or build them with --template%s", l.listHeadings())}
+}

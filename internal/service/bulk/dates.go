@@ -1,0 +1,220 @@
+package bulk
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+	_ "time/tzdata" // for machines without a zone database
+
+	"github.com/xuri/excelize/v2"
+	"golang.org/x/text/unicode/norm"
+
+	"duan/internal/lib/sheet"
+)
+
+// DateOptions settle how a file's dates are read.
+type DateOptions struct {
+	DateOrder string `enum:",dmy,mdy,ymd" default:"" placeholder:"ORDER" help:"How to read dates such as 01/02/2030: dmy, mdy or ymd."`
+	Zone      string `name:"tz" placeholder:"ZONE" help:"The IANA time zone of times that name none. By default this machine's, or for an import UTC."`
+}
+
+// dates reads the dates of one file. It is shown them all first, so that a
+// 31/01/2030 further down can settle what 01/02/2030 means.
+type dates struct {
+	order    string
+	zone     *time.Location
+	from1904 bool
+	// dayFirst, monthFirst and either are examples of what has been seen.
+	dayFirst, monthFirst, either string
+}
+
+func newDates(o DateOptions, fallback *time.Location) (d *dates, err error) {
+	d = &dates{order: o.DateOrder, zone: fallback}
+	if o.Zone != "" {
+		if d.zone, err = time.LoadLocation(o.Zone); err != nil {
+			return nil, sheet.Errorf("--tz: %.60q is not an IANA time zone, such as Europe/Paris", o.Zone)
+		}
+	}
+	if o.DateOrder != "" && o.DateOrder != "dmy" && o.DateOrder != "mdy" && o.DateOrder != "ymd" {
+		return nil, sheet.Errorf("--date-order must be dmy, mdy or ymd")
+	}
+	return d, nil
+}
+
+var (
+	clockPart = regexp.MustCompile(`(?i)[t\s,]*(上午|下午)?\s*(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?\s*([ap]\.?m\.?)?\s*(z|utc|gmt|(?:utc|gmt)?\s*[+-][01]\d(?::?[0-5]\d)?)?$`)
+	datePart  = regexp.MustCompile(`^(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?[-/.\s,年]+(\d{1,2}|[a-z]{3,9})(?:st|nd|rd|th)?[-/.\s,月]+(\d{1,4})[日号號.]?$`)
+	compact   = regexp.MustCompile(`^((?:19|20|21)\d\d)(\d\d)(\d\d)$`)
+	weekday   = regexp.MustCompile(`^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+`)
+)
+
+// split returns the three parts of a date, and the parts of its time if it has one.
+func split(text string) (date, clock []string) {
+	text = weekday.ReplaceAllString(strings.ToLower(norm.NFKC.String(text)), "")
+	if clock = clockPart.FindStringSubmatch(text); clock != nil {
+		text = strings.TrimSuffix(text, clock[0])
+	}
+	if date = datePart.FindStringSubmatch(text); date == nil {
+		date = compact.FindStringSubmatch(text)
+	}
+	if date == nil {
+		return nil, nil
+	}
+	return date[1:], clock
+}
+
+func number(text string) int {
+	n, _ := strconv.Atoi(text)
+	return n
+}
+
+// month reads a month's number or its English name, and returns 0 for neither.
+func month(text string) int {
+	for m := time.January; m <= time.December && len(text) >= 3; m++ {
+		if strings.HasPrefix(strings.ToLower(m.String()), text) {
+			return int(m)
+		}
+	}
+	return number(text)
+}
+
+// plainOrder returns the order of a date's parts if they show it, and else "".
+func plainOrder(date []string) string {
+	switch {
+	case len(date[0]) == 4 && number(date[0]) > 0:
+		return "ymd"
+	case number(date[0]) == 0 && month(date[0]) > 0:
+		return "mdy"
+	case number(date[1]) == 0 && len(date[2]) == 4:
+		return "dmy"
+	}
+	return ""
+}
+
+// lastSerial is 31 December 9999, the last date that a workbook can hold.
+const lastSerial = 2_958_465
+
+// serial returns a workbook's date, which it holds as a number of days.
+func serial(c sheet.Cell) (float64, bool) {
+	days, err := strconv.ParseFloat(c.Value, 64)
+	return days, err == nil && days > 20_000 && days < lastSerial+1
+}
+
+// unformatted undoes the format of a workbook that holds its dates as ISO text.
+func unformatted(c sheet.Cell) sheet.Cell {
+	if len(c.Value) >= len(time.DateOnly) && c.Value[4] == '-' {
+		c.Text = strings.TrimSpace(c.Value)
+	}
+	return c
+}
+
+// observe notes what a date shows about the order of day and month.
+func (d *dates) observe(row int, c sheet.Cell) {
+	c = unformatted(c)
+	if _, isSerial := serial(c); isSerial || c.Text == "" || len(c.Text) > 4 && c.Text[4] == '-' && number(c.Text[:4]) > 0 {
+		return
+	}
+	date, _ := split(c.Text)
+	if date == nil || plainOrder(date) != "" {
+		return
+	}
+	example := fmt.Sprintf("%q in row %d", c.Text, row)
+	switch a, b := number(date[0]), number(date[1]); {
+	case len(date[2]) != 4 || a <= 12 && b <= 12 && a != b:
+		d.either = cmp.Or(d.either, example)
+	case a > 12 && b <= 12:
+		d.dayFirst = cmp.Or(d.dayFirst, example)
+	case b > 12 && a <= 12:
+		d.monthFirst = cmp.Or(d.monthFirst, example)
+	}
+}
+
+// settle decides the order, and returns a note if it was inferred.
+func (d *dates) settle() (note string, err error) {
+	const flag = "say which with --date-order dmy, mdy or ymd"
+	switch {
+	case d.order != "":
+	case d.dayFirst != "" && d.monthFirst != "":
+		return "", sheet.Errorf("the date %s has its day first, and %s its month; mend one, or %s", d.dayFirst, d.monthFirst, flag)
+	case d.dayFirst != "":
+		d.order, note = "dmy", "Dates have the day first, as "+d.dayFirst+" shows."
+	case d.monthFirst != "":
+		d.order, note = "mdy", "Dates have the month first, as "+d.monthFirst+" shows."
+	case d.either != "":
+		return "", sheet.Errorf("the date %s can be read in more than one way; %s", d.either, flag)
+	}
+	return note, nil
+}
+
+// read returns a cell's time, and whether it is only a date, given as its start.
+func (d *dates) read(c sheet.Cell) (t time.Time, dateOnly bool, err error) {
+	if days, isSerial := serial(c); isSerial {
+		t, err = excelize.ExcelDateToTime(days, d.from1904)
+		t = t.Round(time.Second)
+		return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), 0, d.zone), days == float64(int(days)), err
+	}
+	c = unformatted(c)
+	if t, err := time.Parse(time.RFC3339Nano, c.Text); err == nil {
+		return t.UTC(), false, nil
+	}
+	unreadable := sheet.Errorf("%.40q is not a date; write it like 2030-01-31 or 2030-01-31 18:00", c.Text)
+	date, clock := split(c.Text)
+	if date == nil {
+		return t, false, unreadable
+	}
+	order := cmp.Or(plainOrder(date), d.order, "dmy") // without an order, day and month are equal
+	yearText := date[strings.IndexByte(order, 'y')]
+	year, mon, day := number(yearText), month(date[strings.IndexByte(order, 'm')]), number(date[strings.IndexByte(order, 'd')])
+	if len(yearText) == 2 {
+		year += 2000
+	}
+	t = time.Date(year, time.Month(mon), day, 0, 0, 0, 0, time.UTC)
+	if year < 1970 || int(t.Month()) != mon || t.Day() != day {
+		return t, false, unreadable
+	} else if clock == nil {
+		return time.Date(year, t.Month(), day, 0, 0, 0, 0, d.zone), true, nil
+	}
+	hour, minute, second := number(clock[2]), number(clock[3]), number(clock[4])
+	half := clock[1] + clock[6]
+	if hour > 23 || minute > 59 || second > 59 || half != "" && hour > 12 {
+		return t, false, unreadable
+	} else if half != "" {
+		if hour %= 12; half == "下午" || half[0] == 'p' {
+			hour += 12
+		}
+	}
+	return time.Date(year, t.Month(), day, hour, minute, second, number((clock[5] + "000000000")[:9]), d.zoneOf(clock[7])), false, nil
+}
+
+func (d *dates) zoneOf(text string) *time.Location {
+	if text == "" {
+		return d.zone
+	}
+	offset := strings.ReplaceAll(strings.TrimLeft(text, "zutcgm "), ":", "") + "00000"
+	seconds := number(offset[1:3])*3600 + number(offset[3:5])*60
+	if offset[0] == '-' {
+		seconds = -seconds
+	}
+	return time.FixedZone("", seconds)
+}
+
+// expiry reads when a link stops. A date lasts to its end, and one in the year
+// 9999 is how databases write "never".
+func (d *dates) expiry(c sheet.Cell) (time.Time, error) {
+	if c.Text == "" || strings.EqualFold(c.Text, "never") {
+		return time.Time{}, nil
+	}
+	t, dateOnly, err := d.read(c)
+	switch {
+	case err != nil || t.Year() >= 9999:
+		return time.Time{}, err
+	case t.Year() < 1971:
+		return time.Time{}, sheet.Errorf("the expiry %.40q is before 1971; leave it empty for none", c.Text)
+	case dateOnly:
+		return t.AddDate(0, 0, 1), nil
+	}
+	return t, nil
+}

@@ -1,0 +1,234 @@
+package bulk
+
+import (
+	"cmp"
+	"encoding/csv"
+	"fmt"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/text/unicode/norm"
+
+	"duan/internal/lib/sheet"
+	"duan/internal/link"
+)
+
+// The further fields of a file to import.
+const (
+	fieldCode         field = "code"
+	fieldPath         field = "path"
+	fieldShortURL     field = "short URL"
+	fieldCustomURL    field = "custom short URL"
+	fieldDomain       field = "domain"
+	fieldCreated      field = "creation time"
+	fieldClicks       field = "clicks"
+	fieldDescription  field = "description"
+	fieldStatus       field = "status"
+	fieldOwner        field = "owner"
+	fieldRedirect     field = "redirect"
+	fieldForwardQuery field = "forwardQuery"
+	fieldMaxVisits    field = "maxVisits"
+	fieldUsedVisits   field = "usedVisits"
+	fieldVisitRate    field = "visitRate"
+	fieldHasPassword  field = "hasPassword"
+	fieldPasswordHash field = "passwordHash"
+	fieldDisabled     field = "disabled"
+	fieldBanned       field = "banned"
+	fieldDeleted      field = "deleted"
+	// fieldExactCase is in duan's own exports alone, and so tells them apart.
+	fieldExactCase field = "exactCase"
+)
+
+// importHeadings names fields in every format: CSV headings, JSON keys and SQL columns.
+var importHeadings = func() headings {
+	h := commonHeadings().with(fieldURL, "网址 網址").
+		with(fieldCode, "code keyword address slug alias key backhalf 短码 短碼 别名 別名").
+		with(fieldPath, "shortcode source").
+		with(fieldShortURL, shortKeys+" link short").
+		with(fieldCustomURL, "customlink custombitlink custombitlinks").
+		with(fieldCreated, "createdat created datecreated creationdate timestamp 创建时间 建立時間").
+		with(fieldClicks, "clicks totalclicks visits visitcount visitscount hits engagements 点击量 点击数 點擊數").
+		with(fieldHasPassword, "password")
+	for _, f := range []field{
+		fieldDomain, fieldDescription, fieldStatus, fieldOwner, fieldRedirect, fieldForwardQuery, fieldMaxVisits, fieldUsedVisits,
+		fieldVisitRate, fieldHasPassword, fieldPasswordHash, fieldDisabled, fieldBanned, fieldDeleted, fieldExactCase,
+	} {
+		h[headingKey(string(f))] = f
+	}
+	return h
+}()
+
+// entry is one link as a file has it, or the reason why it cannot be read.
+type entry struct {
+	row   int
+	cells map[field]sheet.Cell
+	// tags is set by formats that have lists.
+	tags []string
+	err  error
+}
+
+func (e *entry) text(f field) string { return e.cells[f].Text }
+
+func (e *entry) own() bool {
+	_, own := e.cells[fieldExactCase]
+	return own
+}
+
+// flag reads a yes or a no. Any other word counts as a yes, and is not known.
+func (e *entry) flag(f field) (set, known bool) {
+	switch strings.ToLower(e.text(f)) {
+	case "", "0", "false", "no", "n", "否":
+		return false, true
+	case "1", "true", "yes", "y", "是":
+		return true, true
+	}
+	return true, false
+}
+
+// flags refuses a word that it does not know, such as a spreadsheet's FALSCH,
+// since a wrong guess could delete a link for good.
+func (e *entry) flags(r *link.Record) error {
+	r.HasPassword, _ = e.flag(fieldHasPassword) // the column may hold the password itself
+	for _, f := range []struct {
+		field
+		into *bool
+	}{
+		{fieldForwardQuery, &r.ForwardQuery}, {fieldDisabled, &r.Disabled}, {fieldBanned, &r.Banned},
+		{fieldDeleted, &r.Deleted}, {fieldExactCase, &r.ExactCase},
+	} {
+		var known bool
+		if *f.into, known = e.flag(f.field); !known {
+			return sheet.Errorf("%s is %.40q; write true or false", f.field, e.text(f.field))
+		}
+	}
+	return nil
+}
+
+var groupedNumber = regexp.MustCompile(`^\d{1,3}([,.'’ ]\d{3})+$`)
+
+// count reads a whole number. Since it is whole, 1.234 and 1,234 are the same.
+func (e *entry) count(f field) (int64, error) {
+	text := norm.NFKC.String(cmp.Or(e.cells[f].Value, e.text(f), "0"))
+	if groupedNumber.MatchString(text) {
+		text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r < '0' || r > '9' }), "")
+	} else if n, err := strconv.ParseFloat(text, 64); err == nil && strings.ContainsAny(text, "eE") {
+		text = strconv.FormatFloat(n, 'f', -1, 64)
+	} else if whole, fraction, _ := strings.Cut(strings.Replace(text, ",", ".", 1), "."); strings.Trim(fraction, "0") == "" {
+		text = whole
+	}
+	n, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || n < 0 {
+		return 0, sheet.Errorf("%s is %.40q, which is not a whole number", f, e.text(f))
+	}
+	return n, nil
+}
+
+// converter turns entries into records.
+type converter struct {
+	dates *dates
+	// basePath is ours, which a short URL's path loses if it starts with it.
+	basePath string
+}
+
+// codeOf returns the code in a short URL or a path.
+func (c *converter) codeOf(text string, isURL bool) string {
+	if _, rest, found := strings.Cut(text, "://"); found {
+		text, isURL = rest, true
+	}
+	if host, path, found := strings.Cut(text, "/"); isURL && (found || strings.Contains(host, ".")) {
+		text = path
+	}
+	text, _, _ = strings.Cut(text, "?")
+	text = strings.Trim(strings.TrimPrefix("/"+strings.TrimPrefix(text, "/"), c.basePath+"/"), "/")
+	if decoded, err := url.PathUnescape(text); err == nil {
+		return decoded
+	}
+	return text
+}
+
+// code refuses a code that its short URL contradicts, as when a spreadsheet has
+// made 7 of 007.
+func (c *converter) code(e *entry, shortURL string) (string, error) {
+	code, inURL := cmp.Or(e.text(fieldCode), c.codeOf(e.text(fieldPath), false)), c.codeOf(shortURL, true)
+	if code != "" && inURL != "" && !strings.HasSuffix("/"+inURL, "/"+code) && !strings.HasSuffix("/"+code, "/"+inURL) {
+		return "", sheet.Errorf("the code is %.80q, but the short URL ends in %.80q; mend one, or remove its column", code, inURL)
+	}
+	return cmp.Or(code, inURL), nil
+}
+
+// records returns an entry's link, one for each further short URL that it has,
+// and what could not be carried over.
+func (c *converter) records(e *entry) (records []link.Record, notes []string, err error) {
+	r := link.Record{
+		ShortURL: e.cells[fieldShortURL].URL(), LongURL: e.cells[fieldURL].URL(), Channel: e.text(fieldChannel), Tags: e.tags,
+		Title: cmp.Or(e.text(fieldTitle), e.text(fieldDescription)), VisitRate: e.text(fieldVisitRate), PasswordHash: e.text(fieldPasswordHash),
+	}
+	if err := e.flags(&r); err != nil {
+		return nil, nil, err
+	}
+	if r.Code, err = c.code(e, r.ShortURL); err != nil {
+		return nil, nil, err
+	}
+	if e.own() {
+		r.Domain, r.Owner = e.text(fieldDomain), e.text(fieldOwner)
+	} else if r.ShortURL == "" && e.text(fieldDomain) != "" {
+		r.ShortURL = e.text(fieldDomain) + "/"
+	}
+	if tags := e.text(fieldTags); tags != "" && e.own() {
+		r.Tags, err = csv.NewReader(strings.NewReader(tags)).Read()
+	}
+	if r.Tags == nil || err != nil {
+		r.Tags = splitTags(e.text(fieldTags))
+	}
+	// One too many is enough for the service to say that it has dropped some.
+	r.Tags = firstTags(r.Tags, link.MaxTags+1)
+	switch status := strings.ToLower(e.text(fieldStatus)); status {
+	case "banned", "blocked":
+		r.Banned = true
+	case "disabled", "inactive", "deactivated", "deleted", "paused", "suspended", "expired":
+		r.Disabled, notes = true, append(notes, "its status was "+status+", so it is disabled")
+	}
+	if notes, err = c.numbersAndTimes(e, &r, notes); err != nil {
+		return nil, nil, err
+	}
+	if r.Code != "" || e.text(fieldCustomURL) == "" {
+		records, r.Clicks = append(records, r), 0
+	}
+	for custom := range strings.FieldsFuncSeq(e.text(fieldCustomURL), func(r rune) bool { return strings.ContainsRune(",;| ", r) }) {
+		if len(records) == maxCustom {
+			return nil, nil, sheet.Errorf("the row has more than %d short URLs", maxCustom)
+		}
+		r.ShortURL, r.Code = custom, c.codeOf(custom, true)
+		records, r.Clicks = append(records, r), 0
+	}
+	return records, notes, nil
+}
+
+// numbersAndTimes lets a link through without its clicks or creation time, but
+// never without a limit that it had.
+func (c *converter) numbersAndTimes(e *entry, r *link.Record, notes []string) (_ []string, err error) {
+	if r.Clicks, err = e.count(fieldClicks); err != nil {
+		notes = append(notes, fmt.Sprintf("%v, so they are left out", err))
+	}
+	if created := e.cells[fieldCreated]; created.Text != "" {
+		if r.CreatedAt, _, err = c.dates.read(created); err != nil || r.CreatedAt.Year() < 1970 || r.CreatedAt.Year() > 9000 {
+			r.CreatedAt, notes = time.Time{}, append(notes, fmt.Sprintf("the creation time %.40q is not a date, so it is now", created.Text))
+		}
+	}
+	if r.ExpiresAt, err = c.dates.expiry(e.cells[fieldExpires]); err != nil {
+		return nil, err
+	}
+	if r.MaxVisits, err = e.count(fieldMaxVisits); err != nil {
+		return nil, err
+	}
+	if r.UsedVisits, err = e.count(fieldUsedVisits); err != nil {
+		return nil, err
+	}
+	if status, _ := e.count(fieldRedirect); link.IsRedirect(int(status)) {
+		r.Redirect = int(status)
+	}
+	return notes, nil
+}

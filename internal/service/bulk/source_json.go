@@ -1,0 +1,184 @@
+package bulk
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"regexp"
+	"strings"
+
+	"duan/internal/lib/sheet"
+)
+
+const (
+	// maxJSONLine is far above what one link can take.
+	maxJSONLine = 1 << 20
+	maxDepth    = 8
+)
+
+// containers are the keys under which YOURLS, Kutt and Shlink put their links.
+var containers = regexp.MustCompile(`^(links|data|shortUrls|link_\d+)$`)
+
+var errStop = errors.New("the caller has had enough")
+
+// jsonReader finds the links in JSON of any of the known shapes.
+type jsonReader struct {
+	row int
+	// known is set once something has been seen that has a destination.
+	known bool
+	yield func(*entry, error) bool
+	// fields remembers what each key means.
+	fields map[string]field
+}
+
+// readJSON takes JSON Lines a line at a time, so that a bad line fails alone.
+func readJSON(in *bufio.Reader, yield func(*entry, error) bool) {
+	r := &jsonReader{yield: yield, fields: make(map[string]field)}
+	head, _ := in.Peek(maxJSONLine)
+	first, rest, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
+	var err error
+	if json.Valid(first) && len(rest) > 0 && !bytes.Contains(first, []byte(`":[{`)) && !bytes.Contains(first, []byte(`":{`)) {
+		err = r.lines(in)
+	} else {
+		bounded := &valueLimit{in: in}
+		bounded.decoder = json.NewDecoder(bounded)
+		err = r.values(bounded.decoder)
+	}
+	if err == nil && !r.known && r.row > 0 {
+		yield(nil, sheet.Errorf("this JSON is no export that duan knows: it should be links, alone or under \"links\" or \"data\", each with a destination such as \"url\""))
+	} else if err != nil && !errors.Is(err, errStop) {
+		yield(nil, sheet.Errorf("the JSON is damaged or cut short after %d links: %.200v", r.row, err))
+	}
+}
+
+// valueLimit keeps a decoder from holding a whole file that is one value.
+type valueLimit struct {
+	in      io.Reader
+	decoder *json.Decoder
+	read    int64
+}
+
+func (l *valueLimit) Read(data []byte) (int, error) {
+	if l.read-l.decoder.InputOffset() > maxJSONLine {
+		return 0, errors.New("one value is longer than 1 MiB")
+	}
+	n, err := l.in.Read(data)
+	l.read += int64(n)
+	return n, err
+}
+
+func (r *jsonReader) lines(in io.Reader) error {
+	lines := bufio.NewScanner(in)
+	lines.Buffer(nil, maxJSONLine)
+	for number := 1; lines.Scan(); number++ {
+		var err error
+		if r.row = number - 1; json.Valid(lines.Bytes()) {
+			err = r.values(json.NewDecoder(bytes.NewReader(lines.Bytes())))
+		} else if len(bytes.TrimSpace(lines.Bytes())) > 0 {
+			err = r.emit(&entry{err: sheet.Errorf("the line is not valid JSON")})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return lines.Err()
+}
+
+func (r *jsonReader) values(d *json.Decoder) error {
+	for d.More() {
+		if err := r.value(d, 0, true); err != nil {
+			return err
+		}
+	}
+	if _, err := d.Token(); !errors.Is(err, io.EOF) {
+		return errors.Join(err, errors.New("there is more after its end"))
+	}
+	return nil
+}
+
+// value reads a link, or something that holds links. An item stands where a link
+// should, so it is reported if it is neither.
+func (r *jsonReader) value(d *json.Decoder, depth int, item bool) error {
+	open, err := d.Token()
+	if depth > maxDepth {
+		return errors.New("it is nested too deeply")
+	} else if _, compound := open.(json.Delim); err != nil || !compound && !item {
+		return err
+	} else if !compound {
+		return r.emit(&entry{err: sheet.Errorf("this is a plain value, where a link with its code is expected")})
+	}
+	e, holder := &entry{cells: make(map[field]sheet.Cell)}, open == json.Delim('[')
+	for d.More() && err == nil {
+		var key string
+		if open == json.Delim('{') {
+			token, err := d.Token()
+			if err != nil {
+				return err
+			}
+			key, _ = token.(string)
+		}
+		if open == json.Delim('[') || containers.MatchString(key) {
+			holder, err = true, r.value(d, depth+1, open == json.Delim('['))
+		} else {
+			err = r.member(d, key, e)
+		}
+	}
+	if err == nil {
+		_, err = d.Token()
+	}
+	_, isLink := e.cells[fieldURL]
+	if r.known = r.known || isLink; err != nil || !isLink && (holder || !item && len(e.cells) == 0) {
+		return err
+	}
+	return r.emit(e)
+}
+
+func (r *jsonReader) emit(e *entry) error {
+	r.row++
+	if e.row = r.row; !r.yield(e, nil) {
+		return errStop
+	}
+	return nil
+}
+
+func (r *jsonReader) member(d *json.Decoder, key string, e *entry) error {
+	var raw json.RawMessage
+	if err := d.Decode(&raw); err != nil {
+		return err
+	}
+	f, known := r.fields[key]
+	if !known {
+		if f = importHeadings[headingKey(key)]; len(r.fields) < 1000 {
+			r.fields[key] = f
+		}
+	}
+	var list []string
+	text := string(raw)
+	switch {
+	case key == "meta" && raw[0] == '{': // where Shlink keeps a link's limits
+		var limits struct {
+			ValidUntil string      `json:"validUntil"`
+			MaxVisits  json.Number `json:"maxVisits"`
+		}
+		if json.Unmarshal(raw, &limits) != nil {
+			e.err = sheet.Errorf("the limits in \"meta\" cannot be read")
+		} else if limits.ValidUntil != "" || limits.MaxVisits != "" {
+			e.cells[fieldExpires], e.cells[fieldMaxVisits] = sheet.Cell{Text: limits.ValidUntil}, sheet.Cell{Text: limits.MaxVisits.String()}
+		}
+		return nil
+	case f == "" || text == "null" || f == fieldTags && json.Unmarshal(raw, &e.tags) == nil:
+		return nil
+	case f == fieldCustomURL && json.Unmarshal(raw, &list) == nil:
+		text = strings.Join(list, " ")
+	case raw[0] == '{' || raw[0] == '[':
+		e.err = sheet.Errorf("%.40q is a list or an object, where a plain value is expected", key)
+	case raw[0] == '"':
+		if err := json.Unmarshal(raw, &text); err != nil {
+			return err
+		}
+	}
+	e.cells[f] = sheet.Cell{Text: strings.TrimSpace(text)}
+	return nil
+}

@@ -1,0 +1,75 @@
+package bulk
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"duan/internal/lib/sheet"
+)
+
+// template builds a URL from a row's cells.
+type template struct {
+	// texts is what stands before, between and after the places.
+	texts, names []string
+	columns      []int
+}
+
+var templatePlace = regexp.MustCompile(`\{[^{}]+\}`)
+
+func parseTemplate(text string) (*template, error) {
+	t := &template{texts: templatePlace.Split(text, -1)}
+	for _, place := range templatePlace.FindAllString(text, -1) {
+		t.names = append(t.names, strings.Trim(place, "{}"))
+	}
+	if len(t.names) == 0 || strings.ContainsAny(strings.Join(t.texts, ""), "{}") || t.texts[0] == "" {
+		return nil, sheet.Errorf("--template must be a URL with columns named in braces, such as https://shop.example.com/o?id={order}")
+	}
+	return t, nil
+}
+
+var (
+	formulaError = regexp.MustCompile(`^#(N/A|[A-Z/0]+!|NAME\?|#+)$`)
+	// dressedNumber is a whole number with grouped, full-width or decimal digits.
+	dressedNumber = regexp.MustCompile(`^(\d{1,3}([,.'\x{a0}\x{202f}]\d{3})+([.,]0+)?|\d+[.,]0+|[０-９]+)$`)
+)
+
+// templateValue is what a cell shows, less a format that only dresses a whole number.
+func templateValue(c sheet.Cell) string {
+	if c.Value != "" && strings.Trim(c.Value, "0123456789") == "" && dressedNumber.MatchString(c.Text) {
+		return c.Value
+	}
+	return c.Text
+}
+
+// doubt returns a note if a value may have been changed by a spreadsheet. It may
+// as well be meant, such as a price, so it is not refused.
+func (t *template) doubt(row *sheet.Row) string {
+	for i, column := range t.columns {
+		if value := templateValue(row.Cell(column)); strings.Trim(value, "0123456789") != "" && dressedNumber.MatchString(value) {
+			return fmt.Sprintf("%s is %q in row %d, and goes into the URL just so. If it is a plain number, save it as one.", t.names[i], value, row.Number)
+		}
+	}
+	return ""
+}
+
+func (t *template) fill(row *sheet.Row) (string, error) {
+	built := t.texts[0]
+	for i, column := range t.columns {
+		switch value := templateValue(row.Cell(column)); {
+		case value == "":
+			return "", sheet.Errorf("%s is empty, and the template needs it", t.names[i])
+		case value[0] == '#' && formulaError.MatchString(value):
+			return "", sheet.Errorf("%s is %s, the error of a formula; mend it", t.names[i], value)
+		case sheet.Rounded(value):
+			return "", sheet.Errorf("%s is %s, a number that a spreadsheet has rounded; format the column as text and enter it again", t.names[i], value)
+		case strings.Trim(value, ".") == "" && !strings.Contains(built, "?"):
+			return "", sheet.Errorf("%s is only dots, which a browser would take for a step in the path", t.names[i])
+		default:
+			// A space as %20 is right in a path and in a query alike.
+			built += strings.ReplaceAll(url.QueryEscape(value), "+", "%20") + t.texts[i+1]
+		}
+	}
+	return built, nil
+}

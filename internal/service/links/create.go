@@ -1,0 +1,230 @@
+package links
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"slices"
+
+	"duan/internal/link"
+	"duan/internal/node/codes"
+	"duan/internal/service/accounts"
+	"duan/internal/store"
+	"duan/internal/store/tally"
+)
+
+// maxClashes ends a search for a free code. Generators move on faster with each
+// clash, so only a broken one gets this far.
+const maxClashes = 100
+
+// Result is what became of one request.
+type Result struct {
+	Link link.View
+	// Reused is set if the link existed already.
+	Reused bool
+	Err    error
+}
+
+// job is a request on its way to a link. It is finished once it is stored, has
+// found a link, or has failed.
+type job struct {
+	row      store.Row
+	secret   bool
+	reusable bool
+	digest   store.Digest
+	clashes  int
+
+	stored bool
+	found  *store.Row
+	err    error
+	result *Result
+}
+
+func (j *job) finished() bool { return j.stored || j.found != nil || j.err != nil }
+
+func unfinished(jobs []*job) []*job {
+	return slices.DeleteFunc(slices.Clone(jobs), (*job).finished)
+}
+
+// CreateOne makes one link, or returns the one that the request is answered by.
+func (s *Service) CreateOne(ctx context.Context, actor accounts.Actor, request link.Request) (Result, error) {
+	results, err := s.Create(ctx, actor, []link.Request{request})
+	if err != nil {
+		return Result{}, err
+	}
+	return results[0], results[0].Err
+}
+
+// Create answers each request separately and in order. It returns an error only
+// if it hands out no link at all.
+func (s *Service) Create(ctx context.Context, actor accounts.Actor, requests []link.Request) ([]Result, error) {
+	if err := s.admit(ctx, actor, requests); err != nil {
+		return nil, err
+	}
+	passwords := passwords{service: s}
+	results := make([]Result, len(requests))
+	jobs := make([]*job, 0, len(requests))
+	for i := range requests {
+		var j *job
+		if j, results[i].Err = s.newJob(ctx, actor, &requests[i], &passwords); j != nil {
+			j.result = &results[i]
+			jobs = append(jobs, j)
+		}
+	}
+	failure := s.run(ctx, jobs)
+	failure = errors.Join(failure, s.answer(ctx, jobs, failure))
+	if failure != nil {
+		if !slices.ContainsFunc(results, func(r Result) bool { return r.Err == nil }) {
+			return nil, failure
+		}
+		s.Log.Error("part of a batch failed", "error", failure)
+	}
+	return results, nil
+}
+
+// run takes the jobs through rounds of looking for a link and inserting one,
+// until each is finished. A row that the store refuses goes round again.
+func (s *Service) run(ctx context.Context, jobs []*job) error {
+	for ; len(jobs) > 0; jobs = unfinished(jobs) {
+		turn := s.making.begin(jobs)
+		if err := s.round(ctx, turn); err != nil {
+			return err
+		}
+		if turn.blocker == nil {
+			continue
+		}
+		if err := turn.await(ctx); err != nil {
+			return err
+		}
+		// Those that were held up can all look for the new link at once.
+		if err := s.findExisting(ctx, unfinished(jobs)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Service) findExisting(ctx context.Context, jobs []*job) error {
+	if err := s.findByToken(ctx, jobs); err != nil {
+		return err
+	}
+	return s.findReusable(ctx, unfinished(jobs))
+}
+
+func (s *Service) round(ctx context.Context, turn turn) error {
+	defer turn.end()
+	jobs := turn.jobs
+	if err := s.findExisting(ctx, jobs); err != nil {
+		return err
+	}
+	var rows []*store.Row
+	jobs = unfinished(jobs)
+	for _, j := range jobs {
+		if err := s.pickCode(ctx, j); err != nil {
+			return err
+		}
+		if j.err == nil {
+			j.row.ID, j.row.CreatedAt = s.keys.ID(j.row.Ref), s.stamp()
+			rows = append(rows, &j.row)
+		}
+	}
+	stored, err := s.writer.insert(ctx, rows)
+	if err != nil {
+		return err
+	}
+	for i, j := range unfinished(jobs) {
+		if j.stored = stored[i]; !j.stored {
+			j.clashes++
+		}
+	}
+	if s.Reuse == ReuseRecent {
+		s.remember(ctx, jobs)
+	}
+	return nil
+}
+
+func (s *Service) pickCode(ctx context.Context, j *job) (err error) {
+	if j.clashes > maxClashes {
+		return errors.New("no free code was found; check the settings for codes")
+	}
+	// This comes late so that an idempotency key still finds its expired link.
+	if at := j.row.ExpiresAt; !at.IsZero() && !at.After(s.Now()) {
+		j.err = link.Errorf(link.InvalidField, "expiresAt is in the past").In("expiresAt")
+		return nil
+	}
+	if j.row.Alias {
+		if j.clashes == 0 {
+			return nil
+		}
+		// The store does not say why it refused a row, and the cause may have been
+		// a digest that has since been freed.
+		taken, err := s.aliasTaken(ctx, &j.row)
+		if taken {
+			j.err = link.Errorf(link.AliasTaken, "the alias %q is taken, as it is or in another case; choose another", j.row.Code).In("alias")
+		}
+		return err
+	}
+	if j.secret {
+		j.row.Code = codes.Unguessable()
+		return nil
+	}
+	want := codes.Want{Clashes: j.clashes, Taken: j.row.Code}
+	if j.reusable {
+		want.Request = binary.BigEndian.AppendUint64(make([]byte, 0, 16), uint64(j.digest.Destination))
+		want.Request = binary.BigEndian.AppendUint64(want.Request, uint64(j.digest.Request))
+	}
+	for {
+		if j.row.Code, err = s.Codes.Next(ctx, want); err != nil || !link.Reserved(j.row.Code) && !s.Bans.MatchCode(j.row.Ref) {
+			return err
+		}
+		want.Clashes, want.Taken = want.Clashes+1, j.row.Code
+	}
+}
+
+func (s *Service) aliasTaken(ctx context.Context, row *store.Row) (bool, error) {
+	_, err := s.Store.Get(ctx, row.ID)
+	if errors.Is(err, store.ErrNotFound) {
+		_, err = s.Store.ByFold(ctx, row.Fold)
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// answer fills in the results. Jobs that failure cut short get that as theirs.
+func (s *Service) answer(ctx context.Context, jobs []*job, failure error) error {
+	var reused []*job
+	for _, j := range jobs {
+		switch {
+		case j.stored:
+			j.result.Link = s.view(&j.row.Link, tally.Total{})
+			s.Created.Add(1)
+		case j.found != nil:
+			reused = append(reused, j)
+		case j.err != nil:
+			j.result.Err = j.err
+		default:
+			j.result.Err = failure
+		}
+	}
+	if len(reused) == 0 {
+		return nil
+	}
+	rows := make([]*store.Row, len(reused))
+	for i, j := range reused {
+		rows[i] = j.found
+	}
+	totals, err := s.recentTotals(ctx, rows)
+	for i, j := range reused {
+		if j.result.Err = err; err == nil {
+			if j.row.Owner == accounts.AnonymousID {
+				// Strangers share their links, but not what is known of them.
+				totals[i] = tally.Total{}
+			}
+			j.result.Link, j.result.Reused = s.view(&j.found.Link, totals[i]), true
+			s.Reused.Add(1)
+		}
+	}
+	return err
+}

@@ -1,0 +1,49 @@
+package links
+
+import (
+	"crypto/aes"
+	"crypto/cipher"
+	"encoding/base64"
+	"encoding/binary"
+	"time"
+
+	"duan/internal/link"
+	"duan/internal/node/codes"
+	"duan/internal/store"
+)
+
+// cursors turns positions in a list into text and back. They are encrypted,
+// because a scan can stop at another owner's link, and because a link's key
+// shows how many links have been made.
+type cursors struct {
+	cipher.AEAD
+}
+
+func newCursors(secret codes.Secret) (cursors, error) {
+	key := secret.Derive("cursor")
+	block, err := aes.NewCipher(key[:])
+	if err != nil {
+		return cursors{}, err
+	}
+	aead, err := cipher.NewGCMWithRandomNonce(block)
+	return cursors{aead}, err
+}
+
+func (c cursors) write(p store.Position) string {
+	plain := append(binary.BigEndian.AppendUint64(nil, uint64(p.CreatedAt.UnixMicro())), p.ID...)
+	return base64.RawURLEncoding.EncodeToString(c.Seal(nil, nil, plain, nil))
+}
+
+func (c cursors) read(cursor string) (store.Position, error) {
+	if cursor == "" {
+		return store.Position{}, nil
+	}
+	data, err := base64.RawURLEncoding.DecodeString(cursor)
+	if err == nil {
+		data, err = c.Open(nil, nil, data, nil)
+	}
+	if err != nil {
+		return store.Position{}, link.BadCursor()
+	}
+	return store.Position{CreatedAt: time.UnixMicro(int64(binary.BigEndian.Uint64(data))), ID: store.ID(data[8:])}, nil
+}

@@ -1,0 +1,43 @@
+package links
+
+import (
+	"context"
+
+	"duan/internal/link"
+	"duan/internal/service/accounts"
+	"duan/internal/store"
+)
+
+// Describe returns the settings that bear on making links.
+func (s *Service) Describe() link.Service {
+	return link.Service{
+		BaseURL: s.Site.URL(""), BasePath: s.Site.Path(), Domains: append([]string{}, s.Site.Domains()...),
+		Schemes: s.Schemes, Reuse: string(s.Reuse), MutableLinks: s.Mutable,
+	}
+}
+
+// Export passes the actor's links that match to write, some at a time and newest
+// first. Deleted links are among them, so that their codes stay taken.
+func (s *Service) Export(ctx context.Context, actor accounts.Actor, filter link.Filter, write func([]link.Record) error) error {
+	withHashes := actor.MayAdminister() == nil
+	return s.Walk(ctx, actor, filter, func(rows []*store.Row) error {
+		views, err := s.Views(ctx, rows...)
+		if err != nil {
+			return err
+		}
+		records := make([]link.Record, len(rows))
+		for i, v := range views {
+			records[i] = link.Record{
+				Code: v.Code, Domain: v.Domain, ShortURL: v.ShortURL, LongURL: v.LongURL, Title: v.Title, Tags: v.Tags, Channel: v.Channel,
+				Clicks: v.Clicks + v.ImportedClicks, CreatedAt: v.CreatedAt, Owner: v.Owner, ExpiresAt: v.ExpiresAt,
+				MaxVisits: v.MaxVisits, UsedVisits: rows[i].Used, VisitRate: v.VisitRate, HasPassword: v.HasPassword,
+				Redirect: v.Redirect, ForwardQuery: v.ForwardQuery,
+				Disabled: rows[i].Disabled, Banned: v.Status == link.StatusBanned, Deleted: rows[i].Deleted, ExactCase: rows[i].Fold == "",
+			}
+			if withHashes {
+				records[i].PasswordHash = rows[i].PasswordHash
+			}
+		}
+		return write(records)
+	})
+}

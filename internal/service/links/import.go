@@ -1,0 +1,220 @@
+package links
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"duan/internal/lib/password"
+	"duan/internal/link"
+	"duan/internal/node/audit"
+	"duan/internal/service/accounts"
+	"duan/internal/store"
+)
+
+// arrival is a record on its way in.
+type arrival struct {
+	store.Row
+	result *link.Imported
+}
+
+func (a *arrival) note(format string, args ...any) {
+	a.result.Notes = append(a.result.Notes, fmt.Sprintf(format, args...))
+}
+
+// Import stores links under the codes that they have, and answers each record
+// separately and in order. It never changes a link that exists.
+func (s *Service) Import(ctx context.Context, actor accounts.Actor, records []link.Record) ([]link.Imported, error) {
+	if err := actor.MayAdminister(); err != nil {
+		return nil, err
+	} else if len(records) > link.MaxBatch {
+		return nil, link.Errorf(link.TooLarge, "an import holds at most %d links, and this one has %d; split it", link.MaxBatch, len(records))
+	}
+	results := make([]link.Imported, len(records))
+	owners := map[string]link.Owner{"": actor.ID}
+	var arrivals []*arrival
+	for i := range records {
+		a := &arrival{result: &results[i]}
+		if a.result.Err = s.readRecord(a, &records[i]); a.result.Err == nil {
+			a.result.Err = s.adopt(ctx, actor, a, records[i].Owner, owners)
+		}
+		if link.Is(a.result.Err, link.Unavailable) {
+			return nil, a.result.Err
+		} else if a.result.Err == nil {
+			arrivals = append(arrivals, a)
+		}
+	}
+	added, err := s.land(ctx, arrivals)
+	if added > 0 {
+		s.Created.Add(int64(added))
+		s.Audit.Note(ctx, audit.Entry{User: actor.Name, Action: "import", Target: fmt.Sprintf("%d links", added)})
+	}
+	return results, err
+}
+
+// land inserts the links whose codes are free, and returns how many those were.
+func (s *Service) land(ctx context.Context, arrivals []*arrival) (added int, err error) {
+	for round := 0; len(arrivals) > 0; round++ {
+		ids := make([]store.ID, len(arrivals))
+		for i, a := range arrivals {
+			ids[i] = a.ID
+		}
+		holders, err := s.Store.GetMany(ctx, ids)
+		if err != nil {
+			return added, err
+		}
+		var going, later []*arrival
+		var rows []*store.Row
+		sent := make(map[string]bool)
+		for i, a := range arrivals {
+			switch holder := holders[i]; {
+			case holder != nil && (holder.LongURL == a.LongURL || holder.Deleted && a.Deleted):
+				a.result.Unchanged, a.result.Notes = true, nil
+			case holder != nil && holder.Deleted:
+				*a.result = link.Imported{Err: link.Errorf(link.AliasTaken, "the code %q was deleted here, and is never given out again", a.Code).In("code")}
+			case holder != nil || round > 2*link.MaxBatch:
+				*a.result = link.Imported{Err: link.Errorf(link.AliasTaken, "the code %q is taken by a link to somewhere else, which is left as it is", a.Code).In("code")}
+			case sent[string(a.ID)]:
+				later = append(later, a)
+			default:
+				if sent[a.Fold] && a.Fold != "" {
+					a.Alias, a.Fold = false, ""
+				}
+				sent[string(a.ID)], sent[a.Fold], going, rows = true, true, append(going, a), append(rows, &a.Row)
+			}
+		}
+		stored, err := s.writer.insert(ctx, rows)
+		if err != nil {
+			return added, err
+		}
+		for i, a := range going {
+			if stored[i] {
+				added++
+			} else {
+				// An earlier code differs from this one only in case, and keeps the
+				// folded name. If the code itself is taken, the next round shows it.
+				a.Alias, a.Fold, later = false, "", append(later, a)
+			}
+		}
+		arrivals = later
+	}
+	return added, nil
+}
+
+// adopt gives a link its owner, who is added if there is none of that name.
+func (s *Service) adopt(ctx context.Context, actor accounts.Actor, a *arrival, name string, owners map[string]link.Owner) (err error) {
+	if a.Owner = owners[name]; a.Owner != 0 {
+		return nil
+	}
+	if a.Owner, err = s.Accounts.Owner(ctx, name); link.Is(err, link.NotFound) {
+		var user accounts.User
+		if user, err = s.Accounts.AddUser(ctx, actor, accounts.NewUser{Name: name}); err == nil {
+			a.Owner = user.ID
+			a.note("its owner %s was added as a member, with no key", user.Name)
+		}
+	}
+	owners[name] = a.Owner
+	return err
+}
+
+func (s *Service) readRecord(a *arrival, r *link.Record) (err error) {
+	l := &a.Link
+	if r.Code == "" {
+		return link.Errorf(link.InvalidAlias, "the link has no code; for a domain's root, use --home-url").In("code")
+	} else if l.Code, err = link.CleanAlias(r.Code); err != nil {
+		return link.Errorf(link.InvalidAlias, "its code cannot be served here: %v", err).In("code")
+	}
+	s.place(a, r)
+	a.ID, a.result.ShortURL = s.keys.ID(l.Ref), s.Site.ShortURL(l.Ref)
+	if l.Alias = !r.ExactCase; l.Alias {
+		a.Fold = store.FoldOf(l.Ref)
+	}
+	if l.CreatedAt = r.CreatedAt.UTC().Truncate(time.Microsecond); r.CreatedAt.Unix() < 0 || r.CreatedAt.Year() > 9000 {
+		l.CreatedAt = s.stamp()
+	}
+	if l.Channel, err = link.CleanText("channel", r.Channel, link.MaxLabel); err != nil {
+		return err
+	} else if r.Clicks < 0 || r.UsedVisits < 0 || r.Clicks > 1<<53 {
+		return link.Errorf(link.InvalidField, "clicks and usedVisits must be from 0 to 2^53")
+	}
+	if l.ImportedClicks, l.Used, l.Deleted = r.Clicks, r.UsedVisits, r.Deleted; l.Deleted {
+		return nil
+	}
+	if l.LongURL, err = s.destination(r.LongURL); err != nil {
+		return err
+	}
+	if s.Reuse == ReuseAlways {
+		a.Digest.Destination = s.digester.destination(l.LongURL)
+	}
+	a.label(r)
+	if err := a.restrict(r); err != nil {
+		return err
+	}
+	if s.Bans.Match(l) != 0 {
+		a.note("a ban on this service stops it")
+	}
+	if err := setRedirect(l, cmp.Or(r.Redirect, s.defaultRedirect(l))); err != nil {
+		return err
+	}
+	return consistent(l)
+}
+
+// place puts a link on its own domain if that is one of ours.
+func (s *Service) place(a *arrival, r *link.Record) {
+	host := r.Domain
+	if clean, err := link.CleanURL(r.ShortURL, link.Schemes{"http", "https"}); err == nil && host == "" {
+		host = link.SplitURL(clean).Host
+	}
+	var err error
+	if a.Domain, err = s.Site.Domain(host); err != nil && r.Domain != "" {
+		a.note("%.80q is not one of this service's domains, so it is on the default one", r.Domain)
+	}
+}
+
+// label makes a title and tags fit, since neither is worth losing a link for.
+func (a *arrival) label(r *link.Record) {
+	fit := func(what, text string, limit int) string {
+		line := []rune(strings.TrimSpace(strings.Map(func(r rune) rune {
+			if unicode.IsControl(r) {
+				return ' '
+			}
+			return r
+		}, text)))
+		if len(line) > limit {
+			a.note("%s was cut to %d characters", what, limit)
+		}
+		return strings.TrimSpace(string(line[:min(len(line), limit)]))
+	}
+	a.Title = fit("its title", r.Title, link.MaxTitle)
+	for _, tag := range r.Tags {
+		if tag = fit("a tag", tag, link.MaxLabel); tag == "" || slices.Contains(a.Tags, tag) {
+			continue
+		} else if len(a.Tags) == link.MaxTags {
+			a.note("only its first %d tags were kept", link.MaxTags)
+			break
+		}
+		a.Tags = append(a.Tags, tag)
+	}
+}
+
+// restrict never lets a link come in more open than it was.
+func (a *arrival) restrict(r *link.Record) error {
+	a.ForwardQuery, a.Disabled, a.PasswordHash = r.ForwardQuery, r.Disabled, r.PasswordHash
+	if r.Banned {
+		a.Disabled = true
+		a.note("it was banned, so it is disabled")
+	}
+	if r.PasswordHash != "" {
+		if err := password.Check(r.PasswordHash); err != nil {
+			return err
+		}
+	} else if r.HasPassword {
+		a.Disabled = true
+		a.note("it had a password that the export lacks, so it is disabled; set one, and enable it")
+	}
+	return limit(&a.Link, &link.Edit{ExpiresAt: link.Some(r.ExpiresAt), MaxVisits: link.Some(r.MaxVisits), VisitRate: link.Some(r.VisitRate)})
+}

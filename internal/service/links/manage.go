@@ -1,0 +1,203 @@
+package links
+
+import (
+	"context"
+	"errors"
+	"reflect"
+
+	"golang.org/x/text/unicode/norm"
+
+	"duan/internal/link"
+	"duan/internal/node/audit"
+	"duan/internal/node/cache"
+	"duan/internal/service/accounts"
+	"duan/internal/store"
+)
+
+// find returns a link by its exact code. Another owner's link is reported just
+// as a missing one is.
+func (s *Service) find(ctx context.Context, actor accounts.Actor, scope accounts.Scope, ref link.Ref) (_ *store.Row, err error) {
+	if err := actor.May(scope); err != nil {
+		return nil, err
+	}
+	if ref.Domain, err = s.Site.Domain(ref.Domain); err != nil {
+		return nil, err
+	}
+	missing := link.Errorf(link.NotFound, "there is no link with the code %.80q; codes are case-sensitive", ref.Code)
+	if !link.Possible(ref.Code) {
+		return nil, missing
+	}
+	ref.Code = norm.NFC.String(ref.Code)
+	row, err := s.Store.Get(ctx, s.keys.ID(ref))
+	if errors.Is(err, store.ErrNotFound) || err == nil && !actor.Sees(row.Owner) {
+		return nil, missing
+	}
+	return row, err
+}
+
+func (s *Service) show(ctx context.Context, row *store.Row, err error) (link.View, error) {
+	if err != nil {
+		return link.View{}, err
+	}
+	views, err := s.Views(ctx, row)
+	if err != nil {
+		return link.View{}, err
+	}
+	return views[0], nil
+}
+
+// Find returns a link as it is stored, for an actor who may read it.
+func (s *Service) Find(ctx context.Context, actor accounts.Actor, ref link.Ref) (*store.Row, error) {
+	return s.find(ctx, actor, accounts.Read, ref)
+}
+
+// Get returns a link.
+func (s *Service) Get(ctx context.Context, actor accounts.Actor, ref link.Ref) (link.View, error) {
+	row, err := s.Find(ctx, actor, ref)
+	return s.show(ctx, row, err)
+}
+
+// Lookup returns the link that has a short URL.
+func (s *Service) Lookup(ctx context.Context, actor accounts.Actor, shortURL string) (link.View, error) {
+	if err := actor.May(accounts.Read); err != nil {
+		return link.View{}, err
+	}
+	clean, err := link.CleanURL(shortURL, link.Schemes{"http", "https"})
+	if err != nil {
+		return link.View{}, link.Explain(err).In("shortURL")
+	}
+	ref, own := s.Site.Parse(clean)
+	if !own {
+		return link.View{}, link.Errorf(link.NotFound, "%.100q is not one of this service's short URLs, which start with %s/", shortURL, s.Site.URL(""))
+	}
+	return s.Get(ctx, actor, ref)
+}
+
+// Edit changes a link.
+func (s *Service) Edit(ctx context.Context, actor accounts.Actor, ref link.Ref, edit link.Edit) (link.View, error) {
+	passwords := passwords{service: s}
+	row, err := s.change(ctx, actor, ref, func(l *link.Link) (err error) {
+		if edit.Password.Set {
+			if l.PasswordHash, err = passwords.hash(ctx, edit.Password.Value); err != nil {
+				return err
+			}
+		}
+		return s.apply(l, edit)
+	})
+	return s.show(ctx, row, err)
+}
+
+func (s *Service) apply(l *link.Link, edit link.Edit) (err error) {
+	if l.Deleted {
+		return link.Errorf(link.Conflict, "this link is deleted, and cannot be changed")
+	}
+	if edit.LongURL != nil {
+		longURL, err := s.destination(*edit.LongURL)
+		if err != nil {
+			return err
+		}
+		if longURL != l.LongURL && !s.Mutable {
+			return link.Errorf(link.Immutable, "a destination cannot be changed unless the server runs with --mutable-links; make a new link and disable this one").In("longURL")
+		}
+		if err := refuseBanned(s.Bans.MatchURL(longURL)); err != nil && longURL != l.LongURL {
+			return err
+		}
+		l.LongURL = longURL
+	}
+	if edit.Title.Set {
+		if l.Title, err = link.CleanText("title", edit.Title.Value, link.MaxTitle); err != nil {
+			return err
+		}
+	}
+	if edit.Tags.Set {
+		if l.Tags, err = link.CleanTags(edit.Tags.Value); err != nil {
+			return err
+		}
+	}
+	if edit.Disabled != nil {
+		l.Disabled = *edit.Disabled
+	}
+	if edit.Redirect != nil {
+		if err := setRedirect(l, *edit.Redirect); err != nil {
+			return err
+		}
+	}
+	if err := limit(l, &edit); err != nil {
+		return err
+	}
+	return consistent(l)
+}
+
+// Delete erases a link's destination and description. Its code stays taken and
+// its clicks stay counted.
+func (s *Service) Delete(ctx context.Context, actor accounts.Actor, ref link.Ref) error {
+	_, err := s.change(ctx, actor, ref, func(l *link.Link) error {
+		if !s.Mutable {
+			return link.Errorf(link.Immutable, "a link cannot be deleted unless the server runs with --mutable-links; disable it instead")
+		}
+		l.LongURL, l.Options = "", link.Options{Alias: l.Alias, Deleted: true, ImportedClicks: l.ImportedClicks}
+		return nil
+	})
+	return err
+}
+
+// change applies edit to a link, and starts again if someone else got there first.
+func (s *Service) change(ctx context.Context, actor accounts.Actor, ref link.Ref, edit func(*link.Link) error) (*store.Row, error) {
+	for {
+		row, err := s.find(ctx, actor, accounts.Full, ref)
+		if err != nil {
+			return nil, err
+		}
+		old := row.Link
+		if err := edit(&row.Link); err != nil {
+			return nil, err
+		}
+		if reflect.DeepEqual(old, row.Link) {
+			// Someone else may have just made this change, and not yet told the cache.
+			s.Cache.Forget(row.Ref)
+			return row, nil
+		}
+		row.Digest.Request = 0
+		if row.Deleted {
+			row.Digest.Destination = 0
+		} else if row.Digest.Destination != 0 {
+			row.Digest.Destination = s.digester.destination(row.LongURL)
+		}
+		err = s.Feed.Make(ctx, cache.Changed(row.Ref), func(ctx context.Context) error { return s.Store.Update(ctx, row) })
+		if err == nil {
+			s.note(ctx, actor, &old, &row.Link)
+		}
+		if !errors.Is(err, store.ErrConflict) {
+			return row, err
+		}
+	}
+}
+
+// note logs changes of destination, and whatever an admin does to another's link.
+func (s *Service) note(ctx context.Context, actor accounts.Actor, old, now *link.Link) {
+	entry := audit.Entry{User: actor.Name, Target: s.Site.ShortURL(now.Ref)}
+	switch {
+	case now.Deleted:
+		entry.Action, entry.Detail = "link.delete", excerpt(old.LongURL)
+	case now.LongURL != old.LongURL:
+		entry.Action, entry.Detail = "link.destination", excerpt(old.LongURL)+" to "+excerpt(now.LongURL)
+	case actor.ID == now.Owner:
+		return
+	case now.Disabled && !old.Disabled:
+		entry.Action = "link.disable"
+	case old.Disabled && !now.Disabled:
+		entry.Action = "link.enable"
+	default:
+		entry.Action = "link.edit"
+	}
+	s.Audit.Note(ctx, entry)
+}
+
+// excerpt keeps an entry of the audit log small, since members can cause them.
+func excerpt(longURL string) string {
+	const most = 2000
+	if len(longURL) <= most {
+		return longURL
+	}
+	return longURL[:most] + "…"
+}

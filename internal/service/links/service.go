@@ -1,0 +1,172 @@
+// Package links makes and manages links. It holds the rules, permissions
+// among them, and acknowledges no link before the store has committed it.
+package links
+
+import (
+	"context"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"duan/internal/lib/password"
+	"duan/internal/link"
+	"duan/internal/node/audit"
+	"duan/internal/node/banlist"
+	"duan/internal/node/cache"
+	"duan/internal/node/changelog"
+	"duan/internal/node/codes"
+	"duan/internal/node/ratelimit"
+	"duan/internal/service/accounts"
+	"duan/internal/store"
+	"duan/internal/store/tally"
+)
+
+// Reuse says when the same request gets the same link back.
+type Reuse string
+
+// The kinds of reuse.
+const (
+	ReuseAlways Reuse = "always"
+	ReuseRecent Reuse = "recent"
+	ReuseNever  Reuse = "never"
+)
+
+// Rules are the operator's choices.
+type Rules struct {
+	Schemes link.Schemes
+	// Redirect is the status of new links that name none.
+	Redirect int
+	Reuse    Reuse
+	// Mutable allows changing a destination and deleting a link.
+	Mutable bool
+}
+
+// Memos remembers which links answered recent requests. See cache.Reuse.
+type Memos interface {
+	Recall(ctx context.Context, digests []store.Digest) []link.Ref
+	Remember(ctx context.Context, memos []cache.Memo)
+}
+
+// Config is what a Service is made from.
+type Config struct {
+	Rules
+	Store    store.Store
+	Secret   codes.Secret
+	Codes    codes.Generator
+	Cache    *cache.Links
+	Memos    Memos
+	Site     *link.Site
+	Accounts *accounts.Accounts
+	Feed     *changelog.Feed
+	Bans     *banlist.Bans
+	Limits   *ratelimit.Limits
+	Hasher   *password.Hasher
+	Audit    *audit.Log
+	Log      *slog.Logger
+	Now      func() time.Time
+}
+
+// Service makes and manages links. It is safe for concurrent use.
+type Service struct {
+	Config
+	// Created and Reused count the links handed out.
+	Created, Reused atomic.Int64
+
+	keys     *codes.Keys
+	digester digester
+	cursors  cursors
+	writer   *writer
+	making   making
+	totals   *otter.Cache[store.ID, tally.Total]
+	// lastStamp is the creation time of the newest link, in microseconds.
+	lastStamp atomic.Int64
+	// indexed is set if every link can be found by its destination's digest.
+	indexed bool
+}
+
+// indexRecord remembers that some links were made without a digest.
+type indexRecord struct {
+	Gaps bool `json:"gaps"`
+}
+
+// New starts a Service.
+func New(ctx context.Context, config Config) (*Service, error) {
+	index, err := store.Modify(ctx, config.Store, store.KindSystem, "destinations", func(r *indexRecord) error {
+		if r.Gaps || config.Reuse == ReuseAlways {
+			return store.ErrUnchanged
+		}
+		r.Gaps = true
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	cursors, err := newCursors(config.Secret)
+	if err != nil {
+		return nil, err
+	}
+	return &Service{
+		cursors:  cursors,
+		Config:   config,
+		keys:     codes.NewKeys(config.Secret),
+		digester: digester{salt: config.Secret.Derive("digest")},
+		writer:   startWriter(config.Store, !config.Store.Exclusive()),
+		making:   making{busy: make(map[store.Digest]chan struct{})},
+		totals: otter.Must(&otter.Options[store.ID, tally.Total]{
+			MaximumSize: 10_000, ExpiryCalculator: otter.ExpiryWriting[store.ID, tally.Total](time.Second),
+		}),
+		indexed: !index.Gaps,
+	}, nil
+}
+
+// Close waits for the links that are being written.
+func (s *Service) Close() {
+	s.writer.stop()
+	s.totals.StopAllGoroutines()
+}
+
+// stamp returns the time, but never the same one twice, so that links are
+// listed in the order they were made and a retried insert knows its own row.
+func (s *Service) stamp() time.Time {
+	now := s.Now().UnixMicro()
+	for {
+		last := s.lastStamp.Load()
+		if next := max(now, last+1); s.lastStamp.CompareAndSwap(last, next) {
+			return time.UnixMicro(next).UTC()
+		}
+	}
+}
+
+func (s *Service) status(l *link.Link) link.Status { return l.Status(s.Now(), s.Bans.Match(l) != 0) }
+
+func (s *Service) view(l *link.Link, total tally.Total) link.View {
+	v := link.View{
+		Code: l.Code, ShortURL: s.Site.ShortURL(l.Ref), LongURL: l.LongURL, Domain: l.Domain,
+		Channel: l.Channel, Title: l.Title, Tags: l.Tags, Redirect: l.RedirectStatus(), ForwardQuery: l.ForwardQuery,
+		ExpiresAt: l.ExpiresAt, MaxVisits: l.MaxVisits, HasPassword: l.PasswordHash != "",
+		Owner: s.Accounts.Name(l.Owner), CreatedAt: l.CreatedAt, Status: s.status(l),
+		Clicks: total.Clicks, Bots: total.Bots, ImportedClicks: l.ImportedClicks,
+	}
+	if v.Tags == nil {
+		v.Tags = []string{}
+	}
+	if !l.VisitRate.IsZero() {
+		v.VisitRate = l.VisitRate.String()
+	}
+	return v
+}
+
+// Views shows rows together with their clicks.
+func (s *Service) Views(ctx context.Context, rows ...*store.Row) ([]link.View, error) {
+	totals, err := s.Store.Totals(ctx, store.IDs(rows))
+	if err != nil {
+		return nil, err
+	}
+	views := make([]link.View, len(rows))
+	for i, r := range rows {
+		views[i] = s.view(&r.Link, totals[i])
+	}
+	return views, nil
+}

@@ -1,0 +1,92 @@
+package links
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"duan/internal/link"
+	"duan/internal/service/accounts"
+	"duan/internal/store"
+)
+
+const maxIdempotencyKey = 255
+
+// newJob checks a request, and returns the row that it asks for.
+func (s *Service) newJob(ctx context.Context, actor accounts.Actor, r *link.Request, passwords *passwords) (_ *job, err error) {
+	j := &job{row: store.Row{Link: link.Link{Owner: actor.ID}}, secret: r.Secret}
+	l := &j.row.Link
+	if err := s.describe(l, r); err != nil {
+		return nil, err
+	}
+	if r.Alias != "" {
+		if r.Secret {
+			return nil, link.Errorf(link.InvalidField, "a secret link gets a random code, so it cannot have an alias").In("secret")
+		}
+		if l.Code, err = link.CleanAlias(r.Alias); err != nil {
+			return nil, err
+		}
+		l.Alias, j.row.Fold = true, store.FoldOf(l.Ref)
+	}
+	if actor.ID == accounts.AnonymousID && !isWeb(l.LongURL) {
+		return nil, link.Errorf(link.InvalidURL, "without a key, only http and https URLs can be shortened").In("longURL")
+	}
+	if err := refuseBanned(s.Bans.Match(l)); err != nil {
+		return nil, err
+	}
+	if l.PasswordHash, err = passwords.hash(ctx, r.Password); err != nil {
+		return nil, err
+	}
+	if err := errors.Join(setRedirect(l, cmp.Or(r.Redirect, s.defaultRedirect(l))), consistent(l)); err != nil {
+		return nil, err
+	}
+	if len(r.IdempotencyKey) > maxIdempotencyKey {
+		return nil, link.Errorf(link.InvalidField, "idempotencyKey is longer than %d bytes", maxIdempotencyKey).In("idempotencyKey")
+	} else if r.IdempotencyKey != "" {
+		j.row.Token = s.digester.token(actor.ID, r.IdempotencyKey)
+	}
+
+	j.reusable = s.Reuse != ReuseNever && (r.Reuse == nil || *r.Reuse) && !r.Secret && !l.Hidden()
+	if j.reusable {
+		j.digest = s.digester.digest(l)
+	}
+	if s.Reuse == ReuseAlways {
+		j.row.Digest = j.digest
+		if !j.reusable {
+			j.row.Digest.Destination = s.digester.destination(l.LongURL)
+		}
+	}
+	return j, nil
+}
+
+// describe copies into l, once checked, the fields that need no more than that.
+func (s *Service) describe(l *link.Link, r *link.Request) (err error) {
+	if l.LongURL, err = s.destination(r.LongURL); err != nil {
+		return err
+	}
+	if l.Domain, err = s.Site.Domain(r.Domain); err != nil {
+		return err
+	}
+	if l.Channel, err = link.CleanText("channel", r.Channel, link.MaxLabel); err != nil {
+		return err
+	}
+	if l.Title, err = link.CleanText("title", r.Title, link.MaxTitle); err != nil {
+		return err
+	}
+	if l.Tags, err = link.CleanTags(r.Tags); err != nil {
+		return err
+	}
+	l.ForwardQuery = r.ForwardQuery
+	return limit(l, &link.Edit{ExpiresAt: link.Some(r.ExpiresAt), MaxVisits: link.Some(r.MaxVisits), VisitRate: link.Some(r.VisitRate)})
+}
+
+func (s *Service) destination(input string) (string, error) {
+	clean, err := link.CleanURL(input, s.Schemes)
+	if err != nil {
+		return "", err
+	}
+	if _, own := s.Site.Parse(clean); own {
+		return "", link.Errorf(link.InvalidURL, "this is already one of this service's own short URLs; use it as it is").In("longURL")
+	}
+	return clean, nil
+}

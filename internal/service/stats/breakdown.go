@@ -1,0 +1,98 @@
+package stats
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"duan/internal/node/clicks"
+	"duan/internal/store"
+	"duan/internal/store/tally"
+)
+
+const (
+	// maxNames is how many values of a dimension a report names.
+	maxNames = 100
+	// maxHeld bounds the values of a dimension that are held while adding up.
+	maxHeld = 20_000
+)
+
+// sum adds counts up for a report.
+type sum struct {
+	calendar *calendar
+	tally.Total
+	// first is the earliest quarter with a visit, or the calendar's start.
+	first   store.Quarter
+	buckets map[store.Quarter]int64
+	shares  [tally.Dimensions]map[string]*int64
+}
+
+func newSum(c *calendar) *sum {
+	s := &sum{calendar: c, first: c.From, buckets: make(map[store.Quarter]int64)}
+	for d := range s.shares {
+		s.shares[d] = make(map[string]*int64)
+	}
+	return s
+}
+
+func (s *sum) add(c store.Count) {
+	// Whether or not the store has merged an old day yet, it is read as merged.
+	if c.Quarter < s.calendar.merged {
+		c.Quarter = c.Quarter.Day()
+	}
+	s.first = min(s.first, c.Quarter)
+	s.Clicks += c.Clicks
+	s.Bots += c.Bots
+	s.buckets[c.Quarter] += c.Clicks
+	for _, share := range c.Shares {
+		s.count(share)
+	}
+	if _, isLink := c.Subject.Link(); isLink && c.Clicks > 0 {
+		s.count(tally.Share{Dimension: tally.Channel, Name: cmp.Or(c.Channel, clicks.NoChannel), Clicks: c.Clicks})
+	}
+}
+
+func (s *sum) count(share tally.Share) {
+	held := s.shares[share.Dimension]
+	if n := held[share.Name]; n != nil {
+		*n += share.Clicks
+		return
+	}
+	held[strings.Clone(share.Name)] = new(share.Clicks)
+	if len(held) > maxHeld {
+		kept := s.largest(share.Dimension, maxHeld/4)
+		clear(held)
+		for _, k := range kept {
+			held[k.Name] = new(k.Clicks)
+		}
+	}
+}
+
+// largest returns up to limit named values and the rest as "other", largest first.
+func (s *sum) largest(d tally.Dimension, limit int) []Share {
+	var all tally.Tally
+	for name, n := range s.shares[d] {
+		all.Shares = append(all.Shares, tally.Share{Dimension: d, Name: name, Clicks: *n})
+	}
+	slices.SortFunc(all.Shares, tally.Compare)
+	kept := all.Trim(limit).Shares
+	slices.SortFunc(kept, tally.LargestFirst)
+	shares := make([]Share, len(kept))
+	for i, k := range kept {
+		shares[i] = Share{Name: k.Name, Clicks: k.Clicks}
+	}
+	return shares
+}
+
+func (s *sum) report() (r Report, err error) {
+	c := s.calendar
+	c.reachBack(s.first)
+	if r.Series, err = c.series(s.buckets); err != nil {
+		return Report{}, err
+	}
+	r.Covered, r.Clicks, r.Bots = c.covered(), s.Clicks, s.Bots
+	r.Sources, r.Countries = s.largest(tally.Source, maxNames), s.largest(tally.Country, store.GroupShares)
+	r.Devices, r.Browsers = s.largest(tally.Device, maxNames), s.largest(tally.Browser, maxNames)
+	r.Systems, r.Channels = s.largest(tally.System, maxNames), s.largest(tally.Channel, maxNames)
+	return r, nil
+}

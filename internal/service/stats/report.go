@@ -1,0 +1,121 @@
+package stats
+
+import (
+	"encoding/csv"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"duan/internal/lib/csvsafe"
+	"duan/internal/link"
+)
+
+// Covered is the time that an answer really covers, once rounded to what is stored.
+type Covered struct {
+	From  time.Time `json:"from"`
+	To    time.Time `json:"to" doc:"The first moment that is left out."`
+	Exact bool      `json:"exact" doc:"false if old days were rounded to UTC."`
+}
+
+func (c *calendar) covered() Covered {
+	return Covered{From: c.From.Time().In(c.zone), To: c.To.Time().In(c.zone), Exact: c.exact}
+}
+
+// Report is the statistics of a link or a group. Its series and each of its
+// breakdowns add up to Clicks.
+type Report struct {
+	Covered
+	Clicks    int64   `json:"clicks" doc:"Visits by people."`
+	Bots      int64   `json:"bots" doc:"Visits by programs, which are in no series or breakdown."`
+	Series    []Point `json:"series" nullable:"false"`
+	Sources   []Share `json:"sources" nullable:"false"`
+	Countries []Share `json:"countries" nullable:"false"`
+	Devices   []Share `json:"devices" nullable:"false"`
+	Browsers  []Share `json:"browsers" nullable:"false"`
+	Systems   []Share `json:"systems" nullable:"false"`
+	Channels  []Share `json:"channels" nullable:"false"`
+}
+
+// Point is the clicks in the hour, day or month that starts at Time.
+type Point struct {
+	Time   time.Time `json:"time"`
+	Clicks int64     `json:"clicks"`
+}
+
+// Share is the clicks that had one value, such as one country.
+type Share struct {
+	Name   string `json:"name"`
+	Clicks int64  `json:"clicks"`
+}
+
+// Breakdown is one of a report's lists of shares.
+type Breakdown struct {
+	Name   string
+	Shares []Share
+}
+
+// Breakdowns returns the report's breakdowns under their names in JSON.
+func (r *Report) Breakdowns() []Breakdown {
+	return []Breakdown{
+		{"sources", r.Sources}, {"countries", r.Countries}, {"devices", r.Devices},
+		{"browsers", r.Browsers}, {"systems", r.Systems}, {"channels", r.Channels},
+	}
+}
+
+// Ranking is the most clicked links of a period.
+type Ranking struct {
+	Covered
+	Links []Ranked `json:"links" nullable:"false"`
+}
+
+// Ranked is a link with its visits in the period. The link's own are of all time.
+type Ranked struct {
+	Link   link.View `json:"link"`
+	Clicks int64     `json:"clicks"`
+	Bots   int64     `json:"bots"`
+}
+
+func number(n int64) string { return strconv.FormatInt(n, 10) }
+
+// nameCell guards a name that a visitor may have chosen. Spreadsheets in much of
+// Europe split rows at semicolons, so what follows one would be a cell of its own.
+func nameCell(name string) string {
+	parts := strings.Split(name, ";")
+	for i, part := range parts {
+		parts[i] = csvsafe.Cell(part)
+	}
+	return strings.Join(parts, ";")
+}
+
+// WriteCSV writes the report as rows of section, name and value.
+func (r *Report) WriteCSV(w io.Writer) error {
+	rows := [][]string{
+		{"section", "name", "value"},
+		{"period", "from", r.From.Format(time.RFC3339)},
+		{"period", "to", r.To.Format(time.RFC3339)},
+		{"period", "exact", strconv.FormatBool(r.Exact)},
+		{"total", "clicks", number(r.Clicks)},
+		{"total", "bots", number(r.Bots)},
+	}
+	for _, p := range r.Series {
+		rows = append(rows, []string{"series", p.Time.Format(time.RFC3339), number(p.Clicks)})
+	}
+	for _, b := range r.Breakdowns() {
+		for _, s := range b.Shares {
+			rows = append(rows, []string{b.Name, nameCell(s.Name), number(s.Clicks)})
+		}
+	}
+	return csv.NewWriter(w).WriteAll(rows)
+}
+
+// WriteCSV writes a row for each link.
+func (r *Ranking) WriteCSV(w io.Writer) error {
+	rows := [][]string{{"short_url", "long_url", "title", "channel", "clicks", "bots"}}
+	for _, l := range r.Links {
+		rows = append(rows, []string{
+			l.Link.ShortURL, l.Link.LongURL, csvsafe.Cell(l.Link.Title), csvsafe.Cell(l.Link.Channel), number(l.Clicks), number(l.Bots),
+		})
+	}
+	return csv.NewWriter(w).WriteAll(rows)
+}

@@ -1,0 +1,163 @@
+// Package stats answers questions about clicks. It reads sums and never single
+// visits. Every number in an answer comes from one pass over the same sums, so
+// the total, the series and the breakdowns always agree.
+package stats
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"duan/internal/link"
+	"duan/internal/service/accounts"
+	"duan/internal/service/links"
+	"duan/internal/store"
+	"duan/internal/store/tally"
+)
+
+// MaxTop is the most links in a ranking.
+const MaxTop = 1000
+
+// Service reads statistics. It is safe for concurrent use.
+type Service struct {
+	Store store.Store
+	Links *links.Service
+	Now   func() time.Time
+}
+
+// Group picks the links that statistics cover, among those that the actor sees.
+type Group struct {
+	Tag     string `query:"tag"`
+	Channel string `query:"channel"`
+	LongURL string `query:"longURL" doc:"A whole destination."`
+}
+
+// summed reports whether the store keeps sums for the group. Tags and
+// destinations can change, so theirs are added up from their current links.
+func (g Group) summed() bool { return g.Tag == "" && g.LongURL == "" }
+
+func (g Group) filter() link.Filter {
+	return link.Filter{Tag: g.Tag, Channel: g.Channel, LongURL: g.LongURL}
+}
+
+// reading returns the span to read, which for an open calendar is all the past.
+func (c *calendar) reading() store.Span {
+	if c.open {
+		return store.Span{To: c.To}
+	}
+	return c.Span
+}
+
+// OfLink returns the statistics of one link.
+func (s *Service) OfLink(ctx context.Context, actor accounts.Actor, ref link.Ref, period Period) (Report, error) {
+	row, err := s.Links.Find(ctx, actor, ref)
+	if err != nil {
+		return Report{}, err
+	}
+	c, err := newCalendar(period, s.Now())
+	if err != nil {
+		return Report{}, err
+	}
+	sum := newSum(c)
+	if err := s.Store.ReadCounts(ctx, []store.Subject{store.LinkSubject(row.ID)}, c.reading(), sum.add); err != nil {
+		return Report{}, err
+	}
+	return sum.report()
+}
+
+func (s *Service) begin(actor accounts.Actor, group *Group, period Period) (_ *calendar, err error) {
+	if err := actor.May(accounts.Read); err != nil {
+		return nil, err
+	}
+	if group.Channel, err = link.CleanText("channel", group.Channel, link.MaxLabel); err != nil {
+		return nil, err
+	}
+	return newCalendar(period, s.Now())
+}
+
+// OfGroup returns the statistics of many links.
+func (s *Service) OfGroup(ctx context.Context, actor accounts.Actor, group Group, period Period) (Report, error) {
+	c, err := s.begin(actor, &group, period)
+	if err != nil {
+		return Report{}, err
+	}
+	sum := newSum(c)
+	if group.summed() {
+		err = s.Store.ReadCounts(ctx, []store.Subject{store.GroupSubject(actor.Owners(), group.Channel)}, c.reading(), sum.add)
+	} else {
+		err = s.Links.Walk(ctx, actor, group.filter(), func(rows []*store.Row) error {
+			return s.Store.ReadCounts(ctx, subjectsOf(rows), c.reading(), sum.add)
+		})
+	}
+	if err != nil {
+		return Report{}, err
+	}
+	return sum.report()
+}
+
+func subjectsOf(rows []*store.Row) []store.Subject {
+	subjects := make([]store.Subject, len(rows))
+	for i, row := range rows {
+		subjects[i] = store.LinkSubject(row.ID)
+	}
+	return subjects
+}
+
+// Top returns the most clicked links of a period, which without a from is the
+// last 30 days.
+func (s *Service) Top(ctx context.Context, actor accounts.Actor, group Group, period Period, limit int) (Ranking, error) {
+	c, err := s.begin(actor, &group, period)
+	if err != nil {
+		return Ranking{}, err
+	}
+	if limit < 1 || limit > MaxTop {
+		return Ranking{}, link.Errorf(link.InvalidField, "limit must be from 1 to %d", MaxTop).In("limit")
+	}
+	var top []store.Ranked
+	if group.summed() {
+		top, err = s.Store.Top(ctx, store.TopQuery{Span: c.Span, Owner: actor.Owners(), Channel: group.Channel, Limit: limit})
+	} else {
+		top, err = s.rank(ctx, actor, group, c.Span, limit)
+	}
+	if err != nil {
+		return Ranking{}, err
+	}
+	rows := make([]*store.Row, len(top))
+	for i, r := range top {
+		if rows[i], err = s.Store.Get(ctx, r.ID); err != nil {
+			return Ranking{}, err
+		}
+	}
+	views, err := s.Links.Views(ctx, rows...)
+	ranking := Ranking{Covered: c.covered(), Links: make([]Ranked, len(views))}
+	for i, view := range views {
+		ranking.Links[i] = Ranked{Link: view, Clicks: top[i].Clicks, Bots: top[i].Bots}
+	}
+	return ranking, err
+}
+
+func (s *Service) rank(ctx context.Context, actor accounts.Actor, group Group, span store.Span, limit int) (top []store.Ranked, err error) {
+	err = s.Links.Walk(ctx, actor, group.filter(), func(rows []*store.Row) error {
+		totals := make(map[store.Subject]tally.Total)
+		err := s.Store.ReadCounts(ctx, subjectsOf(rows), span, func(c store.Count) {
+			t := totals[c.Subject]
+			totals[c.Subject] = tally.Total{Clicks: t.Clicks + c.Clicks, Bots: t.Bots + c.Bots}
+		})
+		for subject, total := range totals {
+			if id, _ := subject.Link(); total.Clicks > 0 {
+				top = append(top, store.Ranked{ID: id, Total: total})
+			}
+		}
+		slices.SortFunc(top, func(a, b store.Ranked) int { return cmp.Or(cmp.Compare(b.Clicks, a.Clicks), cmp.Compare(a.ID, b.ID)) })
+		top = top[:min(len(top), limit)]
+		return err
+	})
+	return top, err
+}
+
+// MergeOld merges into days the quarters of an hour that no report reads any
+// more. It leaves a day's margin for nodes whose clocks are behind.
+func (s *Service) MergeOld(ctx context.Context) error {
+	return s.Store.MergeDays(ctx, mergedBefore(s.Now())-store.QuartersPerDay)
+}

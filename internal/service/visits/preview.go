@@ -1,0 +1,48 @@
+package visits
+
+import (
+	"context"
+	"strings"
+
+	"duan/internal/link"
+	"duan/internal/node/cache"
+)
+
+// preview shows where a link goes, and takes reports of abuse. It counts nothing.
+func (s *Service) preview(ctx context.Context, v *Visit, entry *cache.Entry) Answer {
+	destination := s.destination(v, entry)
+	if destination == "" {
+		return gone
+	}
+	answer := Answer{Status: 200, Page: PagePreview, Preview: &Preview{ShortURL: s.Site.ShortURL(entry.Ref)}}
+	if entry.ForwardQuery {
+		answer.Preview.ShortURL = link.WithQuery(answer.Preview.ShortURL, v.Query)
+	}
+	if !entry.Hidden() {
+		answer.Preview.Destination, answer.Preview.Host = destination, link.SplitURL(destination).Host
+	}
+	if v.Method != "POST" {
+		return answer
+	}
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	reason := v.field("reason")
+	if strings.TrimSpace(reason) == "" {
+		// A form sent here by mistake, or by a program that tries every form.
+		answer.Status, answer.Preview.Refused = 422, reason
+		return answer
+	}
+	err := s.Limits.Report(ctx, s.address(v))
+	if err == nil {
+		err = s.Reports.Add(ctx, &entry.Link, reason)
+	}
+	switch {
+	case err == nil:
+		return Answer{Status: 200, Page: PageReported}
+	case link.Is(err, link.InvalidField):
+		answer.Status, answer.Preview.Refused = 422, reason
+		return answer
+	default:
+		return s.refusal(err)
+	}
+}

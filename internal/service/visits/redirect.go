@@ -1,0 +1,143 @@
+package visits
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/netip"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"duan/internal/lib/clientip"
+	"duan/internal/lib/password"
+	"duan/internal/link"
+	"duan/internal/node/audit"
+	"duan/internal/node/banlist"
+	"duan/internal/node/cache"
+	"duan/internal/node/clicks"
+	"duan/internal/node/ratelimit"
+	"duan/internal/node/visitor"
+	"duan/internal/store"
+)
+
+// Statuses are those that a visit can be answered with.
+var Statuses = []int{200, 301, 302, 303, 307, 308, 404, 405, 410, 422, 429, 503}
+
+// Config is what a Service is made from.
+type Config struct {
+	Site       *link.Site
+	Cache      *cache.Links
+	Store      store.Links
+	Clicks     *clicks.Recorder
+	Classifier *visitor.Classifier
+	Proxies    clientip.Proxies
+	// CountryHeader is in canonical form, or empty.
+	CountryHeader string
+	// Mistyped reports whether a code that no link has fails its check character.
+	Mistyped func(code string) bool
+	Bans     *banlist.Bans
+	Limits   *ratelimit.Limits
+	Hasher   *password.Hasher
+	Reports  *audit.Reports
+	// HomeURL is where the site's root leads.
+	HomeURL string
+	Log     *slog.Logger
+	Now     func() time.Time
+}
+
+// Service answers visits. It is safe for concurrent use.
+type Service struct {
+	Config
+	answered  [600]atomic.Int64
+	complaint rate.Sometimes
+}
+
+// New returns a Service.
+func New(config Config) *Service {
+	return &Service{Config: config, complaint: rate.Sometimes{Interval: 5 * time.Second}}
+}
+
+// Answered returns how many visits have been answered with a status.
+func (s *Service) Answered(status int) int64 { return s.answered[status].Load() }
+
+// Serve answers a visit.
+func (s *Service) Serve(ctx context.Context, v *Visit) Answer {
+	answer := s.route(ctx, v)
+	s.answered[answer.Status].Add(1)
+	return answer
+}
+
+var (
+	notFound  = Answer{Status: 404, Page: PageNotFound}
+	badMethod = Answer{Status: 405, Page: PageBadMethod}
+)
+
+func (s *Service) route(ctx context.Context, v *Visit) Answer {
+	if v.Method != "GET" && v.Method != "HEAD" && v.Method != "POST" {
+		return badMethod
+	}
+	rest, under := strings.CutPrefix(v.Path, s.Site.Path())
+	switch {
+	case v.Path == "/robots.txt", under && rest == "/robots.txt":
+		return Answer{Status: 200, Page: PageRobots}
+	case under && (rest == "" || rest == "/") && s.HomeURL != "":
+		return Answer{Status: 302, Location: s.HomeURL}
+	case !under || !strings.HasPrefix(rest, "/"):
+		return notFound
+	}
+	ref := link.Ref{Domain: s.Site.DomainOf(v.Host), Code: rest[1:]}
+	if strings.IndexByte(ref.Code, '%') >= 0 {
+		var err error
+		if ref.Code, err = url.PathUnescape(ref.Code); err != nil {
+			return notFound
+		}
+	}
+	if entry := s.Cache.Peek(ref); entry != nil && strings.IndexByte(ref.Code, 0) < 0 {
+		return s.follow(ctx, v, entry)
+	}
+	return s.search(ctx, v, ref)
+}
+
+// search answers a visit to anything but the exact code of a cached link.
+func (s *Service) search(ctx context.Context, v *Visit, ref link.Ref) Answer {
+	if err := s.Limits.Miss(ctx, s.address(v), 0); err != nil {
+		return s.refusal(err)
+	}
+	code, preview := strings.CutSuffix(link.TrimCode(ref.Code), "+")
+	if preview {
+		ref.Code = code
+	}
+	entry, err := s.lookUp(ctx, ref)
+	switch {
+	case err == nil && preview:
+		return s.preview(ctx, v, entry)
+	case err == nil:
+		return s.follow(ctx, v, entry)
+	case !errors.Is(err, store.ErrNotFound):
+		return s.refusal(err)
+	case !possible(code):
+		// Browsers ask for such things as /favicon.ico unbidden, and that is no miss.
+		return notFound
+	}
+	if err := s.Limits.Miss(ctx, s.address(v), 1); err != nil {
+		return s.refusal(err)
+	} else if s.Mistyped(code) {
+		return Answer{Status: 404, Page: PageMistyped}
+	}
+	return notFound
+}
+
+func (s *Service) address(v *Visit) netip.Addr { return s.Proxies.Client(v.Peer, v.ForwardedFor) }
+
+// refusal answers a visit that is over a rate, or that the store has failed.
+func (s *Service) refusal(err error) Answer {
+	if e := link.Explain(err); e.Reason == link.RateLimited {
+		return Answer{Status: 429, Page: PageTooMany, RetryAfter: e.RetryAfter}
+	}
+	s.complaint.Do(func() { s.Log.Error("visits that need the store get 503", "error", err) })
+	return Answer{Status: 503, Page: PageUnavailable, RetryAfter: 2 * time.Second}
+}

@@ -1,0 +1,75 @@
+// Package visits turns a visit into an answer. It knows no HTTP library, so
+// that every listener behaves alike. It says "no such link" only when the store
+// has said so.
+package visits
+
+import (
+	"net/netip"
+	"time"
+)
+
+// Visit is a request from a visitor. Its text may point into a buffer that is
+// reused once the visit is answered, so whatever is kept must be copied.
+type Visit struct {
+	Method string
+	Host   string
+	// Path and Query are as they were sent, not decoded.
+	Path, Query         string
+	UserAgent, Referrer string
+	// Peer is who connected. ForwardedFor is every X-Forwarded-For header,
+	// joined by commas, and Country is the header named by CountryHeader.
+	Peer                  netip.Addr
+	ForwardedFor, Country string
+	// Form is the body of a POST.
+	Form string
+	// Prefetch is set when a browser fetches a link that nobody has clicked yet.
+	Prefetch bool
+}
+
+// Page is something to show in place of a redirect.
+type Page string
+
+// The pages.
+const (
+	PageNotFound      Page = "not-found"
+	PageMistyped      Page = "mistyped"
+	PageGone          Page = "gone"
+	PageUnavailable   Page = "unavailable"
+	PageBadMethod     Page = "bad-method"
+	PageTooMany       Page = "too-many"
+	PagePassword      Page = "password"
+	PageWrongPassword Page = "wrong-password"
+	PageConfirm       Page = "confirm"
+	PagePreview       Page = "preview"
+	PageReported      Page = "reported"
+	PageRobots        Page = "robots"
+)
+
+// Answer is a redirect if it has a Location, and otherwise a Page.
+type Answer struct {
+	Status   int
+	Location string
+	// Permanent lets browsers and proxies keep the answer for a day.
+	Permanent  bool
+	RetryAfter time.Duration
+	Page       Page
+	// Preview is set for PagePreview.
+	Preview *Preview
+}
+
+// Preview is what the preview page shows.
+type Preview struct {
+	ShortURL string
+	// Destination and Host are empty for a link that hides them.
+	Destination, Host string
+	// Refused is a report's reason that was not accepted, to be corrected.
+	Refused string
+}
+
+// CacheControl returns the header of that name.
+func (a *Answer) CacheControl() string {
+	if a.Permanent {
+		return "public, max-age=86400"
+	}
+	return "private, no-store"
+}

@@ -1,0 +1,165 @@
+package api
+
+import (
+	"context"
+	"io"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"duan/internal/admin"
+	"duan/internal/node/audit"
+	"duan/internal/service/accounts"
+)
+
+// UserList is the answer of GET /users.
+type UserList struct {
+	Users []accounts.User `json:"users" nullable:"false"`
+}
+
+// KeyList is the answer of GET /keys.
+type KeyList struct {
+	Keys []accounts.Key `json:"keys" nullable:"false"`
+}
+
+// DomainList is the answer of GET /domains.
+type DomainList struct {
+	Domains []admin.Domain `json:"domains" nullable:"false"`
+}
+
+// BanBatch is the body of POST /bans/batch.
+type BanBatch struct {
+	Bans []admin.NewBan `json:"bans" maxItems:"1000" nullable:"false"`
+}
+
+// BanResults has one result for each ban of a batch, in order.
+type BanResults struct {
+	Results []BanResult `json:"results" nullable:"false"`
+}
+
+// BanResult is a ban or an error.
+type BanResult struct {
+	Ban   *admin.Ban `json:"ban,omitempty"`
+	Error *Problem   `json:"error,omitempty"`
+}
+
+// ReportBan is the body of POST /reports/{id}/ban.
+type ReportBan struct {
+	By admin.Reach `json:"by" enum:"code,url,host,user"`
+}
+
+// Paging is what routes take whose answers come in pages.
+type Paging struct {
+	Limit  int    `query:"limit" default:"50" minimum:"1" maximum:"1000"`
+	Cursor string `query:"cursor" doc:"The next of the page before."`
+}
+
+// IDPath names one of a collection in a route.
+type IDPath struct {
+	ID string `path:"id" maxLength:"1000"`
+}
+
+type bansInput struct {
+	Host   string `query:"host" doc:"This, url, code and user each find the one ban that names exactly that."`
+	URL    string `query:"url"`
+	Code   string `query:"code"`
+	Domain string `query:"domain"`
+	User   string `query:"user"`
+	Paging
+}
+
+type reportBanInput struct {
+	IDPath
+	Body ReportBan
+}
+
+// adds registers a route that takes a body and makes something of it.
+func adds[In, Out any](a *API, op huma.Operation, add func(context.Context, accounts.Actor, In) (Out, error)) {
+	op.DefaultStatus = http.StatusCreated
+	route(a, op, func(ctx context.Context, actor accounts.Actor, in *body[In]) (*body[Out], error) {
+		return answer(add(ctx, actor, in.Body))
+	})
+}
+
+// removes registers a route that removes what its path names.
+func removes(a *API, op huma.Operation, remove func(context.Context, accounts.Actor, string) error) {
+	route(a, op, func(ctx context.Context, actor accounts.Actor, in *IDPath) (*struct{}, error) {
+		return nil, remove(ctx, actor, in.ID)
+	})
+}
+
+func (a *API) accountRoutes() {
+	adds(a, operation("Users", "addUser", "POST", "/users", "Add a user"), a.Accounts.AddUser)
+	route(a, operation("Users", "listUsers", "GET", "/users", "List the users"),
+		func(ctx context.Context, actor accounts.Actor, _ *struct{}) (*body[UserList], error) {
+			users, err := a.Accounts.Users(ctx, actor)
+			return answer(UserList{users}, err)
+		})
+	removes(a, operation("Users", "removeUser", "DELETE", "/users/{id}", "Remove a user, by id or name, and their keys"), a.Accounts.RemoveUser)
+	adds(a, operation("Users", "addLoginLink", "POST", "/login-links", "Make a link that signs in to the dashboard, once"), a.Accounts.AddLoginLink)
+
+	adds(a, operation("Keys", "addKey", "POST", "/keys", "Make a key"), a.Accounts.AddKey)
+	route(a, operation("Keys", "listKeys", "GET", "/keys", "List the keys"),
+		func(ctx context.Context, actor accounts.Actor, _ *struct{}) (*body[KeyList], error) {
+			keys, err := a.Accounts.Keys(ctx, actor)
+			return answer(KeyList{keys}, err)
+		})
+	removes(a, operation("Keys", "removeKey", "DELETE", "/keys/{id}", "Revoke a key"), a.Accounts.RemoveKey)
+}
+
+func (a *API) adminRoutes() {
+	adds(a, operation("Domains", "addDomain", "POST", "/domains", "Add a short domain"), a.Admin.AddDomain)
+	route(a, operation("Domains", "listDomains", "GET", "/domains", "List the further domains"),
+		func(ctx context.Context, actor accounts.Actor, _ *struct{}) (*body[DomainList], error) {
+			domains, err := a.Admin.Domains(ctx, actor)
+			return answer(DomainList{domains}, err)
+		})
+	removes(a, operation("Domains", "removeDomain", "DELETE", "/domains/{id}", "Remove a domain that has no links"), a.Admin.RemoveDomain)
+
+	adds(a, operation("Bans", "addBan", "POST", "/bans", "Ban a host, URL prefix, code or user"), a.Admin.AddBan)
+	batch := operation("Bans", "addBans", "POST", "/bans/batch", "Add up to 1,000 bans")
+	batch.MaxBodyBytes = maxBatch
+	route(a, batch, a.addBans)
+	route(a, operation("Bans", "listBans", "GET", "/bans", "List the bans"),
+		func(ctx context.Context, actor accounts.Actor, in *bansInput) (*body[admin.BanPage], error) {
+			like := admin.NewBan{Host: in.Host, URL: in.URL, Code: in.Code, Domain: in.Domain, User: in.User}
+			return answer(a.Admin.Bans(ctx, actor, like, in.Cursor, in.Limit))
+		})
+	removes(a, operation("Bans", "removeBan", "DELETE", "/bans/{id}", "Lift a ban"), a.Admin.RemoveBan)
+
+	route(a, operation("Reports", "listReports", "GET", "/reports", "List reports of abuse, newest first"),
+		func(ctx context.Context, actor accounts.Actor, in *Paging) (*body[audit.ReportPage], error) {
+			return answer(a.Admin.ListReports(ctx, actor, in.Cursor, in.Limit))
+		})
+	ban := operation("Reports", "banReported", "POST", "/reports/{id}/ban", "Ban what a report is about, and remove the report")
+	ban.DefaultStatus = http.StatusCreated
+	route(a, ban, func(ctx context.Context, actor accounts.Actor, in *reportBanInput) (*body[admin.Ban], error) {
+		return answer(a.Admin.BanReported(ctx, actor, in.ID, in.Body.By))
+	})
+	removes(a, operation("Reports", "dismissReport", "DELETE", "/reports/{id}", "Dismiss a report"), a.Admin.DismissReport)
+
+	const sqlite = "application/vnd.sqlite3"
+	backup := operation("Transfer", "backup", "GET", "/backup", "Get a consistent copy of a SQLite store")
+	route(a, gives(backup, &huma.Schema{Type: "string", Format: "binary"}, sqlite),
+		func(_ context.Context, actor accounts.Actor, _ *struct{}) (*huma.StreamResponse, error) {
+			return a.stream(sqlite, func(ctx context.Context, w io.Writer) error { return a.Admin.Backup(ctx, actor, w) }), nil
+		})
+
+	route(a, operation("Audit", "auditLog", "GET", "/audit", "Read the audit log, newest first"),
+		func(ctx context.Context, actor accounts.Actor, in *Paging) (*body[audit.Page], error) {
+			return answer(a.Admin.AuditLog(ctx, actor, in.Cursor, in.Limit))
+		})
+}
+
+func (a *API) addBans(ctx context.Context, actor accounts.Actor, in *body[BanBatch]) (*body[BanResults], error) {
+	results, err := a.Admin.AddBans(ctx, actor, in.Body.Bans)
+	out := BanResults{Results: make([]BanResult, len(results))}
+	for i := range results {
+		if r := &results[i]; r.Err != nil {
+			out.Results[i].Error = ProblemOf(r.Err)
+		} else {
+			out.Results[i].Ban = &r.Ban
+		}
+	}
+	return answer(out, err)
+}

@@ -1,0 +1,158 @@
+// Package api is the JSON interface under /api/v1. Its handlers parse, call and
+// answer; the rules, permissions among them, are in the packages they call.
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"net/http"
+	"reflect"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"golang.org/x/time/rate"
+
+	"duan/internal/admin"
+	"duan/internal/lib/clientip"
+	"duan/internal/link"
+	"duan/internal/service/accounts"
+	"duan/internal/service/links"
+	"duan/internal/service/stats"
+)
+
+// Prefix is where the API lives, below the base path.
+const Prefix = "/api/v1"
+
+const (
+	maxRequest = 128 << 10
+	maxBatch   = 16 << 20
+	// callTimeout bounds a call's work, so that a store which hangs gives 503.
+	callTimeout = 25 * time.Second
+)
+
+// Services are what the API is in front of.
+type Services struct {
+	Links    *links.Service
+	Stats    *stats.Service
+	Accounts *accounts.Accounts
+	Admin    *admin.Service
+	Proxies  clientip.Proxies
+	Site     *link.Site
+	Log      *slog.Logger
+}
+
+// API is an http.Handler for paths that start with /api/.
+type API struct {
+	Services
+	mux         *http.ServeMux
+	huma        huma.API
+	complaint   rate.Sometimes
+	largeBodies chan struct{}
+}
+
+// New returns the API.
+func New(services Services) *API {
+	a := &API{Services: services, mux: http.NewServeMux(), complaint: rate.Sometimes{Interval: time.Second}}
+	a.largeBodies = make(chan struct{}, maxLargeBodies)
+	a.huma = humago.NewWithPrefix(a.mux, Prefix, config())
+	a.huma.UseMiddleware(a.admit)
+	a.linkRoutes()
+	a.qrRoute()
+	a.statsRoutes()
+	a.transferRoutes()
+	a.accountRoutes()
+	a.adminRoutes()
+
+	document := sync.OnceValues(func() ([]byte, error) {
+		a.huma.OpenAPI().Servers[0].URL = a.Site.Path() + Prefix
+		return a.document()
+	})
+	a.mux.HandleFunc("GET "+Prefix+"/openapi.json", func(w http.ResponseWriter, _ *http.Request) {
+		data, err := document()
+		if err != nil {
+			WriteProblem(w, err)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = w.Write(data)
+	})
+	a.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		WriteProblem(w, link.Errorf(link.NotFound, "there is no route %s %.100q; %s/openapi.json lists them", r.Method, r.URL.Path, Prefix))
+	})
+	return a
+}
+
+// Document returns the API's description in OpenAPI.
+func Document() ([]byte, error) { return New(Services{}).document() }
+
+func (a *API) document() ([]byte, error) {
+	data, err := json.MarshalIndent(a.huma.OpenAPI(), "", "  ")
+	return append(data, '\n'), err
+}
+
+func config() huma.Config {
+	schemas := huma.NewMapRegistry("#/components/schemas/", schemaName)
+	schemas.RegisterTypeAlias(reflect.TypeFor[link.Optional[string]](), reflect.TypeFor[*string]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[link.Optional[[]string]](), reflect.TypeFor[[]string]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[link.Optional[int64]](), reflect.TypeFor[*int64]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[link.Optional[time.Time]](), reflect.TypeFor[*time.Time]())
+	return huma.Config{
+		OpenAPI: &huma.OpenAPI{
+			OpenAPI:  "3.1.0",
+			Info:     &huma.Info{Title: "duan", Version: "1", Description: "The API of duan, a URL shortener. Times are RFC 3339."},
+			Servers:  []*huma.Server{{URL: Prefix}},
+			Security: []map[string][]string{{"key": {}}},
+			Components: &huma.Components{
+				Schemas:         schemas,
+				SecuritySchemes: map[string]*huma.SecurityScheme{"key": {Type: "http", Scheme: "bearer"}},
+			},
+		},
+		Formats:                      map[string]huma.Format{"application/json": strictJSON, "json": strictJSON},
+		DefaultFormat:                "application/json",
+		RejectUnknownQueryParameters: true,
+	}
+}
+
+func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	// Bodies are JSON whatever they are labelled, since curl -d calls everything
+	// a form. Answers are JSON whatever was asked for.
+	if !strings.HasSuffix(r.URL.Path, shortenPath) {
+		r.Header["Content-Type"] = []string{"application/json"}
+	}
+	delete(r.Header, "Accept")
+	a.mux.ServeHTTP(w, r)
+}
+
+// route registers a handler, which is called with who is asking. The services
+// check bodies themselves, with better messages than a schema gives.
+func route[In, Out any](a *API, op huma.Operation, handle func(context.Context, accounts.Actor, *In) (*Out, error)) {
+	op.SkipValidateBody, op.BodyReadTimeout = true, time.Minute
+	if op.MaxBodyBytes == 0 {
+		op.MaxBodyBytes = maxRequest
+	}
+	huma.Register(a.huma, op, func(ctx context.Context, in *In) (*Out, error) {
+		ctx, cancel := context.WithTimeout(ctx, callTimeout)
+		defer cancel()
+		out, err := handle(ctx, actorOf(ctx), in)
+		if err == nil {
+			return out, nil
+		}
+		if link.Is(err, link.Unavailable) {
+			a.complaint.Do(func() { a.Log.Error("a call failed", "operation", op.OperationID, "error", err) })
+		}
+		return nil, ProblemOf(err)
+	})
+}
+
+// body is the input or output of a route that has nothing but a body.
+type body[T any] struct {
+	Body T
+}
+
+func answer[T any](value T, err error) (*body[T], error) { return &body[T]{value}, err }

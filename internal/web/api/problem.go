@@ -1,0 +1,120 @@
+package api
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"duan/internal/link"
+	"duan/internal/web/visit"
+)
+
+var statuses = map[link.Reason]int{
+	link.InvalidURL:   http.StatusUnprocessableEntity,
+	link.InvalidAlias: http.StatusUnprocessableEntity,
+	link.InvalidField: http.StatusUnprocessableEntity,
+	link.Malformed:    http.StatusBadRequest,
+	link.AliasTaken:   http.StatusConflict,
+	link.Conflict:     http.StatusConflict,
+	link.Banned:       http.StatusForbidden,
+	link.Immutable:    http.StatusForbidden,
+	link.Forbidden:    http.StatusForbidden,
+	link.Unauthorized: http.StatusUnauthorized,
+	link.NotFound:     http.StatusNotFound,
+	link.TooLarge:     http.StatusRequestEntityTooLarge,
+	link.RateLimited:  http.StatusTooManyRequests,
+	link.Unavailable:  http.StatusServiceUnavailable,
+}
+
+// Problem is an error as RFC 9457 describes it.
+type Problem struct {
+	Title  string      `json:"title"`
+	Status int         `json:"status"`
+	Detail string      `json:"detail" doc:"The cause, and what to do."`
+	Reason link.Reason `json:"reason" doc:"A stable name for the kind of failure, such as invalid-url."`
+	Field  string      `json:"field,omitempty" doc:"The field at fault, if there is one."`
+
+	retryAfter time.Duration
+}
+
+// ProblemOf returns what a client is told of err.
+func ProblemOf(err error) *Problem {
+	e := link.Explain(err)
+	status := statuses[e.Reason]
+	return &Problem{Title: http.StatusText(status), Status: status, Detail: e.Detail, Reason: e.Reason, Field: e.Field, retryAfter: e.RetryAfter}
+}
+
+// Err returns the error that p was made from.
+func (p *Problem) Err() *link.Error {
+	return &link.Error{Reason: p.Reason, Detail: p.Detail, Field: p.Field}
+}
+
+func (p *Problem) Error() string { return p.Detail }
+
+// GetStatus implements huma.StatusError.
+func (p *Problem) GetStatus() int { return p.Status }
+
+// ContentType implements huma.ContentTypeFilter.
+func (p *Problem) ContentType(string) string { return "application/problem+json" }
+
+// GetHeaders implements huma.HeadersError.
+func (p *Problem) GetHeaders() http.Header {
+	header := http.Header{}
+	if p.retryAfter > 0 {
+		header.Set("Retry-After", visit.RetryAfter(p.retryAfter))
+	}
+	if p.Reason == link.Unauthorized {
+		header.Set("WWW-Authenticate", "Bearer")
+	}
+	return header
+}
+
+// WriteProblem answers a request with err.
+func WriteProblem(w http.ResponseWriter, err error) {
+	p := ProblemOf(err)
+	for name, values := range p.GetHeaders() {
+		w.Header()[name] = values
+	}
+	w.Header().Set("Content-Type", p.ContentType(""))
+	w.WriteHeader(p.Status)
+	_ = json.NewEncoder(w).Encode(p)
+}
+
+// huma makes its own errors through this variable.
+func init() { huma.NewError = parsingProblem }
+
+// parsingProblem words huma's refusals like ours. It leaves out the values that
+// huma would echo, since a body can hold a password.
+func parsingProblem(status int, message string, causes ...error) huma.StatusError {
+	var details []string
+	for _, cause := range causes {
+		if d, ok := cause.(*huma.ErrorDetail); ok && d.Location == "body" { //nolint:errorlint // huma passes these unwrapped
+			details = append(details, d.Message)
+		} else if ok {
+			details = append(details, fmt.Sprintf("%.100s: %.200s", d.Location, d.Message))
+		}
+	}
+	if len(details) > 0 {
+		message = strings.Join(details, "; ")
+	}
+	switch status {
+	case http.StatusRequestEntityTooLarge:
+		return ProblemOf(&link.Error{Reason: link.TooLarge, Detail: message})
+	case http.StatusUnprocessableEntity:
+		return ProblemOf(bodyError(message))
+	default:
+		return ProblemOf(&link.Error{Reason: link.Malformed, Detail: message})
+	}
+}
+
+// bodyError tells a body that is not JSON from one with a wrong field.
+func bodyError(message string) *link.Error {
+	if strings.HasPrefix(message, malformed) {
+		return &link.Error{Reason: link.Malformed, Detail: message}
+	}
+	return &link.Error{Reason: link.InvalidField, Detail: message}
+}

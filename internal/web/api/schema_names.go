@@ -1,0 +1,33 @@
+package api
+
+import (
+	"path"
+	"reflect"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+)
+
+// schemaPrefixes holds the packages whose schemas are not named after them.
+// Generated clients use these names, so they stay when a package is renamed.
+var schemaPrefixes = map[string]string{
+	"accounts": "Account",
+	"api":      "",
+}
+
+// schemaName names a schema for its package and type, such as LinkRequest.
+func schemaName(t reflect.Type, hint string) string {
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	name := huma.DefaultSchemaNamer(t, hint)
+	if t.PkgPath() == "" {
+		return name
+	}
+	pkg := path.Base(t.PkgPath())
+	prefix, listed := schemaPrefixes[pkg]
+	if !listed {
+		prefix = strings.ToUpper(pkg[:1]) + pkg[1:]
+	}
+	return prefix + name
+}

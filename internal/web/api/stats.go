@@ -1,0 +1,91 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"reflect"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"duan/internal/service/accounts"
+	"duan/internal/service/stats"
+)
+
+// StatsQuery is what every statistics route takes.
+type StatsQuery struct {
+	stats.Period
+	Format string `query:"format" enum:"json,csv" default:"json"`
+}
+
+type linkStatsInput struct {
+	LinkPath
+	StatsQuery
+}
+
+type groupStatsInput struct {
+	stats.Group
+	StatsQuery
+}
+
+type topInput struct {
+	stats.Group
+	StatsQuery
+	Limit int `query:"limit" default:"10" minimum:"1" maximum:"1000"`
+}
+
+// file is an answer that is not always JSON.
+type file struct {
+	ContentType string `header:"Content-Type" hidden:"true"`
+	Body        []byte
+}
+
+type table interface {
+	WriteCSV(io.Writer) error
+}
+
+func (q *StatsQuery) answer(result table, err error) (*file, error) {
+	if err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	if q.Format == "csv" {
+		err = result.WriteCSV(&out)
+		return &file{ContentType: "text/csv; charset=utf-8", Body: out.Bytes()}, err
+	}
+	err = strictJSON.Marshal(&out, result)
+	return &file{ContentType: "application/json", Body: out.Bytes()}, err
+}
+
+// gives describes an operation's answer, which comes in one of several types.
+// schema is that of the first.
+func gives(op huma.Operation, schema *huma.Schema, mediaTypes ...string) huma.Operation {
+	content := make(map[string]*huma.MediaType)
+	for _, mediaType := range mediaTypes {
+		content[mediaType], schema = &huma.MediaType{Schema: schema}, &huma.Schema{Type: "string"}
+	}
+	op.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: content}}
+	return op
+}
+
+func (a *API) statsRoutes() {
+	op := func(id, path, summary string, result reflect.Type) huma.Operation {
+		return gives(operation("Statistics", id, "GET", path, summary), a.schemaOf(result), "application/json", "text/csv")
+	}
+	report := reflect.TypeFor[stats.Report]()
+	route(a, op("linkStats", "/links/{code}/stats", "Get a link's statistics", report),
+		func(ctx context.Context, actor accounts.Actor, in *linkStatsInput) (*file, error) {
+			result, err := a.Stats.OfLink(ctx, actor, in.ref(), in.Period)
+			return in.answer(&result, err)
+		})
+	route(a, op("stats", "/stats", "Get the statistics of all links, or of a tag, channel or destination", report),
+		func(ctx context.Context, actor accounts.Actor, in *groupStatsInput) (*file, error) {
+			result, err := a.Stats.OfGroup(ctx, actor, in.Group, in.Period)
+			return in.answer(&result, err)
+		})
+	route(a, op("topLinks", "/stats/top", "Get the most clicked links of a period, by default 30 days", reflect.TypeFor[stats.Ranking]()),
+		func(ctx context.Context, actor accounts.Actor, in *topInput) (*file, error) {
+			result, err := a.Stats.Top(ctx, actor, in.Group, in.Period, in.Limit)
+			return in.answer(&result, err)
+		})
+}

@@ -1,0 +1,165 @@
+// Package dashboard is the pages under /-/. They are rendered on the server, load
+// nothing from outside, and work without scripts. Like the API, they hold no
+// rules: each handler reads a form, calls a service as the signed-in user, and
+// shows the answer.
+package dashboard
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"duan/internal/admin"
+	"duan/internal/lib/clientip"
+	"duan/internal/link"
+	"duan/internal/service/accounts"
+	"duan/internal/service/bulk/jobs"
+	"duan/internal/service/links"
+	"duan/internal/service/stats"
+)
+
+const (
+	maxForm     = 128 << 10
+	pageTimeout = 25 * time.Second
+	policy      = "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self' data:; connect-src 'self'; " +
+		"form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+)
+
+// Services are what the dashboard is in front of.
+type Services struct {
+	Links    *links.Service
+	Stats    *stats.Service
+	Accounts *accounts.Accounts
+	Admin    *admin.Service
+	Jobs     *jobs.Manager
+	Site     *link.Site
+	Proxies  clientip.Proxies
+	Log      *slog.Logger
+	Now      func() time.Time
+}
+
+// Dashboard is an http.Handler for /-/ and for the site's root, less the base path.
+type Dashboard struct {
+	Services
+	mux     *http.ServeMux
+	origins *http.CrossOriginProtection
+}
+
+// handler answers a request, or returns an error for the error page.
+type handler func(*request) error
+
+// access is who may reach a route.
+type access int
+
+const (
+	anyone access = iota
+	signedIn
+	admins
+	// transfers is signedIn, for a body or an answer too large for the usual limits.
+	transfers
+)
+
+// New returns the dashboard.
+func New(services Services) *Dashboard {
+	d := &Dashboard{Services: services, mux: http.NewServeMux(), origins: http.NewCrossOriginProtection()}
+	d.mux.HandleFunc("GET /-/assets/{version}/{name}", serveAsset)
+	for _, route := range []struct {
+		pattern string
+		access
+		handler
+	}{
+		{"/{$}", anyone, d.publicHome},
+		{"GET /-/sign-in", anyone, d.signInPage},
+		{"POST /-/sign-in", anyone, d.signIn},
+		{"GET /-/welcome", anyone, d.welcomePage},
+		{"POST /-/welcome", anyone, d.welcome},
+		{"POST /-/preferences", anyone, d.setPreferences},
+		{"POST /-/sign-out", signedIn, d.signOut},
+		{"GET /-/account", signedIn, d.accountPage},
+		{"POST /-/account", signedIn, d.changeAccount},
+		{"GET /-/{$}", signedIn, d.homePage},
+		{"POST /-/{$}", signedIn, d.shorten},
+		{"GET /-/links", signedIn, d.linksPage},
+		{"POST /-/links", signedIn, d.changeSelection},
+		{"GET /-/link", signedIn, d.linkPage},
+		{"POST /-/link", signedIn, d.changeLink},
+		{"GET /-/qr", signedIn, d.qrImage},
+		{"GET /-/overview", signedIn, d.overviewPage},
+		{"GET /-/files", signedIn, d.filesPage},
+		{"POST /-/files", transfers, d.upload},
+		{"GET /-/files/{id}", signedIn, d.jobPage},
+		{"POST /-/files/{id}", signedIn, d.changeJob},
+		{"GET /-/files/{id}/result", transfers, d.jobResult},
+		{"GET /-/export", transfers, d.export},
+		{"GET /-/api", signedIn, d.referencePage},
+		{"GET /-/admin/{section}", admins, d.adminPage},
+		{"POST /-/admin/{section}", admins, d.administer},
+		{"/", anyone, func(*request) error { return errNoPage }},
+	} {
+		d.mux.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) { d.serve(w, r, route.access, route.handler) })
+	}
+	return d
+}
+
+var errNoPage = link.Errorf(link.NotFound, "there is no such page")
+
+func (d *Dashboard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	header := w.Header()
+	header.Set("Content-Security-Policy", policy)
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("Referrer-Policy", "same-origin")
+	header.Set("Cache-Control", "no-store")
+	d.mux.ServeHTTP(w, r)
+}
+
+func (d *Dashboard) serve(w http.ResponseWriter, r *http.Request, needs access, handle handler) {
+	if needs != transfers {
+		ctx, cancel := context.WithTimeout(r.Context(), pageTimeout)
+		defer cancel()
+		r = r.WithContext(ctx)
+	}
+	rq := d.newRequest(w, r)
+	err := d.admit(rq, needs)
+	if err == nil {
+		err = handle(rq)
+	}
+	if errors.Is(err, accounts.ErrSignedOut) && needs != anyone {
+		query := url.Values{}
+		if r.Method == http.MethodGet && r.URL.Path != "/-/" {
+			query.Set("next", r.URL.RequestURI())
+		}
+		err = rq.goTo("sign-in", query)
+	}
+	if err != nil {
+		rq.fail(err)
+		_ = show(rq, "error", "", struct{}{})
+	}
+}
+
+func (d *Dashboard) admit(rq *request, needs access) (err error) {
+	if d.origins.Check(rq.Request) != nil {
+		return link.Errorf(link.Forbidden, "this form was sent from another site")
+	}
+	if needs != anyone {
+		if rq.Session, err = d.Accounts.Resume(rq.Context(), rq.cookie(sessionCookie)); err != nil {
+			return err
+		}
+	}
+	if needs == admins {
+		if err := rq.Session.MayAdminister(); err != nil {
+			return err
+		}
+	}
+	if needs == transfers && strings.HasPrefix(rq.Header.Get("Content-Type"), "multipart/") {
+		return nil
+	}
+	rq.Body = http.MaxBytesReader(rq.w, rq.Body, maxForm)
+	if err := rq.ParseForm(); err != nil {
+		return link.Errorf(link.TooLarge, "the form is larger than %d KiB, or cannot be read", maxForm>>10)
+	}
+	return nil
+}

@@ -1,0 +1,168 @@
+package dashboard
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"duan/internal/link"
+	"duan/internal/service/stats"
+	"duan/internal/web/api"
+	"duan/internal/web/i18n"
+)
+
+const (
+	shownShares = 8
+	topLinks    = 10
+)
+
+// period is one of the stretches of time on offer.
+type period struct {
+	Name     string
+	Label    i18n.Message
+	from     string
+	interval stats.Interval
+}
+
+var periods = []period{
+	{"24h", i18n.Message("24 hours"), "24h", stats.Hour},
+	{"7d", i18n.Message("7 days"), "7d", stats.Day},
+	{"30d", i18n.Message("30 days"), "30d", stats.Day},
+	{"90d", i18n.Message("90 days"), "90d", stats.Day},
+	{"all", i18n.Message("All time"), "", stats.Month},
+}
+
+func (rq *request) chosenPeriod() period {
+	if i := slices.IndexFunc(periods, func(p period) bool { return p.Name == rq.URL.Query().Get("period") }); i >= 0 {
+		return periods[i]
+	}
+	return periods[2]
+}
+
+func (rq *request) period() stats.Period {
+	p := rq.chosenPeriod()
+	return stats.Period{From: p.from, Interval: p.interval, Zone: rq.Zone.String()}
+}
+
+// report is statistics, ready to be drawn.
+type report struct {
+	*stats.Report
+	Periods []period
+	Period  string
+	// Bars are one unit wide in a chart that is 100 high, for Scale clicks.
+	Bars       []bar
+	Scale      int64
+	Breakdowns []breakdown
+}
+
+type bar struct {
+	Label       string
+	Clicks      int64
+	Top, Height string
+}
+
+// Ticks returns the labels of the first, middle and last bar.
+func (r report) Ticks() []string {
+	return slices.Compact([]string{r.Bars[0].Label, r.Bars[len(r.Bars)/2].Label, r.Bars[len(r.Bars)-1].Label})
+}
+
+// Half returns the clicks at the chart's middle line.
+func (r report) Half() int64 { return r.Scale / 2 }
+
+type breakdown struct {
+	Name string
+	// First is the largest shares, and Rest the others.
+	First, Rest []share
+}
+
+type share struct {
+	Name    string
+	Clicks  int64
+	Percent string
+	// Most is the clicks of the largest share, whose bar is full.
+	Most int64
+}
+
+// roundUp returns an even, round number that is at least n.
+func roundUp(n int64) int64 {
+	for unit := int64(1); ; unit *= 10 {
+		for _, step := range []int64{2, 4, 6, 8, 10, 12, 16, 20, 24, 30} {
+			if unit*step >= n {
+				return unit * step
+			}
+		}
+	}
+}
+
+func (rq *request) newReport(figures *stats.Report) report {
+	chosen := rq.chosenPeriod()
+	r := report{Report: figures, Periods: periods, Period: chosen.Name}
+	for _, p := range figures.Series {
+		r.Scale = max(r.Scale, p.Clicks)
+	}
+	r.Scale = roundUp(r.Scale)
+	layout := map[stats.Interval]string{stats.Hour: "01-02 15:04", stats.Day: "2006-01-02", stats.Month: "2006-01"}[chosen.interval]
+	for _, p := range figures.Series {
+		height := 100 * float64(p.Clicks) / float64(r.Scale)
+		if p.Clicks > 0 {
+			height = max(height, 1)
+		}
+		r.Bars = append(r.Bars, bar{p.Time.Format(layout), p.Clicks, fmt.Sprintf("%.2f", 100-height), fmt.Sprintf("%.2f", height)})
+	}
+	for _, b := range figures.Breakdowns() {
+		shares, most := make([]share, len(b.Shares)), int64(0)
+		for _, s := range b.Shares {
+			most = max(most, s.Clicks)
+		}
+		for i, s := range b.Shares {
+			shares[i] = share{shareName(rq.Language, b.Name, s.Name), s.Clicks, fmt.Sprintf("%.0f", 100*float64(s.Clicks)/float64(figures.Clicks)), most}
+		}
+		first := min(len(shares), shownShares)
+		r.Breakdowns = append(r.Breakdowns, breakdown{b.Name, shares[:first], shares[first:]})
+	}
+	return r
+}
+
+func (rq *request) wantsCSV() bool { return rq.URL.Query().Get("format") == "csv" }
+
+func (rq *request) sendCSV(name string, figures *stats.Report) error {
+	rq.attach(name + ".csv")
+	return api.Download(rq.w, "text/csv; charset=utf-8", func(w io.Writer) error {
+		// The mark makes Excel read the file as UTF-8.
+		if _, err := io.WriteString(w, "\ufeff"); err != nil {
+			return err
+		}
+		return figures.WriteCSV(w)
+	})
+}
+
+type overviewData struct {
+	Report report
+	Group  stats.Group
+	Top    []stats.Ranked
+}
+
+func (d *Dashboard) overviewPage(rq *request) error {
+	filter := rq.filter()
+	group, period := stats.Group{Tag: filter.Tag, Channel: filter.Channel, LongURL: filter.LongURL}, rq.period()
+	figures, err := d.Stats.OfGroup(rq.Context(), rq.actor(), group, period)
+	if err != nil {
+		return err
+	} else if rq.wantsCSV() {
+		return rq.sendCSV("clicks", &figures)
+	}
+	if period.From == "" {
+		period.From = "1970-01-02"
+	}
+	ranking, err := d.Stats.Top(rq.Context(), rq.actor(), group, period, topLinks)
+	if err != nil {
+		return err
+	}
+	return show(rq, "overview", "overview", overviewData{rq.newReport(&figures), group, ranking.Links})
+}
+
+// Ranked is Row with the clicks of the period.
+func (rq *request) Ranked(r stats.Ranked) page[link.View] {
+	r.Link.Clicks = r.Clicks
+	return rq.Row(r.Link)
+}

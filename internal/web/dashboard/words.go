@@ -1,0 +1,82 @@
+package dashboard
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/language/display"
+
+	"duan/internal/link"
+	"duan/internal/web/i18n"
+)
+
+// words are how pages put the fixed names that the services use.
+var words = map[string]i18n.Message{
+	"active": i18n.Message("Active"), "disabled": i18n.Message("Disabled"), "banned": i18n.Message("Banned"),
+	"expired": i18n.Message("Expired"), "used-up": i18n.Message("Used up"), "deleted": i18n.Message("Deleted"),
+	"admin": i18n.Message("Administrator"), "member": i18n.Message("Member"),
+	"full": i18n.Message("Full access"), "create": i18n.Message("Create only"), "read": i18n.Message("Read only"),
+	"host": i18n.Message("Host"), "url": i18n.Message("URL"), "code": i18n.Message("Code"), "user": i18n.Message("User"),
+	"alias": i18n.Message("Alias"), "channel": i18n.Message("Channel"), "title": i18n.Message("Title"), "tags": i18n.Message("Tags"),
+	"expires": i18n.Message("Expires"), "template": i18n.Message("Template"),
+	"sources": i18n.Message("Sources"), "countries": i18n.Message("Countries"), "devices": i18n.Message("Devices"),
+	"browsers": i18n.Message("Browsers"), "systems": i18n.Message("Systems"), "channels": i18n.Message("Channels"),
+	"desktop": i18n.Message("Desktop"), "mobile": i18n.Message("Phone"), "tablet": i18n.Message("Tablet"), "tv": i18n.Message("TV"),
+	"direct": i18n.Message("Direct"), "unknown": i18n.Message("Unknown"), "other": i18n.Message("Other"), "none": i18n.Message("None"),
+	"reading": i18n.Message("Reading"), "ready": i18n.Message("Ready"), "running": i18n.Message("Running"),
+	"done": i18n.Message("Done"), "failed": i18n.Message("Failed"),
+}
+
+func word(l i18n.Language, name string) string {
+	if m, known := words[name]; known {
+		return l.Say(m)
+	}
+	return name
+}
+
+// shareName puts a value of a breakdown. Sources and channels are users' own
+// words, so only the names that duan itself gives them are translated.
+func shareName(l i18n.Language, breakdown, name string) string {
+	if region, err := language.ParseRegion(name); breakdown == "countries" && err == nil {
+		if full := display.Regions(language.Make(string(l))).Name(region); full != "" {
+			return full
+		}
+	}
+	if breakdown == "devices" || name == "direct" || name == "unknown" || name == "other" || name == "none" {
+		return word(l, name)
+	}
+	return name
+}
+
+var reasons = map[link.Reason]i18n.Message{
+	link.InvalidURL:   i18n.Message("This URL cannot be shortened."),
+	link.InvalidAlias: i18n.Message("This alias cannot be used."),
+	link.InvalidField: i18n.Message("Something here is not valid."),
+	link.Malformed:    i18n.Message("Something here is not valid."),
+	link.AliasTaken:   i18n.Message("This alias is taken."),
+	link.Conflict:     i18n.Message("That cannot be done as things stand."),
+	link.Banned:       i18n.Message("This is banned here."),
+	link.Immutable:    i18n.Message("This cannot be changed."),
+	link.Unauthorized: i18n.Message("The name, password or sign-in link is not right."),
+	link.Forbidden:    i18n.Message("You are not allowed to do this."),
+	link.NotFound:     i18n.Message("Not found."),
+	link.TooLarge:     i18n.Message("This is too large."),
+	link.RateLimited:  i18n.Message("Too many tries. Please wait a little."),
+	link.Unavailable:  i18n.Message("The service is busy. Please try again shortly."),
+}
+
+// Explain puts an error. Its exact cause is known only in English, so in other
+// languages that follows the kind of error.
+func (rq *request) Explain(e *link.Error) string {
+	if e.Reason == link.RateLimited {
+		return rq.Language.Say(reasons[e.Reason])
+	}
+	first, size := utf8.DecodeRuneInString(e.Detail)
+	detail := string(unicode.ToUpper(first)) + strings.TrimSuffix(e.Detail[size:], ".") + "."
+	if rq.Language == i18n.English {
+		return detail
+	}
+	return rq.Language.Say(reasons[e.Reason]) + " " + detail
+}

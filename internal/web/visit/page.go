@@ -1,0 +1,87 @@
+// Package visit puts HTTP before package visits, twice: with net/http for the
+// main port, and with fasthttp for the visitors' port. It holds no rules.
+package visit
+
+import (
+	"bytes"
+	_ "embed"
+	"html/template"
+	"strconv"
+	"time"
+
+	"duan/internal/service/visits"
+	"duan/internal/web/i18n"
+)
+
+// MaxHeaders bounds a request's line and headers on both ports.
+const MaxHeaders = 64 << 10
+
+// maxForm bounds the body of a visit.
+const maxForm = 8 << 10
+
+//go:embed page.html
+var pageSource string
+
+var pageTemplate = template.Must(template.New("page").Parse(pageSource))
+
+type pageText struct {
+	Title, Text i18n.Message
+}
+
+type pageData struct {
+	pageText
+	Language i18n.Language
+	Preview  *visits.Preview
+	// Form asks the visitor to go on, and Password for a password too.
+	Form, Password bool
+}
+
+// T translates a message for the page.
+func (p pageData) T(m i18n.Message) string { return p.Language.Say(m) }
+
+var texts = map[visits.Page]pageText{
+	visits.PageNotFound:      {i18n.Message("This link does not exist"), i18n.Message("Check that it was typed or copied in full. Capital and small letters differ.")},
+	visits.PageMistyped:      {i18n.Message("This link is mistyped"), i18n.Message("One of its characters is wrong or missing. Compare it with the original: capital and small letters differ.")},
+	visits.PageGone:          {i18n.Message("This link is no longer available"), i18n.Message("It has expired or has been switched off. Ask whoever sent it for a new one.")},
+	visits.PageUnavailable:   {i18n.Message("Please try again in a moment"), i18n.Message("The link cannot be looked up just now. Nothing is wrong with the link itself.")},
+	visits.PageTooMany:       {i18n.Message("Too many requests"), i18n.Message("Please wait a little, and then try again.")},
+	visits.PagePassword:      {i18n.Message("This link needs a password"), i18n.Message("Whoever sent you the link can tell you what it is.")},
+	visits.PageWrongPassword: {i18n.Message("That password is wrong"), i18n.Message("Check it, and try again.")},
+	visits.PageConfirm:       {i18n.Message("Open this link?"), i18n.Message("It can be opened only a limited number of times, and this uses one.")},
+	visits.PagePreview:       {Title: i18n.Message("Where this link goes")},
+	visits.PageReported:      {i18n.Message("Thank you"), i18n.Message("Your report has been passed on to those who run this service.")},
+	visits.PageBadMethod:     {i18n.Message("This link can only be opened"), i18n.Message("Open it in a browser.")},
+}
+
+// Crawlers may follow links, since preview fetchers obey this file too.
+const robots = "User-agent: *\nDisallow: /-/\nDisallow: /api/\n"
+
+// render returns the body of an answer that is not a redirect, and passes its
+// headers to set.
+func render(a *visits.Answer, language i18n.Language, set func(name, value string)) []byte {
+	set("X-Content-Type-Options", "nosniff")
+	if a.Page == visits.PageRobots {
+		set("Content-Type", "text/plain; charset=utf-8")
+		return []byte(robots)
+	}
+	set("Content-Type", "text/html; charset=utf-8")
+	set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'")
+	if a.RetryAfter > 0 {
+		set("Retry-After", RetryAfter(a.RetryAfter))
+	}
+	if a.Page == visits.PageBadMethod {
+		set("Allow", "GET, HEAD")
+	}
+	var body bytes.Buffer
+	data := pageData{pageText: texts[a.Page], Language: language, Preview: a.Preview, Password: a.Page == visits.PagePassword || a.Page == visits.PageWrongPassword}
+	data.Form = data.Password || a.Page == visits.PageConfirm
+	if err := pageTemplate.Execute(&body, data); err != nil {
+		panic(err)
+	}
+	return body.Bytes()
+}
+
+// RetryAfter returns the header of that name: whole seconds, rounded up.
+func RetryAfter(wait time.Duration) string {
+	return strconv.FormatInt(int64((wait+time.Second-1)/time.Second), 10)
+}
