@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"duan/internal/node/audit"
+	"duan/internal/service/abuse"
 	"duan/internal/store"
 	"duan/internal/store/sqlstore"
 )
@@ -100,9 +101,9 @@ func (f frozen) wantEvents(t *testing.T, db store.Store) {
 	entries, err := audit.NewLog(db, slog.Default(), time.Now).Page(t.Context(), "", audit.MaxPage)
 	must(t, err)
 	wantWithin(t, "the audit log", []byte(encode(t, []audit.Page{entries})), []byte(f.Events["/audit"]))
-	reports, err := audit.NewReports(db, nil, time.Now).Page(t.Context(), "", audit.MaxPage)
+	reports, err := abuse.NewReports(db, nil, time.Now).Page(t.Context(), "", audit.MaxPage)
 	must(t, err)
-	wantWithin(t, "the reports", []byte(encode(t, []audit.ReportPage{reports})), []byte(f.Events["/reports"]))
+	wantWithin(t, "the reports", []byte(encode(t, []abuse.ReportPage{reports})), []byte(f.Events["/reports"]))
 }
 
 func (f frozen) wantWorking(s *server) {

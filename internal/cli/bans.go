@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"duan/internal/admin"
+	"duan/internal/service/abuse"
 	"duan/internal/web/api"
 )
 
@@ -42,7 +42,7 @@ func countGiven(values ...string) int {
 	return len(slices.DeleteFunc(values, func(v string) bool { return v == "" }))
 }
 
-var banTable = table[admin.Ban]{[]string{"KIND", "BANNED", "CREATED", "ID", "NOTE"}, func(b admin.Ban) []string {
+var banTable = table[abuse.Ban]{[]string{"KIND", "BANNED", "CREATED", "ID", "NOTE"}, func(b abuse.Ban) []string {
 	kind, value := b.Subject()
 	return []string{kind, value, when(b.CreatedAt), b.ID, b.Note}
 }}
@@ -61,8 +61,8 @@ func (c *banAdd) Run(ctx context.Context, console Console) error {
 	if c.File != "" {
 		return c.addFile(ctx, console)
 	}
-	request := admin.NewBan{Host: c.Host, URL: c.URL, Code: c.Code, Domain: c.Domain, User: c.User, Note: c.Note}
-	ban, err := ask[admin.Ban](ctx, &c.Remote, call{method: "POST", path: "/bans", body: request})
+	request := abuse.NewBan{Host: c.Host, URL: c.URL, Code: c.Code, Domain: c.Domain, User: c.User, Note: c.Note}
+	ban, err := ask[abuse.Ban](ctx, &c.Remote, call{method: "POST", path: "/bans", body: request})
 	if err != nil {
 		return err
 	}
@@ -129,8 +129,8 @@ func (c *banAdd) addFile(ctx context.Context, console Console) error {
 				refuse(number, fmt.Sprintf("%.80q has no dot; to ban a whole top-level domain, use --host", host))
 				continue
 			}
-			batch.Bans, numbers = append(batch.Bans, admin.NewBan{Host: host, Note: c.Note}), append(numbers, number)
-			if len(numbers) == admin.MaxBanBatch {
+			batch.Bans, numbers = append(batch.Bans, abuse.NewBan{Host: host, Note: c.Note}), append(numbers, number)
+			if len(numbers) == abuse.MaxBanBatch {
 				if err := flush(); err != nil {
 					return err
 				}
@@ -170,7 +170,7 @@ type banList struct {
 
 func (c *banList) Run(ctx context.Context, console Console) error {
 	return showPages(ctx, console, &c.Paged, call{path: "/bans", query: c.query()}, banTable,
-		func(p admin.BanPage) ([]admin.Ban, string) { return p.Bans, p.Next })
+		func(p abuse.BanPage) ([]abuse.Ban, string) { return p.Bans, p.Next })
 }
 
 type banRemove struct {
@@ -184,7 +184,7 @@ func (c *banRemove) Run(ctx context.Context) error {
 		return usagef("give an id, or exactly one of --host, --url, --code and --user")
 	}
 	if c.ID == "" {
-		page, err := ask[admin.BanPage](ctx, &c.Remote, call{method: "GET", path: "/bans", query: c.query()})
+		page, err := ask[abuse.BanPage](ctx, &c.Remote, call{method: "GET", path: "/bans", query: c.query()})
 		if err != nil {
 			return err
 		} else if len(page.Bans) == 0 {

@@ -3,7 +3,7 @@ package cli
 import (
 	"context"
 
-	"duan/internal/admin"
+	"duan/internal/service/domains"
 	"duan/internal/web/api"
 )
 
@@ -13,7 +13,7 @@ type domainCommands struct {
 	Remove domainRemove `cmd:"" help:"Remove a domain that has no links."`
 }
 
-var domainTable = table[admin.Domain]{[]string{"HOST", "CREATED"}, func(d admin.Domain) []string {
+var domainTable = table[domains.Domain]{[]string{"HOST", "CREATED"}, func(d domains.Domain) []string {
 	return []string{d.Host, when(d.CreatedAt)}
 }}
 
@@ -23,7 +23,7 @@ type domainAdd struct {
 }
 
 func (c *domainAdd) Run(ctx context.Context, console Console) error {
-	domain, err := ask[admin.Domain](ctx, &c.Remote, call{method: "POST", path: "/domains", body: admin.NewDomain{Host: c.Host}})
+	domain, err := ask[domains.Domain](ctx, &c.Remote, call{method: "POST", path: "/domains", body: domains.NewDomain{Host: c.Host}})
 	if err != nil {
 		return err
 	}

@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/url"
 
-	"duan/internal/admin"
 	"duan/internal/node/audit"
+	"duan/internal/service/abuse"
 	"duan/internal/web/api"
 )
 
@@ -18,21 +18,21 @@ type reportCommands struct {
 type reportList struct{ Paged }
 
 func (c *reportList) Run(ctx context.Context, console Console) error {
-	reports := table[audit.Report]{[]string{"ID", "TIME", "SHORT URL", "DESTINATION", "REASON"}, func(r audit.Report) []string {
+	reports := table[abuse.Report]{[]string{"ID", "TIME", "SHORT URL", "DESTINATION", "REASON"}, func(r abuse.Report) []string {
 		return []string{r.ID, when(r.Time), r.ShortURL, r.LongURL, r.Reason}
 	}}
 	return showPages(ctx, console, &c.Paged, call{path: "/reports"}, reports,
-		func(p audit.ReportPage) ([]audit.Report, string) { return p.Reports, p.Next })
+		func(p abuse.ReportPage) ([]abuse.Report, string) { return p.Reports, p.Next })
 }
 
 type reportBan struct {
 	ID string      `arg:"" help:"The report's id, from duan report list."`
-	By admin.Reach `enum:"code,url,host,user" default:"code" help:"What to ban: code, url, host or user."`
+	By abuse.Reach `enum:"code,url,host,user" default:"code" help:"What to ban: code, url, host or user."`
 	Remote
 }
 
 func (c *reportBan) Run(ctx context.Context, console Console) error {
-	ban, err := ask[admin.Ban](ctx, &c.Remote, call{method: "POST", path: "/reports/" + url.PathEscape(c.ID) + "/ban", body: api.ReportBan{By: c.By}})
+	ban, err := ask[abuse.Ban](ctx, &c.Remote, call{method: "POST", path: "/reports/" + url.PathEscape(c.ID) + "/ban", body: api.ReportBan{By: c.By}})
 	if err != nil {
 		return err
 	}

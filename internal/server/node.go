@@ -11,7 +11,6 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"duan/internal/admin"
 	"duan/internal/lib/clientip"
 	"duan/internal/lib/password"
 	"duan/internal/link"
@@ -23,8 +22,10 @@ import (
 	"duan/internal/node/codes"
 	"duan/internal/node/ratelimit"
 	"duan/internal/node/redis"
+	"duan/internal/service/abuse"
 	"duan/internal/service/accounts"
 	"duan/internal/service/bulk/jobs"
+	"duan/internal/service/domains"
 	"duan/internal/service/links"
 	"duan/internal/service/stats"
 	"duan/internal/service/visits"
@@ -51,7 +52,8 @@ type node struct {
 	limits   *ratelimit.Limits
 	hasher   *password.Hasher
 	audit    *audit.Log
-	admin    *admin.Service
+	abuse    *abuse.Service
+	domains  *domains.Service
 	accounts *accounts.Accounts
 	cache    *cache.Links
 	clicks   *clicks.Recorder

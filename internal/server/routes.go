@@ -8,6 +8,7 @@ import (
 
 	"duan/internal/link"
 	"duan/internal/service/accounts"
+	"duan/internal/service/backup"
 	"duan/internal/web/api"
 	"duan/internal/web/dashboard"
 	"duan/internal/web/visit"
@@ -27,14 +28,18 @@ type router struct {
 }
 
 func (n *node) newRouter() *router {
-	calls := api.New(api.Services{Links: n.links, Stats: n.stats, Accounts: n.accounts, Admin: n.admin, Proxies: n.proxies, Site: n.site, Log: n.log})
+	calls := api.New(api.Services{
+		Links: n.links, Stats: n.stats, Accounts: n.accounts, Abuse: n.abuse, Domains: n.domains,
+		Backups: &backup.Service{Copy: n.backup, Audit: n.audit}, Proxies: n.proxies, Site: n.site, Log: n.log,
+	})
 	measured, scrape := n.measure(calls)
 	return &router{
 		base:   n.site.Path(),
 		visits: visit.Handler{Visits: n.visits},
 		api:    http.StripPrefix(n.site.Path(), measured),
 		dashboard: http.StripPrefix(n.site.Path(), dashboard.New(dashboard.Services{
-			Links: n.links, Stats: n.stats, Accounts: n.accounts, Admin: n.admin, Jobs: n.jobs, Site: n.site, Proxies: n.proxies, Log: n.log, Now: n.now,
+			Links: n.links, Stats: n.stats, Accounts: n.accounts, Abuse: n.abuse, Domains: n.domains,
+			Jobs: n.jobs, Site: n.site, Proxies: n.proxies, Log: n.log, Now: n.now,
 		})),
 		ownHome: n.settings.HomeURL == "",
 		metrics: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"duan/internal/admin"
 	"duan/internal/lib/clientip"
 	"duan/internal/lib/password"
 	"duan/internal/link"
@@ -20,8 +19,10 @@ import (
 	"duan/internal/node/codes"
 	"duan/internal/node/ratelimit"
 	"duan/internal/node/visitor"
+	"duan/internal/service/abuse"
 	"duan/internal/service/accounts"
 	"duan/internal/service/bulk/jobs"
+	"duan/internal/service/domains"
 	"duan/internal/service/links"
 	"duan/internal/service/stats"
 	"duan/internal/service/visits"
@@ -90,18 +91,19 @@ func (n *node) startAdmin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	n.admin = &admin.Service{
+	n.abuse = &abuse.Service{
 		Store: n.store, Keys: n.keys, Feed: n.feed, Site: n.site, Schemes: schemes, Accounts: n.accounts,
-		Copy: n.backup, Audit: n.audit, Reports: audit.NewReports(n.store, n.site, n.now), Now: n.now,
+		Audit: n.audit, Reports: abuse.NewReports(n.store, n.site, n.now), Now: n.now,
 	}
-	if err := n.feed.Follow(ctx, changelog.Domains, n.admin.RefreshDomains); err != nil {
+	n.domains = &domains.Service{Store: n.store, Feed: n.feed, Site: n.site, Audit: n.audit, Now: n.now}
+	if err := n.feed.Follow(ctx, changelog.Domains, n.domains.RefreshDomains); err != nil {
 		return err
 	}
 	if domain, _ := n.site.Lookup(n.site.HostOf("")); domain != "" {
 		return fmt.Errorf("--base-url: %s is one of the further domains, and would hide the links of the default one", domain)
 	}
 	n.every(time.Hour, "trimming the audit log", n.audit.Trim)
-	n.every(time.Hour, "trimming the reports", n.admin.Reports.Trim)
+	n.every(time.Hour, "trimming the reports", n.abuse.Reports.Trim)
 	return nil
 }
 
@@ -131,7 +133,7 @@ func (n *node) startVisits(ctx context.Context) error {
 	n.visits = visits.New(visits.Config{
 		Site: n.site, Cache: n.cache, Store: n.store, Clicks: n.clicks, HomeURL: home,
 		Classifier: classifier, Proxies: n.proxies, CountryHeader: http.CanonicalHeaderKey(n.settings.CountryHeader),
-		Bans: n.bans, Limits: n.limits, Hasher: n.hasher, Reports: n.admin.Reports,
+		Bans: n.bans, Limits: n.limits, Hasher: n.hasher, Reports: n.abuse.Reports,
 		Mistyped: n.settings.Mistyped(n.secret), Log: n.log, Now: n.now,
 	})
 	return n.feed.Follow(ctx, changelog.Links, n.cache.Refresh)
@@ -167,7 +169,7 @@ func (n *node) startLinks(ctx context.Context) error {
 	memos := cache.NewReuse(memoSize, s.ReuseWindow, n.now)
 	n.onClose(memos.Close)
 	n.links, err = links.New(ctx, links.Config{
-		Rules: links.Rules{Schemes: n.admin.Schemes, Redirect: s.Redirect, Reuse: s.Reuse, Mutable: s.MutableLinks},
+		Rules: links.Rules{Schemes: n.abuse.Schemes, Redirect: s.Redirect, Reuse: s.Reuse, Mutable: s.MutableLinks},
 		Store: n.store, Secret: n.secret, Codes: codes, Cache: n.cache, Memos: n.sharedMemos(memos),
 		Feed: n.feed, Bans: n.bans, Limits: n.limits, Hasher: n.hasher, Audit: n.audit,
 		Site: n.site, Accounts: n.accounts, Log: n.log, Now: n.now,

@@ -1,5 +1,5 @@
 // Package audit keeps what admins look back on: the log of administrative acts,
-// and visitors' reports of abuse. Both are capped and expire.
+// and any other list of events that is capped and expires.
 package audit
 
 import (
@@ -27,8 +27,8 @@ var idForm = regexp.MustCompile(`^[0-9a-f]{22}$`)
 
 func idAt(t time.Time) string { return fmt.Sprintf("%014x", t.UnixMicro()) }
 
-// events is a list of one kind of event.
-type events[T any] struct {
+// Events is a list of one kind of event.
+type Events[T any] struct {
 	records store.Records
 	kind    store.Kind
 	keep    int
@@ -36,14 +36,22 @@ type events[T any] struct {
 	now     func() time.Time
 }
 
-func (e *events[T]) stamp() Stamp {
+// NewEvents returns the list of one kind in a store. It keeps the last keep
+// events, each for as long as expiry.
+func NewEvents[T any](records store.Records, kind store.Kind, keep int, expiry time.Duration, now func() time.Time) *Events[T] {
+	return &Events[T]{records: records, kind: kind, keep: keep, expiry: expiry, now: now}
+}
+
+// Stamp returns the id and time for a new event.
+func (e *Events[T]) Stamp() Stamp {
 	var noise [4]byte
 	_, _ = rand.Read(noise[:]) // never fails
 	now := e.now().UTC()
 	return Stamp{ID: fmt.Sprintf("%s%x", idAt(now), noise), Time: now}
 }
 
-func (e *events[T]) add(ctx context.Context, id string, event T) error {
+// Add stores an event under the id of its stamp.
+func (e *Events[T]) Add(ctx context.Context, id string, event T) error {
 	record, err := store.Encode(e.kind, id, event)
 	if err != nil {
 		return err
@@ -51,7 +59,13 @@ func (e *events[T]) add(ctx context.Context, id string, event T) error {
 	return e.records.AddRecords(ctx, []store.Record{record})
 }
 
-func (e *events[T]) get(ctx context.Context, id string) (event T, err error) {
+// Remove deletes an event.
+func (e *Events[T]) Remove(ctx context.Context, id string) error {
+	return e.records.DeleteRecords(ctx, e.kind, id)
+}
+
+// Get returns one event.
+func (e *Events[T]) Get(ctx context.Context, id string) (event T, err error) {
 	if err = store.ErrNotFound; idForm.MatchString(id) {
 		event, err = store.Load[T](ctx, e.records, e.kind, id)
 	}
@@ -61,8 +75,8 @@ func (e *events[T]) get(ctx context.Context, id string) (event T, err error) {
 	return event, err
 }
 
-// page returns events, newest first, and the cursor of the next page.
-func (e *events[T]) page(ctx context.Context, cursor string, limit int) (page []T, next string, err error) {
+// Page returns events, newest first, and the cursor of the next page.
+func (e *Events[T]) Page(ctx context.Context, cursor string, limit int) (page []T, next string, err error) {
 	if limit < 1 || limit > MaxPage {
 		return nil, "", link.Errorf(link.InvalidField, "limit must be from 1 to %d", MaxPage).In("limit")
 	} else if cursor != "" && !idForm.MatchString(cursor) {
@@ -84,8 +98,8 @@ func (e *events[T]) page(ctx context.Context, cursor string, limit int) (page []
 	return page, next, nil
 }
 
-// trim removes the events that are too old or too many.
-func (e *events[T]) trim(ctx context.Context) error {
+// Trim removes the events that are too old or too many.
+func (e *Events[T]) Trim(ctx context.Context) error {
 	oldest, kept := idAt(e.now().Add(-e.expiry)), 0
 	return store.Prune(ctx, e.records, e.kind, func(r store.Record) bool {
 		kept++

@@ -30,13 +30,13 @@ type Page struct {
 
 // Log is the audit log: the last 100,000 acts of the last two years.
 type Log struct {
-	events events[Entry]
+	events *Events[Entry]
 	log    *slog.Logger
 }
 
 // NewLog returns the audit log in a store.
 func NewLog(records store.Records, log *slog.Logger, now func() time.Time) *Log {
-	return &Log{log: log, events: events[Entry]{records: records, kind: store.KindAudit, keep: 100_000, expiry: 730 * day, now: now}}
+	return &Log{log: log, events: NewEvents[Entry](records, store.KindAudit, 100_000, 730*day, now)}
 }
 
 // Note records an act that has been done. That cannot be taken back, so if the
@@ -44,17 +44,17 @@ func NewLog(records store.Records, log *slog.Logger, now func() time.Time) *Log 
 func (l *Log) Note(ctx context.Context, entry Entry) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
 	defer cancel()
-	entry.Stamp = l.events.stamp()
-	if err := l.events.add(ctx, entry.ID, entry); err != nil {
+	entry.Stamp = l.events.Stamp()
+	if err := l.events.Add(ctx, entry.ID, entry); err != nil {
 		l.log.Error("an act is missing from the audit log", "user", entry.User, "action", entry.Action, "target", entry.Target, "error", err)
 	}
 }
 
 // Page returns a page of the log.
 func (l *Log) Page(ctx context.Context, cursor string, limit int) (page Page, err error) {
-	page.Entries, page.Next, err = l.events.page(ctx, cursor, limit)
+	page.Entries, page.Next, err = l.events.Page(ctx, cursor, limit)
 	return page, err
 }
 
 // Trim removes the entries that are too old or too many.
-func (l *Log) Trim(ctx context.Context) error { return l.events.trim(ctx) }
+func (l *Log) Trim(ctx context.Context) error { return l.events.Trim(ctx) }

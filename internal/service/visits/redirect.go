@@ -15,12 +15,12 @@ import (
 	"duan/internal/lib/clientip"
 	"duan/internal/lib/password"
 	"duan/internal/link"
-	"duan/internal/node/audit"
 	"duan/internal/node/banlist"
 	"duan/internal/node/cache"
 	"duan/internal/node/clicks"
 	"duan/internal/node/ratelimit"
 	"duan/internal/node/visitor"
+	"duan/internal/service/abuse"
 	"duan/internal/store"
 )
 
@@ -42,7 +42,7 @@ type Config struct {
 	Bans     *banlist.Bans
 	Limits   *ratelimit.Limits
 	Hasher   *password.Hasher
-	Reports  *audit.Reports
+	Reports  *abuse.Reports
 	// HomeURL is where the site's root leads.
 	HomeURL string
 	Log     *slog.Logger

@@ -7,9 +7,10 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"duan/internal/admin"
 	"duan/internal/node/audit"
+	"duan/internal/service/abuse"
 	"duan/internal/service/accounts"
+	"duan/internal/service/domains"
 )
 
 // UserList is the answer of GET /users.
@@ -24,12 +25,12 @@ type KeyList struct {
 
 // DomainList is the answer of GET /domains.
 type DomainList struct {
-	Domains []admin.Domain `json:"domains" nullable:"false"`
+	Domains []domains.Domain `json:"domains" nullable:"false"`
 }
 
 // BanBatch is the body of POST /bans/batch.
 type BanBatch struct {
-	Bans []admin.NewBan `json:"bans" maxItems:"1000" nullable:"false"`
+	Bans []abuse.NewBan `json:"bans" maxItems:"1000" nullable:"false"`
 }
 
 // BanResults has one result for each ban of a batch, in order.
@@ -39,13 +40,13 @@ type BanResults struct {
 
 // BanResult is a ban or an error.
 type BanResult struct {
-	Ban   *admin.Ban `json:"ban,omitempty"`
+	Ban   *abuse.Ban `json:"ban,omitempty"`
 	Error *Problem   `json:"error,omitempty"`
 }
 
 // ReportBan is the body of POST /reports/{id}/ban.
 type ReportBan struct {
-	By admin.Reach `json:"by" enum:"code,url,host,user"`
+	By abuse.Reach `json:"by" enum:"code,url,host,user"`
 }
 
 // Paging is what routes take whose answers come in pages.
@@ -108,51 +109,51 @@ func (a *API) accountRoutes() {
 }
 
 func (a *API) adminRoutes() {
-	adds(a, operation("Domains", "addDomain", "POST", "/domains", "Add a short domain"), a.Admin.AddDomain)
+	adds(a, operation("Domains", "addDomain", "POST", "/domains", "Add a short domain"), a.Domains.AddDomain)
 	route(a, operation("Domains", "listDomains", "GET", "/domains", "List the further domains"),
 		func(ctx context.Context, actor accounts.Actor, _ *struct{}) (*body[DomainList], error) {
-			domains, err := a.Admin.Domains(ctx, actor)
+			domains, err := a.Domains.Domains(ctx, actor)
 			return answer(DomainList{domains}, err)
 		})
-	removes(a, operation("Domains", "removeDomain", "DELETE", "/domains/{id}", "Remove a domain that has no links"), a.Admin.RemoveDomain)
+	removes(a, operation("Domains", "removeDomain", "DELETE", "/domains/{id}", "Remove a domain that has no links"), a.Domains.RemoveDomain)
 
-	adds(a, operation("Bans", "addBan", "POST", "/bans", "Ban a host, URL prefix, code or user"), a.Admin.AddBan)
+	adds(a, operation("Bans", "addBan", "POST", "/bans", "Ban a host, URL prefix, code or user"), a.Abuse.AddBan)
 	batch := operation("Bans", "addBans", "POST", "/bans/batch", "Add up to 1,000 bans")
 	batch.MaxBodyBytes = maxBatch
 	route(a, batch, a.addBans)
 	route(a, operation("Bans", "listBans", "GET", "/bans", "List the bans"),
-		func(ctx context.Context, actor accounts.Actor, in *bansInput) (*body[admin.BanPage], error) {
-			like := admin.NewBan{Host: in.Host, URL: in.URL, Code: in.Code, Domain: in.Domain, User: in.User}
-			return answer(a.Admin.Bans(ctx, actor, like, in.Cursor, in.Limit))
+		func(ctx context.Context, actor accounts.Actor, in *bansInput) (*body[abuse.BanPage], error) {
+			like := abuse.NewBan{Host: in.Host, URL: in.URL, Code: in.Code, Domain: in.Domain, User: in.User}
+			return answer(a.Abuse.Bans(ctx, actor, like, in.Cursor, in.Limit))
 		})
-	removes(a, operation("Bans", "removeBan", "DELETE", "/bans/{id}", "Lift a ban"), a.Admin.RemoveBan)
+	removes(a, operation("Bans", "removeBan", "DELETE", "/bans/{id}", "Lift a ban"), a.Abuse.RemoveBan)
 
 	route(a, operation("Reports", "listReports", "GET", "/reports", "List reports of abuse, newest first"),
-		func(ctx context.Context, actor accounts.Actor, in *Paging) (*body[audit.ReportPage], error) {
-			return answer(a.Admin.ListReports(ctx, actor, in.Cursor, in.Limit))
+		func(ctx context.Context, actor accounts.Actor, in *Paging) (*body[abuse.ReportPage], error) {
+			return answer(a.Abuse.ListReports(ctx, actor, in.Cursor, in.Limit))
 		})
 	ban := operation("Reports", "banReported", "POST", "/reports/{id}/ban", "Ban what a report is about, and remove the report")
 	ban.DefaultStatus = http.StatusCreated
-	route(a, ban, func(ctx context.Context, actor accounts.Actor, in *reportBanInput) (*body[admin.Ban], error) {
-		return answer(a.Admin.BanReported(ctx, actor, in.ID, in.Body.By))
+	route(a, ban, func(ctx context.Context, actor accounts.Actor, in *reportBanInput) (*body[abuse.Ban], error) {
+		return answer(a.Abuse.BanReported(ctx, actor, in.ID, in.Body.By))
 	})
-	removes(a, operation("Reports", "dismissReport", "DELETE", "/reports/{id}", "Dismiss a report"), a.Admin.DismissReport)
+	removes(a, operation("Reports", "dismissReport", "DELETE", "/reports/{id}", "Dismiss a report"), a.Abuse.DismissReport)
 
 	const sqlite = "application/vnd.sqlite3"
 	backup := operation("Transfer", "backup", "GET", "/backup", "Get a consistent copy of a SQLite store")
 	route(a, gives(backup, &huma.Schema{Type: "string", Format: "binary"}, sqlite),
 		func(_ context.Context, actor accounts.Actor, _ *struct{}) (*huma.StreamResponse, error) {
-			return a.stream(sqlite, func(ctx context.Context, w io.Writer) error { return a.Admin.Backup(ctx, actor, w) }), nil
+			return a.stream(sqlite, func(ctx context.Context, w io.Writer) error { return a.Backups.Backup(ctx, actor, w) }), nil
 		})
 
 	route(a, operation("Audit", "auditLog", "GET", "/audit", "Read the audit log, newest first"),
 		func(ctx context.Context, actor accounts.Actor, in *Paging) (*body[audit.Page], error) {
-			return answer(a.Admin.AuditLog(ctx, actor, in.Cursor, in.Limit))
+			return answer(a.Abuse.AuditLog(ctx, actor, in.Cursor, in.Limit))
 		})
 }
 
 func (a *API) addBans(ctx context.Context, actor accounts.Actor, in *body[BanBatch]) (*body[BanResults], error) {
-	results, err := a.Admin.AddBans(ctx, actor, in.Body.Bans)
+	results, err := a.Abuse.AddBans(ctx, actor, in.Body.Bans)
 	out := BanResults{Results: make([]BanResult, len(results))}
 	for i := range results {
 		if r := &results[i]; r.Err != nil {

@@ -16,10 +16,12 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"golang.org/x/time/rate"
 
-	"duan/internal/admin"
 	"duan/internal/lib/clientip"
 	"duan/internal/link"
+	"duan/internal/service/abuse"
 	"duan/internal/service/accounts"
+	"duan/internal/service/backup"
+	"duan/internal/service/domains"
 	"duan/internal/service/links"
 	"duan/internal/service/stats"
 )
@@ -39,7 +41,9 @@ type Services struct {
 	Links    *links.Service
 	Stats    *stats.Service
 	Accounts *accounts.Accounts
-	Admin    *admin.Service
+	Abuse    *abuse.Service
+	Domains  *domains.Service
+	Backups  *backup.Service
 	Proxies  clientip.Proxies
 	Site     *link.Site
 	Log      *slog.Logger

@@ -6,12 +6,16 @@ import (
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
+
+	"duan/internal/service/abuse"
 )
 
 // schemaPrefixes holds the packages whose schemas are not named after them.
 // Generated clients use these names, so they stay when a package is renamed.
 var schemaPrefixes = map[string]string{
+	"abuse":    "Admin",
 	"accounts": "Account",
+	"domains":  "Admin",
 	"api":      "",
 }
 
@@ -28,6 +32,9 @@ func schemaName(t reflect.Type, hint string) string {
 	prefix, listed := schemaPrefixes[pkg]
 	if !listed {
 		prefix = strings.ToUpper(pkg[:1]) + pkg[1:]
+	}
+	if t == reflect.TypeFor[abuse.Report]() || t == reflect.TypeFor[abuse.ReportPage]() {
+		prefix = "Audit"
 	}
 	return prefix + name
 }

@@ -13,11 +13,12 @@ import (
 	"strings"
 	"time"
 
-	"duan/internal/admin"
 	"duan/internal/lib/clientip"
 	"duan/internal/link"
+	"duan/internal/service/abuse"
 	"duan/internal/service/accounts"
 	"duan/internal/service/bulk/jobs"
+	"duan/internal/service/domains"
 	"duan/internal/service/links"
 	"duan/internal/service/stats"
 )
@@ -34,7 +35,8 @@ type Services struct {
 	Links    *links.Service
 	Stats    *stats.Service
 	Accounts *accounts.Accounts
-	Admin    *admin.Service
+	Abuse    *abuse.Service
+	Domains  *domains.Service
 	Jobs     *jobs.Manager
 	Site     *link.Site
 	Proxies  clientip.Proxies

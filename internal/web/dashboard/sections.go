@@ -4,9 +4,10 @@ import (
 	"strconv"
 	"strings"
 
-	"duan/internal/admin"
 	"duan/internal/link"
+	"duan/internal/service/abuse"
 	"duan/internal/service/accounts"
+	"duan/internal/service/domains"
 	"duan/internal/web/i18n"
 )
 
@@ -91,7 +92,7 @@ func (d *Dashboard) listDomains(rq *request) (listing, error) {
 		Hint:   i18n.Message("Point the domain's DNS at this service. Each domain has its own aliases."),
 		Header: []i18n.Message{i18n.Message("Host"), i18n.Message("Created")},
 	}
-	domains, err := d.Admin.Domains(rq.Context(), rq.actor())
+	domains, err := d.Domains.Domains(rq.Context(), rq.actor())
 	for _, domain := range domains {
 		l.Rows = append(l.Rows, row{domain.ID, []string{domain.Host, rq.When(domain.CreatedAt)}, []action{removeAction}})
 	}
@@ -100,9 +101,9 @@ func (d *Dashboard) listDomains(rq *request) (listing, error) {
 
 func (d *Dashboard) changeDomains(rq *request, do, id string) (_ secret, err error) {
 	if do == "remove" {
-		return secret{}, d.Admin.RemoveDomain(rq.Context(), rq.actor(), id)
+		return secret{}, d.Domains.RemoveDomain(rq.Context(), rq.actor(), id)
 	}
-	_, err = d.Admin.AddDomain(rq.Context(), rq.actor(), admin.NewDomain{Host: rq.text("host")})
+	_, err = d.Domains.AddDomain(rq.Context(), rq.actor(), domains.NewDomain{Host: rq.text("host")})
 	return secret{}, err
 }
 
@@ -117,11 +118,11 @@ func (d *Dashboard) listBans(rq *request) (listing, error) {
 		Header: []i18n.Message{i18n.Message("Banned"), i18n.Message("Kind"), i18n.Message("Note"), i18n.Message("Created")},
 		Lookup: true,
 	}
-	like := admin.NewBan{Host: rq.filter().Search}
+	like := abuse.NewBan{Host: rq.filter().Search}
 	if strings.Contains(like.Host, "/") {
-		like = admin.NewBan{URL: like.Host}
+		like = abuse.NewBan{URL: like.Host}
 	}
-	page, err := d.Admin.Bans(rq.Context(), rq.actor(), like, rq.URL.Query().Get("cursor"), adminPageSize)
+	page, err := d.Abuse.Bans(rq.Context(), rq.actor(), like, rq.URL.Query().Get("cursor"), adminPageSize)
 	for _, ban := range page.Bans {
 		kind, value := ban.Subject()
 		l.Rows = append(l.Rows, row{ban.ID, []string{value, word(rq.Language, kind), ban.Note, rq.When(ban.CreatedAt)}, []action{{"remove", i18n.Message("Lift"), false}}})
@@ -132,9 +133,9 @@ func (d *Dashboard) listBans(rq *request) (listing, error) {
 
 func (d *Dashboard) changeBans(rq *request, do, id string) (secret, error) {
 	if do == "remove" {
-		return secret{}, d.Admin.RemoveBan(rq.Context(), rq.actor(), id)
+		return secret{}, d.Abuse.RemoveBan(rq.Context(), rq.actor(), id)
 	}
-	ban := admin.NewBan{Note: rq.text("note")}
+	ban := abuse.NewBan{Note: rq.text("note")}
 	switch value := rq.text("banned"); rq.text("kind") {
 	case "url":
 		ban.URL = value
@@ -145,7 +146,7 @@ func (d *Dashboard) changeBans(rq *request, do, id string) (secret, error) {
 	default:
 		ban.Host = value
 	}
-	_, err := d.Admin.AddBan(rq.Context(), rq.actor(), ban)
+	_, err := d.Abuse.AddBan(rq.Context(), rq.actor(), ban)
 	if err != nil && link.Explain(err).Field == rq.text("kind") {
 		err = link.Explain(err).In("banned")
 	}
@@ -154,11 +155,11 @@ func (d *Dashboard) changeBans(rq *request, do, id string) (secret, error) {
 
 func (d *Dashboard) listReports(rq *request) (listing, error) {
 	l := listing{Header: []i18n.Message{i18n.Message("Link"), i18n.Message("Destination"), i18n.Message("Reason"), i18n.Message("Time")}}
-	page, err := d.Admin.ListReports(rq.Context(), rq.actor(), rq.URL.Query().Get("cursor"), adminPageSize)
+	page, err := d.Abuse.ListReports(rq.Context(), rq.actor(), rq.URL.Query().Get("cursor"), adminPageSize)
 	for _, r := range page.Reports {
 		l.Rows = append(l.Rows, row{r.ID, []string{r.ShortURL, r.LongURL, r.Reason, rq.When(r.Time)}, []action{
-			{string(admin.ReachCode), i18n.Message("Ban link"), false}, {string(admin.ReachHost), i18n.Message("Ban host"), true},
-			{string(admin.ReachUser), i18n.Message("Ban user"), true}, {"remove", i18n.Message("Dismiss"), false},
+			{string(abuse.ReachCode), i18n.Message("Ban link"), false}, {string(abuse.ReachHost), i18n.Message("Ban host"), true},
+			{string(abuse.ReachUser), i18n.Message("Ban user"), true}, {"remove", i18n.Message("Dismiss"), false},
 		}})
 	}
 	l.Next = page.Next
@@ -167,15 +168,15 @@ func (d *Dashboard) listReports(rq *request) (listing, error) {
 
 func (d *Dashboard) changeReports(rq *request, do, id string) (secret, error) {
 	if do == "remove" {
-		return secret{}, d.Admin.DismissReport(rq.Context(), rq.actor(), id)
+		return secret{}, d.Abuse.DismissReport(rq.Context(), rq.actor(), id)
 	}
-	_, err := d.Admin.BanReported(rq.Context(), rq.actor(), id, admin.Reach(do))
+	_, err := d.Abuse.BanReported(rq.Context(), rq.actor(), id, abuse.Reach(do))
 	return secret{}, err
 }
 
 func (d *Dashboard) listAudit(rq *request) (listing, error) {
 	l := listing{Header: []i18n.Message{i18n.Message("Time"), i18n.Message("User"), i18n.Message("Action"), i18n.Message("Target"), i18n.Message("Note")}}
-	page, err := d.Admin.AuditLog(rq.Context(), rq.actor(), rq.URL.Query().Get("cursor"), adminPageSize)
+	page, err := d.Abuse.AuditLog(rq.Context(), rq.actor(), rq.URL.Query().Get("cursor"), adminPageSize)
 	for _, e := range page.Entries {
 		l.Rows = append(l.Rows, row{Cells: []string{rq.When(e.Time), e.User, e.Action, e.Target, e.Detail}})
 	}

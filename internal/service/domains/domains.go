@@ -1,4 +1,6 @@
-package admin
+// Package domains adds and removes further short domains. Every method that takes
+// an actor needs an admin's full key, and every change is logged.
+package domains
 
 import (
 	"context"
@@ -7,6 +9,7 @@ import (
 	"time"
 
 	"duan/internal/link"
+	"duan/internal/node/audit"
 	"duan/internal/node/changelog"
 	"duan/internal/service/accounts"
 	"duan/internal/store"
@@ -17,6 +20,15 @@ const (
 	// longDomain keeps a domain and the longest alias within a store's limits.
 	longDomain = 250
 )
+
+// Service is safe for concurrent use.
+type Service struct {
+	Store store.Store
+	Feed  *changelog.Feed
+	Site  *link.Site
+	Audit *audit.Log
+	Now   func() time.Time
+}
 
 // NewDomain is a short domain as an admin asks for one.
 type NewDomain struct {
@@ -92,7 +104,7 @@ func (s *Service) AddDomain(ctx context.Context, actor accounts.Actor, request N
 		err = s.putDomain(ctx, record)
 	}
 	if err == nil {
-		s.note(ctx, actor, "domain.add", host, "")
+		s.Audit.Note(ctx, audit.Entry{User: actor.Name, Action: "domain.add", Target: host})
 	}
 	return d, err
 }
@@ -131,7 +143,7 @@ func (s *Service) RemoveDomain(ctx context.Context, actor accounts.Actor, host s
 	if err := s.unused(ctx, host); err != nil {
 		return errors.Join(err, s.putDomain(ctx, record))
 	}
-	s.note(ctx, actor, "domain.remove", host, "")
+	s.Audit.Note(ctx, audit.Entry{User: actor.Name, Action: "domain.remove", Target: host})
 	return nil
 }
 

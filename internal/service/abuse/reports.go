@@ -1,11 +1,10 @@
-package admin
+package abuse
 
 import (
 	"context"
 	"strconv"
 
 	"duan/internal/link"
-	"duan/internal/node/audit"
 	"duan/internal/node/banlist"
 	"duan/internal/service/accounts"
 )
@@ -22,16 +21,16 @@ const (
 )
 
 // ListReports returns a page of reports of abuse.
-func (s *Service) ListReports(ctx context.Context, actor accounts.Actor, cursor string, limit int) (audit.ReportPage, error) {
+func (s *Service) ListReports(ctx context.Context, actor accounts.Actor, cursor string, limit int) (ReportPage, error) {
 	if err := actor.MayAdminister(); err != nil {
-		return audit.ReportPage{}, err
+		return ReportPage{}, err
 	}
 	return s.Reports.Page(ctx, cursor, limit)
 }
 
-func (s *Service) report(ctx context.Context, actor accounts.Actor, id string) (audit.Report, error) {
+func (s *Service) report(ctx context.Context, actor accounts.Actor, id string) (Report, error) {
 	if err := actor.MayAdminister(); err != nil {
-		return audit.Report{}, err
+		return Report{}, err
 	}
 	return s.Reports.Get(ctx, id)
 }

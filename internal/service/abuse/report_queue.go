@@ -1,4 +1,4 @@
-package audit
+package abuse
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"duan/internal/link"
+	"duan/internal/node/audit"
 	"duan/internal/store"
 )
 
@@ -14,7 +15,7 @@ const MaxReason = 500
 
 // Report is a visitor's complaint about a link. It says nothing of the visitor.
 type Report struct {
-	Stamp
+	audit.Stamp
 	Code     string `json:"code"`
 	Domain   string `json:"domain,omitempty"`
 	ShortURL string `json:"shortURL"`
@@ -30,13 +31,13 @@ type ReportPage struct {
 
 // Reports is the last 10,000 reports of the last 90 days.
 type Reports struct {
-	events events[Report]
+	events *audit.Events[Report]
 	site   *link.Site
 }
 
 // NewReports returns the reports in a store.
 func NewReports(records store.Records, site *link.Site, now func() time.Time) *Reports {
-	return &Reports{site: site, events: events[Report]{records: records, kind: store.KindReport, keep: 10_000, expiry: 90 * day, now: now}}
+	return &Reports{site: site, events: audit.NewEvents[Report](records, store.KindReport, 10_000, 90*24*time.Hour, now)}
 }
 
 // Add files a report. Line breaks in the reason become spaces.
@@ -45,23 +46,23 @@ func (r *Reports) Add(ctx context.Context, l *link.Link, reason string) error {
 	if err != nil {
 		return err
 	}
-	report := Report{Stamp: r.events.stamp(), Code: l.Code, Domain: l.Domain, ShortURL: r.site.ShortURL(l.Ref), LongURL: l.LongURL, Reason: reason}
-	return r.events.add(ctx, report.ID, report)
+	report := Report{Stamp: r.events.Stamp(), Code: l.Code, Domain: l.Domain, ShortURL: r.site.ShortURL(l.Ref), LongURL: l.LongURL, Reason: reason}
+	return r.events.Add(ctx, report.ID, report)
 }
 
 // Get returns one report.
-func (r *Reports) Get(ctx context.Context, id string) (Report, error) { return r.events.get(ctx, id) }
+func (r *Reports) Get(ctx context.Context, id string) (Report, error) { return r.events.Get(ctx, id) }
 
 // Remove deletes a report.
 func (r *Reports) Remove(ctx context.Context, report Report) error {
-	return r.events.records.DeleteRecords(ctx, r.events.kind, report.ID)
+	return r.events.Remove(ctx, report.ID)
 }
 
 // Page returns a page of reports.
 func (r *Reports) Page(ctx context.Context, cursor string, limit int) (page ReportPage, err error) {
-	page.Reports, page.Next, err = r.events.page(ctx, cursor, limit)
+	page.Reports, page.Next, err = r.events.Page(ctx, cursor, limit)
 	return page, err
 }
 
 // Trim removes the reports that are too old or too many.
-func (r *Reports) Trim(ctx context.Context) error { return r.events.trim(ctx) }
+func (r *Reports) Trim(ctx context.Context) error { return r.events.Trim(ctx) }

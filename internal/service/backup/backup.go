@@ -1,12 +1,21 @@
-package admin
+// Package backup gives admins a copy of a SQLite store.
+package backup
 
 import (
 	"context"
 	"io"
 
 	"duan/internal/link"
+	"duan/internal/node/audit"
 	"duan/internal/service/accounts"
 )
+
+// Service is safe for concurrent use.
+type Service struct {
+	// Copy writes a copy of the store. It is nil unless that is SQLite.
+	Copy  func(context.Context, io.Writer) error
+	Audit *audit.Log
+}
 
 // Backup writes a consistent copy of a SQLite store.
 func (s *Service) Backup(ctx context.Context, actor accounts.Actor, out io.Writer) error {
@@ -17,6 +26,6 @@ func (s *Service) Backup(ctx context.Context, actor accounts.Actor, out io.Write
 		return link.Errorf(link.Conflict, "duan backs up only SQLite; use this engine's own tool: pg_dump, mariadb-dump, mysqldump or mongodump")
 	}
 	// The copy holds every secret, so asking for it is logged even if it fails.
-	s.note(ctx, actor, "backup", "store", "")
+	s.Audit.Note(ctx, audit.Entry{User: actor.Name, Action: "backup", Target: "store"})
 	return s.Copy(ctx, out)
 }

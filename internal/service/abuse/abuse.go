@@ -1,10 +1,9 @@
-// Package admin is what only admins do: bans, domains, reports of abuse and the
-// audit log. Every method needs an admin's full key, and every act is logged.
-package admin
+// Package abuse deals with bad links: bans, visitors' reports, and reading the
+// audit log. Every method of Service needs an admin's full key, and every act is logged.
+package abuse
 
 import (
 	"context"
-	"io"
 	"time"
 
 	"duan/internal/link"
@@ -24,10 +23,8 @@ type Service struct {
 	Schemes  link.Schemes
 	Accounts *accounts.Accounts
 	Audit    *audit.Log
-	Reports  *audit.Reports
-	// Copy writes a copy of the store. It is nil unless that is SQLite.
-	Copy func(context.Context, io.Writer) error
-	Now  func() time.Time
+	Reports  *Reports
+	Now      func() time.Time
 }
 
 func (s *Service) note(ctx context.Context, actor accounts.Actor, action, target, detail string) {
