@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"duan/deploy"
 	"duan/internal/testlab/cluster"
 	"duan/internal/testlab/cluster/clustertest"
 )
@@ -26,7 +27,7 @@ func startFleet(t *testing.T, store string) *fleet {
 	f := new(fleet)
 	lab := clustertest.Lab(t)
 	var err error
-	f.balancer, err = lab.NewBalancer("")
+	f.balancer, err = lab.NewBalancer(deploy.HAProxy, "")
 	clustertest.Check(t, err)
 	f.valkey, err = lab.Valkey(t.Context())
 	clustertest.Check(t, err)

@@ -19,6 +19,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"duan/deploy"
 	"duan/internal/testlab/cluster"
 )
 
@@ -42,7 +43,7 @@ func run(listen string, engine cluster.Engine, serveFlags []string) (err error) 
 	defer func() { err = errors.Join(err, lab.Close()) }()
 
 	log.Printf("Starting Valkey and %s...", engine)
-	balancer, err := lab.NewBalancer(listen)
+	balancer, err := lab.NewBalancer(deploy.HAProxy, listen)
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"duan/internal/link"
+	"duan/internal/lib/fault"
 	"duan/internal/server"
 	"duan/internal/web/api"
 )
@@ -117,7 +117,7 @@ func (c *client) refusal(response *http.Response) error {
 		return fmt.Errorf("%s answered %s, and not as duan's API does; check --server", c.server, printable(response.Status))
 	}
 	err := problem.Err()
-	if err.Detail = printable(err.Detail); err.Reason == link.Unauthorized && c.key == "" {
+	if err.Detail = printable(err.Detail); err.Reason == fault.Unauthorized && c.key == "" {
 		err.Detail = "this server needs a key: pass --key or set DUAN_KEY"
 	}
 	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))

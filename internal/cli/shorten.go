@@ -10,6 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/web/api"
 )
@@ -97,7 +98,7 @@ type shortening struct {
 // entry is a URL, where it came from, and why it cannot be sent, if it cannot.
 type entry struct {
 	place, url string
-	refusal    *link.Error
+	refusal    *fault.Error
 }
 
 // read takes a URL from each line, and sends what it has whenever input pauses.
@@ -135,7 +136,7 @@ func (s *shortening) add(ctx context.Context, place, url string) error {
 	e := entry{place: place, url: url}
 	if !utf8.ValidString(url) {
 		// JSON would quietly replace the bad bytes, and so change the destination.
-		e.refusal = link.Errorf(link.InvalidURL, "the URL is not valid UTF-8; convert the input to UTF-8")
+		e.refusal = fault.Errorf(fault.InvalidURL, "the URL is not valid UTF-8; convert the input to UTF-8")
 	}
 	if s.waiting, s.bytes = append(s.waiting, e), s.bytes+len(url); len(s.waiting) < link.MaxBatch && s.bytes < maxBatchBytes {
 		return nil
@@ -205,11 +206,11 @@ func (c *client) createLinks(ctx context.Context, requests []link.Request) ([]ap
 	for {
 		answer, err := fetch[api.BatchResults](ctx, c, call{method: "POST", path: "/links/batch", body: api.Batch{Links: requests}})
 		err = c.oneEach(len(requests), len(answer.Results), err)
-		if !link.Is(err, link.RateLimited) {
+		if !fault.Is(err, fault.RateLimited) {
 			return answer.Results, err
 		}
 		select {
-		case <-time.After(max(link.Explain(err).RetryAfter, time.Second)):
+		case <-time.After(max(fault.Explain(err).RetryAfter, time.Second)):
 		case <-ctx.Done():
 			return nil, errInterrupted
 		}

@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"duan/internal/lib/fault"
 )
 
 // MaxAlias is the most bytes that an alias may have in NFC.
@@ -64,7 +66,7 @@ func CleanAlias(input string) (string, error) {
 }
 
 func badAlias(format string, args ...any) error {
-	return Errorf(InvalidAlias, format, args...).In("alias")
+	return fault.Errorf(fault.InvalidAlias, format, args...).In("alias")
 }
 
 // fitsAlias reports whether r may stand between its neighbours. Invisible

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 	"unicode"
+
+	"duan/internal/lib/fault"
 )
 
 var goodAliases = []string{
@@ -42,7 +44,7 @@ func TestRefusedAliasesNameTheCause(t *testing.T) {
 		},
 	} {
 		for _, input := range inputs {
-			if got, err := CleanAlias(input); !refusedFor(err, InvalidAlias, "alias", cause) {
+			if got, err := CleanAlias(input); !refusedFor(err, fault.InvalidAlias, "alias", cause) {
 				t.Errorf("%+q gave %q, %v; want a refusal that says %q", input, got, err, cause)
 			}
 		}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"duan/internal/lib/fault"
 )
 
 // MaxURL is the most bytes that a destination may have once encoded.
@@ -133,7 +135,7 @@ func WithQuery(destination, rawQuery string) string {
 }
 
 func badURL(format string, args ...any) error {
-	return Errorf(InvalidURL, format, args...).In("longURL")
+	return fault.Errorf(fault.InvalidURL, format, args...).In("longURL")
 }
 
 func tooLong() error {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"duan/internal/lib/fault"
 )
 
 var testSchemes = Schemes{"http", "https", "mailto", "tel", "sms", "com.example.app"}
@@ -34,8 +36,8 @@ func destinationCases(tb testing.TB) (cases []destinationCase) {
 	return cases
 }
 
-func refusedFor(err error, reason Reason, field, cause string) bool {
-	return Is(err, reason) && Explain(err).Field == field && strings.Contains(err.Error(), cause)
+func refusedFor(err error, reason fault.Reason, field, cause string) bool {
+	return fault.Is(err, reason) && fault.Explain(err).Field == field && strings.Contains(err.Error(), cause)
 }
 
 func TestDestinationsGiveTheirExactLocation(t *testing.T) {
@@ -80,7 +82,7 @@ func TestRefusedDestinationsNameTheCause(t *testing.T) {
 		},
 	} {
 		for _, input := range inputs {
-			if got, err := CleanURL(input, testSchemes); !refusedFor(err, InvalidURL, "longURL", cause) {
+			if got, err := CleanURL(input, testSchemes); !refusedFor(err, fault.InvalidURL, "longURL", cause) {
 				t.Errorf("%.80q gave %.80q, %v; want a refusal that says %q", input, got, err, cause)
 			}
 		}
@@ -88,7 +90,7 @@ func TestRefusedDestinationsNameTheCause(t *testing.T) {
 }
 
 func TestSuppliedSchemeMustBeAllowed(t *testing.T) {
-	if got, err := CleanURL("example.com", Schemes{"mailto"}); !Is(err, InvalidURL) {
+	if got, err := CleanURL("example.com", Schemes{"mailto"}); !fault.Is(err, fault.InvalidURL) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }

@@ -3,6 +3,8 @@ package link
 import (
 	"testing"
 	"time"
+
+	"duan/internal/lib/fault"
 )
 
 func TestAnExpiryIsALengthADateOrATime(t *testing.T) {
@@ -20,7 +22,7 @@ func TestAnExpiryIsALengthADateOrATime(t *testing.T) {
 		}
 	}
 	for _, text := range []string{"7", "d", "0d", "-1d", "1.5h", "99999999w", "01/02/2030", "2030-02-30"} {
-		if got, err := ParseExpiry(text, now); !Is(err, InvalidField) {
+		if got, err := ParseExpiry(text, now); !fault.Is(err, fault.InvalidField) {
 			t.Errorf("ParseExpiry(%q) = %v, %v; want a refusal", text, got, err)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"duan/internal/lib/fault"
 )
 
 // Limits on the text that describes a link, in characters.
@@ -20,11 +22,11 @@ func CleanText(field, text string, limit int) (string, error) {
 	text = strings.TrimSpace(text)
 	switch {
 	case len(text) > limit && utf8.RuneCountInString(text) > limit:
-		return "", Errorf(InvalidField, "%s is longer than %d characters; shorten it", field, limit).In(field)
+		return "", fault.Errorf(fault.InvalidField, "%s is longer than %d characters; shorten it", field, limit).In(field)
 	case !utf8.ValidString(text):
-		return "", Errorf(InvalidField, "%s is not valid UTF-8", field).In(field)
+		return "", fault.Errorf(fault.InvalidField, "%s is not valid UTF-8", field).In(field)
 	case strings.ContainsFunc(text, unicode.IsControl):
-		return "", Errorf(InvalidField, "%s holds a control character, such as a line break or tab; remove it", field).In(field)
+		return "", fault.Errorf(fault.InvalidField, "%s holds a control character, such as a line break or tab; remove it", field).In(field)
 	}
 	return text, nil
 }
@@ -35,13 +37,13 @@ func CleanTags(tags []string) ([]string, error) {
 	for _, tag := range tags {
 		tag, err := CleanText("a tag", tag, MaxLabel)
 		if err != nil {
-			return nil, Explain(err).In("tags")
+			return nil, fault.Explain(err).In("tags")
 		}
 		if tag == "" || slices.Contains(clean, tag) {
 			continue
 		}
 		if len(clean) == MaxTags {
-			return nil, Errorf(InvalidField, "a link can have at most %d tags", MaxTags).In("tags")
+			return nil, fault.Errorf(fault.InvalidField, "a link can have at most %d tags", MaxTags).In("tags")
 		}
 		clean = append(clean, tag)
 	}

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"duan/internal/lib/fault"
 )
 
 // failer lets the fuzzer and the property tests share their checks.
@@ -17,7 +19,7 @@ type failer interface {
 func checkDestination(t failer, input string) {
 	clean, err := CleanURL(input, testSchemes)
 	if err != nil {
-		if !refusedFor(err, InvalidURL, "longURL", "") {
+		if !refusedFor(err, fault.InvalidURL, "longURL", "") {
 			t.Fatalf("%q was refused with %#v", input, err)
 		}
 		return
@@ -45,7 +47,7 @@ func checkDestination(t failer, input string) {
 func checkAlias(t failer, input string) {
 	alias, err := CleanAlias(input)
 	if err != nil {
-		if !refusedFor(err, InvalidAlias, "alias", "") {
+		if !refusedFor(err, fault.InvalidAlias, "alias", "") {
 			t.Fatalf("%q was refused with %#v", input, err)
 		}
 		return

@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"duan/internal/web/httpx"
 	"duan/internal/web/visit"
 )
 
@@ -24,7 +25,7 @@ type listeners struct {
 	main, public net.Listener
 	// https is nil for plain HTTP.
 	https *tls.Config
-	gates []*gate
+	gates []*httpx.Gate
 }
 
 func listen(s *Settings, https *tls.Config) (l listeners, err error) {
@@ -46,7 +47,7 @@ func (l *listeners) open(address string, limit int) (net.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := newGate(listener, limit)
+	g := httpx.NewGate(listener, limit)
 	l.gates = append(l.gates, g)
 	if l.https != nil {
 		return tls.NewListener(g, l.https), nil
@@ -56,8 +57,7 @@ func (l *listeners) open(address string, limit int) (net.Listener, error) {
 
 func (l *listeners) close() {
 	for _, g := range l.gates {
-		g.Close()
-		g.stop()
+		g.Stop()
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"duan/internal/link"
+	"duan/internal/lib/fault"
 	"duan/internal/service/accounts"
 	"duan/internal/service/backup"
 	"duan/internal/web/api"
@@ -45,7 +45,7 @@ func (n *node) newRouter() *router {
 		metrics: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			actor, err := calls.Identify(r)
 			if err == nil && actor.Role != accounts.Admin {
-				err = link.Errorf(link.Forbidden, "metrics need an admin's key, of any scope")
+				err = fault.Errorf(fault.Forbidden, "metrics need an admin's key, of any scope")
 			}
 			if err != nil {
 				api.WriteProblem(w, err)

@@ -169,3 +169,6 @@ func Prune(ctx context.Context, s Records, kind Kind, unwanted func(Record) bool
 		return s.DeleteRecords(ctx, kind, names...)
 	})
 }
+
+// ChangeLogRecord is the system record that holds the id of the log of changes.
+const ChangeLogRecord = "changes"

@@ -18,7 +18,7 @@ import (
 	"golang.org/x/crypto/argon2"
 	"golang.org/x/text/unicode/norm"
 
-	"duan/internal/link"
+	"duan/internal/lib/fault"
 )
 
 // MaxLength is the most bytes in a password.
@@ -40,7 +40,7 @@ type cost struct {
 // usual is the least that OWASP advises. Hashes from elsewhere may go up to most.
 var usual, most = cost{19 << 10, 2, 1}, cost{64 << 10, 4, 4}
 
-var errBusy = &link.Error{Reason: link.RateLimited, Detail: "too many passwords are being checked; try again shortly", RetryAfter: 2 * time.Second}
+var errBusy = &fault.Error{Reason: fault.RateLimited, Detail: "too many passwords are being checked; try again shortly", RetryAfter: 2 * time.Second}
 
 // Hasher is safe for concurrent use.
 type Hasher struct {
@@ -77,7 +77,7 @@ func derive(password string, salt []byte, c cost, size int) []byte {
 // Hash returns the hash of a password, in the PHC string format.
 func (h *Hasher) Hash(ctx context.Context, password string) (hash string, err error) {
 	if len(password) > MaxLength {
-		return "", link.Errorf(link.InvalidField, "password is longer than %d bytes", MaxLength).In("password")
+		return "", fault.Errorf(fault.InvalidField, "password is longer than %d bytes", MaxLength).In("password")
 	}
 	err = h.inTurn(ctx, func() error {
 		salt := []byte(rand.Text()[:16])
@@ -122,7 +122,7 @@ func (h *Hasher) Verify(ctx context.Context, hash, password string, tries Tries)
 // Check returns an error unless a hash from elsewhere is safe to verify.
 func Check(hash string) error {
 	if _, err := parse(hash); err != nil {
-		return link.Errorf(link.InvalidField, "%v", err).In("passwordHash")
+		return fault.Errorf(fault.InvalidField, "%v", err).In("passwordHash")
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ import (
 
 	goqr "github.com/piglig/go-qr"
 
-	"duan/internal/link"
+	"duan/internal/lib/fault"
 )
 
 // Format is a kind of image.
@@ -52,7 +52,7 @@ type Code struct {
 func New(shortURL string) (Code, error) {
 	modules, err := goqr.EncodeText(shortURL, goqr.Medium)
 	if err != nil {
-		return Code{}, link.Errorf(link.InvalidField, "the short URL is too long for a QR code")
+		return Code{}, fault.Errorf(fault.InvalidField, "the short URL is too long for a QR code")
 	}
 	return Code{modules: modules, width: modules.Size() + 2*quietZone}, nil
 }
@@ -66,7 +66,7 @@ func (c Code) dark(x, y int) bool {
 // if its modules would otherwise get less than two pixels each.
 func Image(shortURL string, format Format, size int) ([]byte, error) {
 	if size < MinSize || size > MaxSize {
-		return nil, link.Errorf(link.InvalidField, "size must be from %d to %d pixels", MinSize, MaxSize).In("size")
+		return nil, fault.Errorf(fault.InvalidField, "size must be from %d to %d pixels", MinSize, MaxSize).In("size")
 	}
 	c, err := New(shortURL)
 	switch {
@@ -77,7 +77,7 @@ func Image(shortURL string, format Format, size int) ([]byte, error) {
 	case format == PNG:
 		return c.png(size)
 	}
-	return nil, link.Errorf(link.InvalidField, "format must be png or svg").In("format")
+	return nil, fault.Errorf(fault.InvalidField, "format must be png or svg").In("format")
 }
 
 // png keeps modules whole pixels wide, and gives what is left over to the margin.

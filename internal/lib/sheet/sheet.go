@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"duan/internal/link"
+	"duan/internal/lib/fault"
 )
 
 // Limits on files, in bytes.
@@ -118,10 +118,12 @@ func Open(f File, o Options) (Table, error) {
 }
 
 // Errorf returns an error about a user's file.
-func Errorf(format string, args ...any) error { return link.Errorf(link.InvalidField, format, args...) }
+func Errorf(format string, args ...any) error {
+	return fault.Errorf(fault.InvalidField, format, args...)
+}
 
 func tooLarge(what string, limit int64) error {
-	return link.Errorf(link.TooLarge, "%s is larger than %d MiB; split it", what, limit>>20)
+	return fault.Errorf(fault.TooLarge, "%s is larger than %d MiB; split it", what, limit>>20)
 }
 
 // IsURL reports whether text is plainly a web address.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"duan/internal/link"
+	"duan/internal/lib/fault"
 )
 
 const sheetPart = "xl/worksheets/sheet1.xml"
@@ -100,7 +100,7 @@ func TestAWorkbookThatUnzipsPastTheLimitIsRefusedUnread(t *testing.T) {
 		must(t, err)
 	}
 	must(t, archive.Close())
-	if _, err := Open(fileOf(out.String()), Options{}); !link.Is(err, link.TooLarge) {
+	if _, err := Open(fileOf(out.String()), Options{}); !fault.Is(err, fault.TooLarge) {
 		t.Errorf("got %v, want a refusal for its size", err)
 	}
 }

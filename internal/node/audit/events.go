@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"time"
 
-	"duan/internal/link"
+	"duan/internal/lib/fault"
 	"duan/internal/store"
 )
 
@@ -70,7 +70,7 @@ func (e *Events[T]) Get(ctx context.Context, id string) (event T, err error) {
 		event, err = store.Load[T](ctx, e.records, e.kind, id)
 	}
 	if errors.Is(err, store.ErrNotFound) {
-		err = link.Errorf(link.NotFound, "there is no %s with the id %.40q", e.kind, id)
+		err = fault.Errorf(fault.NotFound, "there is no %s with the id %.40q", e.kind, id)
 	}
 	return event, err
 }
@@ -78,9 +78,9 @@ func (e *Events[T]) Get(ctx context.Context, id string) (event T, err error) {
 // Page returns events, newest first, and the cursor of the next page.
 func (e *Events[T]) Page(ctx context.Context, cursor string, limit int) (page []T, next string, err error) {
 	if limit < 1 || limit > MaxPage {
-		return nil, "", link.Errorf(link.InvalidField, "limit must be from 1 to %d", MaxPage).In("limit")
+		return nil, "", fault.Errorf(fault.InvalidField, "limit must be from 1 to %d", MaxPage).In("limit")
 	} else if cursor != "" && !idForm.MatchString(cursor) {
-		return nil, "", link.BadCursor()
+		return nil, "", fault.BadCursor()
 	}
 	records, err := e.records.ListRecords(ctx, store.RecordQuery{Kind: e.kind, After: cursor, Reverse: true, Limit: limit + 1})
 	if err != nil {

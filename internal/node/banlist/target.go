@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 )
 
@@ -41,7 +42,7 @@ func HostTarget(host string) (Target, error) {
 	}
 	clean, err := link.CleanHost(host)
 	if err != nil {
-		return "", link.Errorf(link.InvalidField, "%v, with no scheme, port or path", err).In("host")
+		return "", fault.Errorf(fault.InvalidField, "%v, with no scheme, port or path", err).In("host")
 	}
 	return newTarget(ByHost, normalHost(clean)), nil
 }
@@ -50,11 +51,11 @@ func HostTarget(host string) (Target, error) {
 func PrefixTarget(prefix string, schemes link.Schemes) (Target, error) {
 	clean, err := link.CleanURL(prefix, schemes)
 	if err != nil {
-		return "", link.Explain(err).In("url")
+		return "", fault.Explain(err).In("url")
 	}
 	normal := normalURL(clean)
 	if len(normal) > maxPrefix {
-		return "", link.Errorf(link.InvalidField, "a banned prefix has at most %d bytes; a shorter one covers this too", maxPrefix).In("url")
+		return "", fault.Errorf(fault.InvalidField, "a banned prefix has at most %d bytes; a shorter one covers this too", maxPrefix).In("url")
 	}
 	return newTarget(ByPrefix, normal), nil
 }

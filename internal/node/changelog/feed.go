@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"duan/internal/link"
+	"duan/internal/lib/fault"
 	"duan/internal/store"
 )
 
@@ -93,7 +93,7 @@ func (f *Feed) Make(ctx context.Context, change Change, write func(context.Conte
 // isSettled reports whether a write's outcome is known. After any other error,
 // such as a broken connection, the store may still be about to commit it.
 func isSettled(err error) bool {
-	_, refused := errors.AsType[*link.Error](err)
+	_, refused := errors.AsType[*fault.Error](err)
 	return err == nil || refused || errors.Is(err, store.ErrConflict) || errors.Is(err, store.ErrNotFound)
 }
 

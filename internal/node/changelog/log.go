@@ -21,8 +21,6 @@ const (
 	reloadTimeout = time.Minute
 	keepEntries   = 20_000
 	keepFor       = 24 * time.Hour
-	// LogRecord is the system record that holds the log's id.
-	LogRecord = "changes"
 )
 
 // Position numbers the log's entries, from 1. An entry is written by creating
@@ -61,7 +59,7 @@ type logRecord struct {
 // NewSharedFeed returns a feed for a store that other nodes share, and its log,
 // which the caller must poll.
 func NewSharedFeed(ctx context.Context, records store.Records, now func() time.Time) (*Feed, *Log, error) {
-	own, err := store.Modify(ctx, records, store.KindSystem, LogRecord, func(r *logRecord) error {
+	own, err := store.Modify(ctx, records, store.KindSystem, store.ChangeLogRecord, func(r *logRecord) error {
 		if r.ID != "" {
 			return store.ErrUnchanged
 		}

@@ -106,7 +106,7 @@ func (g *groupSums) tally(source *group) tally.Tally {
 		t.Shares = append(t.Shares, share)
 	}
 	if t.Clicks > 0 {
-		t.Shares = append(t.Shares, tally.Share{Dimension: tally.Channel, Name: cmp.Or(source.channel, NoChannel), Clicks: t.Clicks})
+		t.Shares = append(t.Shares, tally.Share{Dimension: tally.Channel, Name: cmp.Or(source.channel, tally.NoChannel), Clicks: t.Clicks})
 	}
 	return t.Trim(store.GroupShares)
 }

@@ -26,9 +26,6 @@ const (
 	maxSources = 4 * store.LinkShares
 )
 
-// NoChannel is the name under which links without a channel are counted.
-const NoChannel = "none"
-
 var profileDimensions = [...]tally.Dimension{tally.Country, tally.Device, tally.Browser, tally.System}
 
 // valueID is the index in sums.values of a dimension's value.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 )
 
@@ -49,7 +50,7 @@ var (
 )
 
 // Limits applies every limit on a rate. Its methods return an error with the
-// reason link.RateLimited, and keep none of their arguments. It is safe for
+// reason fault.RateLimited, and keep none of their arguments. It is safe for
 // concurrent use.
 type Limits struct {
 	rates    Rates
@@ -113,8 +114,8 @@ func (l *Limits) take(ctx context.Context, p purpose, w who, rate link.Rate, n i
 	if wait == 0 {
 		return nil
 	}
-	return &link.Error{
-		Reason: link.RateLimited, RetryAfter: wait,
+	return &fault.Error{
+		Reason: fault.RateLimited, RetryAfter: wait,
 		Detail: "over the limit of " + rate.String() + " " + what + "; wait for the time in Retry-After",
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 )
 
@@ -49,11 +50,11 @@ func TestEachLimitTakesItsBurstAndRefillsWhenItSays(t *testing.T) {
 			limits, now := stoppedLimits(t, Rates{CreateRate: perMinute, AnonymousRate: perMinute, MissRate: perMinute})
 			var err error
 			for i := range 10 * c.burst {
-				if err = c.try(limits, i); link.Is(err, link.RateLimited) != (i >= c.burst) {
+				if err = c.try(limits, i); fault.Is(err, fault.RateLimited) != (i >= c.burst) {
 					t.Fatalf("try %d gave %v", i+1, err)
 				}
 			}
-			wait := link.Explain(err).RetryAfter
+			wait := fault.Explain(err).RetryAfter
 			if wait.Round(time.Millisecond) != c.refill {
 				t.Errorf("the wait is %v, want %v", wait, c.refill)
 			}

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/node/banlist"
 	"duan/internal/store"
@@ -19,7 +20,7 @@ func (s *Service) target(ctx context.Context, b *NewBan) (banlist.Target, error)
 	}
 	switch {
 	case named != 1 || b.Domain != "" && b.Code == "":
-		return "", link.Errorf(link.InvalidField, "a ban names exactly one of host, url, code (with its domain) and user")
+		return "", fault.Errorf(fault.InvalidField, "a ban names exactly one of host, url, code (with its domain) and user")
 	case b.Host != "":
 		return banlist.HostTarget(b.Host)
 	case b.URL != "":
@@ -47,11 +48,11 @@ func (s *Service) bannedRef(ctx context.Context, b *NewBan) (ref link.Ref, err e
 			ref, own = s.Site.Parse(clean)
 		}
 		if !own {
-			return ref, link.Errorf(link.InvalidField, "that is not one of this service's short URLs; to ban a destination, use url").In("code")
+			return ref, fault.Errorf(fault.InvalidField, "that is not one of this service's short URLs; to ban a destination, use url").In("code")
 		}
 	}
 	if !link.Possible(ref.Code) || len(ref.Code) > link.MaxAlias {
-		return ref, link.Errorf(link.InvalidField, "no link can have that code").In("code")
+		return ref, fault.Errorf(fault.InvalidField, "no link can have that code").In("code")
 	}
 	row, err := s.Store.Get(ctx, s.Keys.ID(ref))
 	if errors.Is(err, store.ErrNotFound) {

@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/node/banlist"
 	"duan/internal/node/changelog"
@@ -124,7 +125,7 @@ func (s *Service) AddBans(ctx context.Context, actor accounts.Actor, requests []
 		return nil, err
 	}
 	if len(requests) > MaxBanBatch {
-		return nil, link.Errorf(link.TooLarge, "a batch holds at most %d bans; split it", MaxBanBatch)
+		return nil, fault.Errorf(fault.TooLarge, "a batch holds at most %d bans; split it", MaxBanBatch)
 	}
 	results := make([]BanResult, len(requests))
 	var records []store.Record
@@ -201,7 +202,7 @@ func (s *Service) banRecords(ctx context.Context, like NewBan, cursor string, li
 	}
 	after, ok := banName(cursor)
 	if !ok {
-		return nil, link.BadCursor()
+		return nil, fault.BadCursor()
 	}
 	return s.Store.ListRecords(ctx, store.RecordQuery{Kind: store.KindBan, After: after, Limit: limit})
 }
@@ -217,7 +218,7 @@ func (s *Service) RemoveBan(ctx context.Context, actor accounts.Actor, id string
 		record, err = s.Store.GetRecord(ctx, store.KindBan, name)
 	}
 	if errors.Is(err, store.ErrNotFound) {
-		return link.Errorf(link.NotFound, "there is no ban with that id; `duan ban list` shows them")
+		return fault.Errorf(fault.NotFound, "there is no ban with that id; `duan ban list` shows them")
 	} else if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strconv"
 
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/node/banlist"
 	"duan/internal/service/accounts"
@@ -62,7 +63,7 @@ func (s *Service) BanReported(ctx context.Context, actor accounts.Actor, id stri
 		request.URL = banlist.ShortenPrefix(report.LongURL)
 	case ReachHost:
 		if request.Host = link.SplitURL(report.LongURL).Host; request.Host == "" {
-			return Ban{}, link.Errorf(link.InvalidField, "this destination has no host; ban it by url").In("by")
+			return Ban{}, fault.Errorf(fault.InvalidField, "this destination has no host; ban it by url").In("by")
 		}
 	case ReachUser:
 		row, err := s.Store.Get(ctx, s.Keys.ID(link.Ref{Domain: report.Domain, Code: report.Code}))
@@ -71,7 +72,7 @@ func (s *Service) BanReported(ctx context.Context, actor accounts.Actor, id stri
 		}
 		request.User = strconv.FormatInt(int64(row.Owner), 10)
 	default:
-		return Ban{}, link.Errorf(link.InvalidField, "by must be code, url, host or user").In("by")
+		return Ban{}, fault.Errorf(fault.InvalidField, "by must be code, url, host or user").In("by")
 	}
 	ban, err := s.AddBan(ctx, actor, request)
 	if err != nil {

@@ -5,6 +5,7 @@ package accounts
 import (
 	"net/netip"
 
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 )
 
@@ -44,7 +45,7 @@ type Actor struct {
 }
 
 // ErrNoKey is the answer to a request that needs a key and has none.
-var ErrNoKey = link.Errorf(link.Unauthorized, "this needs a key: send the header `Authorization: Bearer KEY`")
+var ErrNoKey = fault.Errorf(fault.Unauthorized, "this needs a key: send the header `Authorization: Bearer KEY`")
 
 // May returns an error unless the actor's key covers scope.
 func (a Actor) May(scope Scope) error {
@@ -54,7 +55,7 @@ func (a Actor) May(scope Scope) error {
 	case "":
 		return ErrNoKey
 	}
-	return link.Errorf(link.Forbidden, "this needs a key with the scope %q, and this one has %q", scope, a.Scope)
+	return fault.Errorf(fault.Forbidden, "this needs a key with the scope %q, and this one has %q", scope, a.Scope)
 }
 
 // MayAdminister returns an error unless the actor is an admin with a full key.
@@ -62,7 +63,7 @@ func (a Actor) MayAdminister() error {
 	if err := a.May(Full); err != nil || a.Role == Admin {
 		return err
 	}
-	return link.Errorf(link.Forbidden, "only an admin may do this")
+	return fault.Errorf(fault.Forbidden, "only an admin may do this")
 }
 
 // Sees reports whether the actor may know of an owner's links.

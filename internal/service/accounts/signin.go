@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/store"
 )
@@ -26,9 +27,9 @@ const (
 
 // ErrSignedOut is the answer to a session or sign-in link that is not, or no
 // longer, good.
-var ErrSignedOut = link.Errorf(link.Unauthorized, "this sign-in has ended, or its link has been used or has expired")
+var ErrSignedOut = fault.Errorf(fault.Unauthorized, "this sign-in has ended, or its link has been used or has expired")
 
-var errWrongPassword = link.Errorf(link.Unauthorized, "the name or the password is wrong").In("password")
+var errWrongPassword = fault.Errorf(fault.Unauthorized, "the name or the password is wrong").In("password")
 
 // signInRecord is how one user gets into the dashboard. It is read from the store
 // for each page, so a sign-in starts and ends on every node at once.
@@ -241,12 +242,12 @@ func (a *Accounts) SignOut(ctx context.Context, s Session) error {
 // token of a new session.
 func (a *Accounts) SetPassword(ctx context.Context, s Session, old, password string, from netip.Addr) (string, error) {
 	if utf8.RuneCountInString(password) < MinPassword {
-		return "", link.Errorf(link.InvalidField, "a password needs at least %d characters", MinPassword).In("password")
+		return "", fault.Errorf(fault.InvalidField, "a password needs at least %d characters", MinPassword).In("password")
 	}
 	known, err := a.signIns(ctx, s.ID)
 	if err == nil && !s.ByLink {
 		if err = a.checkPassword(ctx, s.Name, known.PasswordHash, old, from); errors.Is(err, errWrongPassword) {
-			err = link.Errorf(link.Unauthorized, "this is not your current password").In("current")
+			err = fault.Errorf(fault.Unauthorized, "this is not your current password").In("current")
 		}
 	}
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/node/changelog"
 	"duan/internal/store"
@@ -59,8 +60,8 @@ func (r *roster) find(nameOrID string) *userRecord {
 	return nil
 }
 
-func noUser(name string) *link.Error {
-	return link.Errorf(link.NotFound, "there is no user %.80q; `duan user list` shows them", name).In("user")
+func noUser(name string) *fault.Error {
+	return fault.Errorf(fault.NotFound, "there is no user %.80q; `duan user list` shows them", name).In("user")
 }
 
 func (a *Accounts) roster(ctx context.Context) (roster, error) {
@@ -158,17 +159,17 @@ func (a *Accounts) AddUser(ctx context.Context, actor Actor, request NewUser) (u
 	}
 	switch {
 	case strings.Trim(u.Name, "0123456789.") == "":
-		return u, link.Errorf(link.InvalidField, "name is missing, or is only a number, which would read as an id").In("name")
+		return u, fault.Errorf(fault.InvalidField, "name is missing, or is only a number, which would read as an id").In("name")
 	case u.Role == "":
 		u.Role = Member
 	case u.Role != Admin && u.Role != Member:
-		return u, link.Errorf(link.InvalidField, "role must be admin or member").In("role")
+		return u, fault.Errorf(fault.InvalidField, "role must be admin or member").In("role")
 	}
 	err = a.changeUsers(ctx, func(r *roster) error {
 		if r.find(u.Name) != nil || link.Fold(u.Name) == link.Fold(adminName) {
-			return link.Errorf(link.Conflict, "the name %q is taken; choose another", u.Name).In("name")
+			return fault.Errorf(fault.Conflict, "the name %q is taken; choose another", u.Name).In("name")
 		} else if len(r.Users) >= maxUsers {
-			return link.Errorf(link.Conflict, "a service has at most %d users, removed ones included", maxUsers)
+			return fault.Errorf(fault.Conflict, "a service has at most %d users, removed ones included", maxUsers)
 		}
 		u.ID = link.Owner(len(r.Users) + 1)
 		r.Users = append(r.Users, userRecord{User: u})
@@ -193,7 +194,7 @@ func (a *Accounts) RemoveUser(ctx context.Context, actor Actor, nameOrID string)
 		}
 		u.Removed, removed = true, u.User
 		if !slices.ContainsFunc(r.Users, func(u userRecord) bool { return u.Role == Admin && !u.Removed }) {
-			return link.Errorf(link.Conflict, "the last admin cannot be removed; add another first")
+			return fault.Errorf(fault.Conflict, "the last admin cannot be removed; add another first")
 		}
 		return nil
 	})
@@ -220,7 +221,7 @@ func (a *Accounts) ActFor(ctx context.Context, actor Actor, nameOrID string) (Us
 	switch u := r.find(nameOrID); {
 	case actor.Role != Admin && (u == nil || u.ID != actor.ID):
 		// The same whether or not there is such a user.
-		return User{}, link.Errorf(link.Forbidden, "only an admin may do this for another user").In("user")
+		return User{}, fault.Errorf(fault.Forbidden, "only an admin may do this for another user").In("user")
 	case u == nil || u.ID == AnonymousID:
 		return User{}, noUser(nameOrID)
 	default:

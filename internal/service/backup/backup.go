@@ -5,7 +5,7 @@ import (
 	"context"
 	"io"
 
-	"duan/internal/link"
+	"duan/internal/lib/fault"
 	"duan/internal/node/audit"
 	"duan/internal/service/accounts"
 )
@@ -23,7 +23,7 @@ func (s *Service) Backup(ctx context.Context, actor accounts.Actor, out io.Write
 		return err
 	}
 	if s.Copy == nil {
-		return link.Errorf(link.Conflict, "duan backs up only SQLite; use this engine's own tool: pg_dump, mariadb-dump, mysqldump or mongodump")
+		return fault.Errorf(fault.Conflict, "duan backs up only SQLite; use this engine's own tool: pg_dump, mariadb-dump, mysqldump or mongodump")
 	}
 	// The copy holds every secret, so asking for it is logged even if it fails.
 	s.Audit.Note(ctx, audit.Entry{User: actor.Name, Action: "backup", Target: "store"})

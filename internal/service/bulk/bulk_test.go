@@ -13,8 +13,8 @@ import (
 	"golang.org/x/text/encoding/traditionalchinese"
 	"golang.org/x/text/encoding/unicode"
 
+	"duan/internal/lib/fault"
 	"duan/internal/lib/sheet"
-	"duan/internal/link"
 )
 
 const customers = `phone,url,title,expires
@@ -142,13 +142,13 @@ func TestARunWaitsOutRateLimitsButNotALongOutage(t *testing.T) {
 		plan, err := NewPlan(fileOf("in.csv", customers), BulkOptions{}, today)
 		must(t, err)
 		defer plan.Close()
-		limited, away := &link.Error{Reason: link.RateLimited, RetryAfter: time.Hour}, &link.Error{Reason: link.Unavailable, RetryAfter: 40 * time.Second}
+		limited, away := &fault.Error{Reason: fault.RateLimited, RetryAfter: time.Hour}, &fault.Error{Reason: fault.Unavailable, RetryAfter: 40 * time.Second}
 		start := time.Now()
 		summary, err := plan.Run(t.Context(), &recorder{refusals: []error{limited, limited, away}}, io.Discard, Watcher{})
 		if err != nil || summary.Made != 2 || time.Since(start) < 2*time.Hour {
 			t.Errorf("after %v the run gave %+v, %v", time.Since(start), summary, err)
 		}
-		if _, err := plan.Run(t.Context(), &recorder{refusals: []error{away, away, away}}, io.Discard, Watcher{}); !link.Is(err, link.Unavailable) {
+		if _, err := plan.Run(t.Context(), &recorder{refusals: []error{away, away, away}}, io.Discard, Watcher{}); !fault.Is(err, fault.Unavailable) {
 			t.Errorf("a long outage gave %v", err)
 		}
 	})

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/encoding"
 
+	"duan/internal/lib/fault"
 	"duan/internal/lib/sheet"
 	"duan/internal/link"
 )
@@ -56,7 +57,7 @@ func (r *recorder) Import(_ context.Context, records []link.Record) ([]link.Impo
 
 func sendable[T any](batch []T) error {
 	if _, err := json.Marshal(batch); err != nil || len(batch) > link.MaxBatch {
-		return link.Errorf(link.Malformed, "a batch of %d cannot be sent: %v", len(batch), err)
+		return fault.Errorf(fault.Malformed, "a batch of %d cannot be sent: %v", len(batch), err)
 	}
 	return nil
 }

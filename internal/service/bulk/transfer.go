@@ -9,6 +9,7 @@ import (
 	"errors"
 	"time"
 
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 )
 
@@ -69,13 +70,13 @@ const (
 func persist[T any](ctx context.Context, call func() (T, error)) (T, error) {
 	for giveUp := time.Now().Add(patience); ; {
 		result, err := call()
-		if link.Is(err, link.RateLimited) {
-			giveUp = time.Now().Add(link.Explain(err).RetryAfter + patience)
-		} else if !link.Is(err, link.Unavailable) || ctx.Err() != nil || time.Now().After(giveUp) {
+		if fault.Is(err, fault.RateLimited) {
+			giveUp = time.Now().Add(fault.Explain(err).RetryAfter + patience)
+		} else if !fault.Is(err, fault.Unavailable) || ctx.Err() != nil || time.Now().After(giveUp) {
 			return result, err
 		}
 		select {
-		case <-time.After(max(link.Explain(err).RetryAfter, 100*time.Millisecond)):
+		case <-time.After(max(fault.Explain(err).RetryAfter, 100*time.Millisecond)):
 		case <-ctx.Done():
 			return result, ctx.Err()
 		}
@@ -84,8 +85,8 @@ func persist[T any](ctx context.Context, call func() (T, error)) (T, error) {
 
 // cause returns what a row's error says, without its wrapping.
 func cause(err error) string {
-	if coded, ok := errors.AsType[*link.Error](err); ok {
+	if coded, ok := errors.AsType[*fault.Error](err); ok {
 		return coded.Detail
 	}
-	return link.Explain(err).Detail
+	return fault.Explain(err).Detail
 }

@@ -7,7 +7,7 @@ import (
 	"encoding/binary"
 	"time"
 
-	"duan/internal/link"
+	"duan/internal/lib/fault"
 	"duan/internal/node/codes"
 	"duan/internal/store"
 )
@@ -43,7 +43,7 @@ func (c cursors) read(cursor string) (store.Position, error) {
 		data, err = c.Open(nil, nil, data, nil)
 	}
 	if err != nil {
-		return store.Position{}, link.BadCursor()
+		return store.Position{}, fault.BadCursor()
 	}
 	return store.Position{CreatedAt: time.UnixMicro(int64(binary.BigEndian.Uint64(data))), ID: store.ID(data[8:])}, nil
 }

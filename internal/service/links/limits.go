@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/node/banlist"
 	"duan/internal/service/accounts"
@@ -21,13 +22,13 @@ func (s *Service) admit(ctx context.Context, actor accounts.Actor, requests []li
 	}
 	switch {
 	case len(requests) > link.MaxBatch:
-		return link.Errorf(link.TooLarge, "a batch holds at most %d links, and this one has %d; split it", link.MaxBatch, len(requests))
+		return fault.Errorf(fault.TooLarge, "a batch holds at most %d links, and this one has %d; split it", link.MaxBatch, len(requests))
 	case actor.Role == accounts.Admin || len(requests) == 0:
 		return nil
 	case actor.ID != accounts.AnonymousID:
 		return s.Limits.Create(ctx, actor.ID, len(requests))
 	case len(requests) > 1 || !reflect.DeepEqual(requests[0], link.Request{LongURL: requests[0].LongURL}):
-		return link.Errorf(link.Unauthorized, "without a key, send one longURL and no other field")
+		return fault.Errorf(fault.Unauthorized, "without a key, send one longURL and no other field")
 	}
 	return s.Limits.CreateAnonymously(ctx, actor.Address)
 }
@@ -42,11 +43,11 @@ func refuseBanned(kind banlist.TargetKind) error {
 	case 0:
 		return nil
 	case banlist.ByOwner:
-		return link.Errorf(link.Banned, "this user is banned from making links; ask an admin")
+		return fault.Errorf(fault.Banned, "this user is banned from making links; ask an admin")
 	case banlist.ByCode:
-		return link.Errorf(link.Banned, "this alias is banned; choose another").In("alias")
+		return fault.Errorf(fault.Banned, "this alias is banned; choose another").In("alias")
 	default:
-		return link.Errorf(link.Banned, "this destination is banned on this service").In("longURL")
+		return fault.Errorf(fault.Banned, "this destination is banned on this service").In("longURL")
 	}
 }
 
@@ -63,7 +64,7 @@ func (p *passwords) hash(ctx context.Context, password string) (string, error) {
 		return string(hash), nil
 	}
 	if len(p.hashes) == maxPasswords {
-		return "", link.Errorf(link.TooLarge, "a batch holds at most %d different passwords; send this link in another", maxPasswords).In("password")
+		return "", fault.Errorf(fault.TooLarge, "a batch holds at most %d different passwords; send this link in another", maxPasswords).In("password")
 	}
 	hash, err := p.service.Hasher.Hash(ctx, password)
 	if err != nil {
@@ -80,18 +81,18 @@ func (p *passwords) hash(ctx context.Context, password string) (string, error) {
 func limit(l *link.Link, edit *link.Edit) (err error) {
 	if at := edit.ExpiresAt.Value; edit.ExpiresAt.Set {
 		if !at.IsZero() && (at.Year() < 1971 || at.Year() > 9000) {
-			return link.Errorf(link.InvalidField, "expiresAt must be between the years 1971 and 9000").In("expiresAt")
+			return fault.Errorf(fault.InvalidField, "expiresAt must be between the years 1971 and 9000").In("expiresAt")
 		}
 		l.ExpiresAt = at.UTC().Truncate(time.Microsecond)
 	}
 	if edit.MaxVisits.Set {
 		if l.MaxVisits = edit.MaxVisits.Value; l.MaxVisits < 0 {
-			return link.Errorf(link.InvalidField, "maxVisits cannot be negative; 0 is no limit").In("maxVisits")
+			return fault.Errorf(fault.InvalidField, "maxVisits cannot be negative; 0 is no limit").In("maxVisits")
 		}
 	}
 	if edit.VisitRate.Set {
 		if l.VisitRate, err = link.ParseRate(edit.VisitRate.Value); err != nil {
-			return link.Errorf(link.InvalidField, "visitRate: %v", err).In("visitRate")
+			return fault.Errorf(fault.InvalidField, "visitRate: %v", err).In("visitRate")
 		}
 	}
 	return nil
@@ -99,7 +100,7 @@ func limit(l *link.Link, edit *link.Edit) (err error) {
 
 func setRedirect(l *link.Link, status int) error {
 	if !link.IsRedirect(status) {
-		return link.Errorf(link.InvalidField, "redirect must be 301, 302, 307 or 308").In("redirect")
+		return fault.Errorf(fault.InvalidField, "redirect must be 301, 302, 307 or 308").In("redirect")
 	}
 	if l.Redirect = status; status == 302 {
 		l.Redirect = 0
@@ -119,9 +120,9 @@ func (s *Service) defaultRedirect(l *link.Link) int {
 func consistent(l *link.Link) error {
 	switch {
 	case l.ForwardQuery && !isWeb(l.LongURL):
-		return link.Errorf(link.InvalidField, "forwardQuery works only with an http or https destination").In("forwardQuery")
+		return fault.Errorf(fault.InvalidField, "forwardQuery works only with an http or https destination").In("forwardQuery")
 	case l.Limited() && link.IsPermanent(l.Redirect):
-		return link.Errorf(link.InvalidField, "browsers remember a %d redirect, so it cannot have an expiry, limit, rate or password; set redirect to 302 or 307", l.Redirect).In("redirect")
+		return fault.Errorf(fault.InvalidField, "browsers remember a %d redirect, so it cannot have an expiry, limit, rate or password; set redirect to 302 or 307", l.Redirect).In("redirect")
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/service/accounts"
 	"duan/internal/store"
@@ -21,7 +22,7 @@ func (s *Service) newJob(ctx context.Context, actor accounts.Actor, r *link.Requ
 	}
 	if r.Alias != "" {
 		if r.Secret {
-			return nil, link.Errorf(link.InvalidField, "a secret link gets a random code, so it cannot have an alias").In("secret")
+			return nil, fault.Errorf(fault.InvalidField, "a secret link gets a random code, so it cannot have an alias").In("secret")
 		}
 		if l.Code, err = link.CleanAlias(r.Alias); err != nil {
 			return nil, err
@@ -29,7 +30,7 @@ func (s *Service) newJob(ctx context.Context, actor accounts.Actor, r *link.Requ
 		l.Alias, j.row.Fold = true, store.FoldOf(l.Ref)
 	}
 	if actor.ID == accounts.AnonymousID && !isWeb(l.LongURL) {
-		return nil, link.Errorf(link.InvalidURL, "without a key, only http and https URLs can be shortened").In("longURL")
+		return nil, fault.Errorf(fault.InvalidURL, "without a key, only http and https URLs can be shortened").In("longURL")
 	}
 	if err := refuseBanned(s.Bans.Match(l)); err != nil {
 		return nil, err
@@ -41,7 +42,7 @@ func (s *Service) newJob(ctx context.Context, actor accounts.Actor, r *link.Requ
 		return nil, err
 	}
 	if len(r.IdempotencyKey) > maxIdempotencyKey {
-		return nil, link.Errorf(link.InvalidField, "idempotencyKey is longer than %d bytes", maxIdempotencyKey).In("idempotencyKey")
+		return nil, fault.Errorf(fault.InvalidField, "idempotencyKey is longer than %d bytes", maxIdempotencyKey).In("idempotencyKey")
 	} else if r.IdempotencyKey != "" {
 		j.row.Token = s.digester.token(actor.ID, r.IdempotencyKey)
 	}
@@ -86,7 +87,7 @@ func (s *Service) destination(input string) (string, error) {
 		return "", err
 	}
 	if _, own := s.Site.Parse(clean); own {
-		return "", link.Errorf(link.InvalidURL, "this is already one of this service's own short URLs; use it as it is").In("longURL")
+		return "", fault.Errorf(fault.InvalidURL, "this is already one of this service's own short URLs; use it as it is").In("longURL")
 	}
 	return clean, nil
 }

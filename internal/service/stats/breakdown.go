@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"duan/internal/node/clicks"
 	"duan/internal/store"
 	"duan/internal/store/tally"
 )
@@ -48,7 +47,7 @@ func (s *sum) add(c store.Count) {
 		s.count(share)
 	}
 	if _, isLink := c.Subject.Link(); isLink && c.Clicks > 0 {
-		s.count(tally.Share{Dimension: tally.Channel, Name: cmp.Or(c.Channel, clicks.NoChannel), Clicks: c.Clicks})
+		s.count(tally.Share{Dimension: tally.Channel, Name: cmp.Or(c.Channel, tally.NoChannel), Clicks: c.Clicks})
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"time"
 	_ "time/tzdata" // for machines without a zone database
 
-	"duan/internal/link"
+	"duan/internal/lib/fault"
 	"duan/internal/store"
 )
 
@@ -73,10 +73,10 @@ func IsZone(name string) bool {
 func newCalendar(p Period, now time.Time) (c *calendar, err error) {
 	c = &calendar{interval: cmp.Or(p.Interval, Day), merged: mergedBefore(now), exact: true}
 	if c.interval != Hour && c.interval != Day && c.interval != Month {
-		return nil, link.Errorf(link.InvalidField, "interval must be hour, day or month").In("interval")
+		return nil, fault.Errorf(fault.InvalidField, "interval must be hour, day or month").In("interval")
 	}
 	if c.zone, err = loadZone(p.Zone); err != nil {
-		return nil, link.Errorf(link.InvalidField, "%.60q is not an IANA time zone, such as Europe/Paris", p.Zone).In("tz")
+		return nil, fault.Errorf(fault.InvalidField, "%.60q is not an IANA time zone, such as Europe/Paris", p.Zone).In("tz")
 	}
 	to := store.QuarterOf(now).Time().Add(quarter)
 	if p.To != "" {
@@ -90,7 +90,7 @@ func newCalendar(p Period, now time.Time) (c *calendar, err error) {
 		return nil, err
 	}
 	if !from.Before(to) {
-		return nil, link.Errorf(link.InvalidField, "from must be before to").In("from")
+		return nil, fault.Errorf(fault.InvalidField, "from must be before to").In("from")
 	}
 	c.From = c.round(from, 0)
 	c.To = max(c.round(to, 1), c.From+c.step(c.From))
@@ -130,7 +130,7 @@ func (c *calendar) readTime(field, text string, days int) (time.Time, error) {
 		if field == "from" {
 			forms = "a length such as 7d or 24h, " + forms
 		}
-		return t, link.Errorf(link.InvalidField, "%s must be %s", field, forms).In(field)
+		return t, fault.Errorf(fault.InvalidField, "%s must be %s", field, forms).In(field)
 	}
 	return t, nil
 }

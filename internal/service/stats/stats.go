@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/service/accounts"
 	"duan/internal/service/links"
@@ -112,7 +113,7 @@ func (s *Service) Top(ctx context.Context, actor accounts.Actor, group Group, pe
 		return Ranking{}, err
 	}
 	if limit < 1 || limit > MaxTop {
-		return Ranking{}, link.Errorf(link.InvalidField, "limit must be from 1 to %d", MaxTop).In("limit")
+		return Ranking{}, fault.Errorf(fault.InvalidField, "limit must be from 1 to %d", MaxTop).In("limit")
 	}
 	var top []store.Ranked
 	if group.summed() {

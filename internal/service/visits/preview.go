@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/node/cache"
 )
@@ -39,7 +40,7 @@ func (s *Service) preview(ctx context.Context, v *Visit, entry *cache.Entry) Ans
 	switch {
 	case err == nil:
 		return Answer{Status: 200, Page: PageReported}
-	case link.Is(err, link.InvalidField):
+	case fault.Is(err, fault.InvalidField):
 		answer.Status, answer.Preview.Refused = 422, reason
 		return answer
 	default:

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"duan/internal/lib/clientip"
+	"duan/internal/lib/fault"
 	"duan/internal/lib/password"
 	"duan/internal/link"
 	"duan/internal/node/banlist"
@@ -135,7 +136,7 @@ func (s *Service) address(v *Visit) netip.Addr { return s.Proxies.Client(v.Peer,
 
 // refusal answers a visit that is over a rate, or that the store has failed.
 func (s *Service) refusal(err error) Answer {
-	if e := link.Explain(err); e.Reason == link.RateLimited {
+	if e := fault.Explain(err); e.Reason == fault.RateLimited {
 		return Answer{Status: 429, Page: PageTooMany, RetryAfter: e.RetryAfter}
 	}
 	s.complaint.Do(func() { s.Log.Error("visits that need the store get 503", "error", err) })

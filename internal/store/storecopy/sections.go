@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"duan/internal/node/changelog"
 	"duan/internal/store"
 	"duan/internal/store/tally"
 )
@@ -104,7 +103,7 @@ func readRecords(kind store.Kind) func(context.Context, store.Store, cursor) (pa
 		records, err := s.ListRecords(ctx, store.RecordQuery{Kind: kind, After: string(after.Key), Limit: stepSize})
 		p := part{last: len(records) < stepSize}
 		records = slices.DeleteFunc(records, func(r store.Record) bool {
-			return kind == store.KindSystem && (r.Name == progressRecord || r.Name == changelog.LogRecord)
+			return kind == store.KindSystem && (r.Name == progressRecord || r.Name == store.ChangeLogRecord)
 		})
 		for _, r := range records {
 			p.items, p.next = append(p.items, fmt.Appendf(nil, "%q %q\n", r.Name, r.Body)), cursor{Key: []byte(r.Name)}

@@ -35,6 +35,9 @@ type Total struct {
 	Bots   int64
 }
 
+// NoChannel is the name under which links without a channel are counted.
+const NoChannel = "none"
+
 // Share is the clicks that had one value of one dimension.
 type Share struct {
 	Dimension Dimension

@@ -10,8 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-
-	"duan/deploy"
 )
 
 // Node starts `duan serve` from a binary, with a data folder of its own.
@@ -41,14 +39,14 @@ func (p *Process) saysReady(ctx context.Context) error {
 	return nil
 }
 
-// Balancer is HAProxy with the example configuration, in front of two nodes.
+// Balancer is HAProxy in front of two nodes.
 type Balancer struct {
 	*Process
 }
 
 // NewBalancer returns a balancer that is yet to be started, since its address is
 // what the nodes' --base-url is made of. If address is empty, the lab chooses.
-func (l *Lab) NewBalancer(address string) (*Balancer, error) {
+func (l *Lab) NewBalancer(config []byte, address string) (*Balancer, error) {
 	path, err := haproxy.find()
 	if err != nil {
 		return nil, err
@@ -63,7 +61,7 @@ func (l *Lab) NewBalancer(address string) (*Balancer, error) {
 		}
 		p.Address = address
 	}
-	if err := os.WriteFile(filepath.Join(p.Dir, "haproxy.cfg"), deploy.HAProxy, 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(p.Dir, "haproxy.cfg"), config, 0o600); err != nil {
 		return nil, err
 	}
 	// The second file adds the socket that AwaitNodes asks.

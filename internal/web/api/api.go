@@ -17,6 +17,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"duan/internal/lib/clientip"
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/service/abuse"
 	"duan/internal/service/accounts"
@@ -85,7 +86,7 @@ func New(services Services) *API {
 		_, _ = w.Write(data)
 	})
 	a.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		WriteProblem(w, link.Errorf(link.NotFound, "there is no route %s %.100q; %s/openapi.json lists them", r.Method, r.URL.Path, Prefix))
+		WriteProblem(w, fault.Errorf(fault.NotFound, "there is no route %s %.100q; %s/openapi.json lists them", r.Method, r.URL.Path, Prefix))
 	})
 	return a
 }
@@ -147,7 +148,7 @@ func route[In, Out any](a *API, op huma.Operation, handle func(context.Context, 
 		if err == nil {
 			return out, nil
 		}
-		if link.Is(err, link.Unavailable) {
+		if fault.Is(err, fault.Unavailable) {
 			a.complaint.Do(func() { a.Log.Error("a call failed", "operation", op.OperationID, "error", err) })
 		}
 		return nil, ProblemOf(err)

@@ -9,9 +9,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"duan/internal/link"
+	"duan/internal/lib/fault"
 	"duan/internal/service/accounts"
-	"duan/internal/web/visit"
+	"duan/internal/web/httpx"
 )
 
 const (
@@ -34,7 +34,7 @@ func (a *API) admit(ctx huma.Context, next func(huma.Context)) {
 	r, w := humago.Unwrap(ctx)
 	actor, err := a.Identify(r)
 	if r.Header.Get("Authorization") == "" && ctx.Operation().Security != nil {
-		actor, err = a.Accounts.Anonymous(a.Proxies.Client(visit.Origin(r)))
+		actor, err = a.Accounts.Anonymous(a.Proxies.Client(httpx.Origin(r)))
 	}
 	if err != nil {
 		WriteProblem(w, err)
@@ -45,7 +45,7 @@ func (a *API) admit(ctx huma.Context, next func(huma.Context)) {
 		case a.largeBodies <- struct{}{}:
 			defer func() { <-a.largeBodies }()
 		case <-time.After(callTimeout):
-			WriteProblem(w, &link.Error{Reason: link.RateLimited, Detail: "too many large batches are under way; try again shortly", RetryAfter: time.Second})
+			WriteProblem(w, &fault.Error{Reason: fault.RateLimited, Detail: "too many large batches are under way; try again shortly", RetryAfter: time.Second})
 			return
 		}
 	}
@@ -65,7 +65,7 @@ func (a *API) Identify(r *http.Request) (accounts.Actor, error) {
 	if !strings.EqualFold(scheme, "Bearer") {
 		return accounts.Actor{}, accounts.ErrNoKey
 	}
-	return a.Accounts.Authenticate(r.Context(), strings.TrimSpace(key), a.Proxies.Client(visit.Origin(r)))
+	return a.Accounts.Authenticate(r.Context(), strings.TrimSpace(key), a.Proxies.Client(httpx.Origin(r)))
 }
 
 func actorOf(ctx context.Context) accounts.Actor {

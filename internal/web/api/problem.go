@@ -9,48 +9,31 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"duan/internal/link"
-	"duan/internal/web/visit"
+	"duan/internal/lib/fault"
+	"duan/internal/web/httpx"
 )
-
-var statuses = map[link.Reason]int{
-	link.InvalidURL:   http.StatusUnprocessableEntity,
-	link.InvalidAlias: http.StatusUnprocessableEntity,
-	link.InvalidField: http.StatusUnprocessableEntity,
-	link.Malformed:    http.StatusBadRequest,
-	link.AliasTaken:   http.StatusConflict,
-	link.Conflict:     http.StatusConflict,
-	link.Banned:       http.StatusForbidden,
-	link.Immutable:    http.StatusForbidden,
-	link.Forbidden:    http.StatusForbidden,
-	link.Unauthorized: http.StatusUnauthorized,
-	link.NotFound:     http.StatusNotFound,
-	link.TooLarge:     http.StatusRequestEntityTooLarge,
-	link.RateLimited:  http.StatusTooManyRequests,
-	link.Unavailable:  http.StatusServiceUnavailable,
-}
 
 // Problem is an error as RFC 9457 describes it.
 type Problem struct {
-	Title  string      `json:"title"`
-	Status int         `json:"status"`
-	Detail string      `json:"detail" doc:"The cause, and what to do."`
-	Reason link.Reason `json:"reason" doc:"A stable name for the kind of failure, such as invalid-url."`
-	Field  string      `json:"field,omitempty" doc:"The field at fault, if there is one."`
+	Title  string       `json:"title"`
+	Status int          `json:"status"`
+	Detail string       `json:"detail" doc:"The cause, and what to do."`
+	Reason fault.Reason `json:"reason" doc:"A stable name for the kind of failure, such as invalid-url."`
+	Field  string       `json:"field,omitempty" doc:"The field at fault, if there is one."`
 
 	retryAfter time.Duration
 }
 
 // ProblemOf returns what a client is told of err.
 func ProblemOf(err error) *Problem {
-	e := link.Explain(err)
-	status := statuses[e.Reason]
+	e := fault.Explain(err)
+	status := httpx.Status(e.Reason)
 	return &Problem{Title: http.StatusText(status), Status: status, Detail: e.Detail, Reason: e.Reason, Field: e.Field, retryAfter: e.RetryAfter}
 }
 
 // Err returns the error that p was made from.
-func (p *Problem) Err() *link.Error {
-	return &link.Error{Reason: p.Reason, Detail: p.Detail, Field: p.Field}
+func (p *Problem) Err() *fault.Error {
+	return &fault.Error{Reason: p.Reason, Detail: p.Detail, Field: p.Field}
 }
 
 func (p *Problem) Error() string { return p.Detail }
@@ -65,9 +48,9 @@ func (p *Problem) ContentType(string) string { return "application/problem+json"
 func (p *Problem) GetHeaders() http.Header {
 	header := http.Header{}
 	if p.retryAfter > 0 {
-		header.Set("Retry-After", visit.RetryAfter(p.retryAfter))
+		header.Set("Retry-After", httpx.RetryAfter(p.retryAfter))
 	}
-	if p.Reason == link.Unauthorized {
+	if p.Reason == fault.Unauthorized {
 		header.Set("WWW-Authenticate", "Bearer")
 	}
 	return header
@@ -103,18 +86,18 @@ func parsingProblem(status int, message string, causes ...error) huma.StatusErro
 	}
 	switch status {
 	case http.StatusRequestEntityTooLarge:
-		return ProblemOf(&link.Error{Reason: link.TooLarge, Detail: message})
+		return ProblemOf(&fault.Error{Reason: fault.TooLarge, Detail: message})
 	case http.StatusUnprocessableEntity:
 		return ProblemOf(bodyError(message))
 	default:
-		return ProblemOf(&link.Error{Reason: link.Malformed, Detail: message})
+		return ProblemOf(&fault.Error{Reason: fault.Malformed, Detail: message})
 	}
 }
 
 // bodyError tells a body that is not JSON from one with a wrong field.
-func bodyError(message string) *link.Error {
+func bodyError(message string) *fault.Error {
 	if strings.HasPrefix(message, malformed) {
-		return &link.Error{Reason: link.Malformed, Detail: message}
+		return &fault.Error{Reason: fault.Malformed, Detail: message}
 	}
-	return &link.Error{Reason: link.InvalidField, Detail: message}
+	return &fault.Error{Reason: fault.InvalidField, Detail: message}
 }

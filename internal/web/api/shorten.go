@@ -10,6 +10,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/service/accounts"
 )
@@ -66,11 +67,11 @@ func (in *shortenInput) longURL() (string, error) {
 		}
 	}
 	if err != nil {
-		return "", link.Errorf(link.Malformed, "the form cannot be read (%.100v); percent-encode longURL", err)
+		return "", fault.Errorf(fault.Malformed, "the form cannot be read (%.100v); percent-encode longURL", err)
 	}
 	for name, values := range form {
 		if name != "longURL" || len(values) > 1 {
-			return "", link.Errorf(link.InvalidField, "unknown or repeated field %.60q; if it is part of the URL, percent-encode longURL", name)
+			return "", fault.Errorf(fault.InvalidField, "unknown or repeated field %.60q; if it is part of the URL, percent-encode longURL", name)
 		}
 	}
 	return form.Get("longURL"), nil

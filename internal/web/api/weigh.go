@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 )
 
@@ -19,9 +20,9 @@ func weigh(r *http.Request) (*http.Request, error) {
 	data, err := io.ReadAll(io.LimitReader(r.Body, maxBatch+1))
 	switch {
 	case err != nil:
-		return nil, link.Errorf(link.Malformed, "the body did not arrive in full; send it again")
+		return nil, fault.Errorf(fault.Malformed, "the body did not arrive in full; send it again")
 	case len(data) > maxBatch || commas(data) > maxValues:
-		return nil, link.Errorf(link.TooLarge, "a batch holds at most %d rows and %d MiB; split it", link.MaxBatch, maxBatch>>20)
+		return nil, fault.Errorf(fault.TooLarge, "a batch holds at most %d rows and %d MiB; split it", link.MaxBatch, maxBatch>>20)
 	}
 	again := *r
 	again.Body = io.NopCloser(bytes.NewReader(data))

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"duan/internal/lib/clientip"
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/service/abuse"
 	"duan/internal/service/accounts"
@@ -107,7 +108,7 @@ func New(services Services) *Dashboard {
 	return d
 }
 
-var errNoPage = link.Errorf(link.NotFound, "there is no such page")
+var errNoPage = fault.Errorf(fault.NotFound, "there is no such page")
 
 func (d *Dashboard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
@@ -144,7 +145,7 @@ func (d *Dashboard) serve(w http.ResponseWriter, r *http.Request, needs access, 
 
 func (d *Dashboard) admit(rq *request, needs access) (err error) {
 	if d.origins.Check(rq.Request) != nil {
-		return link.Errorf(link.Forbidden, "this form was sent from another site")
+		return fault.Errorf(fault.Forbidden, "this form was sent from another site")
 	}
 	if needs != anyone {
 		if rq.Session, err = d.Accounts.Resume(rq.Context(), rq.cookie(sessionCookie)); err != nil {
@@ -161,7 +162,7 @@ func (d *Dashboard) admit(rq *request, needs access) (err error) {
 	}
 	rq.Body = http.MaxBytesReader(rq.w, rq.Body, maxForm)
 	if err := rq.ParseForm(); err != nil {
-		return link.Errorf(link.TooLarge, "the form is larger than %d KiB, or cannot be read", maxForm>>10)
+		return fault.Errorf(fault.TooLarge, "the form is larger than %d KiB, or cannot be read", maxForm>>10)
 	}
 	return nil
 }

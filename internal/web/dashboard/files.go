@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"duan/internal/lib/fault"
 	"duan/internal/lib/sheet"
-	"duan/internal/link"
 	"duan/internal/service/bulk"
 	"duan/internal/service/bulk/jobs"
-	"duan/internal/web/api"
+	"duan/internal/web/httpx"
 )
 
 // uploadTimeout allows for a gigabyte over a slow line.
@@ -33,11 +33,11 @@ func (d *Dashboard) upload(rq *request) error {
 // takeFile streams the form's one file, whose field is named for the kind of job.
 func (d *Dashboard) takeFile(rq *request) (string, error) {
 	if rq.ContentLength > sheet.MaxText+maxForm {
-		return "", link.Errorf(link.TooLarge, "the file is larger than %d MiB; split it", sheet.MaxText>>20)
+		return "", fault.Errorf(fault.TooLarge, "the file is larger than %d MiB; split it", sheet.MaxText>>20)
 	}
 	control, deadline := http.NewResponseController(rq.w), time.Now().Add(uploadTimeout)
 	_, _ = control.SetReadDeadline(deadline), control.SetWriteDeadline(deadline.Add(time.Minute))
-	noFile := link.Errorf(link.InvalidField, "choose a file first")
+	noFile := fault.Errorf(fault.InvalidField, "choose a file first")
 	parts, err := rq.MultipartReader()
 	if err != nil {
 		return "", noFile
@@ -99,7 +99,7 @@ func (d *Dashboard) jobResult(rq *request) error {
 	defer file.Close()
 	extension := filepath.Ext(job.Name)
 	rq.attach(strings.TrimSuffix(job.Name, extension) + "-short" + extension)
-	return api.Download(rq.w, "application/octet-stream", func(w io.Writer) error {
+	return httpx.Download(rq.w, "application/octet-stream", func(w io.Writer) error {
 		_, err := io.Copy(w, file)
 		return err
 	})
@@ -111,7 +111,7 @@ func (d *Dashboard) export(rq *request) error {
 		format = bulk.CSV
 	}
 	rq.attach("links-" + rq.now().Format(time.DateOnly) + "." + string(format))
-	err := api.Download(rq.w, format.MediaType(), func(w io.Writer) error {
+	err := httpx.Download(rq.w, format.MediaType(), func(w io.Writer) error {
 		exporter := bulk.Exporter{Format: format, Out: w}
 		if err := d.Links.Export(rq.Context(), rq.actor(), rq.filter(), exporter.Write); err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/service/links"
 	"duan/internal/web/i18n"
@@ -48,14 +49,14 @@ func (d *Dashboard) linksPage(rq *request) error {
 func (d *Dashboard) changeSelection(rq *request) error {
 	selected := rq.PostForm["link"]
 	if len(selected) == 0 {
-		rq.fail(link.Errorf(link.InvalidField, "tick one or more links first"))
+		rq.fail(fault.Errorf(fault.InvalidField, "tick one or more links first"))
 	}
 	done := 0
 	for _, name := range selected {
 		domain, code, _ := strings.Cut(name, "/")
 		if err := d.changeSelected(rq, link.Ref{Domain: domain, Code: code}); err != nil {
-			e := link.Explain(err)
-			rq.fail(link.Errorf(e.Reason, "%d of %d links were changed, and then %s failed: %s", done, len(selected), code, e.Detail))
+			e := fault.Explain(err)
+			rq.fail(fault.Errorf(e.Reason, "%d of %d links were changed, and then %s failed: %s", done, len(selected), code, e.Detail))
 			break
 		}
 		done++

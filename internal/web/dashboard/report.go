@@ -7,7 +7,7 @@ import (
 
 	"duan/internal/link"
 	"duan/internal/service/stats"
-	"duan/internal/web/api"
+	"duan/internal/web/httpx"
 	"duan/internal/web/i18n"
 )
 
@@ -127,7 +127,7 @@ func (rq *request) wantsCSV() bool { return rq.URL.Query().Get("format") == "csv
 
 func (rq *request) sendCSV(name string, figures *stats.Report) error {
 	rq.attach(name + ".csv")
-	return api.Download(rq.w, "text/csv; charset=utf-8", func(w io.Writer) error {
+	return httpx.Download(rq.w, "text/csv; charset=utf-8", func(w io.Writer) error {
 		// The mark makes Excel read the file as UTF-8.
 		if _, err := io.WriteString(w, "\ufeff"); err != nil {
 			return err

@@ -10,12 +10,12 @@ import (
 	"strings"
 	"time"
 
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/service/accounts"
 	"duan/internal/service/stats"
-	"duan/internal/web/api"
+	"duan/internal/web/httpx"
 	"duan/internal/web/i18n"
-	"duan/internal/web/visit"
 )
 
 const (
@@ -38,7 +38,7 @@ type request struct {
 	Theme string
 	Zone  *time.Location
 	// Problem is why a form was refused.
-	Problem *link.Error
+	Problem *fault.Error
 	// placed is set once the problem has been shown beside its field.
 	placed bool
 }
@@ -57,7 +57,7 @@ func (d *Dashboard) newRequest(w http.ResponseWriter, r *http.Request) *request 
 
 func (rq *request) actor() accounts.Actor { return rq.Session.Actor }
 
-func (rq *request) address() netip.Addr { return rq.d.Proxies.Client(visit.Origin(rq.Request)) }
+func (rq *request) address() netip.Addr { return rq.d.Proxies.Client(httpx.Origin(rq.Request)) }
 
 func (rq *request) cookie(name string) string {
 	if c, err := rq.Cookie(name); err == nil {
@@ -139,7 +139,7 @@ func (rq *request) goBack() error {
 
 // fail has the page show why a form was refused.
 func (rq *request) fail(err error) {
-	if rq.Problem = link.Explain(err); rq.Problem.Reason == link.Unavailable && rq.Context().Err() == nil {
+	if rq.Problem = fault.Explain(err); rq.Problem.Reason == fault.Unavailable && rq.Context().Err() == nil {
 		rq.d.Log.Error("a page failed", "page", rq.Pattern, "error", err)
 	}
 }
@@ -148,7 +148,7 @@ func (rq *request) status() int {
 	if rq.Problem == nil {
 		return http.StatusOK
 	}
-	return api.ProblemOf(rq.Problem).Status
+	return httpx.Status(rq.Problem.Reason)
 }
 
 func (rq *request) text(name string) string { return strings.TrimSpace(rq.Form.Get(name)) }
@@ -162,7 +162,7 @@ func (rq *request) list(name string) []string {
 func (rq *request) number(name string) (int64, error) {
 	n, err := strconv.ParseInt(cmp.Or(rq.text(name), "0"), 10, 64)
 	if err != nil {
-		return 0, link.Errorf(link.InvalidField, "this must be a whole number").In(name)
+		return 0, fault.Errorf(fault.InvalidField, "this must be a whole number").In(name)
 	}
 	return n, nil
 }

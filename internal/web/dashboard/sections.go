@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"duan/internal/link"
+	"duan/internal/lib/fault"
 	"duan/internal/service/abuse"
 	"duan/internal/service/accounts"
 	"duan/internal/service/domains"
@@ -147,8 +147,8 @@ func (d *Dashboard) changeBans(rq *request, do, id string) (secret, error) {
 		ban.Host = value
 	}
 	_, err := d.Abuse.AddBan(rq.Context(), rq.actor(), ban)
-	if err != nil && link.Explain(err).Field == rq.text("kind") {
-		err = link.Explain(err).In("banned")
+	if err != nil && fault.Explain(err).Field == rq.text("kind") {
+		err = fault.Explain(err).In("banned")
 	}
 	return secret{}, err
 }

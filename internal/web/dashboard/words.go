@@ -8,7 +8,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/language/display"
 
-	"duan/internal/link"
+	"duan/internal/lib/fault"
 	"duan/internal/web/i18n"
 )
 
@@ -50,27 +50,27 @@ func shareName(l i18n.Language, breakdown, name string) string {
 	return name
 }
 
-var reasons = map[link.Reason]i18n.Message{
-	link.InvalidURL:   i18n.Message("This URL cannot be shortened."),
-	link.InvalidAlias: i18n.Message("This alias cannot be used."),
-	link.InvalidField: i18n.Message("Something here is not valid."),
-	link.Malformed:    i18n.Message("Something here is not valid."),
-	link.AliasTaken:   i18n.Message("This alias is taken."),
-	link.Conflict:     i18n.Message("That cannot be done as things stand."),
-	link.Banned:       i18n.Message("This is banned here."),
-	link.Immutable:    i18n.Message("This cannot be changed."),
-	link.Unauthorized: i18n.Message("The name, password or sign-in link is not right."),
-	link.Forbidden:    i18n.Message("You are not allowed to do this."),
-	link.NotFound:     i18n.Message("Not found."),
-	link.TooLarge:     i18n.Message("This is too large."),
-	link.RateLimited:  i18n.Message("Too many tries. Please wait a little."),
-	link.Unavailable:  i18n.Message("The service is busy. Please try again shortly."),
+var reasons = map[fault.Reason]i18n.Message{
+	fault.InvalidURL:   i18n.Message("This URL cannot be shortened."),
+	fault.InvalidAlias: i18n.Message("This alias cannot be used."),
+	fault.InvalidField: i18n.Message("Something here is not valid."),
+	fault.Malformed:    i18n.Message("Something here is not valid."),
+	fault.AliasTaken:   i18n.Message("This alias is taken."),
+	fault.Conflict:     i18n.Message("That cannot be done as things stand."),
+	fault.Banned:       i18n.Message("This is banned here."),
+	fault.Immutable:    i18n.Message("This cannot be changed."),
+	fault.Unauthorized: i18n.Message("The name, password or sign-in link is not right."),
+	fault.Forbidden:    i18n.Message("You are not allowed to do this."),
+	fault.NotFound:     i18n.Message("Not found."),
+	fault.TooLarge:     i18n.Message("This is too large."),
+	fault.RateLimited:  i18n.Message("Too many tries. Please wait a little."),
+	fault.Unavailable:  i18n.Message("The service is busy. Please try again shortly."),
 }
 
 // Explain puts an error. Its exact cause is known only in English, so in other
 // languages that follows the kind of error.
-func (rq *request) Explain(e *link.Error) string {
-	if e.Reason == link.RateLimited {
+func (rq *request) Explain(e *fault.Error) string {
+	if e.Reason == fault.RateLimited {
 		return rq.Language.Say(reasons[e.Reason])
 	}
 	first, size := utf8.DecodeRuneInString(e.Detail)

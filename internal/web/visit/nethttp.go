@@ -4,12 +4,12 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"net/netip"
 	"strconv"
 	"strings"
 	"time"
 
 	"duan/internal/service/visits"
+	"duan/internal/web/httpx"
 	"duan/internal/web/i18n"
 )
 
@@ -26,7 +26,7 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return ""
 	}
 	visit := visits.Visit{Method: r.Method, Host: r.Host, UserAgent: header("User-Agent"), Referrer: header("Referer")}
-	visit.Peer, visit.ForwardedFor = Origin(r)
+	visit.Peer, visit.ForwardedFor = httpx.Origin(r)
 	visit.Country = header(h.Visits.CountryHeader)
 	visit.Path, visit.Query = splitTarget(r.RequestURI)
 	visit.Prefetch = isPrefetch(header("Sec-Purpose")) || isPrefetch(header("Purpose")) ||
@@ -61,12 +61,6 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	out.Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(answer.Status)
 	_, _ = w.Write(body)
-}
-
-// Origin returns who connected, and what they say of those behind them.
-func Origin(r *http.Request) (peer netip.Addr, forwardedFor string) {
-	address, _ := netip.ParseAddrPort(r.RemoteAddr)
-	return address.Addr(), strings.Join(r.Header["X-Forwarded-For"], ",")
 }
 
 // splitTarget returns the path and query of a request line's target, which a

@@ -6,10 +6,9 @@ import (
 	"bytes"
 	_ "embed"
 	"html/template"
-	"strconv"
-	"time"
 
 	"duan/internal/service/visits"
+	"duan/internal/web/httpx"
 	"duan/internal/web/i18n"
 )
 
@@ -67,7 +66,7 @@ func render(a *visits.Answer, language i18n.Language, set func(name, value strin
 	set("Content-Type", "text/html; charset=utf-8")
 	set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'")
 	if a.RetryAfter > 0 {
-		set("Retry-After", RetryAfter(a.RetryAfter))
+		set("Retry-After", httpx.RetryAfter(a.RetryAfter))
 	}
 	if a.Page == visits.PageBadMethod {
 		set("Allow", "GET, HEAD")
@@ -79,9 +78,4 @@ func render(a *visits.Answer, language i18n.Language, set func(name, value strin
 		panic(err)
 	}
 	return body.Bytes()
-}
-
-// RetryAfter returns the header of that name: whole seconds, rounded up.
-func RetryAfter(wait time.Duration) string {
-	return strconv.FormatInt(int64((wait+time.Second-1)/time.Second), 10)
 }

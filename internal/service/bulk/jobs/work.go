@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 
+	"duan/internal/lib/fault"
 	"duan/internal/lib/sheet"
 	"duan/internal/link"
 	"duan/internal/service/accounts"
@@ -55,13 +56,13 @@ type work struct {
 }
 
 func (w *work) finish(ctx context.Context, err error) {
-	if link.Is(err, link.Unavailable) && ctx.Err() == nil {
+	if fault.Is(err, fault.Unavailable) && ctx.Err() == nil {
 		w.m.log.Error("a file could not be worked through", "error", err)
 	}
 	w.m.update(func() {
 		switch w.j.stop(); {
 		case err != nil:
-			w.j.State, w.j.Err = Failed, link.Explain(err)
+			w.j.State, w.j.Err = Failed, fault.Explain(err)
 		case w.at.State == Reading:
 			w.j.State = Ready
 		default:

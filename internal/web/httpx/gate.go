@@ -1,4 +1,4 @@
-package server
+package httpx
 
 import (
 	"net"
@@ -10,13 +10,13 @@ import (
 // sweepEvery is how late a connection's deadline may take effect.
 const sweepEvery = 250 * time.Millisecond
 
-// gate is a listener that keeps at most limit connections. When it is full, the
+// Gate is a listener that keeps at most limit connections. When it is full, the
 // one that has been silent longest makes room, so that idle and slow clients
 // cannot lock visitors out.
 //
 // It also keeps their deadlines. Both HTTP servers move those several times for
 // each request, and here that is a store to memory and not a change of timers.
-type gate struct {
+type Gate struct {
 	net.Listener
 	limit int
 	// sweeps counts the sweeps so far, and serves as a coarse clock.
@@ -27,9 +27,10 @@ type gate struct {
 	conns map[*gatedConn]struct{}
 }
 
-func newGate(listener net.Listener, limit int) *gate {
+// NewGate returns a gate on listener. Stop must be called once it is done with.
+func NewGate(listener net.Listener, limit int) *Gate {
 	stopped := make(chan struct{})
-	g := &gate{Listener: listener, limit: limit, conns: make(map[*gatedConn]struct{}), stop: sync.OnceFunc(func() { close(stopped) })}
+	g := &Gate{Listener: listener, limit: limit, conns: make(map[*gatedConn]struct{}), stop: sync.OnceFunc(func() { close(stopped) })}
 	go func() {
 		ticker := time.NewTicker(sweepEvery)
 		defer ticker.Stop()
@@ -45,7 +46,13 @@ func newGate(listener net.Listener, limit int) *gate {
 	return g
 }
 
-func (g *gate) sweep(now time.Time) {
+// Stop closes the listener, and stops keeping deadlines.
+func (g *Gate) Stop() {
+	g.Close()
+	g.stop()
+}
+
+func (g *Gate) sweep(now time.Time) {
 	g.sweeps.Add(1)
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -55,7 +62,7 @@ func (g *gate) sweep(now time.Time) {
 	}
 }
 
-func (g *gate) Accept() (net.Conn, error) {
+func (g *Gate) Accept() (net.Conn, error) {
 	conn, err := g.Listener.Accept()
 	if err != nil {
 		return nil, err
@@ -70,7 +77,7 @@ func (g *gate) Accept() (net.Conn, error) {
 
 // admit adds c, and returns the connection that must go to make room, if any. It
 // looks at a sample, so that a flood of connections costs little for each.
-func (g *gate) admit(c *gatedConn) (quietest *gatedConn) {
+func (g *Gate) admit(c *gatedConn) (quietest *gatedConn) {
 	const sample = 64
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -89,7 +96,7 @@ func (g *gate) admit(c *gatedConn) (quietest *gatedConn) {
 
 type gatedConn struct {
 	net.Conn
-	gate *gate
+	gate *Gate
 	// active is the sweep during which it was accepted or last written to. What a
 	// client sends does not count, or it could hold its place a byte at a time.
 	active      atomic.Int64

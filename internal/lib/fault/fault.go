@@ -1,4 +1,5 @@
-package link
+// Package fault is errors that are safe to show, under stable names.
+package fault
 
 import (
 	"errors"

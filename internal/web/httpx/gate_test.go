@@ -1,4 +1,4 @@
-package server
+package httpx
 
 import (
 	"errors"
@@ -10,7 +10,7 @@ import (
 )
 
 // connect returns the two ends of a new connection through g.
-func connect(t *testing.T, g *gate) (client, accepted net.Conn) {
+func connect(t *testing.T, g *Gate) (client, accepted net.Conn) {
 	t.Helper()
 	client, err := net.Dial("tcp", g.Addr().String())
 	if err == nil {
@@ -23,13 +23,13 @@ func connect(t *testing.T, g *gate) (client, accepted net.Conn) {
 	return client, accepted
 }
 
-func openGate(t *testing.T, limit int) *gate {
+func openGate(t *testing.T, limit int) *Gate {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	g := newGate(listener, limit)
-	t.Cleanup(func() { g.Close(); g.stop() })
+	g := NewGate(listener, limit)
+	t.Cleanup(g.Stop)
 	return g
 }
 
