@@ -116,13 +116,12 @@ func (c *client) refusal(response *http.Response) error {
 	if json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&problem) != nil || problem.Reason == "" {
 		return fmt.Errorf("%s answered %s, and not as duan's API does; check --server", c.server, printable(response.Status))
 	}
-	err := problem.Err()
-	if err.Detail = printable(err.Detail); err.Reason == fault.Unauthorized && c.key == "" {
-		err.Detail = "this server needs a key: pass --key or set DUAN_KEY"
+	problem.Detail = printable(problem.Detail)
+	if problem.Reason == fault.Unauthorized && c.key == "" {
+		problem.Detail = "this server needs a key: pass --key or set DUAN_KEY"
 	}
 	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
-	err.RetryAfter = time.Duration(seconds) * time.Second
-	return err
+	return problem.Err().After(time.Duration(seconds) * time.Second)
 }
 
 // do sends a call that has no answer to read.

@@ -136,7 +136,7 @@ func (s *shortening) add(ctx context.Context, place, url string) error {
 	e := entry{place: place, url: url}
 	if !utf8.ValidString(url) {
 		// JSON would quietly replace the bad bytes, and so change the destination.
-		e.refusal = fault.Errorf(fault.InvalidURL, "the URL is not valid UTF-8; convert the input to UTF-8")
+		e.refusal = errInputNotUTF8.New()
 	}
 	if s.waiting, s.bytes = append(s.waiting, e), s.bytes+len(url); len(s.waiting) < link.MaxBatch && s.bytes < maxBatchBytes {
 		return nil
@@ -210,7 +210,7 @@ func (c *client) createLinks(ctx context.Context, requests []link.Request) ([]ap
 			return answer.Results, err
 		}
 		select {
-		case <-time.After(max(fault.Explain(err).RetryAfter, time.Second)):
+		case <-time.After(max(fault.Explain(err).RetryAfter(), time.Second)):
 		case <-ctx.Done():
 			return nil, errInterrupted
 		}

@@ -1,13 +1,12 @@
 package link
 
 import (
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
-
-	"duan/internal/lib/fault"
 )
 
 // MaxAlias is the most bytes that an alias may have in NFC.
@@ -34,39 +33,35 @@ const (
 // or could capture another link's visitors, is refused and never altered.
 func CleanAlias(input string) (string, error) {
 	if input == "" {
-		return "", badAlias("the alias is empty: give at least one character")
+		return "", errAliasEmpty.New().In("alias")
 	}
 	if !utf8.ValidString(input) {
-		return "", badAlias("the alias is not valid UTF-8: convert it")
+		return "", errAliasNotUTF8.New().In("alias")
 	}
 	alias := norm.NFC.String(input)
 	if len(alias) > MaxAlias {
-		return "", badAlias("the alias is too long: it has %d bytes and may have %d", len(alias), MaxAlias)
+		return "", errAliasTooLong.New(len(alias), MaxAlias).In("alias")
 	}
 	var previous rune
 	for i, r := range alias {
 		next, _ := utf8.DecodeRuneInString(alias[i+utf8.RuneLen(r):])
 		if !fitsAlias(previous, r, next) {
-			return "", badAlias("the alias cannot have the character %+q there: use letters, digits, emoji, - _ . ~ and inner /", r)
+			return "", errAliasBadCharacter.New(strconv.QuoteRuneToASCII(r)).In("alias")
 		}
 		previous = r
 	}
 	if Reserved(alias) {
-		return "", badAlias("the alias %q is reserved for the service itself: choose another", alias)
+		return "", errAliasReserved.New(alias).In("alias")
 	}
 	if trimmed := TrimCode(alias); trimmed != alias {
-		return "", badAlias("the alias ends in %q, which is dropped when a link is looked up: remove it", alias[len(trimmed):])
+		return "", errAliasBadEnding.New(alias[len(trimmed):]).In("alias")
 	}
 	for segment := range strings.SplitSeq(alias, "/") {
 		if segment == "" || segment == "." || segment == ".." {
-			return "", badAlias("browsers would rewrite the alias: remove any leading /, any //, and any . or .. between slashes")
+			return "", errAliasBadSlashes.New().In("alias")
 		}
 	}
 	return alias, nil
-}
-
-func badAlias(format string, args ...any) error {
-	return fault.Errorf(fault.InvalidAlias, format, args...).In("alias")
 }
 
 // fitsAlias reports whether r may stand between its neighbours. Invisible

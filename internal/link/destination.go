@@ -8,8 +8,6 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"duan/internal/lib/fault"
 )
 
 // MaxURL is the most bytes that a destination may have once encoded.
@@ -82,14 +80,14 @@ func CleanURL(input string, allowed Schemes) (string, error) {
 	typed, rest, found := cutScheme(text, allowed)
 	if !found {
 		if !startsWithDottedHost(text) {
-			return "", badURL("this is not a URL: start it with a scheme and a host, like https://example.com")
+			return "", errNotAURL.New().In("longURL")
 		}
 		text = "https://" + text
 		typed, rest, _ = strings.Cut(text, ":")
 	}
 	scheme := strings.ToLower(typed)
 	if !slices.Contains(allowed, scheme) {
-		return "", badURL("the scheme %.40q is not allowed: use one of %s", scheme, strings.Join(allowed, ", "))
+		return "", errSchemeNotAllowed.New(scheme, strings.Join(allowed, ", ")).In("longURL")
 	}
 
 	var slashes, authority string
@@ -104,9 +102,9 @@ func CleanURL(input string, allowed Schemes) (string, error) {
 		}
 		slashes, unchanged = "//", unchanged && authority == raw
 	case slices.Contains(hostSchemes, scheme):
-		return "", badURL("the host is missing: write it like %s://example.com", scheme)
+		return "", errURLWithoutHost.New(scheme).In("longURL")
 	case rest == "":
-		return "", badURL("the address is missing after %s:", scheme)
+		return "", errURLWithoutAddress.New(scheme).In("longURL")
 	}
 
 	if encoded := percentEncode(rest, keptInURL); !unchanged || encoded != rest {
@@ -134,26 +132,22 @@ func WithQuery(destination, rawQuery string) string {
 	return base + joint + percentEncode(rawQuery, keptInQuery) + destination[len(base):]
 }
 
-func badURL(format string, args ...any) error {
-	return fault.Errorf(fault.InvalidURL, format, args...).In("longURL")
-}
-
 func tooLong() error {
-	return badURL("the URL is too long: it may have %d KiB once encoded", MaxURL>>10)
+	return errURLTooLong.New(MaxURL >> 10).In("longURL")
 }
 
 func checkText(text string) error {
 	switch {
 	case text == "":
-		return badURL("the URL is empty: give one like https://example.com")
+		return errURLEmpty.New().In("longURL")
 	case len(text) > MaxURL:
 		return tooLong()
 	case !utf8.ValidString(text):
-		return badURL("the URL is not valid UTF-8: convert or percent-encode it")
+		return errURLNotUTF8.New().In("longURL")
 	}
 	for _, r := range text {
 		if unicode.IsControl(r) {
-			return badURL("the URL has the control character %U: remove or percent-encode it", r)
+			return errURLHasControl.New(fmt.Sprintf("%U", r)).In("longURL")
 		}
 	}
 	return nil
@@ -208,10 +202,10 @@ func cutPort(authority string) (host, port string, found bool) {
 // such an authority names, and a ban must see the host that browsers do.
 func cleanAuthority(authority string) (string, error) {
 	if strings.Contains(authority, `\`) {
-		return "", badURL("the URL has a backslash in its host: use / to start the path")
+		return "", errURLHasBackslash.New().In("longURL")
 	}
 	if strings.Contains(authority, "@") {
-		return "", badURL("the URL has user information before its host: remove everything up to the @")
+		return "", errURLHasUser.New().In("longURL")
 	}
 	typed, port, hasPort := cutPort(authority)
 	host, err := CleanHost(typed)
@@ -220,7 +214,7 @@ func cleanAuthority(authority string) (string, error) {
 	}
 	if hasPort {
 		if n, err := strconv.ParseUint(port, 10, 16); err != nil || n == 0 {
-			return "", badURL("the port %.20q is invalid: use a number from 1 to 65535", port)
+			return "", errBadPort.New(port).In("longURL")
 		}
 	}
 	if host == typed {

@@ -37,7 +37,7 @@ func destinationCases(tb testing.TB) (cases []destinationCase) {
 }
 
 func refusedFor(err error, reason fault.Reason, field, cause string) bool {
-	return fault.Is(err, reason) && fault.Explain(err).Field == field && strings.Contains(err.Error(), cause)
+	return fault.Is(err, reason) && fault.Explain(err).Field() == field && strings.Contains(err.Error(), cause)
 }
 
 func TestDestinationsGiveTheirExactLocation(t *testing.T) {

@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"duan/internal/lib/fault"
 )
 
 var lengths = map[byte]time.Duration{'s': time.Second, 'm': time.Minute, 'h': time.Hour, 'd': 24 * time.Hour, 'w': 7 * 24 * time.Hour}
@@ -40,5 +38,5 @@ func ParseExpiry(text string, now time.Time) (time.Time, error) {
 			return t, nil
 		}
 	}
-	return time.Time{}, fault.Errorf(fault.InvalidField, "%.40q is not an expiry: write a length such as 7d or 12h, a date such as 2030-01-31, or a time such as 2030-01-31T18:00", text).In("expiresAt")
+	return time.Time{}, errBadExpiry.New(text).In("expiresAt")
 }

@@ -30,11 +30,11 @@ var hostProfile = idna.New(
 // read, which is not rewritten, or an IPv6 address in brackets.
 func CleanHost(host string) (string, error) {
 	if host == "" {
-		return "", badURL("the host is missing: give one like example.com")
+		return "", errHostEmpty.New().In("longURL")
 	}
 	clean, ok := lowerHost(host)
 	if !ok || !isIPv6(clean) && !isName(clean) {
-		return "", badURL("the host %.80q is invalid: give a domain name or an IP address", host)
+		return "", errBadHost.New(host).In("longURL")
 	}
 	return clean, nil
 }

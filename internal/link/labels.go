@@ -22,11 +22,11 @@ func CleanText(field, text string, limit int) (string, error) {
 	text = strings.TrimSpace(text)
 	switch {
 	case len(text) > limit && utf8.RuneCountInString(text) > limit:
-		return "", fault.Errorf(fault.InvalidField, "%s is longer than %d characters; shorten it", field, limit).In(field)
+		return "", errTextTooLong.New(field, limit).In(field)
 	case !utf8.ValidString(text):
-		return "", fault.Errorf(fault.InvalidField, "%s is not valid UTF-8", field).In(field)
+		return "", errTextNotUTF8.New(field).In(field)
 	case strings.ContainsFunc(text, unicode.IsControl):
-		return "", fault.Errorf(fault.InvalidField, "%s holds a control character, such as a line break or tab; remove it", field).In(field)
+		return "", errTextHasControl.New(field).In(field)
 	}
 	return text, nil
 }
@@ -43,7 +43,7 @@ func CleanTags(tags []string) ([]string, error) {
 			continue
 		}
 		if len(clean) == MaxTags {
-			return nil, fault.Errorf(fault.InvalidField, "a link can have at most %d tags", MaxTags).In("tags")
+			return nil, errTooManyTags.New(MaxTags).In("tags")
 		}
 		clean = append(clean, tag)
 	}

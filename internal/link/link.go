@@ -1,6 +1,5 @@
-// Package link defines a short link, the rules for its destination and alias,
-// and the coded errors that the rest of duan speaks. It does no I/O and imports
-// nothing of duan's.
+// Package link defines a short link, and the rules for its destination, alias and
+// settings. It does no I/O.
 package link
 
 import "time"

@@ -1,7 +1,6 @@
 package link
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -27,7 +26,7 @@ func ParseRate(text string) (Rate, error) {
 	count, err := strconv.Atoi(number)
 	per, known := rateUnits[unit]
 	if err != nil || !known || count < 1 || count > maxRate {
-		return Rate{}, fmt.Errorf("%.40q is not a rate: write it like 100/s, 10/m or 5/h", text)
+		return Rate{}, errBadRate.New(text)
 	}
 	return Rate{Count: count, Per: per}, nil
 }

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
-
-	"duan/internal/lib/fault"
 )
 
 // Site is where short links live: the base URL, and any further domains, which
@@ -106,7 +104,7 @@ func (s *Site) Domain(name string) (string, error) {
 			return domain, nil
 		}
 	}
-	return "", fault.Errorf(fault.InvalidField, "%.80q is not one of this service's domains; an admin can add it with `duan domain add`", name).In("domain")
+	return "", errUnknownDomain.New(name).In("domain")
 }
 
 // Parse returns the link that a clean URL names, if it is one of our short URLs.

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"duan/internal/lib/fault"
 	"duan/internal/service/accounts"
 	"duan/internal/service/backup"
 	"duan/internal/web/api"
@@ -45,7 +44,7 @@ func (n *node) newRouter() *router {
 		metrics: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			actor, err := calls.Identify(r)
 			if err == nil && actor.Role != accounts.Admin {
-				err = fault.Errorf(fault.Forbidden, "metrics need an admin's key, of any scope")
+				err = errMetricsNeedAdmin.New()
 			}
 			if err != nil {
 				api.WriteProblem(w, err)

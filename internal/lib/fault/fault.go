@@ -1,55 +1,87 @@
-// Package fault is errors that are safe to show, under stable names.
+// Package fault is errors that are safe to show to users. Each has a cause,
+// which has a stable name and carries its values, so that the API, the commands
+// and the dashboard can each put it in their own words.
 package fault
 
 import (
 	"errors"
-	"fmt"
 	"time"
 )
 
-// Reason is the stable name of a kind of failure. Programs depend on these.
-type Reason string
-
-// The reasons for which duan refuses a request.
-const (
-	InvalidURL   Reason = "invalid-url"
-	InvalidAlias Reason = "invalid-alias"
-	InvalidField Reason = "invalid-field"
-	Malformed    Reason = "malformed"
-	AliasTaken   Reason = "alias-taken"
-	Conflict     Reason = "conflict"
-	Banned       Reason = "banned"
-	Immutable    Reason = "immutable"
-	Unauthorized Reason = "unauthorized"
-	Forbidden    Reason = "forbidden"
-	NotFound     Reason = "not-found"
-	TooLarge     Reason = "too-large"
-	RateLimited  Reason = "rate-limited"
-	Unavailable  Reason = "unavailable"
-)
-
-// Error is a failure that is safe to show to whoever made the request.
+// Error is one occurrence of a cause. It never changes once it is made.
 type Error struct {
-	Reason Reason
-	// Detail names the cause and says what to do.
-	Detail string
-	// Field is the JSON name of the field at fault, if there is one.
-	Field      string
-	RetryAfter time.Duration
+	cause      Name
+	reason     Reason
+	values     []Value
+	detail     string
+	field      string
+	retryAfter time.Duration
 }
 
-func (e *Error) Error() string { return e.Detail }
-
-// Errorf returns an Error with a formatted detail.
-func Errorf(reason Reason, format string, args ...any) *Error {
-	return &Error{Reason: reason, Detail: fmt.Sprintf(format, args...)}
+// Value is one of the facts that an error carries, such as a limit.
+type Value struct {
+	Name string `json:"name"`
+	Text string `json:"text"`
+	// Inner is set if the value is itself an error. Text is then its English.
+	Inner *Error `json:"-"`
 }
 
-// In blames a field, and returns e.
+// Error says in English what went wrong, and what to do.
+func (e *Error) Error() string { return e.detail }
+
+// Cause returns the name of exactly what went wrong.
+func (e *Error) Cause() Name { return e.cause }
+
+// Reason returns the kind of failure, which decides the HTTP status.
+func (e *Error) Reason() Reason { return e.reason }
+
+// Values returns the facts that the cause's wording names. Do not change them.
+func (e *Error) Values() []Value { return e.values }
+
+// Field returns the JSON name of the field at fault, or "".
+func (e *Error) Field() string { return e.field }
+
+// RetryAfter returns how long to wait before trying again, or 0.
+func (e *Error) RetryAfter() time.Duration { return e.retryAfter }
+
+// In returns a copy of e that blames a field.
 func (e *Error) In(field string) *Error {
-	e.Field = field
-	return e
+	blamed := *e
+	blamed.field = field
+	return &blamed
 }
+
+// After returns a copy of e that says when to try again.
+func (e *Error) After(wait time.Duration) *Error {
+	timed := *e
+	timed.retryAfter = wait
+	return &timed
+}
+
+// Like returns a copy of e with the reason of the error that it tells of.
+func (e *Error) Like(inner *Error) *Error {
+	alike := *e
+	alike.reason = inner.reason
+	return &alike
+}
+
+// Received is an error as a server sent it. A newer server may name a cause
+// that this program does not know.
+type Received struct {
+	Cause  Name
+	Reason Reason
+	Values []Value
+	Detail string
+	Field  string
+}
+
+// Err returns the error that the server had.
+func (r Received) Err() *Error {
+	return &Error{cause: r.Cause, reason: r.Reason, values: r.Values, detail: r.Detail, field: r.Field}
+}
+
+var errStoreUnavailable = Define("store-unavailable", Unavailable,
+	"the store is not answering or is full; try again shortly")
 
 // Explain returns the Error in err's chain. Any other error comes from the
 // store or the machine; its text is for the log, and users get Unavailable.
@@ -57,19 +89,10 @@ func Explain(err error) *Error {
 	if coded, ok := errors.AsType[*Error](err); ok {
 		return coded
 	}
-	return &Error{
-		Reason:     Unavailable,
-		Detail:     "the store is not answering or is full; try again shortly",
-		RetryAfter: time.Second,
-	}
+	return errStoreUnavailable.New().After(time.Second)
 }
 
 // Is reports whether err is a failure for the given reason.
 func Is(err error, reason Reason) bool {
-	return err != nil && Explain(err).Reason == reason
-}
-
-// BadCursor is the error for a cursor that cannot be read.
-func BadCursor() *Error {
-	return Errorf(InvalidField, "cursor is not one that this service gave; send a page's `next` as it is").In("cursor")
+	return err != nil && Explain(err).reason == reason
 }

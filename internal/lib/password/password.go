@@ -40,7 +40,7 @@ type cost struct {
 // usual is the least that OWASP advises. Hashes from elsewhere may go up to most.
 var usual, most = cost{19 << 10, 2, 1}, cost{64 << 10, 4, 4}
 
-var errBusy = &fault.Error{Reason: fault.RateLimited, Detail: "too many passwords are being checked; try again shortly", RetryAfter: 2 * time.Second}
+var errBusy = errPasswordsBusy.New().After(2 * time.Second)
 
 // Hasher is safe for concurrent use.
 type Hasher struct {
@@ -77,7 +77,7 @@ func derive(password string, salt []byte, c cost, size int) []byte {
 // Hash returns the hash of a password, in the PHC string format.
 func (h *Hasher) Hash(ctx context.Context, password string) (hash string, err error) {
 	if len(password) > MaxLength {
-		return "", fault.Errorf(fault.InvalidField, "password is longer than %d bytes", MaxLength).In("password")
+		return "", errPasswordTooLong.New(MaxLength).In("password")
 	}
 	err = h.inTurn(ctx, func() error {
 		salt := []byte(rand.Text()[:16])
@@ -122,7 +122,7 @@ func (h *Hasher) Verify(ctx context.Context, hash, password string, tries Tries)
 // Check returns an error unless a hash from elsewhere is safe to verify.
 func Check(hash string) error {
 	if _, err := parse(hash); err != nil {
-		return fault.Errorf(fault.InvalidField, "%v", err).In("passwordHash")
+		return fault.Explain(err).In("passwordHash")
 	}
 	return nil
 }
@@ -136,16 +136,16 @@ func parse(hash string) (p parsed, err error) {
 	rest, known := strings.CutPrefix(hash, prefix)
 	parts := strings.Split(rest, "$")
 	if !known || len(parts) != 3 || len(hash) > 256 {
-		return p, errors.New("the password hash is not Argon2id in the PHC string format")
+		return p, errHashNotArgon2.New()
 	}
 	_, errCost := fmt.Sscanf(parts[0], costFormat, &p.memory, &p.passes, &p.lanes)
 	salt, errSalt := base64.RawStdEncoding.DecodeString(parts[1])
 	sum, errSum := base64.RawStdEncoding.DecodeString(parts[2])
 	switch {
 	case errors.Join(errCost, errSalt, errSum) != nil || len(sum) < 16 || p.passes < 1 || p.lanes < 1:
-		return p, errors.New("the password hash is damaged, or has outsized parameters")
+		return p, errHashDamaged.New()
 	case p.memory > most.memory || p.passes > most.passes || p.lanes > most.lanes:
-		return p, fmt.Errorf("the password hash has outsized parameters; the most allowed is "+costFormat, most.memory, most.passes, most.lanes)
+		return p, errHashTooCostly.New(fmt.Sprintf(costFormat, most.memory, most.passes, most.lanes))
 	}
 	p.salt, p.sum = salt, sum
 	return p, nil

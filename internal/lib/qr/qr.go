@@ -11,8 +11,6 @@ import (
 	"strings"
 
 	goqr "github.com/piglig/go-qr"
-
-	"duan/internal/lib/fault"
 )
 
 // Format is a kind of image.
@@ -52,7 +50,7 @@ type Code struct {
 func New(shortURL string) (Code, error) {
 	modules, err := goqr.EncodeText(shortURL, goqr.Medium)
 	if err != nil {
-		return Code{}, fault.Errorf(fault.InvalidField, "the short URL is too long for a QR code")
+		return Code{}, errTooLongForQR.New()
 	}
 	return Code{modules: modules, width: modules.Size() + 2*quietZone}, nil
 }
@@ -66,7 +64,7 @@ func (c Code) dark(x, y int) bool {
 // if its modules would otherwise get less than two pixels each.
 func Image(shortURL string, format Format, size int) ([]byte, error) {
 	if size < MinSize || size > MaxSize {
-		return nil, fault.Errorf(fault.InvalidField, "size must be from %d to %d pixels", MinSize, MaxSize).In("size")
+		return nil, errBadQRSize.New(MinSize, MaxSize).In("size")
 	}
 	c, err := New(shortURL)
 	switch {
@@ -77,7 +75,7 @@ func Image(shortURL string, format Format, size int) ([]byte, error) {
 	case format == PNG:
 		return c.png(size)
 	}
-	return nil, fault.Errorf(fault.InvalidField, "format must be png or svg").In("format")
+	return nil, errBadQRFormat.New().In("format")
 }
 
 // png keeps modules whole pixels wide, and gives what is left over to the margin.

@@ -52,7 +52,7 @@ const sampleSize = 256 << 10
 // detect returns a file's encoding, and its byte-order mark if it has one.
 func detect(f File, name string) (c *charset, mark string, err error) {
 	if f.Size > MaxText {
-		return nil, "", tooLarge("the file", MaxText)
+		return nil, "", TooLarge()
 	}
 	head := make([]byte, min(f.Size, 4096))
 	if _, err := io.ReadFull(f.reader(), head); err != nil {
@@ -72,7 +72,7 @@ func detect(f File, name string) (c *charset, mark string, err error) {
 		c = wideWithoutMark(head)
 	}
 	if bytes.HasPrefix(head, []byte("\xff\xfe\x00\x00")) || (c == nil || !c.wide) && bytes.IndexByte(head, 0) >= 0 {
-		return nil, "", Errorf("this is neither text in a known encoding nor an .xlsx workbook; save it as CSV in UTF-8")
+		return nil, "", errNotText.New()
 	} else if c != nil && c != utf8Set {
 		return c, mark, nil
 	}
@@ -81,7 +81,7 @@ func detect(f File, name string) (c *charset, mark string, err error) {
 	case err != nil || s.bad == 0:
 		return utf8Set, mark, err
 	case c == utf8Set || s.good > s.bad:
-		return nil, "", Errorf("line %d is not valid UTF-8, though the rest of the file seems to be; mend it, or pass --encoding", s.firstBad)
+		return nil, "", errLineNotUTF8.New(s.firstBad)
 	}
 	c, err = guess(s.sample)
 	return c, "", err
@@ -94,7 +94,7 @@ func named(name string) (*charset, error) {
 	} else if c := otherNames[plain(name)]; c != nil {
 		return c, nil
 	}
-	return nil, Errorf("--encoding must be one of %s", strings.Join(Encodings(), ", "))
+	return nil, errUnknownEncoding.New(strings.Join(Encodings(), ", "))
 }
 
 // wideWithoutMark knows UTF-16 by the zero bytes of its ASCII characters.
@@ -151,7 +151,7 @@ func surveyLines(r io.Reader) (s survey, err error) {
 		}
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return s, tooLarge("one row", maxRow)
+		return s, errRowTooLarge.New(maxRow >> 20)
 	}
 	return s, lines.Err()
 }
@@ -172,7 +172,7 @@ func guess(sample []byte) (*charset, error) {
 	}
 	slices.SortStableFunc(scores, func(a, b scored) int { return int(1000 * (b.score - a.score)) })
 	if scores[0].score < 0.7 || scores[0].score-scores[1].score < 0.2 {
-		return nil, Errorf("the file is not UTF-8, and could be %s or %s; say which with --encoding", scores[0].name, scores[1].name)
+		return nil, errAmbiguousEncoding.New(scores[0].name, scores[1].name)
 	}
 	return scores[0].charset, nil
 }

@@ -128,9 +128,9 @@ func (s splitter) rows(r io.Reader) iter.Seq2[*Row, error] {
 		}
 		switch err := scanner.Err(); {
 		case errors.Is(err, errOpenQuote):
-			yield(nil, Errorf(`row %d opens a quote (") that is never closed; mend it`, number+1))
+			yield(nil, errQuoteNeverClosed.New(number+1))
 		case errors.Is(err, bufio.ErrTooLong):
-			yield(nil, Errorf(`row %d is longer than 1 MiB, or opens a quote (") that is never closed`, number+1))
+			yield(nil, errRowNeverEnds.New(number+1))
 		case err != nil:
 			yield(nil, err)
 		}

@@ -81,7 +81,7 @@ func (t *textTable) findSeparator() (byte, error) {
 	case best.even < 1 || !t.namedCSV():
 		return 0, nil
 	}
-	return 0, Errorf("every line could be one URL, or cells split at %q; say which with --separator none or --separator '%c'", best.separator, best.separator)
+	return 0, errAmbiguousSeparator.New(string(rune(best.separator)))
 }
 
 func (t *textTable) namedCSV() bool { return strings.EqualFold(filepath.Ext(t.file.Name), ".csv") }
@@ -92,7 +92,7 @@ func readSeparator(name string) (byte, error) {
 	if separator, known := separatorNames[name]; known {
 		return separator, nil
 	} else if len(name) != 1 || strings.ContainsAny(name, "\"\r\n") {
-		return 0, Errorf("--separator must be one character, tab or none")
+		return 0, errBadSeparator.New()
 	}
 	return name[0], nil
 }

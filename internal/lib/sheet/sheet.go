@@ -12,8 +12,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"duan/internal/lib/fault"
 )
 
 // Limits on files, in bytes.
@@ -112,19 +110,13 @@ func Open(f File, o Options) (Table, error) {
 	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
 		return openWorkbook(f, o.Sheet)
 	case bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0")):
-		return nil, Errorf("this is an old .xls workbook, or one with a password; save it as .xlsx without a password, or as CSV")
+		return nil, errOldOrLockedWorkbook.New()
 	}
 	return openText(f, o)
 }
 
-// Errorf returns an error about a user's file.
-func Errorf(format string, args ...any) error {
-	return fault.Errorf(fault.InvalidField, format, args...)
-}
-
-func tooLarge(what string, limit int64) error {
-	return fault.Errorf(fault.TooLarge, "%s is larger than %d MiB; split it", what, limit>>20)
-}
+// TooLarge is the error for a file of more than MaxText bytes.
+func TooLarge() error { return errFileTooLarge.New(MaxText >> 20) }
 
 // IsURL reports whether text is plainly a web address.
 func IsURL(text string) bool {

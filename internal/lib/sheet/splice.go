@@ -110,7 +110,7 @@ func (s *splicer) enter(e xml.StartElement, text []byte) (_ []byte, err error) {
 			s.waiting = nil // the row has no cells, and no end tag to put them before
 		}
 		if s.end = s.width + len(s.waiting); s.end > excelize.MaxColumns {
-			return nil, Errorf("the sheet has no room for another column")
+			return nil, errNoRoomForColumn.New()
 		}
 		return spans.ReplaceAll(text, nil), err
 	case "c":

@@ -69,7 +69,7 @@ func (t *textTable) Rows() iter.Seq2[*Row, error] {
 				text := row.Cells[i].Text
 				if !t.charset.wide && t.charset != utf8Set {
 					if text, err = decoder.String(text); err != nil || strings.ContainsRune(text, utf8.RuneError) {
-						err = Errorf("row %d is not valid %s; mend it, or pass another --encoding", row.Number, t.charset.name)
+						err = errRowBadlyEncoded.New(row.Number, t.charset.name)
 					}
 				}
 				row.Cells[i].Text, t.width = trim(text), max(t.width, len(row.Cells))

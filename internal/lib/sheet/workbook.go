@@ -41,12 +41,12 @@ type workbookXML struct {
 }
 
 func damaged(err error) error {
-	return Errorf("this is not an .xlsx workbook, or it is damaged (%.200v); save it again as .xlsx or CSV", err)
+	return errWorkbookDamaged.New(err.Error())
 }
 
 func openWorkbook(f File, name string) (_ Table, err error) {
 	if f.Size > MaxWorkbook {
-		return nil, tooLarge("the workbook", MaxWorkbook)
+		return nil, errWorkbookTooLarge.New(MaxWorkbook >> 20)
 	}
 	w := new(workbook)
 	if w.archive, err = zip.NewReader(f, f.Size); err != nil {
@@ -56,7 +56,7 @@ func openWorkbook(f File, name string) (_ Table, err error) {
 	var unzipped uint64
 	for _, part := range w.archive.File {
 		if unzipped += min(part.UncompressedSize64, maxUnzipped+1); unzipped > maxUnzipped {
-			return nil, tooLarge("the workbook, once unzipped,", maxUnzipped)
+			return nil, errWorkbookUnzipsTooLarge.New(maxUnzipped >> 20)
 		}
 	}
 	if err := w.choose(name); err != nil {
@@ -147,7 +147,7 @@ func (w *workbook) choose(name string) error {
 		}
 	}
 	if w.name == "" {
-		return Errorf("--sheet: the workbook has no sheet %q; it has %q", name, w.others)
+		return errNoSuchSheet.New(name, fmt.Sprintf("%q", w.others))
 	}
 	return nil
 }

@@ -70,7 +70,7 @@ func (e *Events[T]) Get(ctx context.Context, id string) (event T, err error) {
 		event, err = store.Load[T](ctx, e.records, e.kind, id)
 	}
 	if errors.Is(err, store.ErrNotFound) {
-		err = fault.Errorf(fault.NotFound, "there is no %s with the id %.40q", e.kind, id)
+		err = errNoSuchEvent.New(string(e.kind), id)
 	}
 	return event, err
 }
@@ -78,7 +78,7 @@ func (e *Events[T]) Get(ctx context.Context, id string) (event T, err error) {
 // Page returns events, newest first, and the cursor of the next page.
 func (e *Events[T]) Page(ctx context.Context, cursor string, limit int) (page []T, next string, err error) {
 	if limit < 1 || limit > MaxPage {
-		return nil, "", fault.Errorf(fault.InvalidField, "limit must be from 1 to %d", MaxPage).In("limit")
+		return nil, "", fault.BadLimit(MaxPage)
 	} else if cursor != "" && !idForm.MatchString(cursor) {
 		return nil, "", fault.BadCursor()
 	}

@@ -42,7 +42,7 @@ func HostTarget(host string) (Target, error) {
 	}
 	clean, err := link.CleanHost(host)
 	if err != nil {
-		return "", fault.Errorf(fault.InvalidField, "%v, with no scheme, port or path", err).In("host")
+		return "", errBadBanHost.New(fault.Explain(err)).In("host")
 	}
 	return newTarget(ByHost, normalHost(clean)), nil
 }
@@ -55,7 +55,7 @@ func PrefixTarget(prefix string, schemes link.Schemes) (Target, error) {
 	}
 	normal := normalURL(clean)
 	if len(normal) > maxPrefix {
-		return "", fault.Errorf(fault.InvalidField, "a banned prefix has at most %d bytes; a shorter one covers this too", maxPrefix).In("url")
+		return "", errBanPrefixTooLong.New(maxPrefix).In("url")
 	}
 	return newTarget(ByPrefix, normal), nil
 }

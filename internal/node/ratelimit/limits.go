@@ -12,7 +12,6 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
-	"duan/internal/lib/fault"
 	"duan/internal/link"
 )
 
@@ -114,10 +113,7 @@ func (l *Limits) take(ctx context.Context, p purpose, w who, rate link.Rate, n i
 	if wait == 0 {
 		return nil
 	}
-	return &fault.Error{
-		Reason: fault.RateLimited, RetryAfter: wait,
-		Detail: "over the limit of " + rate.String() + " " + what + "; wait for the time in Retry-After",
-	}
+	return errRateExceeded.New(rate.String(), what).After(wait)
 }
 
 // Create counts a member's new links.

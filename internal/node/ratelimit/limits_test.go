@@ -54,7 +54,7 @@ func TestEachLimitTakesItsBurstAndRefillsWhenItSays(t *testing.T) {
 					t.Fatalf("try %d gave %v", i+1, err)
 				}
 			}
-			wait := fault.Explain(err).RetryAfter
+			wait := fault.Explain(err).RetryAfter()
 			if wait.Round(time.Millisecond) != c.refill {
 				t.Errorf("the wait is %v, want %v", wait, c.refill)
 			}

@@ -7,7 +7,6 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/node/banlist"
 	"duan/internal/store"
@@ -20,7 +19,7 @@ func (s *Service) target(ctx context.Context, b *NewBan) (banlist.Target, error)
 	}
 	switch {
 	case named != 1 || b.Domain != "" && b.Code == "":
-		return "", fault.Errorf(fault.InvalidField, "a ban names exactly one of host, url, code (with its domain) and user")
+		return "", errBanNeedsOneTarget.New()
 	case b.Host != "":
 		return banlist.HostTarget(b.Host)
 	case b.URL != "":
@@ -48,11 +47,11 @@ func (s *Service) bannedRef(ctx context.Context, b *NewBan) (ref link.Ref, err e
 			ref, own = s.Site.Parse(clean)
 		}
 		if !own {
-			return ref, fault.Errorf(fault.InvalidField, "that is not one of this service's short URLs; to ban a destination, use url").In("code")
+			return ref, errBanNotAShortURL.New().In("code")
 		}
 	}
 	if !link.Possible(ref.Code) || len(ref.Code) > link.MaxAlias {
-		return ref, fault.Errorf(fault.InvalidField, "no link can have that code").In("code")
+		return ref, errImpossibleCode.New().In("code")
 	}
 	row, err := s.Store.Get(ctx, s.Keys.ID(ref))
 	if errors.Is(err, store.ErrNotFound) {

@@ -125,7 +125,7 @@ func (s *Service) AddBans(ctx context.Context, actor accounts.Actor, requests []
 		return nil, err
 	}
 	if len(requests) > MaxBanBatch {
-		return nil, fault.Errorf(fault.TooLarge, "a batch holds at most %d bans; split it", MaxBanBatch)
+		return nil, errTooManyBans.New(MaxBanBatch)
 	}
 	results := make([]BanResult, len(requests))
 	var records []store.Record
@@ -218,7 +218,7 @@ func (s *Service) RemoveBan(ctx context.Context, actor accounts.Actor, id string
 		record, err = s.Store.GetRecord(ctx, store.KindBan, name)
 	}
 	if errors.Is(err, store.ErrNotFound) {
-		return fault.Errorf(fault.NotFound, "there is no ban with that id; `duan ban list` shows them")
+		return errNoSuchBan.New()
 	} else if err != nil {
 		return err
 	}

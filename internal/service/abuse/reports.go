@@ -4,7 +4,6 @@ import (
 	"context"
 	"strconv"
 
-	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/node/banlist"
 	"duan/internal/service/accounts"
@@ -63,7 +62,7 @@ func (s *Service) BanReported(ctx context.Context, actor accounts.Actor, id stri
 		request.URL = banlist.ShortenPrefix(report.LongURL)
 	case ReachHost:
 		if request.Host = link.SplitURL(report.LongURL).Host; request.Host == "" {
-			return Ban{}, fault.Errorf(fault.InvalidField, "this destination has no host; ban it by url").In("by")
+			return Ban{}, errReportedHasNoHost.New().In("by")
 		}
 	case ReachUser:
 		row, err := s.Store.Get(ctx, s.Keys.ID(link.Ref{Domain: report.Domain, Code: report.Code}))
@@ -72,7 +71,7 @@ func (s *Service) BanReported(ctx context.Context, actor accounts.Actor, id stri
 		}
 		request.User = strconv.FormatInt(int64(row.Owner), 10)
 	default:
-		return Ban{}, fault.Errorf(fault.InvalidField, "by must be code, url, host or user").In("by")
+		return Ban{}, errBadReach.New().In("by")
 	}
 	ban, err := s.AddBan(ctx, actor, request)
 	if err != nil {

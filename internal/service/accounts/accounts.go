@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"duan/internal/lib/fault"
 	"duan/internal/lib/password"
 	"duan/internal/link"
 	"duan/internal/node/audit"
@@ -78,7 +77,7 @@ func (a *Accounts) Authenticate(ctx context.Context, key string, from netip.Addr
 		return Actor{}, err
 	}
 	if actor.ID == 0 {
-		return Actor{}, fault.Errorf(fault.Unauthorized, "this key is not known, or has been revoked")
+		return Actor{}, errUnknownKey.New()
 	}
 	if live != nil {
 		live.used.Store(a.Now().Unix())

@@ -5,7 +5,6 @@ package accounts
 import (
 	"net/netip"
 
-	"duan/internal/lib/fault"
 	"duan/internal/link"
 )
 
@@ -45,7 +44,7 @@ type Actor struct {
 }
 
 // ErrNoKey is the answer to a request that needs a key and has none.
-var ErrNoKey = fault.Errorf(fault.Unauthorized, "this needs a key: send the header `Authorization: Bearer KEY`")
+var ErrNoKey = errKeyNeeded.New()
 
 // May returns an error unless the actor's key covers scope.
 func (a Actor) May(scope Scope) error {
@@ -55,7 +54,7 @@ func (a Actor) May(scope Scope) error {
 	case "":
 		return ErrNoKey
 	}
-	return fault.Errorf(fault.Forbidden, "this needs a key with the scope %q, and this one has %q", scope, a.Scope)
+	return errWrongScope.New(scope, a.Scope)
 }
 
 // MayAdminister returns an error unless the actor is an admin with a full key.
@@ -63,7 +62,7 @@ func (a Actor) MayAdminister() error {
 	if err := a.May(Full); err != nil || a.Role == Admin {
 		return err
 	}
-	return fault.Errorf(fault.Forbidden, "only an admin may do this")
+	return errAdminNeeded.New()
 }
 
 // Sees reports whether the actor may know of an owner's links.

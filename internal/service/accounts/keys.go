@@ -13,7 +13,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/node/changelog"
 	"duan/internal/store"
@@ -159,9 +158,9 @@ func (a *Accounts) AddKey(ctx context.Context, actor Actor, request NewKey) (Key
 		return Key{}, err
 	}
 	if k.Scope != Full && k.Scope != Create && k.Scope != Read {
-		return Key{}, fault.Errorf(fault.InvalidField, "scope must be full, create or read").In("scope")
+		return Key{}, errBadScope.New().In("scope")
 	} else if len(a.keysOf(user.ID)) >= maxKeysOfUser {
-		return Key{}, fault.Errorf(fault.Conflict, "a user has at most %d keys; have one revoked first", maxKeysOfUser)
+		return Key{}, errTooManyKeys.New(maxKeysOfUser)
 	}
 	key, err := a.makeKey(ctx, k)
 	if err != nil {
@@ -194,7 +193,7 @@ func (a *Accounts) RemoveKey(ctx context.Context, actor Actor, id string) error 
 	}
 	k, err := store.Load[keyRecord](ctx, a.Records, store.KindKey, id)
 	if errors.Is(err, store.ErrNotFound) {
-		return fault.Errorf(fault.NotFound, "there is no key with that id; `duan key list` shows them")
+		return errNoSuchKey.New()
 	}
 	if err == nil {
 		err = a.deleteKeys(ctx, id)

@@ -11,7 +11,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/store"
 )
@@ -27,9 +26,9 @@ const (
 
 // ErrSignedOut is the answer to a session or sign-in link that is not, or no
 // longer, good.
-var ErrSignedOut = fault.Errorf(fault.Unauthorized, "this sign-in has ended, or its link has been used or has expired")
+var ErrSignedOut = errSignInEnded.New()
 
-var errWrongPassword = fault.Errorf(fault.Unauthorized, "the name or the password is wrong").In("password")
+var errWrongPassword = errWrongNameOrPassword.New().In("password")
 
 // signInRecord is how one user gets into the dashboard. It is read from the store
 // for each page, so a sign-in starts and ends on every node at once.
@@ -242,12 +241,12 @@ func (a *Accounts) SignOut(ctx context.Context, s Session) error {
 // token of a new session.
 func (a *Accounts) SetPassword(ctx context.Context, s Session, old, password string, from netip.Addr) (string, error) {
 	if utf8.RuneCountInString(password) < MinPassword {
-		return "", fault.Errorf(fault.InvalidField, "a password needs at least %d characters", MinPassword).In("password")
+		return "", errPasswordTooShort.New(MinPassword).In("password")
 	}
 	known, err := a.signIns(ctx, s.ID)
 	if err == nil && !s.ByLink {
 		if err = a.checkPassword(ctx, s.Name, known.PasswordHash, old, from); errors.Is(err, errWrongPassword) {
-			err = fault.Errorf(fault.Unauthorized, "this is not your current password").In("current")
+			err = errWrongCurrentPassword.New().In("current")
 		}
 	}
 	if err != nil {

@@ -61,7 +61,7 @@ func (r *roster) find(nameOrID string) *userRecord {
 }
 
 func noUser(name string) *fault.Error {
-	return fault.Errorf(fault.NotFound, "there is no user %.80q; `duan user list` shows them", name).In("user")
+	return errNoSuchUser.New(name).In("user")
 }
 
 func (a *Accounts) roster(ctx context.Context) (roster, error) {
@@ -159,17 +159,17 @@ func (a *Accounts) AddUser(ctx context.Context, actor Actor, request NewUser) (u
 	}
 	switch {
 	case strings.Trim(u.Name, "0123456789.") == "":
-		return u, fault.Errorf(fault.InvalidField, "name is missing, or is only a number, which would read as an id").In("name")
+		return u, errBadUserName.New().In("name")
 	case u.Role == "":
 		u.Role = Member
 	case u.Role != Admin && u.Role != Member:
-		return u, fault.Errorf(fault.InvalidField, "role must be admin or member").In("role")
+		return u, errBadRole.New().In("role")
 	}
 	err = a.changeUsers(ctx, func(r *roster) error {
 		if r.find(u.Name) != nil || link.Fold(u.Name) == link.Fold(adminName) {
-			return fault.Errorf(fault.Conflict, "the name %q is taken; choose another", u.Name).In("name")
+			return errNameTaken.New(u.Name).In("name")
 		} else if len(r.Users) >= maxUsers {
-			return fault.Errorf(fault.Conflict, "a service has at most %d users, removed ones included", maxUsers)
+			return errTooManyUsers.New(maxUsers)
 		}
 		u.ID = link.Owner(len(r.Users) + 1)
 		r.Users = append(r.Users, userRecord{User: u})
@@ -194,7 +194,7 @@ func (a *Accounts) RemoveUser(ctx context.Context, actor Actor, nameOrID string)
 		}
 		u.Removed, removed = true, u.User
 		if !slices.ContainsFunc(r.Users, func(u userRecord) bool { return u.Role == Admin && !u.Removed }) {
-			return fault.Errorf(fault.Conflict, "the last admin cannot be removed; add another first")
+			return errLastAdmin.New()
 		}
 		return nil
 	})
@@ -221,7 +221,7 @@ func (a *Accounts) ActFor(ctx context.Context, actor Actor, nameOrID string) (Us
 	switch u := r.find(nameOrID); {
 	case actor.Role != Admin && (u == nil || u.ID != actor.ID):
 		// The same whether or not there is such a user.
-		return User{}, fault.Errorf(fault.Forbidden, "only an admin may do this for another user").In("user")
+		return User{}, errOtherUserNeedsAdmin.New().In("user")
 	case u == nil || u.ID == AnonymousID:
 		return User{}, noUser(nameOrID)
 	default:

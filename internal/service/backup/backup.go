@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 
-	"duan/internal/lib/fault"
 	"duan/internal/node/audit"
 	"duan/internal/service/accounts"
 )
@@ -23,7 +22,7 @@ func (s *Service) Backup(ctx context.Context, actor accounts.Actor, out io.Write
 		return err
 	}
 	if s.Copy == nil {
-		return fault.Errorf(fault.Conflict, "duan backs up only SQLite; use this engine's own tool: pg_dump, mariadb-dump, mysqldump or mongodump")
+		return errBackupNeedsSQLite.New()
 	}
 	// The copy holds every secret, so asking for it is logged even if it fails.
 	s.Audit.Note(ctx, audit.Entry{User: actor.Name, Action: "backup", Target: "store"})

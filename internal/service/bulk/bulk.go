@@ -8,7 +8,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"duan/internal/lib/sheet"
 	"duan/internal/link"
 )
 
@@ -115,7 +114,7 @@ func (p *Plan) check(r *link.Request, schemes link.Schemes) error {
 		_, err = link.CleanText("title", r.Title, link.MaxTitle)
 	}
 	if err == nil && !r.ExpiresAt.IsZero() && !r.ExpiresAt.After(p.now) {
-		err = sheet.Errorf("expiresAt is in the past")
+		err = errRowExpiryPast.New()
 	}
 	return err
 }
@@ -192,7 +191,7 @@ func (p *Plan) batches(reuses bool, dispatch func(*batch) error) error {
 		if err == nil {
 			r := &requests[0]
 			if size = len(r.LongURL) + len(r.Alias) + len(r.Title) + len(r.Channel) + len(strings.Join(r.Tags, "")); size > 2*link.MaxURL {
-				requests, err = nil, sheet.Errorf("the row is too long: a URL has at most 32 KiB, and a title %d characters", link.MaxTitle)
+				requests, err = nil, errRowTooLong.New(link.MaxTitle)
 			}
 		}
 		b.rows, b.requests, b.bytes = append(b.rows, batchRow{row.Number, err}), append(b.requests, requests...), b.bytes+size*len(requests)
@@ -216,7 +215,7 @@ func (p *Plan) outcome(row batchRow, b *batch, summary *Summary, watcher Watcher
 		case made.Err != nil:
 			failure = made.Err
 		case made.Status != link.StatusActive:
-			failure = sheet.Errorf("an earlier run made %s for this row, and it is now %s; a new --campaign makes new links", made.ShortURL, made.Status)
+			failure = errEarlierLinkStopped.New(made.ShortURL, string(made.Status))
 		case made.Reused:
 			cells[i] = made.ShortURL
 			summary.Reused++

@@ -142,7 +142,8 @@ func TestARunWaitsOutRateLimitsButNotALongOutage(t *testing.T) {
 		plan, err := NewPlan(fileOf("in.csv", customers), BulkOptions{}, today)
 		must(t, err)
 		defer plan.Close()
-		limited, away := &fault.Error{Reason: fault.RateLimited, RetryAfter: time.Hour}, &fault.Error{Reason: fault.Unavailable, RetryAfter: 40 * time.Second}
+		limited := fault.Received{Reason: fault.RateLimited}.Err().After(time.Hour)
+		away := fault.Received{Reason: fault.Unavailable}.Err().After(40 * time.Second)
 		start := time.Now()
 		summary, err := plan.Run(t.Context(), &recorder{refusals: []error{limited, limited, away}}, io.Discard, Watcher{})
 		if err != nil || summary.Made != 2 || time.Since(start) < 2*time.Hour {

@@ -43,7 +43,7 @@ func (l *layout) column(use field, index int) Column {
 // assign gives a column a meaning, unless another has it already.
 func (l *layout) assign(f field, index int) error {
 	if other, taken := l.columns[f]; taken {
-		return sheet.Errorf("both %s and %s could be the %s; rename one", l.column(f, other), l.column(f, index), f)
+		return errTwoColumnsForField.New(l.column(f, other).String(), l.column(f, index).String(), f)
 	}
 	l.columns[f], l.used = index, append(l.used, l.column(f, index))
 	return nil
@@ -59,7 +59,7 @@ func (l *layout) cell(row *sheet.Row, f field) sheet.Cell {
 // overflow refuses a row that would be misread because a cell holds the separator.
 func (l *layout) overflow(table sheet.Table, row *sheet.Row) error {
 	if table.Loose() && l.header.Number > 0 && row.Width() > len(l.header.Cells) {
-		return sheet.Errorf("the row has %d cells and the header has %d; put quotes around a cell that holds the separator", row.Width(), len(l.header.Cells))
+		return errRowWiderThanHeader.New(row.Width(), len(l.header.Cells))
 	}
 	return nil
 }
@@ -128,7 +128,7 @@ func (l *layout) find(flag, name string) (int, error) {
 			return index, nil
 		}
 	}
-	return 0, missingColumn{sheet.Errorf("%s: there is no column %q%s", flag, name, l.listHeadings())}
+	return 0, missingColumn{errNoSuchColumn.New(flag, name, l.listHeadings())}
 }
 
 func (l *layout) listHeadings() string {
@@ -233,8 +233,8 @@ func (l *layout) findURLs(rows []*sheet.Row) (int, error) {
 		if len(found) == 1 {
 			return found[0], nil
 		} else if len(found) > 1 {
-			return 0, sheet.Errorf("both %s and %s could hold the URLs; say which with --column", l.column(fieldURL, found[0]), l.column(fieldURL, found[1]))
+			return 0, errTwoURLColumns.New(l.column(fieldURL, found[0]).String(), l.column(fieldURL, found[1]).String())
 		}
 	}
-	return 0, missingColumn{sheet.Errorf("no column holds URLs; name one with --column, or build them with --template%s", l.listHeadings())}
+	return 0, missingColumn{errNoURLColumn.New(l.listHeadings())}
 }

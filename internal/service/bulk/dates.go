@@ -35,11 +35,11 @@ func newDates(o DateOptions, fallback *time.Location) (d *dates, err error) {
 	d = &dates{order: o.DateOrder, zone: fallback}
 	if o.Zone != "" {
 		if d.zone, err = time.LoadLocation(o.Zone); err != nil {
-			return nil, sheet.Errorf("--tz: %.60q is not an IANA time zone, such as Europe/Paris", o.Zone)
+			return nil, errBadFileZone.New(o.Zone)
 		}
 	}
 	if o.DateOrder != "" && o.DateOrder != "dmy" && o.DateOrder != "mdy" && o.DateOrder != "ymd" {
-		return nil, sheet.Errorf("--date-order must be dmy, mdy or ymd")
+		return nil, errBadDateOrder.New()
 	}
 	return d, nil
 }
@@ -134,17 +134,16 @@ func (d *dates) observe(row int, c sheet.Cell) {
 
 // settle decides the order, and returns a note if it was inferred.
 func (d *dates) settle() (note string, err error) {
-	const flag = "say which with --date-order dmy, mdy or ymd"
 	switch {
 	case d.order != "":
 	case d.dayFirst != "" && d.monthFirst != "":
-		return "", sheet.Errorf("the date %s has its day first, and %s its month; mend one, or %s", d.dayFirst, d.monthFirst, flag)
+		return "", errMixedDateOrders.New(d.dayFirst, d.monthFirst)
 	case d.dayFirst != "":
 		d.order, note = "dmy", "Dates have the day first, as "+d.dayFirst+" shows."
 	case d.monthFirst != "":
 		d.order, note = "mdy", "Dates have the month first, as "+d.monthFirst+" shows."
 	case d.either != "":
-		return "", sheet.Errorf("the date %s can be read in more than one way; %s", d.either, flag)
+		return "", errAmbiguousDate.New(d.either)
 	}
 	return note, nil
 }
@@ -160,7 +159,7 @@ func (d *dates) read(c sheet.Cell) (t time.Time, dateOnly bool, err error) {
 	if t, err := time.Parse(time.RFC3339Nano, c.Text); err == nil {
 		return t.UTC(), false, nil
 	}
-	unreadable := sheet.Errorf("%.40q is not a date; write it like 2030-01-31 or 2030-01-31 18:00", c.Text)
+	unreadable := errBadDate.New(c.Text)
 	date, clock := split(c.Text)
 	if date == nil {
 		return t, false, unreadable
@@ -212,7 +211,7 @@ func (d *dates) expiry(c sheet.Cell) (time.Time, error) {
 	case err != nil || t.Year() >= 9999:
 		return time.Time{}, err
 	case t.Year() < 1971:
-		return time.Time{}, sheet.Errorf("the expiry %.40q is before 1971; leave it empty for none", c.Text)
+		return time.Time{}, errExpiryTooEarly.New(c.Text)
 	case dateOnly:
 		return t.AddDate(0, 0, 1), nil
 	}

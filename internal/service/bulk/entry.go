@@ -101,7 +101,7 @@ func (e *entry) flags(r *link.Record) error {
 	} {
 		var known bool
 		if *f.into, known = e.flag(f.field); !known {
-			return sheet.Errorf("%s is %.40q; write true or false", f.field, e.text(f.field))
+			return errCellNotBoolean.New(f.field, e.text(f.field))
 		}
 	}
 	return nil
@@ -121,7 +121,7 @@ func (e *entry) count(f field) (int64, error) {
 	}
 	n, err := strconv.ParseInt(text, 10, 64)
 	if err != nil || n < 0 {
-		return 0, sheet.Errorf("%s is %.40q, which is not a whole number", f, e.text(f))
+		return 0, errCellNotNumber.New(f, e.text(f))
 	}
 	return n, nil
 }
@@ -154,7 +154,7 @@ func (c *converter) codeOf(text string, isURL bool) string {
 func (c *converter) code(e *entry, shortURL string) (string, error) {
 	code, inURL := cmp.Or(e.text(fieldCode), c.codeOf(e.text(fieldPath), false)), c.codeOf(shortURL, true)
 	if code != "" && inURL != "" && !strings.HasSuffix("/"+inURL, "/"+code) && !strings.HasSuffix("/"+code, "/"+inURL) {
-		return "", sheet.Errorf("the code is %.80q, but the short URL ends in %.80q; mend one, or remove its column", code, inURL)
+		return "", errCodeDiffersFromURL.New(code, inURL)
 	}
 	return cmp.Or(code, inURL), nil
 }
@@ -199,7 +199,7 @@ func (c *converter) records(e *entry) (records []link.Record, notes []string, er
 	}
 	for custom := range strings.FieldsFuncSeq(e.text(fieldCustomURL), func(r rune) bool { return strings.ContainsRune(",;| ", r) }) {
 		if len(records) == maxCustom {
-			return nil, nil, sheet.Errorf("the row has more than %d short URLs", maxCustom)
+			return nil, nil, errTooManyShortURLs.New(maxCustom)
 		}
 		r.ShortURL, r.Code = custom, c.codeOf(custom, true)
 		records, r.Clicks = append(records, r), 0

@@ -57,7 +57,7 @@ func (r *recorder) Import(_ context.Context, records []link.Record) ([]link.Impo
 
 func sendable[T any](batch []T) error {
 	if _, err := json.Marshal(batch); err != nil || len(batch) > link.MaxBatch {
-		return fault.Errorf(fault.Malformed, "a batch of %d cannot be sent: %v", len(batch), err)
+		return fault.Received{Reason: fault.Malformed, Detail: fmt.Sprintf("a batch of %d cannot be sent: %v", len(batch), err)}.Err()
 	}
 	return nil
 }

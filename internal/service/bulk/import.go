@@ -168,16 +168,16 @@ func (run *importing) add(c *converter, e *entry) {
 	case e.err != nil:
 		err = e.err
 	case err == nil && len(records) == 0:
-		err = sheet.Errorf("the row has no short URL")
+		err = errRowWithoutShortURL.New()
 	}
 	size := 0
 	for _, c := range e.cells {
 		if size += len(c.Text); !utf8.ValidString(c.Text) {
-			err = sheet.Errorf("the row is not valid UTF-8")
+			err = errRowNotUTF8.New()
 		}
 	}
 	if size += len(strings.Join(e.tags, "")); size*len(records) > batchBytes/4 {
-		err = sheet.Errorf("the row is far too long for a link")
+		err = errRecordTooLong.New()
 	}
 	if err != nil {
 		run.waiting = append(run.waiting, pending{row: e.row, code: e.text(fieldCode), err: err})

@@ -75,23 +75,23 @@ func (p *Plan) checkOptions() (err error) {
 	o := &p.options
 	o.Distinct = o.Distinct || o.Secret || o.MaxVisits > 0
 	if o.Template != "" && o.Column != "" {
-		return sheet.Errorf("give either --column or --template")
+		return errColumnAndTemplate.New()
 	} else if o.Template != "" {
 		if p.template, err = parseTemplate(o.Template); err != nil {
 			return err
 		}
 	}
 	if o.Channels, err = link.CleanTags(o.Channels); err != nil {
-		return sheet.Errorf("--channels takes up to %d names of %d characters", link.MaxTags, link.MaxLabel)
+		return errBadChannels.New(link.MaxTags, link.MaxLabel)
 	}
 	if o.Tags, err = link.CleanTags(o.Tags); err != nil {
 		return err
 	} else if o.MaxVisits < 0 {
-		return sheet.Errorf("--max-visits cannot be negative")
+		return errNegativeMaxVisitsOption.New()
 	}
 	at, err := link.ParseExpiry(o.Expires, p.now)
 	if at.Year() > 9000 {
-		return sheet.Errorf("--expires is too far off; leave it out for links that never stop")
+		return errExpiryTooFar.New()
 	}
 	return err
 }
@@ -101,7 +101,7 @@ func (p *Plan) arrange(table sheet.Table) (*layout, error) {
 	if err != nil {
 		return nil, err
 	} else if len(rows) == 0 {
-		return nil, missingColumn{sheet.Errorf("the file has no rows")}
+		return nil, missingColumn{errFileEmpty.New()}
 	}
 	var wanted []string
 	if p.template != nil {
@@ -118,7 +118,7 @@ func (p *Plan) arrange(table sheet.Table) (*layout, error) {
 		switch f := bulkField(c.Text); {
 		case f == "" || f == fieldURL || f == fieldShortURL || f == fieldChannel && len(p.options.Channels) > 0:
 		case f == fieldAlias && len(p.options.Channels) > 1:
-			return nil, sheet.Errorf("an alias names one link, and --channels asks for several; leave one out")
+			return nil, errAliasWithChannels.New()
 		default:
 			if err := l.assign(f, index); err != nil {
 				return nil, err
@@ -207,9 +207,9 @@ func (p *Plan) requests(row *sheet.Row, reuses bool) (_ []link.Request, err erro
 			return nil, err
 		}
 	} else if r.LongURL == "" {
-		return nil, sheet.Errorf("the row has no URL")
+		return nil, errRowWithoutURL.New()
 	} else if cell(fieldURL).Computed {
-		return nil, sheet.Errorf("a formula works out where this hyperlink goes, and the file does not hold the result; put the URL in a cell of its own, or use --template")
+		return nil, errHyperlinkFromFormula.New()
 	}
 	expires := cell(fieldExpires)
 	if _, isLength := link.ParseLength(expires.Text); expires.Text == "" || isLength {

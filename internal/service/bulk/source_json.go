@@ -47,9 +47,9 @@ func readJSON(in *bufio.Reader, yield func(*entry, error) bool) {
 		err = r.values(bounded.decoder)
 	}
 	if err == nil && !r.known && r.row > 0 {
-		yield(nil, sheet.Errorf("this JSON is no export that duan knows: it should be links, alone or under \"links\" or \"data\", each with a destination such as \"url\""))
+		yield(nil, errUnknownJSON.New())
 	} else if err != nil && !errors.Is(err, errStop) {
-		yield(nil, sheet.Errorf("the JSON is damaged or cut short after %d links: %.200v", r.row, err))
+		yield(nil, errJSONDamaged.New(r.row, err.Error()))
 	}
 }
 
@@ -77,7 +77,7 @@ func (r *jsonReader) lines(in io.Reader) error {
 		if r.row = number - 1; json.Valid(lines.Bytes()) {
 			err = r.values(json.NewDecoder(bytes.NewReader(lines.Bytes())))
 		} else if len(bytes.TrimSpace(lines.Bytes())) > 0 {
-			err = r.emit(&entry{err: sheet.Errorf("the line is not valid JSON")})
+			err = r.emit(&entry{err: errLineNotJSON.New()})
 		}
 		if err != nil {
 			return err
@@ -107,7 +107,7 @@ func (r *jsonReader) value(d *json.Decoder, depth int, item bool) error {
 	} else if _, compound := open.(json.Delim); err != nil || !compound && !item {
 		return err
 	} else if !compound {
-		return r.emit(&entry{err: sheet.Errorf("this is a plain value, where a link with its code is expected")})
+		return r.emit(&entry{err: errJSONNotALink.New()})
 	}
 	e, holder := &entry{cells: make(map[field]sheet.Cell)}, open == json.Delim('[')
 	for d.More() && err == nil {
@@ -163,7 +163,7 @@ func (r *jsonReader) member(d *json.Decoder, key string, e *entry) error {
 			MaxVisits  json.Number `json:"maxVisits"`
 		}
 		if json.Unmarshal(raw, &limits) != nil {
-			e.err = sheet.Errorf("the limits in \"meta\" cannot be read")
+			e.err = errJSONBadMeta.New()
 		} else if limits.ValidUntil != "" || limits.MaxVisits != "" {
 			e.cells[fieldExpires], e.cells[fieldMaxVisits] = sheet.Cell{Text: limits.ValidUntil}, sheet.Cell{Text: limits.MaxVisits.String()}
 		}
@@ -173,7 +173,7 @@ func (r *jsonReader) member(d *json.Decoder, key string, e *entry) error {
 	case f == fieldCustomURL && json.Unmarshal(raw, &list) == nil:
 		text = strings.Join(list, " ")
 	case raw[0] == '{' || raw[0] == '[':
-		e.err = sheet.Errorf("%.40q is a list or an object, where a plain value is expected", key)
+		e.err = errJSONNotPlain.New(key)
 	case raw[0] == '"':
 		if err := json.Unmarshal(raw, &text); err != nil {
 			return err

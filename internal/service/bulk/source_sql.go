@@ -124,7 +124,7 @@ func (d *dump) quoted(quote byte) token {
 
 func (d *dump) fail(why string) {
 	if d.err == nil {
-		d.err = sheet.Errorf("the dump is damaged or cut short after %d links: %s", d.row, why)
+		d.err = errDumpDamaged.New(d.row, why)
 	}
 }
 
@@ -186,7 +186,7 @@ func readDump(in *bufio.Reader, yield func(*entry, error) bool) {
 		}
 	}
 	if d.err == nil && !found && d.row == 0 {
-		d.err = sheet.Errorf("this SQL dump has no table of YOURLS links, with the columns keyword and url")
+		d.err = errDumpWithoutLinks.New()
 	}
 	if d.err != nil {
 		yield(nil, d.err)
@@ -233,7 +233,7 @@ func (d *dump) insert(yield func(*entry, error) bool) bool {
 func sqlEntry(row int, columns []string, values []token) *entry {
 	e := &entry{row: row, cells: make(map[field]sheet.Cell)}
 	if len(values) != len(columns) {
-		e.err = sheet.Errorf("the row has %d values and the table has %d columns", len(values), len(columns))
+		e.err = errDumpRowWidth.New(len(values), len(columns))
 		return e
 	}
 	for i, value := range values {

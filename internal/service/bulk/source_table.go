@@ -41,8 +41,7 @@ func arrangeImport(table sheet.Table) (*layout, error) {
 		}
 		return l, nil
 	}
-	return nil, missingColumn{sheet.Errorf("this is no export that duan knows: a table needs a header that names the short links " +
-		"(such as short_url, code or keyword) and the destinations (such as long_url, url or target)")}
+	return nil, missingColumn{errUnknownTable.New()}
 }
 
 func tableEntries(table sheet.Table, l *layout) iter.Seq2[*entry, error] {

@@ -24,7 +24,7 @@ func parseTemplate(text string) (*template, error) {
 		t.names = append(t.names, strings.Trim(place, "{}"))
 	}
 	if len(t.names) == 0 || strings.ContainsAny(strings.Join(t.texts, ""), "{}") || t.texts[0] == "" {
-		return nil, sheet.Errorf("--template must be a URL with columns named in braces, such as https://shop.example.com/o?id={order}")
+		return nil, errBadTemplate.New("https://shop.example.com/o?id={order}")
 	}
 	return t, nil
 }
@@ -59,13 +59,13 @@ func (t *template) fill(row *sheet.Row) (string, error) {
 	for i, column := range t.columns {
 		switch value := templateValue(row.Cell(column)); {
 		case value == "":
-			return "", sheet.Errorf("%s is empty, and the template needs it", t.names[i])
+			return "", errTemplateCellEmpty.New(t.names[i])
 		case value[0] == '#' && formulaError.MatchString(value):
-			return "", sheet.Errorf("%s is %s, the error of a formula; mend it", t.names[i], value)
+			return "", errTemplateCellError.New(t.names[i], value)
 		case sheet.Rounded(value):
-			return "", sheet.Errorf("%s is %s, a number that a spreadsheet has rounded; format the column as text and enter it again", t.names[i], value)
+			return "", errTemplateCellRounded.New(t.names[i], value)
 		case strings.Trim(value, ".") == "" && !strings.Contains(built, "?"):
-			return "", sheet.Errorf("%s is only dots, which a browser would take for a step in the path", t.names[i])
+			return "", errTemplateCellDots.New(t.names[i])
 		default:
 			// A space as %20 is right in a path and in a query alike.
 			built += strings.ReplaceAll(url.QueryEscape(value), "+", "%20") + t.texts[i+1]

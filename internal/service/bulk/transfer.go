@@ -6,7 +6,6 @@ package bulk
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"duan/internal/lib/fault"
@@ -71,12 +70,12 @@ func persist[T any](ctx context.Context, call func() (T, error)) (T, error) {
 	for giveUp := time.Now().Add(patience); ; {
 		result, err := call()
 		if fault.Is(err, fault.RateLimited) {
-			giveUp = time.Now().Add(fault.Explain(err).RetryAfter + patience)
+			giveUp = time.Now().Add(fault.Explain(err).RetryAfter() + patience)
 		} else if !fault.Is(err, fault.Unavailable) || ctx.Err() != nil || time.Now().After(giveUp) {
 			return result, err
 		}
 		select {
-		case <-time.After(max(fault.Explain(err).RetryAfter, 100*time.Millisecond)):
+		case <-time.After(max(fault.Explain(err).RetryAfter(), 100*time.Millisecond)):
 		case <-ctx.Done():
 			return result, ctx.Err()
 		}
@@ -84,9 +83,4 @@ func persist[T any](ctx context.Context, call func() (T, error)) (T, error) {
 }
 
 // cause returns what a row's error says, without its wrapping.
-func cause(err error) string {
-	if coded, ok := errors.AsType[*fault.Error](err); ok {
-		return coded.Detail
-	}
-	return fault.Explain(err).Detail
-}
+func cause(err error) string { return fault.Explain(err).Error() }

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/node/audit"
 	"duan/internal/node/changelog"
@@ -83,7 +82,7 @@ func cleanDomain(actor accounts.Actor, host string) (string, error) {
 	}
 	host, err := link.CleanHost(strings.TrimSpace(host))
 	if err != nil || strings.HasPrefix(host, "[") || len(host) > longDomain {
-		return "", fault.Errorf(fault.InvalidField, "host must be a name such as go.example.com, with no scheme, port or path").In("host")
+		return "", errBadDomain.New().In("host")
 	}
 	return strings.TrimSuffix(host, "."), nil
 }
@@ -95,9 +94,9 @@ func (s *Service) AddDomain(ctx context.Context, actor accounts.Actor, request N
 		return Domain{}, err
 	}
 	if _, ours := s.Site.Lookup(host); ours {
-		return Domain{}, fault.Errorf(fault.Conflict, "%s is already one of this service's domains", host).In("host")
+		return Domain{}, errDomainExists.New(host).In("host")
 	} else if len(s.Site.Domains()) >= maxDomains {
-		return Domain{}, fault.Errorf(fault.Conflict, "a service has at most %d domains", maxDomains)
+		return Domain{}, errTooManyDomains.New(maxDomains)
 	}
 	d := Domain{ID: host, Host: host, CreatedAt: s.Now().UTC()}
 	record, err := store.Encode(store.KindDomain, host, domainRecord{CreatedAt: d.CreatedAt})
@@ -124,7 +123,7 @@ func (s *Service) RemoveDomain(ctx context.Context, actor accounts.Actor, host s
 	}
 	record, err := s.Store.GetRecord(ctx, store.KindDomain, host)
 	if errors.Is(err, store.ErrNotFound) {
-		return fault.Errorf(fault.NotFound, "%s is not a further domain; `duan domain list` shows them", host)
+		return errNoSuchDomain.New(host)
 	} else if err != nil {
 		return err
 	}
@@ -151,7 +150,7 @@ func (s *Service) RemoveDomain(ctx context.Context, actor accounts.Actor, host s
 func (s *Service) unused(ctx context.Context, host string) error {
 	used, err := s.Store.HasLinks(ctx, host)
 	if used {
-		return fault.Errorf(fault.Conflict, "%s has links, so it cannot be removed", host)
+		return errDomainHasLinks.New(host)
 	}
 	return err
 }

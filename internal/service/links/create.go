@@ -6,7 +6,6 @@ import (
 	"errors"
 	"slices"
 
-	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/node/codes"
 	"duan/internal/service/accounts"
@@ -150,7 +149,7 @@ func (s *Service) pickCode(ctx context.Context, j *job) (err error) {
 	}
 	// This comes late so that an idempotency key still finds its expired link.
 	if at := j.row.ExpiresAt; !at.IsZero() && !at.After(s.Now()) {
-		j.err = fault.Errorf(fault.InvalidField, "expiresAt is in the past").In("expiresAt")
+		j.err = errExpiryPast.New().In("expiresAt")
 		return nil
 	}
 	if j.row.Alias {
@@ -161,7 +160,7 @@ func (s *Service) pickCode(ctx context.Context, j *job) (err error) {
 		// a digest that has since been freed.
 		taken, err := s.aliasTaken(ctx, &j.row)
 		if taken {
-			j.err = fault.Errorf(fault.AliasTaken, "the alias %q is taken, as it is or in another case; choose another", j.row.Code).In("alias")
+			j.err = errAliasTaken.New(j.row.Code).In("alias")
 		}
 		return err
 	}

@@ -33,7 +33,7 @@ func (s *Service) Import(ctx context.Context, actor accounts.Actor, records []li
 	if err := actor.MayAdminister(); err != nil {
 		return nil, err
 	} else if len(records) > link.MaxBatch {
-		return nil, fault.Errorf(fault.TooLarge, "an import holds at most %d links, and this one has %d; split it", link.MaxBatch, len(records))
+		return nil, errImportTooLarge.New(link.MaxBatch, len(records))
 	}
 	results := make([]link.Imported, len(records))
 	owners := map[string]link.Owner{"": actor.ID}
@@ -76,9 +76,9 @@ func (s *Service) land(ctx context.Context, arrivals []*arrival) (added int, err
 			case holder != nil && (holder.LongURL == a.LongURL || holder.Deleted && a.Deleted):
 				a.result.Unchanged, a.result.Notes = true, nil
 			case holder != nil && holder.Deleted:
-				*a.result = link.Imported{Err: fault.Errorf(fault.AliasTaken, "the code %q was deleted here, and is never given out again", a.Code).In("code")}
+				*a.result = link.Imported{Err: errCodeDeleted.New(a.Code).In("code")}
 			case holder != nil || round > 2*link.MaxBatch:
-				*a.result = link.Imported{Err: fault.Errorf(fault.AliasTaken, "the code %q is taken by a link to somewhere else, which is left as it is", a.Code).In("code")}
+				*a.result = link.Imported{Err: errCodeTaken.New(a.Code).In("code")}
 			case sent[string(a.ID)]:
 				later = append(later, a)
 			default:
@@ -125,9 +125,9 @@ func (s *Service) adopt(ctx context.Context, actor accounts.Actor, a *arrival, n
 func (s *Service) readRecord(a *arrival, r *link.Record) (err error) {
 	l := &a.Link
 	if r.Code == "" {
-		return fault.Errorf(fault.InvalidAlias, "the link has no code; for a domain's root, use --home-url").In("code")
+		return errRecordWithoutCode.New().In("code")
 	} else if l.Code, err = link.CleanAlias(r.Code); err != nil {
-		return fault.Errorf(fault.InvalidAlias, "its code cannot be served here: %v", err).In("code")
+		return errCodeNotServable.New(fault.Explain(err)).In("code")
 	}
 	s.place(a, r)
 	a.ID, a.result.ShortURL = s.keys.ID(l.Ref), s.Site.ShortURL(l.Ref)
@@ -140,7 +140,7 @@ func (s *Service) readRecord(a *arrival, r *link.Record) (err error) {
 	if l.Channel, err = link.CleanText("channel", r.Channel, link.MaxLabel); err != nil {
 		return err
 	} else if r.Clicks < 0 || r.UsedVisits < 0 || r.Clicks > 1<<53 {
-		return fault.Errorf(fault.InvalidField, "clicks and usedVisits must be from 0 to 2^53")
+		return errClicksOutOfRange.New()
 	}
 	if l.ImportedClicks, l.Used, l.Deleted = r.Clicks, r.UsedVisits, r.Deleted; l.Deleted {
 		return nil

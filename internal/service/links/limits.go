@@ -22,13 +22,13 @@ func (s *Service) admit(ctx context.Context, actor accounts.Actor, requests []li
 	}
 	switch {
 	case len(requests) > link.MaxBatch:
-		return fault.Errorf(fault.TooLarge, "a batch holds at most %d links, and this one has %d; split it", link.MaxBatch, len(requests))
+		return errBatchTooLarge.New(link.MaxBatch, len(requests))
 	case actor.Role == accounts.Admin || len(requests) == 0:
 		return nil
 	case actor.ID != accounts.AnonymousID:
 		return s.Limits.Create(ctx, actor.ID, len(requests))
 	case len(requests) > 1 || !reflect.DeepEqual(requests[0], link.Request{LongURL: requests[0].LongURL}):
-		return fault.Errorf(fault.Unauthorized, "without a key, send one longURL and no other field")
+		return errFieldsNeedKey.New()
 	}
 	return s.Limits.CreateAnonymously(ctx, actor.Address)
 }
@@ -43,11 +43,11 @@ func refuseBanned(kind banlist.TargetKind) error {
 	case 0:
 		return nil
 	case banlist.ByOwner:
-		return fault.Errorf(fault.Banned, "this user is banned from making links; ask an admin")
+		return errUserBanned.New()
 	case banlist.ByCode:
-		return fault.Errorf(fault.Banned, "this alias is banned; choose another").In("alias")
+		return errAliasBanned.New().In("alias")
 	default:
-		return fault.Errorf(fault.Banned, "this destination is banned on this service").In("longURL")
+		return errDestinationBanned.New().In("longURL")
 	}
 }
 
@@ -64,7 +64,7 @@ func (p *passwords) hash(ctx context.Context, password string) (string, error) {
 		return string(hash), nil
 	}
 	if len(p.hashes) == maxPasswords {
-		return "", fault.Errorf(fault.TooLarge, "a batch holds at most %d different passwords; send this link in another", maxPasswords).In("password")
+		return "", errTooManyPasswords.New(maxPasswords).In("password")
 	}
 	hash, err := p.service.Hasher.Hash(ctx, password)
 	if err != nil {
@@ -81,18 +81,18 @@ func (p *passwords) hash(ctx context.Context, password string) (string, error) {
 func limit(l *link.Link, edit *link.Edit) (err error) {
 	if at := edit.ExpiresAt.Value; edit.ExpiresAt.Set {
 		if !at.IsZero() && (at.Year() < 1971 || at.Year() > 9000) {
-			return fault.Errorf(fault.InvalidField, "expiresAt must be between the years 1971 and 9000").In("expiresAt")
+			return errExpiryOutOfRange.New().In("expiresAt")
 		}
 		l.ExpiresAt = at.UTC().Truncate(time.Microsecond)
 	}
 	if edit.MaxVisits.Set {
 		if l.MaxVisits = edit.MaxVisits.Value; l.MaxVisits < 0 {
-			return fault.Errorf(fault.InvalidField, "maxVisits cannot be negative; 0 is no limit").In("maxVisits")
+			return errNegativeMaxVisits.New().In("maxVisits")
 		}
 	}
 	if edit.VisitRate.Set {
 		if l.VisitRate, err = link.ParseRate(edit.VisitRate.Value); err != nil {
-			return fault.Errorf(fault.InvalidField, "visitRate: %v", err).In("visitRate")
+			return errBadVisitRate.New(fault.Explain(err)).In("visitRate")
 		}
 	}
 	return nil
@@ -100,7 +100,7 @@ func limit(l *link.Link, edit *link.Edit) (err error) {
 
 func setRedirect(l *link.Link, status int) error {
 	if !link.IsRedirect(status) {
-		return fault.Errorf(fault.InvalidField, "redirect must be 301, 302, 307 or 308").In("redirect")
+		return errBadRedirect.New().In("redirect")
 	}
 	if l.Redirect = status; status == 302 {
 		l.Redirect = 0
@@ -120,9 +120,9 @@ func (s *Service) defaultRedirect(l *link.Link) int {
 func consistent(l *link.Link) error {
 	switch {
 	case l.ForwardQuery && !isWeb(l.LongURL):
-		return fault.Errorf(fault.InvalidField, "forwardQuery works only with an http or https destination").In("forwardQuery")
+		return errForwardQueryNeedsWeb.New().In("forwardQuery")
 	case l.Limited() && link.IsPermanent(l.Redirect):
-		return fault.Errorf(fault.InvalidField, "browsers remember a %d redirect, so it cannot have an expiry, limit, rate or password; set redirect to 302 or 307", l.Redirect).In("redirect")
+		return errPermanentButLimited.New(l.Redirect).In("redirect")
 	}
 	return nil
 }

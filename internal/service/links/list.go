@@ -133,7 +133,7 @@ func (s *Service) List(ctx context.Context, actor accounts.Actor, filter link.Fi
 		return link.Page{}, err
 	}
 	if limit < 1 || limit > MaxPage {
-		return link.Page{}, fault.Errorf(fault.InvalidField, "limit must be from 1 to %d", MaxPage).In("limit")
+		return link.Page{}, fault.BadLimit(MaxPage)
 	}
 	if sc.query.After, err = s.cursors.read(cursor); err != nil {
 		return link.Page{}, err

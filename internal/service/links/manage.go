@@ -24,7 +24,7 @@ func (s *Service) find(ctx context.Context, actor accounts.Actor, scope accounts
 	if ref.Domain, err = s.Site.Domain(ref.Domain); err != nil {
 		return nil, err
 	}
-	missing := fault.Errorf(fault.NotFound, "there is no link with the code %.80q; codes are case-sensitive", ref.Code)
+	missing := errNoSuchLink.New(ref.Code)
 	if !link.Possible(ref.Code) {
 		return nil, missing
 	}
@@ -69,7 +69,7 @@ func (s *Service) Lookup(ctx context.Context, actor accounts.Actor, shortURL str
 	}
 	ref, own := s.Site.Parse(clean)
 	if !own {
-		return link.View{}, fault.Errorf(fault.NotFound, "%.100q is not one of this service's short URLs, which start with %s/", shortURL, s.Site.URL(""))
+		return link.View{}, errNotAShortURL.New(shortURL, s.Site.URL(""))
 	}
 	return s.Get(ctx, actor, ref)
 }
@@ -90,7 +90,7 @@ func (s *Service) Edit(ctx context.Context, actor accounts.Actor, ref link.Ref, 
 
 func (s *Service) apply(l *link.Link, edit link.Edit) (err error) {
 	if l.Deleted {
-		return fault.Errorf(fault.Conflict, "this link is deleted, and cannot be changed")
+		return errLinkDeleted.New()
 	}
 	if edit.LongURL != nil {
 		longURL, err := s.destination(*edit.LongURL)
@@ -98,7 +98,7 @@ func (s *Service) apply(l *link.Link, edit link.Edit) (err error) {
 			return err
 		}
 		if longURL != l.LongURL && !s.Mutable {
-			return fault.Errorf(fault.Immutable, "a destination cannot be changed unless the server runs with --mutable-links; make a new link and disable this one").In("longURL")
+			return errDestinationFixed.New().In("longURL")
 		}
 		if err := refuseBanned(s.Bans.MatchURL(longURL)); err != nil && longURL != l.LongURL {
 			return err
@@ -134,7 +134,7 @@ func (s *Service) apply(l *link.Link, edit link.Edit) (err error) {
 func (s *Service) Delete(ctx context.Context, actor accounts.Actor, ref link.Ref) error {
 	_, err := s.change(ctx, actor, ref, func(l *link.Link) error {
 		if !s.Mutable {
-			return fault.Errorf(fault.Immutable, "a link cannot be deleted unless the server runs with --mutable-links; disable it instead")
+			return errDeleteNotAllowed.New()
 		}
 		l.LongURL, l.Options = "", link.Options{Alias: l.Alias, Deleted: true, ImportedClicks: l.ImportedClicks}
 		return nil

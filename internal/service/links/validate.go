@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 
-	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/service/accounts"
 	"duan/internal/store"
@@ -22,7 +21,7 @@ func (s *Service) newJob(ctx context.Context, actor accounts.Actor, r *link.Requ
 	}
 	if r.Alias != "" {
 		if r.Secret {
-			return nil, fault.Errorf(fault.InvalidField, "a secret link gets a random code, so it cannot have an alias").In("secret")
+			return nil, errSecretWithAlias.New().In("secret")
 		}
 		if l.Code, err = link.CleanAlias(r.Alias); err != nil {
 			return nil, err
@@ -30,7 +29,7 @@ func (s *Service) newJob(ctx context.Context, actor accounts.Actor, r *link.Requ
 		l.Alias, j.row.Fold = true, store.FoldOf(l.Ref)
 	}
 	if actor.ID == accounts.AnonymousID && !isWeb(l.LongURL) {
-		return nil, fault.Errorf(fault.InvalidURL, "without a key, only http and https URLs can be shortened").In("longURL")
+		return nil, errSchemeNeedsKey.New().In("longURL")
 	}
 	if err := refuseBanned(s.Bans.Match(l)); err != nil {
 		return nil, err
@@ -42,7 +41,7 @@ func (s *Service) newJob(ctx context.Context, actor accounts.Actor, r *link.Requ
 		return nil, err
 	}
 	if len(r.IdempotencyKey) > maxIdempotencyKey {
-		return nil, fault.Errorf(fault.InvalidField, "idempotencyKey is longer than %d bytes", maxIdempotencyKey).In("idempotencyKey")
+		return nil, errIdempotencyKeyTooLong.New(maxIdempotencyKey).In("idempotencyKey")
 	} else if r.IdempotencyKey != "" {
 		j.row.Token = s.digester.token(actor.ID, r.IdempotencyKey)
 	}
@@ -87,7 +86,7 @@ func (s *Service) destination(input string) (string, error) {
 		return "", err
 	}
 	if _, own := s.Site.Parse(clean); own {
-		return "", fault.Errorf(fault.InvalidURL, "this is already one of this service's own short URLs; use it as it is").In("longURL")
+		return "", errAlreadyShort.New().In("longURL")
 	}
 	return clean, nil
 }

@@ -8,7 +8,6 @@ import (
 	"time"
 	_ "time/tzdata" // for machines without a zone database
 
-	"duan/internal/lib/fault"
 	"duan/internal/store"
 )
 
@@ -73,10 +72,10 @@ func IsZone(name string) bool {
 func newCalendar(p Period, now time.Time) (c *calendar, err error) {
 	c = &calendar{interval: cmp.Or(p.Interval, Day), merged: mergedBefore(now), exact: true}
 	if c.interval != Hour && c.interval != Day && c.interval != Month {
-		return nil, fault.Errorf(fault.InvalidField, "interval must be hour, day or month").In("interval")
+		return nil, errBadInterval.New().In("interval")
 	}
 	if c.zone, err = loadZone(p.Zone); err != nil {
-		return nil, fault.Errorf(fault.InvalidField, "%.60q is not an IANA time zone, such as Europe/Paris", p.Zone).In("tz")
+		return nil, errBadZone.New(p.Zone).In("tz")
 	}
 	to := store.QuarterOf(now).Time().Add(quarter)
 	if p.To != "" {
@@ -90,7 +89,7 @@ func newCalendar(p Period, now time.Time) (c *calendar, err error) {
 		return nil, err
 	}
 	if !from.Before(to) {
-		return nil, fault.Errorf(fault.InvalidField, "from must be before to").In("from")
+		return nil, errPeriodBackwards.New().In("from")
 	}
 	c.From = c.round(from, 0)
 	c.To = max(c.round(to, 1), c.From+c.step(c.From))
@@ -126,11 +125,10 @@ func (c *calendar) readTime(field, text string, days int) (time.Time, error) {
 		t, err = c.startOfDay(date.Year(), date.Month(), date.Day()+days), nil
 	}
 	if err != nil || t.Unix() < 0 || t.Year() > 9000 {
-		forms := "a date such as 2030-01-31 or a time such as 2030-01-31T18:00:00Z, from 1970 on"
 		if field == "from" {
-			forms = "a length such as 7d or 24h, " + forms
+			return t, errBadFrom.New().In(field)
 		}
-		return t, fault.Errorf(fault.InvalidField, "%s must be %s", field, forms).In(field)
+		return t, errBadTo.New().In(field)
 	}
 	return t, nil
 }

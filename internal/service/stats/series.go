@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"duan/internal/lib/fault"
 	"duan/internal/store"
 )
 
@@ -49,7 +48,7 @@ func (c *calendar) series(clicks map[store.Quarter]int64) ([]Point, error) {
 		start := c.pointOf(q)
 		if len(points) == 0 || start.After(points[len(points)-1].Time) {
 			if len(points) == maxPoints {
-				return nil, fault.Errorf(fault.InvalidField, "that is more than %d points; ask for a shorter period or a longer interval", maxPoints).In("interval")
+				return nil, errTooManyPoints.New(maxPoints).In("interval")
 			}
 			points, firsts = append(points, Point{Time: start}), append(firsts, q)
 		}

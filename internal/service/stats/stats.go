@@ -113,7 +113,7 @@ func (s *Service) Top(ctx context.Context, actor accounts.Actor, group Group, pe
 		return Ranking{}, err
 	}
 	if limit < 1 || limit > MaxTop {
-		return Ranking{}, fault.Errorf(fault.InvalidField, "limit must be from 1 to %d", MaxTop).In("limit")
+		return Ranking{}, fault.BadLimit(MaxTop)
 	}
 	var top []store.Ranked
 	if group.summed() {

@@ -61,7 +61,7 @@ func TestImpossiblePeriodsAreRefused(t *testing.T) {
 		{From: "2026-01-01", To: "9000-01-01", Interval: stats.Month},
 	} {
 		_, err := w.OfGroup(t.Context(), admin, stats.Group{}, p)
-		if refusal, ok := errors.AsType[*fault.Error](err); !ok || refusal.Reason != fault.InvalidField {
+		if refusal, ok := errors.AsType[*fault.Error](err); !ok || refusal.Reason() != fault.InvalidField {
 			t.Errorf("%+v gave %v", p, err)
 		}
 	}

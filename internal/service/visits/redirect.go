@@ -136,8 +136,8 @@ func (s *Service) address(v *Visit) netip.Addr { return s.Proxies.Client(v.Peer,
 
 // refusal answers a visit that is over a rate, or that the store has failed.
 func (s *Service) refusal(err error) Answer {
-	if e := fault.Explain(err); e.Reason == fault.RateLimited {
-		return Answer{Status: 429, Page: PageTooMany, RetryAfter: e.RetryAfter}
+	if e := fault.Explain(err); e.Reason() == fault.RateLimited {
+		return Answer{Status: 429, Page: PageTooMany, RetryAfter: e.RetryAfter()}
 	}
 	s.complaint.Do(func() { s.Log.Error("visits that need the store get 503", "error", err) })
 	return Answer{Status: 503, Page: PageUnavailable, RetryAfter: 2 * time.Second}

@@ -86,7 +86,7 @@ func New(services Services) *API {
 		_, _ = w.Write(data)
 	})
 	a.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		WriteProblem(w, fault.Errorf(fault.NotFound, "there is no route %s %.100q; %s/openapi.json lists them", r.Method, r.URL.Path, Prefix))
+		WriteProblem(w, errNoSuchRoute.New(r.Method, r.URL.Path, Prefix))
 	})
 	return a
 }

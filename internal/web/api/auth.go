@@ -9,7 +9,6 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"duan/internal/lib/fault"
 	"duan/internal/service/accounts"
 	"duan/internal/web/httpx"
 )
@@ -45,7 +44,7 @@ func (a *API) admit(ctx huma.Context, next func(huma.Context)) {
 		case a.largeBodies <- struct{}{}:
 			defer func() { <-a.largeBodies }()
 		case <-time.After(callTimeout):
-			WriteProblem(w, &fault.Error{Reason: fault.RateLimited, Detail: "too many large batches are under way; try again shortly", RetryAfter: time.Second})
+			WriteProblem(w, errTooManyLargeBatches.New().After(time.Second))
 			return
 		}
 	}

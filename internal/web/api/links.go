@@ -7,7 +7,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/service/accounts"
 	"duan/internal/service/links"
@@ -109,7 +108,7 @@ func (a *API) createLink(ctx context.Context, actor accounts.Actor, in *body[lin
 
 func (a *API) createLinks(ctx context.Context, actor accounts.Actor, in *body[Batch]) (*body[BatchResults], error) {
 	if in.Body.Links == nil {
-		return nil, fault.Errorf(fault.InvalidField, `the body must be {"links":[...]}`).In("links")
+		return nil, errNoLinksInBody.New().In("links")
 	}
 	results, err := a.Links.Create(ctx, actor, in.Body.Links)
 	return answer(batchResults(results), err)

@@ -15,11 +15,13 @@ import (
 
 // Problem is an error as RFC 9457 describes it.
 type Problem struct {
-	Title  string       `json:"title"`
-	Status int          `json:"status"`
-	Detail string       `json:"detail" doc:"The cause, and what to do."`
-	Reason fault.Reason `json:"reason" doc:"A stable name for the kind of failure, such as invalid-url."`
-	Field  string       `json:"field,omitempty" doc:"The field at fault, if there is one."`
+	Title  string        `json:"title"`
+	Status int           `json:"status"`
+	Detail string        `json:"detail" doc:"The cause, and what to do."`
+	Reason fault.Reason  `json:"reason" doc:"A stable name for the kind of failure, such as invalid-url."`
+	Field  string        `json:"field,omitempty" doc:"The field at fault, if there is one."`
+	Cause  fault.Name    `json:"cause,omitempty" doc:"A stable name for exactly what went wrong, such as alias-too-long."`
+	Values []fault.Value `json:"values,omitempty" doc:"The facts that detail names, for a client that words the cause itself."`
 
 	retryAfter time.Duration
 }
@@ -27,13 +29,22 @@ type Problem struct {
 // ProblemOf returns what a client is told of err.
 func ProblemOf(err error) *Problem {
 	e := fault.Explain(err)
-	status := httpx.Status(e.Reason)
-	return &Problem{Title: http.StatusText(status), Status: status, Detail: e.Detail, Reason: e.Reason, Field: e.Field, retryAfter: e.RetryAfter}
+	status := httpx.Status(e.Reason())
+	return &Problem{
+		Title:      http.StatusText(status),
+		Status:     status,
+		Detail:     e.Error(),
+		Reason:     e.Reason(),
+		Field:      e.Field(),
+		Cause:      e.Cause(),
+		Values:     e.Values(),
+		retryAfter: e.RetryAfter(),
+	}
 }
 
 // Err returns the error that p was made from.
 func (p *Problem) Err() *fault.Error {
-	return &fault.Error{Reason: p.Reason, Detail: p.Detail, Field: p.Field}
+	return fault.Received{Cause: p.Cause, Reason: p.Reason, Values: p.Values, Detail: p.Detail, Field: p.Field}.Err()
 }
 
 func (p *Problem) Error() string { return p.Detail }
@@ -86,18 +97,18 @@ func parsingProblem(status int, message string, causes ...error) huma.StatusErro
 	}
 	switch status {
 	case http.StatusRequestEntityTooLarge:
-		return ProblemOf(&fault.Error{Reason: fault.TooLarge, Detail: message})
+		return ProblemOf(errRequestTooLarge.New(message))
 	case http.StatusUnprocessableEntity:
 		return ProblemOf(bodyError(message))
 	default:
-		return ProblemOf(&fault.Error{Reason: fault.Malformed, Detail: message})
+		return ProblemOf(errMalformedRequest.New(message))
 	}
 }
 
 // bodyError tells a body that is not JSON from one with a wrong field.
 func bodyError(message string) *fault.Error {
 	if strings.HasPrefix(message, malformed) {
-		return &fault.Error{Reason: fault.Malformed, Detail: message}
+		return errMalformedRequest.New(message)
 	}
-	return &fault.Error{Reason: fault.InvalidField, Detail: message}
+	return errInvalidRequest.New(message)
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/service/accounts"
 )
@@ -67,11 +66,11 @@ func (in *shortenInput) longURL() (string, error) {
 		}
 	}
 	if err != nil {
-		return "", fault.Errorf(fault.Malformed, "the form cannot be read (%.100v); percent-encode longURL", err)
+		return "", errUnreadableForm.New(err.Error())
 	}
 	for name, values := range form {
 		if name != "longURL" || len(values) > 1 {
-			return "", fault.Errorf(fault.InvalidField, "unknown or repeated field %.60q; if it is part of the URL, percent-encode longURL", name)
+			return "", errUnknownFormField.New(name)
 		}
 	}
 	return form.Get("longURL"), nil

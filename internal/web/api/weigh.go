@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/http"
 
-	"duan/internal/lib/fault"
 	"duan/internal/link"
 )
 
@@ -20,9 +19,9 @@ func weigh(r *http.Request) (*http.Request, error) {
 	data, err := io.ReadAll(io.LimitReader(r.Body, maxBatch+1))
 	switch {
 	case err != nil:
-		return nil, fault.Errorf(fault.Malformed, "the body did not arrive in full; send it again")
+		return nil, errBodyCutShort.New()
 	case len(data) > maxBatch || commas(data) > maxValues:
-		return nil, fault.Errorf(fault.TooLarge, "a batch holds at most %d rows and %d MiB; split it", link.MaxBatch, maxBatch>>20)
+		return nil, errBatchTooHeavy.New(link.MaxBatch, maxBatch>>20)
 	}
 	again := *r
 	again.Body = io.NopCloser(bytes.NewReader(data))

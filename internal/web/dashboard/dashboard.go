@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"duan/internal/lib/clientip"
-	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/service/abuse"
 	"duan/internal/service/accounts"
@@ -108,7 +107,7 @@ func New(services Services) *Dashboard {
 	return d
 }
 
-var errNoPage = fault.Errorf(fault.NotFound, "there is no such page")
+var errNoPage = errNoSuchPage.New()
 
 func (d *Dashboard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
@@ -145,7 +144,7 @@ func (d *Dashboard) serve(w http.ResponseWriter, r *http.Request, needs access, 
 
 func (d *Dashboard) admit(rq *request, needs access) (err error) {
 	if d.origins.Check(rq.Request) != nil {
-		return fault.Errorf(fault.Forbidden, "this form was sent from another site")
+		return errFormFromElsewhere.New()
 	}
 	if needs != anyone {
 		if rq.Session, err = d.Accounts.Resume(rq.Context(), rq.cookie(sessionCookie)); err != nil {
@@ -162,7 +161,7 @@ func (d *Dashboard) admit(rq *request, needs access) (err error) {
 	}
 	rq.Body = http.MaxBytesReader(rq.w, rq.Body, maxForm)
 	if err := rq.ParseForm(); err != nil {
-		return fault.Errorf(fault.TooLarge, "the form is larger than %d KiB, or cannot be read", maxForm>>10)
+		return errFormTooLarge.New(maxForm >> 10)
 	}
 	return nil
 }

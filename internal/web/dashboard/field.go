@@ -29,7 +29,7 @@ func (rq *request) Field(name, kind, label string) field {
 	if kind != "password" && (f.Sent || rq.Method != http.MethodPost) {
 		f.Value = rq.Form.Get(name)
 	}
-	if rq.Problem != nil && rq.Problem.Field == name {
+	if rq.Problem != nil && rq.Problem.Field() == name {
 		f.Error = rq.Place()
 	}
 	return f

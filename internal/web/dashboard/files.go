@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"duan/internal/lib/fault"
 	"duan/internal/lib/sheet"
 	"duan/internal/service/bulk"
 	"duan/internal/service/bulk/jobs"
@@ -33,11 +32,11 @@ func (d *Dashboard) upload(rq *request) error {
 // takeFile streams the form's one file, whose field is named for the kind of job.
 func (d *Dashboard) takeFile(rq *request) (string, error) {
 	if rq.ContentLength > sheet.MaxText+maxForm {
-		return "", fault.Errorf(fault.TooLarge, "the file is larger than %d MiB; split it", sheet.MaxText>>20)
+		return "", sheet.TooLarge()
 	}
 	control, deadline := http.NewResponseController(rq.w), time.Now().Add(uploadTimeout)
 	_, _ = control.SetReadDeadline(deadline), control.SetWriteDeadline(deadline.Add(time.Minute))
-	noFile := fault.Errorf(fault.InvalidField, "choose a file first")
+	noFile := errNoFileChosen.New()
 	parts, err := rq.MultipartReader()
 	if err != nil {
 		return "", noFile

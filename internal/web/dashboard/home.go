@@ -18,7 +18,7 @@ type homeData struct {
 }
 
 func (d *Dashboard) homePage(rq *request) error {
-	data := homeData{Domains: d.Site.Domains(), Unfolded: rq.Problem != nil && rq.Problem.Field != "longURL"}
+	data := homeData{Domains: d.Site.Domains(), Unfolded: rq.Problem != nil && rq.Problem.Field() != "longURL"}
 	if ref := rq.ref(); ref.Code != "" && rq.Problem == nil {
 		made, err := d.Links.Get(rq.Context(), rq.actor(), ref)
 		if err != nil {

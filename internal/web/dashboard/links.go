@@ -49,14 +49,14 @@ func (d *Dashboard) linksPage(rq *request) error {
 func (d *Dashboard) changeSelection(rq *request) error {
 	selected := rq.PostForm["link"]
 	if len(selected) == 0 {
-		rq.fail(fault.Errorf(fault.InvalidField, "tick one or more links first"))
+		rq.fail(errNothingTicked.New())
 	}
 	done := 0
 	for _, name := range selected {
 		domain, code, _ := strings.Cut(name, "/")
 		if err := d.changeSelected(rq, link.Ref{Domain: domain, Code: code}); err != nil {
 			e := fault.Explain(err)
-			rq.fail(fault.Errorf(e.Reason, "%d of %d links were changed, and then %s failed: %s", done, len(selected), code, e.Detail))
+			rq.fail(errPartlyChanged.New(done, len(selected), code, e).Like(e))
 			break
 		}
 		done++

@@ -139,7 +139,7 @@ func (rq *request) goBack() error {
 
 // fail has the page show why a form was refused.
 func (rq *request) fail(err error) {
-	if rq.Problem = fault.Explain(err); rq.Problem.Reason == fault.Unavailable && rq.Context().Err() == nil {
+	if rq.Problem = fault.Explain(err); rq.Problem.Reason() == fault.Unavailable && rq.Context().Err() == nil {
 		rq.d.Log.Error("a page failed", "page", rq.Pattern, "error", err)
 	}
 }
@@ -148,7 +148,7 @@ func (rq *request) status() int {
 	if rq.Problem == nil {
 		return http.StatusOK
 	}
-	return httpx.Status(rq.Problem.Reason)
+	return httpx.Status(rq.Problem.Reason())
 }
 
 func (rq *request) text(name string) string { return strings.TrimSpace(rq.Form.Get(name)) }
@@ -162,7 +162,7 @@ func (rq *request) list(name string) []string {
 func (rq *request) number(name string) (int64, error) {
 	n, err := strconv.ParseInt(cmp.Or(rq.text(name), "0"), 10, 64)
 	if err != nil {
-		return 0, fault.Errorf(fault.InvalidField, "this must be a whole number").In(name)
+		return 0, errNotAWholeNumber.New().In(name)
 	}
 	return n, nil
 }

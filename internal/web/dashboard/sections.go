@@ -147,7 +147,7 @@ func (d *Dashboard) changeBans(rq *request, do, id string) (secret, error) {
 		ban.Host = value
 	}
 	_, err := d.Abuse.AddBan(rq.Context(), rq.actor(), ban)
-	if err != nil && fault.Explain(err).Field == rq.text("kind") {
+	if err != nil && fault.Explain(err).Field() == rq.text("kind") {
 		err = fault.Explain(err).In("banned")
 	}
 	return secret{}, err

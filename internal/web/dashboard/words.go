@@ -70,13 +70,13 @@ var reasons = map[fault.Reason]i18n.Message{
 // Explain puts an error. Its exact cause is known only in English, so in other
 // languages that follows the kind of error.
 func (rq *request) Explain(e *fault.Error) string {
-	if e.Reason == fault.RateLimited {
-		return rq.Language.Say(reasons[e.Reason])
+	if e.Reason() == fault.RateLimited {
+		return rq.Language.Say(reasons[e.Reason()])
 	}
-	first, size := utf8.DecodeRuneInString(e.Detail)
-	detail := string(unicode.ToUpper(first)) + strings.TrimSuffix(e.Detail[size:], ".") + "."
+	first, size := utf8.DecodeRuneInString(e.Error())
+	detail := string(unicode.ToUpper(first)) + strings.TrimSuffix(e.Error()[size:], ".") + "."
 	if rq.Language == i18n.English {
 		return detail
 	}
-	return rq.Language.Say(reasons[e.Reason]) + " " + detail
+	return rq.Language.Say(reasons[e.Reason()]) + " " + detail
 }

@@ -137,7 +137,7 @@ func (m *Manager) drop(unwanted func(*job) bool) {
 
 func (m *Manager) path(id, file string) string { return filepath.Join(m.folder, id, file) }
 
-var errFull = fault.Errorf(fault.TooLarge, "this server holds as many files as it can; remove one of yours, or try later")
+var errFull = errTooManyFiles.New()
 
 func (m *Manager) reserve(actor accounts.Actor, kind Kind, name string) (*job, error) {
 	if mine := m.List(actor); len(mine) >= maxOfUser {
@@ -169,7 +169,7 @@ func (c counted) Write(data []byte) (int, error) {
 	size, err := int64(len(data)), error(nil)
 	switch {
 	case c.j.size+size > sheet.MaxText:
-		err = fault.Errorf(fault.TooLarge, "the file is larger than %d MiB; split it", sheet.MaxText>>20)
+		err = sheet.TooLarge()
 	case c.j.size < 0 || c.m.bytes+size > maxBytes:
 		err = errFull
 	default:
@@ -219,7 +219,7 @@ func (m *Manager) update(change func()) {
 	change()
 }
 
-var errNoJob = fault.Errorf(fault.NotFound, "there is no such job here; a job is kept for a day, and only on the server that took its file")
+var errNoJob = errNoSuchJob.New()
 
 // find needs the lock. Not even an admin sees another's files.
 func (m *Manager) find(actor accounts.Actor, id string) (*job, error) {

@@ -1,0 +1,57 @@
+package link
+
+import "duan/internal/lib/fault"
+
+// The causes of this package's errors. Their names are stable.
+var (
+	errUnknownDomain = fault.Define1[string]("unknown-domain", fault.InvalidField,
+		"{domain:80q} is not one of this service's domains; an admin can add it with `duan domain add`")
+	errBadExpiry = fault.Define1[string]("bad-expiry", fault.InvalidField,
+		"{text:40q} is not an expiry: write a length such as 7d or 12h, a date such as 2030-01-31, or a "+
+			"time such as 2030-01-31T18:00")
+	errBadRate = fault.Define1[string]("bad-rate", fault.InvalidField,
+		"{text:40q} is not a rate: write it like 100/s, 10/m or 5/h")
+	errTextTooLong = fault.Define2[string, int]("text-too-long", fault.InvalidField,
+		"{field} is longer than {max} characters; shorten it")
+	errTextNotUTF8    = fault.Define1[string]("text-not-utf8", fault.InvalidField, "{field} is not valid UTF-8")
+	errTextHasControl = fault.Define1[string]("text-has-control", fault.InvalidField,
+		"{field} holds a control character, such as a line break or tab; remove it")
+	errTooManyTags = fault.Define1[int]("too-many-tags", fault.InvalidField, "a link can have at most {max} tags")
+	errAliasEmpty  = fault.Define("alias-empty", fault.InvalidAlias,
+		"the alias is empty: give at least one character")
+	errAliasNotUTF8 = fault.Define("alias-not-utf8", fault.InvalidAlias, "the alias is not valid UTF-8: convert it")
+	errAliasTooLong = fault.Define2[int, int]("alias-too-long", fault.InvalidAlias,
+		"the alias is too long: it has {bytes} bytes and may have {max}")
+	errAliasBadCharacter = fault.Define1[string]("alias-bad-character", fault.InvalidAlias,
+		"the alias cannot have the character {character} there: use letters, digits, emoji, - _ . ~ and inner /")
+	errAliasReserved = fault.Define1[string]("alias-reserved", fault.InvalidAlias,
+		"the alias {alias:q} is reserved for the service itself: choose another")
+	errAliasBadEnding = fault.Define1[string]("alias-bad-ending", fault.InvalidAlias,
+		"the alias ends in {ending:q}, which is dropped when a link is looked up: remove it")
+	errAliasBadSlashes = fault.Define("alias-bad-slashes", fault.InvalidAlias,
+		"browsers would rewrite the alias: remove any leading /, any //, and any . or .. between slashes")
+	errHostEmpty = fault.Define("host-empty", fault.InvalidURL, "the host is missing: give one like example.com")
+	errBadHost   = fault.Define1[string]("bad-host", fault.InvalidURL,
+		"the host {host:80q} is invalid: give a domain name or an IP address")
+	errNotAURL = fault.Define("not-a-url", fault.InvalidURL,
+		"this is not a URL: start it with a scheme and a host, like https://example.com")
+	errSchemeNotAllowed = fault.Define2[string, string]("scheme-not-allowed", fault.InvalidURL,
+		"the scheme {scheme:40q} is not allowed: use one of {allowed}")
+	errURLWithoutHost = fault.Define1[string]("url-without-host", fault.InvalidURL,
+		"the host is missing: write it like {scheme}://example.com")
+	errURLWithoutAddress = fault.Define1[string]("url-without-address", fault.InvalidURL,
+		"the address is missing after {scheme}:")
+	errURLTooLong = fault.Define1[int]("url-too-long", fault.InvalidURL,
+		"the URL is too long: it may have {kibibytes} KiB once encoded")
+	errURLEmpty   = fault.Define("url-empty", fault.InvalidURL, "the URL is empty: give one like https://example.com")
+	errURLNotUTF8 = fault.Define("url-not-utf8", fault.InvalidURL,
+		"the URL is not valid UTF-8: convert or percent-encode it")
+	errURLHasControl = fault.Define1[string]("url-has-control", fault.InvalidURL,
+		"the URL has the control character {character}: remove or percent-encode it")
+	errURLHasBackslash = fault.Define("url-has-backslash", fault.InvalidURL,
+		"the URL has a backslash in its host: use / to start the path")
+	errURLHasUser = fault.Define("url-has-user", fault.InvalidURL,
+		"the URL has user information before its host: remove everything up to the @")
+	errBadPort = fault.Define1[string]("bad-port", fault.InvalidURL,
+		"the port {port:20q} is invalid: use a number from 1 to 65535")
+)

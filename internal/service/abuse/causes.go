@@ -1,0 +1,19 @@
+package abuse
+
+import "duan/internal/lib/fault"
+
+// The causes of this package's errors. Their names are stable.
+var (
+	errTooManyBans = fault.Define1[int]("too-many-bans", fault.TooLarge,
+		"a batch holds at most {max} bans; split it")
+	errNoSuchBan = fault.Define("no-such-ban", fault.NotFound,
+		"there is no ban with that id; `duan ban list` shows them")
+	errReportedHasNoHost = fault.Define("reported-has-no-host", fault.InvalidField,
+		"this destination has no host; ban it by url")
+	errBadReach          = fault.Define("bad-reach", fault.InvalidField, "by must be code, url, host or user")
+	errBanNeedsOneTarget = fault.Define("ban-needs-one-target", fault.InvalidField,
+		"a ban names exactly one of host, url, code (with its domain) and user")
+	errBanNotAShortURL = fault.Define("ban-not-a-short-url", fault.InvalidField,
+		"that is not one of this service's short URLs; to ban a destination, use url")
+	errImpossibleCode = fault.Define("impossible-code", fault.InvalidField, "no link can have that code")
+)

@@ -1,0 +1,61 @@
+package links
+
+import "duan/internal/lib/fault"
+
+// The causes of this package's errors. Their names are stable.
+var (
+	errNoSuchLink = fault.Define1[string]("no-such-link", fault.NotFound,
+		"there is no link with the code {code:80q}; codes are case-sensitive")
+	errNotAShortURL = fault.Define2[string, string]("not-a-short-url", fault.NotFound,
+		"{url:100q} is not one of this service's short URLs, which start with {base}/")
+	errLinkDeleted      = fault.Define("link-deleted", fault.Conflict, "this link is deleted, and cannot be changed")
+	errDestinationFixed = fault.Define("destination-fixed", fault.Immutable,
+		"a destination cannot be changed unless the server runs with --mutable-links; "+
+			"make a new link and disable this one")
+	errDeleteNotAllowed = fault.Define("delete-not-allowed", fault.Immutable,
+		"a link cannot be deleted unless the server runs with --mutable-links; disable it instead")
+	errBatchTooLarge = fault.Define2[int, int]("batch-too-large", fault.TooLarge,
+		"a batch holds at most {max} links, and this one has {count}; split it")
+	errFieldsNeedKey = fault.Define("fields-need-key", fault.Unauthorized,
+		"without a key, send one longURL and no other field")
+	errUserBanned        = fault.Define("user-banned", fault.Banned, "this user is banned from making links; ask an admin")
+	errAliasBanned       = fault.Define("alias-banned", fault.Banned, "this alias is banned; choose another")
+	errDestinationBanned = fault.Define("destination-banned", fault.Banned,
+		"this destination is banned on this service")
+	errTooManyPasswords = fault.Define1[int]("too-many-passwords", fault.TooLarge,
+		"a batch holds at most {max} different passwords; send this link in another")
+	errExpiryOutOfRange = fault.Define("expiry-out-of-range", fault.InvalidField,
+		"expiresAt must be between the years 1971 and 9000")
+	errNegativeMaxVisits = fault.Define("negative-max-visits", fault.InvalidField,
+		"maxVisits cannot be negative; 0 is no limit")
+	errBadVisitRate         = fault.Define1[*fault.Error]("bad-visit-rate", fault.InvalidField, "visitRate: {why}")
+	errBadRedirect          = fault.Define("bad-redirect", fault.InvalidField, "redirect must be 301, 302, 307 or 308")
+	errForwardQueryNeedsWeb = fault.Define("forward-query-needs-web", fault.InvalidField,
+		"forwardQuery works only with an http or https destination")
+	errPermanentButLimited = fault.Define1[int]("permanent-but-limited", fault.InvalidField,
+		"browsers remember a {status} redirect, so it cannot have an expiry, limit, rate or password; "+
+			"set redirect to 302 or 307")
+	errSecretWithAlias = fault.Define("secret-with-alias", fault.InvalidField,
+		"a secret link gets a random code, so it cannot have an alias")
+	errSchemeNeedsKey = fault.Define("scheme-needs-key", fault.InvalidURL,
+		"without a key, only http and https URLs can be shortened")
+	errIdempotencyKeyTooLong = fault.Define1[int]("idempotency-key-too-long", fault.InvalidField,
+		"idempotencyKey is longer than {max} bytes")
+	errAlreadyShort = fault.Define("already-short", fault.InvalidURL,
+		"this is already one of this service's own short URLs; use it as it is")
+	errImportTooLarge = fault.Define2[int, int]("import-too-large", fault.TooLarge,
+		"an import holds at most {max} links, and this one has {count}; split it")
+	errCodeDeleted = fault.Define1[string]("code-deleted", fault.AliasTaken,
+		"the code {code:q} was deleted here, and is never given out again")
+	errCodeTaken = fault.Define1[string]("code-taken", fault.AliasTaken,
+		"the code {code:q} is taken by a link to somewhere else, which is left as it is")
+	errRecordWithoutCode = fault.Define("record-without-code", fault.InvalidAlias,
+		"the link has no code; for a domain's root, use --home-url")
+	errCodeNotServable = fault.Define1[*fault.Error]("code-not-servable", fault.InvalidAlias,
+		"its code cannot be served here: {why}")
+	errClicksOutOfRange = fault.Define("clicks-out-of-range", fault.InvalidField,
+		"clicks and usedVisits must be from 0 to 2^53")
+	errExpiryPast = fault.Define("expiry-past", fault.InvalidField, "expiresAt is in the past")
+	errAliasTaken = fault.Define1[string]("alias-taken", fault.AliasTaken,
+		"the alias {alias:q} is taken, as it is or in another case; choose another")
+)

@@ -1,0 +1,18 @@
+package stats
+
+import "duan/internal/lib/fault"
+
+// The causes of this package's errors. Their names are stable.
+var (
+	errTooManyPoints = fault.Define1[int]("too-many-points", fault.InvalidField,
+		"that is more than {max} points; ask for a shorter period or a longer interval")
+	errBadInterval = fault.Define("bad-interval", fault.InvalidField, "interval must be hour, day or month")
+	errBadZone     = fault.Define1[string]("bad-zone", fault.InvalidField,
+		"{zone:60q} is not an IANA time zone, such as Europe/Paris")
+	errPeriodBackwards = fault.Define("period-backwards", fault.InvalidField, "from must be before to")
+	errBadFrom         = fault.Define("bad-from", fault.InvalidField,
+		"from must be a length such as 7d or 24h, a date such as 2030-01-31 or a time such as "+
+			"2030-01-31T18:00:00Z, from 1970 on")
+	errBadTo = fault.Define("bad-to", fault.InvalidField,
+		"to must be a date such as 2030-01-31 or a time such as 2030-01-31T18:00:00Z, from 1970 on")
+)
