@@ -9,12 +9,8 @@ import (
 	"duan/internal/store/tally"
 )
 
-const (
-	// maxNames is how many values of a dimension a report names.
-	maxNames = 100
-	// maxHeld bounds the values of a dimension that are held while adding up.
-	maxHeld = 20_000
-)
+// maxHeld bounds the values of a dimension that are held while adding up.
+const maxHeld = 20_000
 
 // sum adds counts up for a report.
 type sum struct {
@@ -52,6 +48,9 @@ func (s *sum) add(c store.Count) {
 }
 
 func (s *sum) count(share tally.Share) {
+	if share.Dimension >= tally.Dimensions { // counted by a newer node
+		return
+	}
 	held := s.shares[share.Dimension]
 	if n := held[share.Name]; n != nil {
 		*n += share.Clicks
@@ -90,8 +89,8 @@ func (s *sum) report() (r Report, err error) {
 		return Report{}, err
 	}
 	r.Covered, r.Clicks, r.Bots = c.covered(), s.Clicks, s.Bots
-	r.Sources, r.Countries = s.largest(tally.Source, maxNames), s.largest(tally.Country, store.GroupShares)
-	r.Devices, r.Browsers = s.largest(tally.Device, maxNames), s.largest(tally.Browser, maxNames)
-	r.Systems, r.Channels = s.largest(tally.System, maxNames), s.largest(tally.Channel, maxNames)
+	for d := range tally.Dimensions {
+		*r.shares(d) = s.largest(d, d.Listed())
+	}
 	return r, nil
 }

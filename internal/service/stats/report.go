@@ -9,6 +9,7 @@ import (
 
 	"duan/internal/lib/csvsafe"
 	"duan/internal/link"
+	"duan/internal/store/tally"
 )
 
 // Covered is the time that an answer really covers, once rounded to what is stored.
@@ -57,10 +58,16 @@ type Breakdown struct {
 
 // Breakdowns returns the report's breakdowns under their names in JSON.
 func (r *Report) Breakdowns() []Breakdown {
-	return []Breakdown{
-		{"sources", r.Sources}, {"countries", r.Countries}, {"devices", r.Devices},
-		{"browsers", r.Browsers}, {"systems", r.Systems}, {"channels", r.Channels},
+	var all []Breakdown
+	for d := range tally.Dimensions {
+		all = append(all, Breakdown{Name: d.Name(), Shares: *r.shares(d)})
 	}
+	return all
+}
+
+// shares returns the field that holds the breakdown by d.
+func (r *Report) shares(d tally.Dimension) *[]Share {
+	return [tally.Dimensions]*[]Share{&r.Sources, &r.Countries, &r.Devices, &r.Browsers, &r.Systems, &r.Channels}[d]
 }
 
 // Ranking is the most clicked links of a period.

@@ -11,21 +11,6 @@ import (
 	"strings"
 )
 
-// Dimension is a way of breaking clicks down. The numbers are stored.
-type Dimension uint8
-
-// The dimensions.
-const (
-	Source Dimension = iota
-	Country
-	Device
-	Browser
-	System
-	Channel
-	// Dimensions is how many there are.
-	Dimensions
-)
-
 // Other is the name under which trimmed values are counted.
 const Other = "other"
 
@@ -88,7 +73,10 @@ func Sum(a, b Tally) Tally {
 // Of returns the shares of one dimension.
 func (t Tally) Of(d Dimension) []Share {
 	from, _ := slices.BinarySearchFunc(t.Shares, Share{Dimension: d}, Compare)
-	to, _ := slices.BinarySearchFunc(t.Shares, Share{Dimension: d + 1}, Compare)
+	to := from
+	for to < len(t.Shares) && t.Shares[to].Dimension == d {
+		to++
+	}
 	return t.Shares[from:to]
 }
 
@@ -99,10 +87,21 @@ func (t Tally) Trim(limit int) Tally {
 		return t
 	}
 	trimmed := Tally{Total: t.Total, Shares: make([]Share, 0, len(t.Shares))}
-	for d := range Dimensions {
-		trimmed.Shares = append(trimmed.Shares, largest(t.Of(d), limit)...)
+	for rest := t.Shares; len(rest) > 0; {
+		shares := firstDimension(rest)
+		trimmed.Shares = append(trimmed.Shares, largest(shares, limit)...)
+		rest = rest[len(shares):]
 	}
 	return trimmed
+}
+
+// firstDimension returns the shares that have the same dimension as the first.
+func firstDimension(shares []Share) []Share {
+	end := 1
+	for end < len(shares) && shares[end].Dimension == shares[0].Dimension {
+		end++
+	}
+	return shares[:end]
 }
 
 func largest(shares []Share, limit int) []Share {
@@ -159,7 +158,7 @@ func Decode(data []byte) ([]Share, error) {
 		dimension := Dimension(data[at])
 		length, n := binary.Uvarint(data[at+1:])
 		at += 1 + n
-		if n <= 0 || dimension >= Dimensions || length > uint64(len(data)-at) {
+		if n <= 0 || length > uint64(len(data)-at) {
 			return nil, errDamaged
 		}
 		name := text[at : at+int(length)]

@@ -144,7 +144,7 @@ func TestDecodeReversesEncodeIntoItsOwnMemory(t *testing.T) {
 }
 
 var damaged = [][]byte{
-	{0}, {0, 1}, {0, 1, 'a'}, {0, 1, 'a', 0x80}, {0, 9, 'a', 1}, {byte(tally.Dimensions), 0, 1},
+	{0}, {0, 1}, {0, 1, 'a'}, {0, 1, 'a', 0x80}, {0, 9, 'a', 1},
 	append([]byte{0}, bytes.Repeat([]byte{0xff}, 11)...),
 }
 
