@@ -64,7 +64,8 @@ func (n *node) followOthers(ctx context.Context) error {
 	n.every(time.Minute, "reading the accounts again", func(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(ctx, cutOffAfter)
 		defer cancel()
-		return n.feed.Reload(ctx, changelog.Users, changelog.Keys, changelog.Domains)
+		// Links and bans can be millions.
+		return n.feed.ReloadExcept(ctx, changelog.Links, changelog.Bans)
 	})
 	return nil
 }

@@ -7,6 +7,8 @@ package changelog
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -50,6 +52,8 @@ const writeTimeout = 10 * time.Second
 // every Follow has returned.
 type Feed struct {
 	followers map[Topic]*follower
+	// topics are the followed ones, in the order in which they were first read.
+	topics []Topic
 	// log is nil if no other node shares the store.
 	log *Log
 }
@@ -60,6 +64,7 @@ func NewFeed() *Feed { return &Feed{followers: make(map[Topic]*follower)} }
 // Follow sets a topic's follower, and has it read everything.
 func (f *Feed) Follow(ctx context.Context, topic Topic, refresh Follower) error {
 	f.followers[topic] = &follower{refresh: refresh}
+	f.topics = append(f.topics, topic)
 	return refresh(ctx, nil)
 }
 
@@ -69,6 +74,9 @@ func (f *Feed) Follow(ctx context.Context, topic Topic, refresh Follower) error 
 // before the write, and again after. If this node dies in between, the others
 // go on reading those things again for as long as the write could take.
 func (f *Feed) Make(ctx context.Context, change Change, write func(context.Context) error) error {
+	if f.followers[change.Topic] == nil {
+		return fmt.Errorf("nothing follows the topic %q, so no node would learn of the change", change.Topic)
+	}
 	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
 	var begun Position
@@ -99,7 +107,7 @@ func isSettled(err error) bool {
 
 func (f *Feed) tell(ctx context.Context, change Change) error {
 	follower := f.followers[change.Topic]
-	if follower == nil {
+	if follower == nil { // a topic of a newer node
 		return nil
 	}
 	follower.mu.Lock()
@@ -107,9 +115,12 @@ func (f *Feed) tell(ctx context.Context, change Change) error {
 	return follower.refresh(ctx, change.Names)
 }
 
-// Reload has the followers of some topics read everything.
-func (f *Feed) Reload(ctx context.Context, topics ...Topic) error {
-	for _, topic := range topics {
+// ReloadExcept has every follower read everything, but those of the excepted topics.
+func (f *Feed) ReloadExcept(ctx context.Context, except ...Topic) error {
+	for _, topic := range f.topics {
+		if slices.Contains(except, topic) {
+			continue
+		}
 		if err := f.tell(ctx, Change{Topic: topic}); err != nil {
 			return err
 		}

@@ -195,7 +195,7 @@ func (l *Log) catchUp(ctx context.Context) error {
 	defer cancel()
 	last, err := l.restart(ctx)
 	if err == nil {
-		err = l.feed.Reload(ctx, Links, Users, Keys, Domains, Bans)
+		err = l.feed.ReloadExcept(ctx)
 	}
 	if err == nil {
 		l.history.reach(last)
