@@ -86,8 +86,9 @@ type Shipment struct {
 	Counts []Count
 }
 
-// Mark is for stores. Given the outcome of reading the sender's record, it
-// reports whether the shipment is new, and returns the record to put with it.
+// Mark helps a store to add a shipment only once. Given the outcome of reading
+// the sender's record, it reports whether the shipment is new, and returns the
+// record to write in the same transaction as its counts.
 func (s Shipment) Mark(stored Record, err error) (mark Record, fresh bool, _ error) {
 	var last int64
 	if err == nil {

@@ -5,30 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+
+	"duan/internal/lib/unknown"
 )
-
-// Kind is a family of small records.
-type Kind string
-
-// The kinds of record. Their names are stored.
-const (
-	KindSystem  Kind = "system"
-	KindCounter Kind = "counter"
-	KindNode    Kind = "node"
-	KindKey     Kind = "key"
-	KindBan     Kind = "ban"
-	KindDomain  Kind = "domain"
-	KindAudit   Kind = "audit"
-	KindReport  Kind = "report"
-	KindChange  Kind = "change"
-	KindSignIn  Kind = "sign-in"
-	// KindSender holds each sender's last shipment number, in decimal. The
-	// store writes these itself, in AddCounts.
-	KindSender Kind = "sender"
-)
-
-// Kinds lists every kind. One that is left out is not copied to another store.
-var Kinds = []Kind{KindSystem, KindCounter, KindNode, KindKey, KindSignIn, KindBan, KindDomain, KindAudit, KindReport, KindChange, KindSender}
 
 // Record is a small document that is changed by compare-and-swap.
 type Record struct {
@@ -88,8 +67,17 @@ func Decode[T any](r Record) (T, error) {
 
 // Encode returns a new record with a JSON body.
 func Encode[T any](kind Kind, name string, body T) (Record, error) {
-	data, err := json.Marshal(body)
-	return Record{Kind: kind, Name: name, Body: data}, err
+	return rewrite(Record{Kind: kind, Name: name}, &body)
+}
+
+// rewrite returns r with a new body, and with the members of its old body that
+// this program does not know.
+func rewrite[T any](r Record, body *T) (_ Record, err error) {
+	if err := r.Kind.check(); err != nil {
+		return Record{}, err
+	}
+	r.Body, err = unknown.Keep(r.Body, body)
+	return r, err
 }
 
 // ErrUnchanged is for a change passed to Modify to say that nothing is to be
@@ -98,7 +86,7 @@ var ErrUnchanged = errors.New("unchanged")
 
 // Modify applies change to a record's JSON body, which is zero if the record is
 // absent, and starts again whenever someone else got there first. It returns
-// the body as it then stands.
+// the body as it then stands. Members that T has no field for are kept.
 func Modify[T any](ctx context.Context, s Records, kind Kind, name string, change func(body *T) error) (T, error) {
 	for {
 		var body T
@@ -114,11 +102,10 @@ func Modify[T any](ctx context.Context, s Records, kind Kind, name string, chang
 		} else if err != nil {
 			return body, err
 		}
-		next, err := Encode(kind, name, body)
+		next, err := rewrite(Record{Kind: kind, Name: name, Version: old.Version, Body: old.Body}, &body)
 		if err != nil {
 			return body, err
 		}
-		next.Version = old.Version
 		if err := s.PutRecord(ctx, next); !errors.Is(err, ErrConflict) {
 			return body, err
 		}
@@ -169,6 +156,3 @@ func Prune(ctx context.Context, s Records, kind Kind, unwanted func(Record) bool
 		return s.DeleteRecords(ctx, kind, names...)
 	})
 }
-
-// ChangeLogRecord is the system record that holds the id of the log of changes.
-const ChangeLogRecord = "changes"

@@ -1,0 +1,46 @@
+package store
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Kind is a family of small records. Its name is stored.
+type Kind string
+
+// The kinds of record.
+var (
+	KindSystem  = newKind("system")
+	KindCounter = newKind("counter")
+	KindNode    = newKind("node")
+	KindKey     = newKind("key")
+	KindSignIn  = newKind("sign-in")
+	KindBan     = newKind("ban")
+	KindDomain  = newKind("domain")
+	KindAudit   = newKind("audit")
+	KindReport  = newKind("report")
+	KindChange  = newKind("change")
+	// KindSender holds each sender's last shipment number, in decimal. The
+	// store writes these itself, in AddCounts.
+	KindSender = newKind("sender")
+)
+
+// ChangeLogRecord is the system record that holds the id of the log of changes.
+const ChangeLogRecord = "changes"
+
+// Kinds lists the kinds above, which are those that `duan copy` copies.
+var Kinds []Kind
+
+func newKind(name string) Kind {
+	Kinds = append(Kinds, Kind(name))
+	return Kind(name)
+}
+
+// check refuses a kind that was made in any other way, since a copy of the
+// store would lack its records.
+func (k Kind) check() error {
+	if !slices.Contains(Kinds, k) {
+		return fmt.Errorf("%q is not among store.Kinds", k)
+	}
+	return nil
+}

@@ -1,0 +1,51 @@
+package store_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"duan/internal/store"
+	"duan/internal/store/sqlstore"
+)
+
+type counter struct {
+	Next int `json:"next"`
+}
+
+func openStore(t *testing.T) store.Store {
+	db, err := sqlstore.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "duan.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { db.Close() })
+	return db
+}
+
+func advance(c *counter) error {
+	c.Next++
+	return nil
+}
+
+func TestModifyKeepsTheMembersOfANewerRelease(t *testing.T) {
+	db := openStore(t)
+	newer := store.Record{Kind: store.KindCounter, Name: "n", Body: []byte(`{"next":1,"later":true}`)}
+	if err := db.PutRecord(t.Context(), newer); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := store.Modify(t.Context(), db, newer.Kind, newer.Name, advance); err != nil {
+		t.Fatal(err)
+	}
+	got, err := db.GetRecord(t.Context(), newer.Kind, newer.Name)
+	if want := `{"later":true,"next":2}`; err != nil || string(got.Body) != want {
+		t.Errorf("got %s, %v; want %s", got.Body, err, want)
+	}
+}
+
+func TestAKindThatCopyWouldMissCannotBeWritten(t *testing.T) {
+	if _, err := store.Modify(t.Context(), openStore(t), "unlisted", "n", advance); err == nil {
+		t.Error("Modify took it")
+	}
+	if _, err := store.Encode("unlisted", "n", counter{}); err == nil {
+		t.Error("Encode took it")
+	}
+}
