@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"reflect"
-	"time"
 
 	"duan/internal/link"
 )
@@ -49,39 +48,22 @@ func (t *Target) edit(ctx context.Context, console Console, edit link.Edit) erro
 
 type editCommand struct {
 	Target
-	LongURL   *string   `name:"long-url" aliases:"url" placeholder:"URL" help:"A new destination. The server needs --mutable-links."`
-	Title     *string   `help:"A new title; empty to remove it."`
-	Tags      *[]string `aliases:"tag" placeholder:"TAG" help:"New tags, in place of the old; empty to remove them."`
-	Redirect  *int      `placeholder:"STATUS" help:"301, 302, 307 or 308."`
-	ExpiresAt *string   `aliases:"expires" placeholder:"WHEN" help:"A length such as 7d, a date, a time, or never."`
-	MaxVisits *int64    `placeholder:"N" help:"How many people get through; 0 for no limit."`
-	VisitRate *string   `placeholder:"RATE" help:"The most visits, such as 100/s; or none."`
-	Password  *string   `help:"What visitors must type first; empty to remove it."`
+	LongURL  *string     `name:"long-url" aliases:"url" placeholder:"URL" help:"A new destination. The server needs --mutable-links."`
+	Changes  changeFlags `embed:""`
+	Password *string     `help:"What visitors must type first; empty to remove it."`
 }
 
 func (c *editCommand) Run(ctx context.Context, console Console) error {
-	edit := link.Edit{
-		LongURL: c.LongURL, Title: given(c.Title), Tags: given(c.Tags), Redirect: c.Redirect,
-		MaxVisits: given(c.MaxVisits), VisitRate: given(c.VisitRate), Password: given(c.Password),
+	edit, err := c.Changes.edit()
+	if err != nil {
+		return usageError{err}
 	}
-	if c.ExpiresAt != nil {
-		at, err := link.ParseExpiry(*c.ExpiresAt, time.Now())
-		if err != nil {
-			return usageError{err}
-		}
-		edit.ExpiresAt = link.Some(at)
-	}
+	edit.LongURL = c.LongURL
+	edit.Password = given(c.Password)
 	if reflect.ValueOf(edit).IsZero() {
 		return usagef("nothing to change; `duan edit --help` lists what can be")
 	}
 	return c.edit(ctx, console, edit)
-}
-
-func given[T any](flag *T) link.Optional[T] {
-	if flag == nil {
-		return link.Optional[T]{}
-	}
-	return link.Some(*flag)
 }
 
 type disableCommand struct{ Target }

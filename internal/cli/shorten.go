@@ -19,34 +19,31 @@ import (
 const maxBatchBytes = 2 << 20
 
 type shortenCommand struct {
-	URLs           []string `arg:"" name:"url" optional:"" sep:"none" help:"Destinations. With none, they are read from standard input, one a line."`
-	Alias          string   `placeholder:"CODE" help:"A code of your own choosing."`
-	Domain         string   `placeholder:"HOST" help:"A short domain other than the default."`
-	Channel        string   `help:"Where the link is sent, such as sms."`
-	Title          string   `help:"A title, for your own use."`
-	Tags           []string `aliases:"tag" placeholder:"TAG" help:"Tags, separated by commas."`
-	Redirect       int      `placeholder:"STATUS" help:"301, 302, 307 or 308."`
-	ForwardQuery   bool     `help:"Append each visit's query to the destination."`
-	ExpiresAt      string   `aliases:"expires" placeholder:"WHEN" help:"When the link stops: a length such as 7d or 12h, a date (at its end), or a time."`
-	MaxVisits      int64    `placeholder:"N" help:"How many people get through."`
-	VisitRate      string   `placeholder:"RATE" help:"The most visits, such as 100/s."`
-	Password       string   `help:"What visitors must type first."`
-	Secret         bool     `help:"Use a random code of 16 characters, which cannot be guessed."`
-	Reuse          bool     `default:"true" negatable:"" help:"Return the existing link for the same request, if the server reuses links."`
-	IdempotencyKey string   `placeholder:"KEY" help:"Sent again, it returns the same link."`
+	URLs           []string     `arg:"" name:"url" optional:"" sep:"none" help:"Destinations. With none, they are read from standard input, one a line."`
+	Alias          string       `placeholder:"CODE" help:"A code of your own choosing."`
+	Domain         string       `placeholder:"HOST" help:"A short domain other than the default."`
+	Channel        string       `help:"Where the link is sent, such as sms."`
+	Settings       settingFlags `embed:""`
+	Password       string       `help:"What visitors must type first."`
+	Secret         bool         `help:"Use a random code of 16 characters, which cannot be guessed."`
+	Reuse          bool         `default:"true" negatable:"" help:"Return the existing link for the same request, if the server reuses links."`
+	IdempotencyKey string       `placeholder:"KEY" help:"Sent again, it returns the same link."`
 	Remote
 }
 
 func (c *shortenCommand) request() (r link.Request, err error) {
 	r = link.Request{
-		Alias: c.Alias, Domain: c.Domain, Channel: c.Channel, Title: c.Title, Tags: c.Tags,
-		Redirect: c.Redirect, ForwardQuery: c.ForwardQuery, Secret: c.Secret, IdempotencyKey: c.IdempotencyKey,
-		MaxVisits: c.MaxVisits, VisitRate: c.VisitRate, Password: c.Password,
+		Alias:          c.Alias,
+		Domain:         c.Domain,
+		Channel:        c.Channel,
+		Password:       c.Password,
+		Secret:         c.Secret,
+		IdempotencyKey: c.IdempotencyKey,
 	}
 	if !c.Reuse {
 		r.Reuse = new(false)
 	}
-	r.ExpiresAt, err = link.ParseExpiry(c.ExpiresAt, time.Now())
+	r.Settings, err = c.Settings.settings()
 	return r, err
 }
 

@@ -6,6 +6,19 @@ import "duan/internal/lib/fault"
 var (
 	errUnknownDomain = fault.Define1[string]("unknown-domain", fault.InvalidField,
 		"{domain:80q} is not one of this service's domains; an admin can add it with `duan domain add`")
+	errExpiryOutOfRange = fault.Define("expiry-out-of-range", fault.InvalidField,
+		"expiresAt must be between the years 1971 and 9000")
+	errNegativeMaxVisits = fault.Define("negative-max-visits", fault.InvalidField,
+		"maxVisits cannot be negative; 0 is no limit")
+	errBadVisitRate         = fault.Define1[*fault.Error]("bad-visit-rate", fault.InvalidField, "visitRate: {why}")
+	errBadRedirect          = fault.Define("bad-redirect", fault.InvalidField, "redirect must be 301, 302, 307 or 308")
+	errForwardQueryNeedsWeb = fault.Define("forward-query-needs-web", fault.InvalidField,
+		"forwardQuery works only with an http or https destination")
+	errPermanentButLimited = fault.Define1[int]("permanent-but-limited", fault.InvalidField,
+		"browsers remember a {status} redirect, so it cannot have an expiry, limit, rate or password; "+
+			"set redirect to 302 or 307")
+	errLinkTooNew = fault.Define("link-too-new", fault.Unavailable,
+		"this link has settings that only a newer version of duan knows; upgrade this node")
 	errBadExpiry = fault.Define1[string]("bad-expiry", fault.InvalidField,
 		"{text:40q} is not an expiry: write a length such as 7d or 12h, a date such as 2030-01-31, or a "+
 			"time such as 2030-01-31T18:00")

@@ -222,3 +222,8 @@ func cleanAuthority(authority string) (string, error) {
 	}
 	return host + authority[len(typed):], nil
 }
+
+// IsWeb reports whether a cleaned URL is http or https.
+func IsWeb(longURL string) bool {
+	return strings.HasPrefix(longURL, "https:") || strings.HasPrefix(longURL, "http:")
+}

@@ -27,50 +27,6 @@ type Link struct {
 	Used int64
 }
 
-// Options are the fields that are only ever read together with their link.
-// Their JSON form is part of the stored format.
-type Options struct {
-	Title string   `json:"title,omitempty"`
-	Tags  []string `json:"tags,omitempty"`
-	// Redirect is the HTTP status. 0 stands for 302, so that a plain link has
-	// no options at all.
-	Redirect     int       `json:"redirect,omitempty"`
-	ForwardQuery bool      `json:"forward,omitempty"`
-	ExpiresAt    time.Time `json:"expires,omitzero"`
-	MaxVisits    int64     `json:"max,omitempty"`
-	VisitRate    Rate      `json:"rate,omitzero"`
-	PasswordHash string    `json:"password,omitempty"`
-	// Alias is set when a person chose the code.
-	Alias    bool `json:"alias,omitempty"`
-	Disabled bool `json:"disabled,omitempty"`
-	// Deleted links stay in the store, so that their code is never used again.
-	Deleted        bool  `json:"deleted,omitempty"`
-	ImportedClicks int64 `json:"imported,omitempty"`
-}
-
-// IsZero reports whether no option is set.
-func (o *Options) IsZero() bool {
-	return o.Title == "" && len(o.Tags) == 0 && o.Redirect == 0 && !o.ForwardQuery && !o.Limited() &&
-		!o.Alias && !o.Disabled && !o.Deleted && o.ImportedClicks == 0
-}
-
-// Limited reports whether some visits are turned away, in which case browsers
-// must not remember the redirect.
-func (o *Options) Limited() bool {
-	return !o.ExpiresAt.IsZero() || o.MaxVisits > 0 || !o.VisitRate.IsZero() || o.PasswordHash != ""
-}
-
-// Hidden reports whether the destination is kept from all who are not let through.
-func (o *Options) Hidden() bool { return o.MaxVisits > 0 || o.PasswordHash != "" }
-
-// RedirectStatus returns the HTTP status that visitors get.
-func (o *Options) RedirectStatus() int {
-	if o.Redirect == 0 {
-		return 302
-	}
-	return o.Redirect
-}
-
 // Status says whether a link redirects and, if not, why.
 type Status string
 

@@ -35,6 +35,9 @@ func ParseRate(text string) (Rate, error) {
 func (r Rate) IsZero() bool { return r.Count == 0 }
 
 func (r Rate) String() string {
+	if r.IsZero() {
+		return ""
+	}
 	for unit, per := range rateUnits {
 		if per == r.Per {
 			return strconv.Itoa(r.Count) + "/" + unit

@@ -4,24 +4,18 @@ import "time"
 
 // Record is a link as it is exported and imported: all that restores it.
 type Record struct {
-	Code         string    `json:"code"`
-	Domain       string    `json:"domain,omitempty" doc:"A link lands on the default domain unless this, or the host of shortURL, is one of the service's."`
-	ShortURL     string    `json:"shortURL,omitempty"`
-	LongURL      string    `json:"longURL"`
-	Title        string    `json:"title,omitempty"`
-	Tags         []string  `json:"tags,omitempty"`
+	Code     string `json:"code"`
+	Domain   string `json:"domain,omitempty" doc:"A link lands on the default domain unless this, or the host of shortURL, is one of the service's."`
+	ShortURL string `json:"shortURL,omitempty"`
+	LongURL  string `json:"longURL"`
+	Settings
 	Channel      string    `json:"channel,omitempty"`
 	Clicks       int64     `json:"clicks,omitempty" doc:"All clicks by people, counted or imported. An import shows them as importedClicks."`
 	CreatedAt    time.Time `json:"createdAt,omitzero" required:"false"`
 	Owner        string    `json:"owner,omitempty" doc:"An import adds this user, as a member, if there is none. By default, whoever imports."`
-	ExpiresAt    time.Time `json:"expiresAt,omitzero" required:"false"`
-	MaxVisits    int64     `json:"maxVisits,omitempty"`
 	UsedVisits   int64     `json:"usedVisits,omitempty"`
-	VisitRate    string    `json:"visitRate,omitempty"`
 	HasPassword  bool      `json:"hasPassword,omitempty" doc:"Without passwordHash, the link is imported disabled."`
 	PasswordHash string    `json:"passwordHash,omitempty" doc:"Argon2id. Exported only to an admin's full key."`
-	Redirect     int       `json:"redirect,omitempty"`
-	ForwardQuery bool      `json:"forwardQuery,omitempty"`
 	Disabled     bool      `json:"disabled,omitempty"`
 	Banned       bool      `json:"banned,omitempty" doc:"The link is imported disabled."`
 	Deleted      bool      `json:"deleted,omitempty"`

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -64,22 +63,6 @@ func (r *Row) Same(other *Row) bool {
 
 // Position returns the row's place in a listing.
 func (r *Row) Position() Position { return Position{CreatedAt: r.CreatedAt, ID: r.ID} }
-
-// EncodeOptions returns the stored form of the row's options: nil if it has none.
-func (r *Row) EncodeOptions() ([]byte, error) {
-	if r.IsZero() {
-		return nil, nil
-	}
-	return json.Marshal(&r.Options)
-}
-
-// DecodeOptions is the reverse of EncodeOptions.
-func (r *Row) DecodeOptions(data []byte) error {
-	if len(data) == 0 {
-		return nil
-	}
-	return json.Unmarshal(data, &r.Options)
-}
 
 // Position is a place in the order of listings: by creation time and then by
 // id, both descending.

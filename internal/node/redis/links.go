@@ -55,7 +55,8 @@ func (l *Links) Load(ctx context.Context, ref link.Ref) (*store.Row, error) {
 	readAt := l.Log.Position()
 	row, err := l.Store.Get(ctx, id)
 	// Using up a visit is not logged, so such links are always read from the store.
-	if err != nil || row.MaxVisits > 0 {
+	// So are links with unknown options, which a newer node must not find missing.
+	if err != nil || row.MaxVisits > 0 || row.Newer != "" {
 		return row, err
 	}
 	if data, err := json.Marshal(cachedLink{ReadAt: readAt, Link: row.Link, Version: row.Version}); err == nil {

@@ -163,8 +163,13 @@ func (c *converter) code(e *entry, shortURL string) (string, error) {
 // and what could not be carried over.
 func (c *converter) records(e *entry) (records []link.Record, notes []string, err error) {
 	r := link.Record{
-		ShortURL: e.cells[fieldShortURL].URL(), LongURL: e.cells[fieldURL].URL(), Channel: e.text(fieldChannel), Tags: e.tags,
-		Title: cmp.Or(e.text(fieldTitle), e.text(fieldDescription)), VisitRate: e.text(fieldVisitRate), PasswordHash: e.text(fieldPasswordHash),
+		ShortURL: e.cells[fieldShortURL].URL(), LongURL: e.cells[fieldURL].URL(), Channel: e.text(fieldChannel),
+		PasswordHash: e.text(fieldPasswordHash),
+		Settings: link.Settings{
+			Title:     cmp.Or(e.text(fieldTitle), e.text(fieldDescription)),
+			Tags:      e.tags,
+			VisitRate: e.text(fieldVisitRate),
+		},
 	}
 	if err := e.flags(&r); err != nil {
 		return nil, nil, err

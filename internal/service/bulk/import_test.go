@@ -39,20 +39,20 @@ func TestEachFormatIsRecognised(t *testing.T) {
 	}{
 		"Shlink": {`"createdAt","domain","shortCode","shortUrl","longUrl","title","tags","visits"
 "2025-03-01T09:30:00+01:00","x.example","go/%E6%98%A5","https://x.example/go/%E6%98%A5","https://example.org/a","T","one|two",12`,
-			[]link.Record{{Code: "春", ShortURL: "https://x.example/go/%E6%98%A5", LongURL: target, Title: "T", Tags: []string{"one", "two"}, Clicks: 12, CreatedAt: made}}},
+			[]link.Record{{Code: "春", ShortURL: "https://x.example/go/%E6%98%A5", LongURL: target, Clicks: 12, CreatedAt: made, Settings: link.Settings{Title: "T", Tags: []string{"one", "two"}}}}},
 		"Dub": {"Short link,Destination URL,Clicks,Created at,Link ID,Tags,Archived\nhttps://x.example/aB,https://example.org/a,12,2025-03-01T08:30:00.000Z,l1,\"'+one, two\",No",
-			[]link.Record{{Code: "aB", ShortURL: "https://x.example/aB", LongURL: target, Tags: []string{"+one", "two"}, Clicks: 12, CreatedAt: made}}},
+			[]link.Record{{Code: "aB", ShortURL: "https://x.example/aB", LongURL: target, Clicks: 12, CreatedAt: made, Settings: link.Settings{Tags: []string{"+one", "two"}}}}},
 		"Bitly": {"Link,Custom Link,Date created,Title,Destination URL,Engagements,Status\nx.example/3a,x.example/sale,2025-03-01 08:30:00,,https://example.org/a,\"1,200\",Active",
 			[]link.Record{{Code: "3a", ShortURL: "x.example/3a", LongURL: target, Clicks: 1200, CreatedAt: made}, {Code: "sale", ShortURL: "x.example/sale", LongURL: target, CreatedAt: made}}},
 		"the YOURLS plugin": {"source,target,hits\r\n/007/,https://example.org/a,1.2E+01\r\n", []link.Record{{Code: "007", LongURL: target, Clicks: 12}}},
 		"an empty file":     {"", nil},
 		"a Chinese table":   {"短码;长链接;点击量\na;https://example.org/a;１２", []link.Record{{Code: "a", LongURL: target, Clicks: 12}}},
-		"a dump":            {oneDump, []link.Record{{Code: "a", LongURL: target, Title: "It's ),( 'x'; -- y"}}},
-		"a dump with CRs":   {strings.ReplaceAll(oneDump, "\n", "\r"), []link.Record{{Code: "a", LongURL: target, Title: "It's ),( 'x'; -- y"}}},
+		"a dump":            {oneDump, []link.Record{{Code: "a", LongURL: target, Settings: link.Settings{Title: "It's ),( 'x'; -- y"}}}},
+		"a dump with CRs":   {strings.ReplaceAll(oneDump, "\n", "\r"), []link.Record{{Code: "a", LongURL: target, Settings: link.Settings{Title: "It's ),( 'x'; -- y"}}}},
 		"a dump of data": {"INSERT INTO db.links (`url`, `keyword`, `title`) VALUES ('https://example.org/a', 0x6162, NULL);",
 			[]link.Record{{Code: "ab", LongURL: target}}},
 		"JSON with keys like containers": {`[{"link_id":7,"data":{"x":1},"code":"a","url":"https://example.org/a","meta":{"maxVisits":5}}]`,
-			[]link.Record{{Code: "a", LongURL: target, MaxVisits: 5}}},
+			[]link.Record{{Code: "a", LongURL: target, Settings: link.Settings{MaxVisits: 5}}}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			j := load(t, c.text)
@@ -118,7 +118,7 @@ func FuzzJSON(f *testing.F) {
 		title, err := json.Marshal(text)
 		must(t, err)
 		line := fmt.Sprintf(`{"title":%s,"code":"a","url":"b"}`+"\n", title)
-		want := link.Record{Code: "a", LongURL: "b", Title: strings.TrimSpace(text)}
+		want := link.Record{Code: "a", LongURL: "b", Settings: link.Settings{Title: strings.TrimSpace(text)}}
 		load(t, line+line).wantRecords(t, want, want)
 	})
 }

@@ -196,8 +196,8 @@ func (p *Plan) requests(row *sheet.Row, reuses bool) (_ []link.Request, err erro
 	}
 	o, cell := &p.options, func(f field) sheet.Cell { return p.layout.cell(row, f) }
 	r := link.Request{
-		LongURL: cell(fieldURL).URL(), Alias: cell(fieldAlias).Text, Domain: o.Domain, Channel: cell(fieldChannel).Text,
-		Title: strings.Join(strings.Fields(cell(fieldTitle).Text), " "), MaxVisits: o.MaxVisits, Secret: o.Secret,
+		LongURL: cell(fieldURL).URL(), Alias: cell(fieldAlias).Text, Domain: o.Domain, Channel: cell(fieldChannel).Text, Secret: o.Secret,
+		Settings: link.Settings{Title: strings.Join(strings.Fields(cell(fieldTitle).Text), " "), MaxVisits: o.MaxVisits},
 	}
 	if r.Tags, err = link.CleanTags(slices.Concat(splitTags(cell(fieldTags).Text), o.Tags)); err != nil {
 		return nil, err

@@ -24,17 +24,6 @@ var (
 		"this destination is banned on this service")
 	errTooManyPasswords = fault.Define1[int]("too-many-passwords", fault.TooLarge,
 		"a batch holds at most {max} different passwords; send this link in another")
-	errExpiryOutOfRange = fault.Define("expiry-out-of-range", fault.InvalidField,
-		"expiresAt must be between the years 1971 and 9000")
-	errNegativeMaxVisits = fault.Define("negative-max-visits", fault.InvalidField,
-		"maxVisits cannot be negative; 0 is no limit")
-	errBadVisitRate         = fault.Define1[*fault.Error]("bad-visit-rate", fault.InvalidField, "visitRate: {why}")
-	errBadRedirect          = fault.Define("bad-redirect", fault.InvalidField, "redirect must be 301, 302, 307 or 308")
-	errForwardQueryNeedsWeb = fault.Define("forward-query-needs-web", fault.InvalidField,
-		"forwardQuery works only with an http or https destination")
-	errPermanentButLimited = fault.Define1[int]("permanent-but-limited", fault.InvalidField,
-		"browsers remember a {status} redirect, so it cannot have an expiry, limit, rate or password; "+
-			"set redirect to 302 or 307")
 	errSecretWithAlias = fault.Define("secret-with-alias", fault.InvalidField,
 		"a secret link gets a random code, so it cannot have an alias")
 	errSchemeNeedsKey = fault.Define("scheme-needs-key", fault.InvalidURL,

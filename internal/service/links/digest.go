@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"slices"
+	"time"
 
 	"duan/internal/link"
 	"duan/internal/store"
@@ -51,7 +52,23 @@ func (d *digester) digest(l *link.Link) store.Digest {
 	for _, text := range append([]string{l.Domain, alias, l.Channel, l.Title}, tags...) {
 		data = append(binary.AppendUvarint(data, uint64(len(text))), text...)
 	}
+	data = append(data, laterOptions(l.Options)...)
 	return store.Digest{Destination: d.destination(l.LongURL), Request: half(data)}
+}
+
+// laterOptions returns the stored form of the options that format 1 lacks, so
+// that a new option counts for reuse without being named here. A link that has
+// none of them keeps the digest that it had in format 1.
+func laterOptions(o link.Options) []byte {
+	o.Title, o.Tags, o.Redirect, o.ForwardQuery = "", nil, 0, false
+	o.ExpiresAt, o.MaxVisits, o.VisitRate, o.PasswordHash = time.Time{}, 0, link.Rate{}, ""
+	o.Alias, o.Disabled, o.Deleted, o.ImportedClicks = false, false, false, 0
+	data, _ := store.EncodeOptions(&o) // these were read from JSON, or have been checked
+	if data == nil {
+		return nil
+	}
+	// No tag is empty, so a zero byte cannot be taken for one.
+	return append([]byte{0}, data...)
 }
 
 func (d *digester) token(owner link.Owner, key string) store.Token {

@@ -26,18 +26,37 @@ func (s *Service) Export(ctx context.Context, actor accounts.Actor, filter link.
 			return err
 		}
 		records := make([]link.Record, len(rows))
-		for i, v := range views {
-			records[i] = link.Record{
-				Code: v.Code, Domain: v.Domain, ShortURL: v.ShortURL, LongURL: v.LongURL, Title: v.Title, Tags: v.Tags, Channel: v.Channel,
-				Clicks: v.Clicks + v.ImportedClicks, CreatedAt: v.CreatedAt, Owner: v.Owner, ExpiresAt: v.ExpiresAt,
-				MaxVisits: v.MaxVisits, UsedVisits: rows[i].Used, VisitRate: v.VisitRate, HasPassword: v.HasPassword,
-				Redirect: v.Redirect, ForwardQuery: v.ForwardQuery,
-				Disabled: rows[i].Disabled, Banned: v.Status == link.StatusBanned, Deleted: rows[i].Deleted, ExactCase: rows[i].Fold == "",
+		for i := range rows {
+			// The export would lack a restriction that this program does not know.
+			if err := rows[i].CheckFormat(); err != nil {
+				return err
 			}
+			records[i] = exported(rows[i], &views[i])
 			if withHashes {
 				records[i].PasswordHash = rows[i].PasswordHash
 			}
 		}
 		return write(records)
 	})
+}
+
+// exported returns a link's record, without its password's hash.
+func exported(row *store.Row, v *link.View) link.Record {
+	return link.Record{
+		Code:        v.Code,
+		Domain:      v.Domain,
+		ShortURL:    v.ShortURL,
+		LongURL:     v.LongURL,
+		Settings:    row.Settings(),
+		Channel:     v.Channel,
+		Clicks:      v.Clicks + v.ImportedClicks,
+		CreatedAt:   v.CreatedAt,
+		Owner:       v.Owner,
+		UsedVisits:  row.Used,
+		HasPassword: v.HasPassword,
+		Disabled:    row.Disabled,
+		Banned:      v.Status == link.StatusBanned,
+		Deleted:     row.Deleted,
+		ExactCase:   row.Fold == "",
+	}
 }

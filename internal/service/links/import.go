@@ -1,7 +1,6 @@
 package links
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -151,17 +150,13 @@ func (s *Service) readRecord(a *arrival, r *link.Record) (err error) {
 	if s.Reuse == ReuseAlways {
 		a.Digest.Destination = s.digester.destination(l.LongURL)
 	}
-	a.label(r)
 	if err := a.restrict(r); err != nil {
 		return err
 	}
 	if s.Bans.Match(l) != 0 {
 		a.note("a ban on this service stops it")
 	}
-	if err := setRedirect(l, cmp.Or(r.Redirect, s.defaultRedirect(l))); err != nil {
-		return err
-	}
-	return consistent(l)
+	return l.Set(a.fitLabels(r.Settings), s.Redirect)
 }
 
 // place puts a link on its own domain if that is one of ours.
@@ -176,35 +171,45 @@ func (s *Service) place(a *arrival, r *link.Record) {
 	}
 }
 
-// label makes a title and tags fit, since neither is worth losing a link for.
-func (a *arrival) label(r *link.Record) {
-	fit := func(what, text string, limit int) string {
-		line := []rune(strings.TrimSpace(strings.Map(func(r rune) rune {
-			if unicode.IsControl(r) {
-				return ' '
-			}
-			return r
-		}, text)))
-		if len(line) > limit {
-			a.note("%s was cut to %d characters", what, limit)
-		}
-		return strings.TrimSpace(string(line[:min(len(line), limit)]))
-	}
-	a.Title = fit("its title", r.Title, link.MaxTitle)
-	for _, tag := range r.Tags {
-		if tag = fit("a tag", tag, link.MaxLabel); tag == "" || slices.Contains(a.Tags, tag) {
+// fitLabels makes a title and tags fit, since neither is worth losing a link for.
+func (a *arrival) fitLabels(given link.Settings) link.Settings {
+	fitted := given
+	fitted.Title = a.fit("its title", given.Title, link.MaxTitle)
+	fitted.Tags = nil
+	for _, tag := range given.Tags {
+		tag = a.fit("a tag", tag, link.MaxLabel)
+		if tag == "" || slices.Contains(fitted.Tags, tag) {
 			continue
-		} else if len(a.Tags) == link.MaxTags {
+		}
+		if len(fitted.Tags) == link.MaxTags {
 			a.note("only its first %d tags were kept", link.MaxTags)
 			break
 		}
-		a.Tags = append(a.Tags, tag)
+		fitted.Tags = append(fitted.Tags, tag)
 	}
+	return fitted
+}
+
+// fit returns text as one line of at most limit characters.
+func (a *arrival) fit(what, text string, limit int) string {
+	text = strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
+	line := []rune(strings.TrimSpace(text))
+	if len(line) > limit {
+		a.note("%s was cut to %d characters", what, limit)
+		line = line[:limit]
+	}
+	return strings.TrimSpace(string(line))
 }
 
 // restrict never lets a link come in more open than it was.
 func (a *arrival) restrict(r *link.Record) error {
-	a.ForwardQuery, a.Disabled, a.PasswordHash = r.ForwardQuery, r.Disabled, r.PasswordHash
+	a.Disabled = r.Disabled
+	a.PasswordHash = r.PasswordHash
 	if r.Banned {
 		a.Disabled = true
 		a.note("it was banned, so it is disabled")
@@ -217,5 +222,5 @@ func (a *arrival) restrict(r *link.Record) error {
 		a.Disabled = true
 		a.note("it had a password that the export lacks, so it is disabled; set one, and enable it")
 	}
-	return limit(&a.Link, &link.Edit{ExpiresAt: link.Some(r.ExpiresAt), MaxVisits: link.Some(r.MaxVisits), VisitRate: link.Some(r.VisitRate)})
+	return nil
 }

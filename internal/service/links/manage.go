@@ -88,7 +88,7 @@ func (s *Service) Edit(ctx context.Context, actor accounts.Actor, ref link.Ref, 
 	return s.show(ctx, row, err)
 }
 
-func (s *Service) apply(l *link.Link, edit link.Edit) (err error) {
+func (s *Service) apply(l *link.Link, edit link.Edit) error {
 	if l.Deleted {
 		return errLinkDeleted.New()
 	}
@@ -105,28 +105,10 @@ func (s *Service) apply(l *link.Link, edit link.Edit) (err error) {
 		}
 		l.LongURL = longURL
 	}
-	if edit.Title.Set {
-		if l.Title, err = link.CleanText("title", edit.Title.Value, link.MaxTitle); err != nil {
-			return err
-		}
-	}
-	if edit.Tags.Set {
-		if l.Tags, err = link.CleanTags(edit.Tags.Value); err != nil {
-			return err
-		}
-	}
 	if edit.Disabled != nil {
 		l.Disabled = *edit.Disabled
 	}
-	if edit.Redirect != nil {
-		if err := setRedirect(l, *edit.Redirect); err != nil {
-			return err
-		}
-	}
-	if err := limit(l, &edit); err != nil {
-		return err
-	}
-	return consistent(l)
+	return l.Apply(&edit)
 }
 
 // Delete erases a link's destination and description. Its code stays taken and
@@ -147,6 +129,9 @@ func (s *Service) change(ctx context.Context, actor accounts.Actor, ref link.Ref
 	for {
 		row, err := s.find(ctx, actor, accounts.Full, ref)
 		if err != nil {
+			return nil, err
+		}
+		if err := row.CheckFormat(); err != nil {
 			return nil, err
 		}
 		old := row.Link

@@ -143,18 +143,20 @@ func (s *Service) status(l *link.Link) link.Status { return l.Status(s.Now(), s.
 
 func (s *Service) view(l *link.Link, total tally.Total) link.View {
 	v := link.View{
-		Code: l.Code, ShortURL: s.Site.ShortURL(l.Ref), LongURL: l.LongURL, Domain: l.Domain,
-		Channel: l.Channel, Title: l.Title, Tags: l.Tags, Redirect: l.RedirectStatus(), ForwardQuery: l.ForwardQuery,
-		ExpiresAt: l.ExpiresAt, MaxVisits: l.MaxVisits, HasPassword: l.PasswordHash != "",
-		Owner: s.Accounts.Name(l.Owner), CreatedAt: l.CreatedAt, Status: s.status(l),
-		Clicks: total.Clicks, Bots: total.Bots, ImportedClicks: l.ImportedClicks,
+		Code:           l.Code,
+		ShortURL:       s.Site.ShortURL(l.Ref),
+		LongURL:        l.LongURL,
+		Domain:         l.Domain,
+		Channel:        l.Channel,
+		HasPassword:    l.PasswordHash != "",
+		Owner:          s.Accounts.Name(l.Owner),
+		CreatedAt:      l.CreatedAt,
+		Status:         s.status(l),
+		Clicks:         total.Clicks,
+		Bots:           total.Bots,
+		ImportedClicks: l.ImportedClicks,
 	}
-	if v.Tags == nil {
-		v.Tags = []string{}
-	}
-	if !l.VisitRate.IsZero() {
-		v.VisitRate = l.VisitRate.String()
-	}
+	v.Show(l.Settings())
 	return v
 }
 

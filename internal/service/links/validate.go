@@ -1,9 +1,7 @@
 package links
 
 import (
-	"cmp"
 	"context"
-	"errors"
 
 	"duan/internal/link"
 	"duan/internal/service/accounts"
@@ -28,7 +26,7 @@ func (s *Service) newJob(ctx context.Context, actor accounts.Actor, r *link.Requ
 		}
 		l.Alias, j.row.Fold = true, store.FoldOf(l.Ref)
 	}
-	if actor.ID == accounts.AnonymousID && !isWeb(l.LongURL) {
+	if actor.ID == accounts.AnonymousID && !link.IsWeb(l.LongURL) {
 		return nil, errSchemeNeedsKey.New().In("longURL")
 	}
 	if err := refuseBanned(s.Bans.Match(l)); err != nil {
@@ -37,7 +35,7 @@ func (s *Service) newJob(ctx context.Context, actor accounts.Actor, r *link.Requ
 	if l.PasswordHash, err = passwords.hash(ctx, r.Password); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(setRedirect(l, cmp.Or(r.Redirect, s.defaultRedirect(l))), consistent(l)); err != nil {
+	if err := l.Set(r.Settings, s.Redirect); err != nil {
 		return nil, err
 	}
 	if len(r.IdempotencyKey) > maxIdempotencyKey {
@@ -59,7 +57,7 @@ func (s *Service) newJob(ctx context.Context, actor accounts.Actor, r *link.Requ
 	return j, nil
 }
 
-// describe copies into l, once checked, the fields that need no more than that.
+// describe checks the destination, domain and channel, and copies them into l.
 func (s *Service) describe(l *link.Link, r *link.Request) (err error) {
 	if l.LongURL, err = s.destination(r.LongURL); err != nil {
 		return err
@@ -70,14 +68,7 @@ func (s *Service) describe(l *link.Link, r *link.Request) (err error) {
 	if l.Channel, err = link.CleanText("channel", r.Channel, link.MaxLabel); err != nil {
 		return err
 	}
-	if l.Title, err = link.CleanText("title", r.Title, link.MaxTitle); err != nil {
-		return err
-	}
-	if l.Tags, err = link.CleanTags(r.Tags); err != nil {
-		return err
-	}
-	l.ForwardQuery = r.ForwardQuery
-	return limit(l, &link.Edit{ExpiresAt: link.Some(r.ExpiresAt), MaxVisits: link.Some(r.MaxVisits), VisitRate: link.Some(r.VisitRate)})
+	return nil
 }
 
 func (s *Service) destination(input string) (string, error) {

@@ -67,7 +67,7 @@ func BenchmarkYearOfManyLinks(b *testing.B) {
 	w := newWorld(b, today)
 	requests := make([]link.Request, 100_000)
 	for i := range requests {
-		requests[i] = link.Request{LongURL: fmt.Sprint("https://example.com/", i), Channel: "sms", Tags: []string{"spring"}}
+		requests[i] = link.Request{LongURL: fmt.Sprint("https://example.com/", i), Channel: "sms", Settings: link.Settings{Tags: []string{"spring"}}}
 	}
 	w.yearOf(2_000_000, w.create(admin, requests...))
 	channel, tag := stats.Group{Channel: "sms"}, stats.Group{Tag: "spring"}

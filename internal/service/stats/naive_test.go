@@ -50,8 +50,8 @@ func newHistory(t *testing.T, now time.Time) *history {
 	h.owners = []accounts.Actor{admin, {ID: 7, Role: accounts.Member, Scope: accounts.Full}}
 	for i := range 16 {
 		h.rows = append(h.rows, h.create(h.owners[i%2], link.Request{
-			LongURL: fmt.Sprint("https://example.com/", i%3), Title: fmt.Sprint(i), Channel: pick(random, "", "mail", "sms"),
-			Tags: pick(random, nil, []string{"a"}, []string{"a", "b"}),
+			LongURL: fmt.Sprint("https://example.com/", i%3), Channel: pick(random, "", "mail", "sms"),
+			Settings: link.Settings{Title: fmt.Sprint(i), Tags: pick(random, nil, []string{"a"}, []string{"a", "b"})},
 		})...)
 	}
 	for i := range 3000 {

@@ -112,7 +112,7 @@ func TestOldClicksTakeOneCountADay(t *testing.T) {
 
 func TestCSVHoldsNoFormula(t *testing.T) {
 	report := stats.Report{Sources: []stats.Share{{Name: "=1+1", Clicks: 2}, {Name: "a;@b", Clicks: 1}}}
-	ranking := stats.Ranking{Links: []stats.Ranked{{Link: link.View{Title: "+1, \"a\"", Channel: "-x"}}}}
+	ranking := stats.Ranking{Links: []stats.Ranked{{Link: link.View{Settings: link.Settings{Title: "+1, \"a\""}, Channel: "-x"}}}}
 	var out strings.Builder
 	must(t, errors.Join(report.WriteCSV(&out), ranking.WriteCSV(&out)))
 	for _, line := range []string{"sources,'=1+1,2\n", "sources,a;'@b,1\n", `,,"'+1, ""a""",'-x,0,0` + "\n"} {

@@ -31,6 +31,9 @@ func (s *Service) destination(v *Visit, entry *cache.Entry) string {
 
 // follow answers a visit to a link that exists.
 func (s *Service) follow(ctx context.Context, v *Visit, entry *cache.Entry) Answer {
+	if err := entry.CheckFormat(); err != nil {
+		return s.refusal(err)
+	}
 	answer := Answer{Status: entry.RedirectStatus(), Location: s.destination(v, entry)}
 	if answer.Location == "" {
 		return gone

@@ -11,6 +11,9 @@ import (
 
 // preview shows where a link goes, and takes reports of abuse. It counts nothing.
 func (s *Service) preview(ctx context.Context, v *Visit, entry *cache.Entry) Answer {
+	if err := entry.CheckFormat(); err != nil {
+		return s.refusal(err)
+	}
 	destination := s.destination(v, entry)
 	if destination == "" {
 		return gone

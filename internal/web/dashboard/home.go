@@ -46,8 +46,13 @@ func (d *Dashboard) shorten(rq *request) error {
 func (d *Dashboard) makeLink(rq *request) (_ link.View, err error) {
 	r := link.Request{
 		LongURL: rq.Form.Get("longURL"), Alias: rq.text("alias"), Domain: rq.text("domain"), Channel: rq.text("channel"),
-		Title: rq.text("title"), Tags: rq.list("tags"), VisitRate: rq.text("visitRate"), Password: rq.Form.Get("password"),
-		ForwardQuery: rq.checked("forwardQuery"), Secret: rq.checked("secret"),
+		Password: rq.Form.Get("password"), Secret: rq.checked("secret"),
+		Settings: link.Settings{
+			Title:        rq.text("title"),
+			Tags:         rq.list("tags"),
+			VisitRate:    rq.text("visitRate"),
+			ForwardQuery: rq.checked("forwardQuery"),
+		},
 	}
 	if r.ExpiresAt, err = link.ParseExpiry(rq.text("expiresAt"), rq.now()); err != nil {
 		return link.View{}, err

@@ -1,0 +1,120 @@
+package e2e
+
+import (
+	"encoding/json"
+	"net/http"
+	"reflect"
+	"strings"
+	"testing"
+
+	model "duan/internal/link"
+)
+
+// settingSample is a value for one of a link's settings.
+type settingSample struct {
+	json string
+	flag string
+	// limits is set if the setting turns some visits away.
+	limits bool
+}
+
+// settingSamples needs an entry for each field of link.Settings, by its JSON name.
+var settingSamples = map[string]settingSample{
+	"title":        {json: `"春季"`, flag: "--title=春季"},
+	"tags":         {json: `["a","b"]`, flag: "--tags=a,b"},
+	"redirect":     {json: `307`, flag: "--redirect=307"},
+	"forwardQuery": {json: `true`, flag: "--forward-query"},
+	"expiresAt":    {json: `"2999-01-31T18:00:00Z"`, flag: "--expires-at=2999-01-31T18:00:00Z", limits: true},
+	"maxVisits":    {json: `5`, flag: "--max-visits=5", limits: true},
+	"visitRate":    {json: `"9/s"`, flag: "--visit-rate=9/s", limits: true},
+}
+
+// setting is one field of link.Settings, with its sample.
+type setting struct {
+	settingSample
+	name string
+}
+
+func allSettings(t *testing.T) []setting {
+	var all []setting
+	for field := range reflect.TypeFor[model.Settings]().Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		sample, found := settingSamples[name]
+		if !found {
+			t.Fatalf("settingSamples lacks %q", name)
+		}
+		all = append(all, setting{settingSample: sample, name: name})
+	}
+	return all
+}
+
+func (f setting) member() string { return `"` + f.name + `":` + f.json }
+
+func (f setting) request() string {
+	return `{"longURL":"` + example(f.name) + `",` + f.member() + `}`
+}
+
+// wantSetting reads a link from the store, and checks that it has the sample.
+func (s *server) wantSetting(how, code string, f setting) {
+	s.t.Helper()
+	got := fetch[map[string]json.RawMessage](s.client, linkPath(code))[f.name]
+	if string(got) != f.json {
+		s.t.Errorf("after %s, %s is %s, want %s", how, f.name, got, f.json)
+	}
+}
+
+func TestEachSettingAloneIsStoredReusedAndExported(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	create := func(body string) string {
+		return decode[link](t, s.mustCall(http.MethodPost, "/links", body).body).Code
+	}
+	settings := allSettings(t)
+	made := make([]string, len(settings))
+	for i, f := range settings {
+		plain := s.create(newLink{LongURL: example(f.name)})
+		made[i] = create(f.request())
+		s.wantSetting("a create", made[i], f)
+		if made[i] == plain.Code {
+			t.Errorf("a request with %s was given the link without it", f.name)
+		}
+		// A limit on visits is each recipient's own, so such links are never shared.
+		if reused := create(f.request()) == made[i]; reused == (f.name == "maxVisits") {
+			t.Errorf("with %s, reused is %t", f.name, reused)
+		}
+		s.mustCall(http.MethodPatch, linkPath(plain.Code), "{"+f.member()+"}")
+		s.wantSetting("an edit", plain.Code, f)
+	}
+	for _, format := range []string{"jsonl", "csv"} {
+		other := startServer(t)
+		other.shell.run(exitDone, "import", other.shell.file("links."+format, s.exported("--format", format)))
+		for i, f := range settings {
+			other.wantSetting("an import of "+format, made[i], f)
+		}
+	}
+}
+
+func TestEachSettingHasAFlagOnShortenAndEdit(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	for _, f := range allSettings(t) {
+		made := decode[link](t, s.shell.run(exitDone, "shorten", "--json", f.flag, example(f.name)).stdout)
+		s.wantSetting("duan shorten", made.Code, f)
+		plain := s.create(newLink{LongURL: example(f.name)})
+		s.shell.run(exitDone, "edit", plain.Code, f.flag)
+		s.wantSetting("duan edit", plain.Code, f)
+	}
+}
+
+// The visit path enforces limits only on the links that say that they have one,
+// and the same answer keeps them from being permanent.
+func TestEachSettingThatTurnsVisitsAwayRulesOutAPermanentRedirect(t *testing.T) {
+	t.Parallel()
+	s := startServer(t, "--redirect", "301")
+	for _, f := range allSettings(t) {
+		made := decode[link](t, s.mustCall(http.MethodPost, "/links", f.request()).body)
+		if temporary := made.Redirect == http.StatusFound; temporary != f.limits {
+			t.Errorf("with %s the redirect is %d", f.name, made.Redirect)
+		}
+	}
+}

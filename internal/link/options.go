@@ -1,0 +1,59 @@
+package link
+
+import "time"
+
+// Format is the newest stored format whose links this program can serve.
+const Format = 2
+
+// Options are the fields that are only ever read together with their link.
+// Their JSON form is part of the stored format, and leaves out what is not set.
+type Options struct {
+	Title string   `json:"title,omitempty"`
+	Tags  []string `json:"tags,omitempty"`
+	// Redirect is the HTTP status. 0 stands for 302, so that a plain link has
+	// no options at all.
+	Redirect     int       `json:"redirect,omitempty"`
+	ForwardQuery bool      `json:"forward,omitempty"`
+	ExpiresAt    time.Time `json:"expires,omitzero"`
+	MaxVisits    int64     `json:"max,omitempty"`
+	VisitRate    Rate      `json:"rate,omitzero"`
+	PasswordHash string    `json:"password,omitempty"`
+	// Alias is set when a person chose the code.
+	Alias    bool `json:"alias,omitempty"`
+	Disabled bool `json:"disabled,omitempty"`
+	// Deleted links stay in the store, so that their code is never used again.
+	Deleted        bool  `json:"deleted,omitempty"`
+	ImportedClicks int64 `json:"imported,omitempty"`
+
+	// Needs is the least Format that may serve the link. A release sets it on a
+	// link that has a restriction which earlier releases would skip.
+	Needs int `json:"needs,omitempty"`
+	// Newer is the options as they were stored, if they have members that this
+	// program does not know. The store writes those members back.
+	Newer string `json:"-"`
+}
+
+// CheckFormat returns an error if only a newer program may serve the link.
+func (o *Options) CheckFormat() error {
+	if o.Needs > Format {
+		return errLinkTooNew.New().After(time.Second)
+	}
+	return nil
+}
+
+// Limited reports whether some visits are turned away, in which case browsers
+// must not remember the redirect.
+func (o *Options) Limited() bool {
+	return !o.ExpiresAt.IsZero() || o.MaxVisits > 0 || !o.VisitRate.IsZero() || o.PasswordHash != ""
+}
+
+// Hidden reports whether the destination is kept from all who are not let through.
+func (o *Options) Hidden() bool { return o.MaxVisits > 0 || o.PasswordHash != "" }
+
+// RedirectStatus returns the HTTP status that visitors get.
+func (o *Options) RedirectStatus() int {
+	if o.Redirect == 0 {
+		return 302
+	}
+	return o.Redirect
+}

@@ -1,0 +1,39 @@
+package store
+
+import (
+	"bytes"
+	"encoding/json"
+	"reflect"
+
+	"duan/internal/lib/unknown"
+	"duan/internal/link"
+)
+
+// EncodeOptions returns the stored form of options: nil if none is set.
+func EncodeOptions(o *link.Options) ([]byte, error) {
+	if reflect.ValueOf(o).Elem().IsZero() {
+		return nil, nil
+	}
+	data, err := unknown.Keep([]byte(o.Newer), o)
+	if err != nil || string(data) == "{}" {
+		return nil, err
+	}
+	return data, nil
+}
+
+// EncodeOptions returns the stored form of the row's options.
+func (r *Row) EncodeOptions() ([]byte, error) { return EncodeOptions(&r.Options) }
+
+// DecodeOptions is the reverse of EncodeOptions.
+func (r *Row) DecodeOptions(data []byte) error {
+	if len(data) == 0 {
+		return nil
+	}
+	strict := json.NewDecoder(bytes.NewReader(data))
+	strict.DisallowUnknownFields()
+	if strict.Decode(&r.Options) == nil {
+		return nil
+	}
+	r.Options = link.Options{Newer: string(data)}
+	return json.Unmarshal(data, &r.Options)
+}
