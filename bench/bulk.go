@@ -30,7 +30,7 @@ func bulk(ctx context.Context, r rig) (found report, err error) {
 	if err != nil || !strings.Contains(string(printed), fmt.Sprintf(" %d new links", r.rows)) {
 		return found, errors.Join(err, fmt.Errorf("duan bulk did not make every link: %.2000s", printed))
 	}
-	serverCPU, err := d.cpuTime()
+	serverCPU, err := d.CPUTime()
 	if err != nil {
 		return found, err
 	}

@@ -48,11 +48,6 @@ func (c call) do(ctx context.Context) (http.Header, []byte, error) {
 	return response.Header, body, err
 }
 
-func answersOK(ctx context.Context, url string) bool {
-	_, _, err := call{method: http.MethodGet, url: url, want: http.StatusOK}.do(ctx)
-	return err == nil
-}
-
 // visitAll checks that each link leads to its destination, which also fills the
 // server's cache.
 func visitAll(ctx context.Context, origin string, links []made) error {

@@ -17,19 +17,24 @@ func creates(ctx context.Context, r rig) (found report, err error) {
 	if found.duan, err = createRounds(ctx, d); err != nil {
 		return found, err
 	}
+	found.checked, err = d.checkCreates(ctx, answered(found.duan))
+	return found, err
+}
+
+// checkCreates compares the links acknowledged with those stored after a clean stop.
+func (d *duan) checkCreates(ctx context.Context, acknowledged int64) (string, error) {
 	if err := d.restart(ctx); err != nil {
-		return found, err
+		return "", err
 	}
 	stored, err := d.totals(ctx)
 	if err != nil {
-		return found, err
+		return "", err
 	}
-	counts := fmt.Sprintf("%d links stored, %d acknowledged", stored.links, answered(found.duan))
-	if !r.accountsFor(answered(found.duan), stored.links) {
-		return found, fmt.Errorf("the counts disagree: %s", counts)
+	counts := fmt.Sprintf("%d links stored, %d acknowledged", stored.links, acknowledged)
+	if !d.rig.accountsFor(acknowledged, stored.links) {
+		return "", fmt.Errorf("the counts disagree: %s", counts)
 	}
-	found.checked = "Every answer was 201, and counts agree: " + counts + "."
-	return found, nil
+	return "Every answer was 201, and counts agree: " + counts + ".", nil
 }
 
 // createLoad shortens URLs of 100 bytes that no earlier round has.

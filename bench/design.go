@@ -67,9 +67,9 @@ var design = onEach(func(ctx context.Context, in installation) (string, error) {
 	})
 	group.Go(func() (err error) { repeated, err = repeats.run(running, hold); return err })
 	if err := group.Wait(); err != nil {
-		return "", in.failure(err.Error())
+		return "", in.Failure(err.Error())
 	}
-	after, err := in.cpuTime()
+	after, err := in.CPUTime()
 	if err != nil {
 		return "", err
 	}
@@ -77,7 +77,7 @@ var design = onEach(func(ctx context.Context, in installation) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	memory, err := in.peakMemory()
+	memory, err := in.PeakMemory()
 	if err != nil {
 		return "", err
 	}

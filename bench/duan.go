@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -44,12 +45,15 @@ func (d *duan) start(ctx context.Context) error {
 		"serve", "--data", d.rig.path("data"), "--admin-key", d.key,
 		"--listen", d.addresses[mainListener], "--public-listen", d.addresses[publicListener],
 	}, d.rig.serveFlags...)
-	started, err := startServer(ctx, d.rig, "duan", d.origin(mainListener)+"/-/readyz", d.rig.binary, args...)
+	started, err := startServer(ctx, d.rig, d.rig.name, d.addresses[mainListener], d.rig.binary, args...)
 	if err == nil {
 		d.process = started
 	}
 	return err
 }
+
+// stop asks for a clean stop and waits for it.
+func (d *duan) stop() error { return d.Stop(syscall.SIGTERM) }
 
 // restart stops cleanly and starts again on the same store.
 func (d *duan) restart(ctx context.Context) error {
@@ -61,7 +65,7 @@ func (d *duan) restart(ctx context.Context) error {
 }
 
 // close ends whichever process is current, so it can be deferred over a restart.
-func (d *duan) close() { d.kill() }
+func (d *duan) close() { d.Kill() }
 
 func (d *duan) origin(l listener) string { return "http://" + d.addresses[l] }
 
@@ -104,7 +108,7 @@ func (d *duan) await(ctx context.Context, series string, want int64, within time
 		if got, err := d.metric(ctx, series); err != nil || got == want {
 			return err
 		} else if time.Since(start) > within {
-			return d.failure(fmt.Sprintf("has %s at %d, not %d", series, got, want))
+			return d.Failure(fmt.Sprintf("has %s at %d, not %d", series, got, want))
 		}
 	}
 }

@@ -34,7 +34,7 @@ var latency = warmed(publicListener, func(ctx context.Context, d *duan, links []
 	if err != nil {
 		return 0, err
 	}
-	defer nginx.kill()
+	defer nginx.Kill()
 	floor, err := visitStream(r, origin[len("http://"):], links).run(ctx, length)
 	if err == nil {
 		found.note("The visits alone, on nginx: %v.", floor)

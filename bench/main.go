@@ -15,7 +15,6 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"slices"
@@ -23,6 +22,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"duan/internal/testlab/launch"
 )
 
 // scenario is one thing to measure. It starts and stops its own servers, and
@@ -69,6 +70,8 @@ type rig struct {
 	outage, soak, spread, mixed  time.Duration
 	binary, dir, keep            string
 	serveFlags                   []string
+	// name is what logs call binary, and beside is a binary to compare it with.
+	name, beside string
 }
 
 func (r rig) path(name string) string { return filepath.Join(r.dir, name) }
@@ -109,6 +112,7 @@ func parseFlags() (r rig, chosen []scenario, err error) {
 	flag.StringVar(&r.serverCore, "server-core", "0", "core to pin the servers to, or several, such as 0,1")
 	flag.StringVar(&r.clientCore, "client-core", "1", "core to pin the clients to")
 	flag.StringVar(&r.binary, "binary", "", "a built duan (default: build this checkout)")
+	flag.StringVar(&r.beside, "beside", "", "another built duan, to take turns with in public, main and create")
 	flag.StringVar(&r.dir, "dir", os.TempDir(), "where to keep the stores; on tmpfs, commits cost nothing")
 	flag.Usage = func() {
 		log.Print("Usage: go run ./bench [flags] [-- flags for duan serve]\n\nScenarios:")
@@ -120,6 +124,7 @@ func parseFlags() (r rig, chosen []scenario, err error) {
 	}
 	flag.Parse()
 	r.serveFlags = flag.Args()
+	r.name = "duan"
 
 	if min(r.links, r.agents, r.seconds, r.rounds, r.connections, r.rate, r.rows) < 1 || r.referrers < 0 {
 		return r, nil, errors.New("-links, -agents, -seconds, -rounds, -connections, -rate and -rows must be at least 1, and -referrers at least 0")
@@ -139,7 +144,15 @@ func parseFlags() (r rig, chosen []scenario, err error) {
 		if i < 0 {
 			return r, nil, fmt.Errorf("there is no scenario %q: choose from %s", name, strings.Join(all, ", "))
 		}
-		chosen = append(chosen, scenarios[i])
+		s := scenarios[i]
+		if r.beside != "" {
+			prepare, found := comparisons[name]
+			if !found {
+				return r, nil, fmt.Errorf("-beside cannot run %s: give -scenarios from public, main and create", name)
+			}
+			s.run = compare(prepare)
+		}
+		chosen = append(chosen, s)
 	}
 	return r, chosen, nil
 }
@@ -159,7 +172,7 @@ func run(r rig, chosen []scenario) (err error) {
 
 	if r.binary == "" {
 		r.binary = filepath.Join(root, "duan")
-		if err := build(ctx, r.binary); err != nil {
+		if err := launch.BuildDuan(ctx, r.binary, "CGO_ENABLED=0"); err != nil {
 			return err
 		}
 	}
@@ -183,15 +196,6 @@ func run(r rig, chosen []scenario) (err error) {
 		if err := errors.Join(err, found.print(os.Stdout, s, r)); err != nil {
 			return fmt.Errorf("%s: %w", s.name, err)
 		}
-	}
-	return nil
-}
-
-func build(ctx context.Context, binary string) error {
-	cmd := exec.CommandContext(ctx, "go", "build", "-o", binary, "duan/cmd/duan")
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("building duan: %w\n%s", err, output)
 	}
 	return nil
 }

@@ -71,7 +71,7 @@ func mixed(ctx context.Context, r rig) (found report, err error) {
 		})
 	}
 	if err := group.Wait(); err != nil {
-		return found, d.failure(err.Error())
+		return found, d.Failure(err.Error())
 	}
 	for i, name := range []string{"Visits to popular links", "Visits spread evenly", "Creates"} {
 		found.note("%s: %v.", name, sent[i])

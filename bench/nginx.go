@@ -55,7 +55,7 @@ func startNginx(ctx context.Context, r rig, links []made) (p *process, origin st
 		program = "/usr/sbin/nginx" // Debian leaves this folder out of users' PATH.
 	}
 	origin = "http://" + addresses[0]
-	p, err = startServer(ctx, r, "nginx", origin+"/-/readyz", program, "-e", "stderr", "-p", r.dir, "-c", r.path("nginx.conf"))
+	p, err = startServer(ctx, r, "nginx", addresses[0], program, "-e", "stderr", "-p", r.dir, "-c", r.path("nginx.conf"))
 	return p, origin, err
 }
 

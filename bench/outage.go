@@ -17,9 +17,9 @@ var outage = warmed(publicListener, func(ctx context.Context, d *duan, links []m
 	var before, during, backlog int64
 	err := withStoreLocked(ctx, d, func() error {
 		var errs [4]error
-		before, errs[0] = d.peakMemory()
+		before, errs[0] = d.PeakMemory()
 		sent, errs[1] = visits.run(ctx, d.rig.outage)
-		during, errs[2] = d.peakMemory()
+		during, errs[2] = d.PeakMemory()
 		backlog, errs[3] = d.metric(ctx, backlogMetric)
 		return errors.Join(errs[:]...)
 	})
@@ -32,7 +32,7 @@ var outage = warmed(publicListener, func(ctx context.Context, d *duan, links []m
 		return 0, err
 	}
 	found.note("The journal held %.0f MB, and was in the store %.1f s after its return.", megabytes(backlog), time.Since(returned).Seconds())
-	after, err := d.peakMemory()
+	after, err := d.PeakMemory()
 	if err != nil {
 		return 0, err
 	}
@@ -59,5 +59,5 @@ func awaitClicks(ctx context.Context, d *duan, want int64) error {
 			return err
 		}
 	}
-	return d.failure("did not catch up")
+	return d.Failure("did not catch up")
 }

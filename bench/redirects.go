@@ -10,7 +10,7 @@ func redirects(l listener) func(context.Context, rig) (report, error) {
 		if err != nil {
 			return 0, err
 		}
-		defer c.nginx.kill()
+		defer c.nginx.Kill()
 		found.nginx, found.duan, err = c.takeTurns(ctx, l)
 		return answered(found.duan), err
 	})
@@ -32,7 +32,7 @@ func newContest(ctx context.Context, d *duan, links []made) (c contest, err erro
 		return c, err
 	}
 	if err = visitAll(ctx, c.nginxOrigin, links[:1]); err != nil {
-		c.nginx.kill()
+		c.nginx.Kill()
 	}
 	return c, err
 }

@@ -12,6 +12,8 @@ import (
 type report struct {
 	// nginx is empty where there is nothing to compare with.
 	nginx, duan []round
+	// beside is the rounds of the -beside binary, if there is one.
+	beside []round
 	// notes are the figures that have no place in the table.
 	notes []string
 	// checked says what was verified.
@@ -38,7 +40,11 @@ func sorted(rounds []round, figure func(round) float64) (values []float64) {
 }
 
 func median(rounds []round, figure func(round) float64) float64 {
-	values := sorted(rounds, figure)
+	return middle(sorted(rounds, figure))
+}
+
+// middle returns the median of sorted values.
+func middle(values []float64) float64 {
 	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
 
@@ -93,6 +99,9 @@ func (found report) printTable(out io.Writer) error {
 		found.printRow(table, "nginx", found.nginx)
 	}
 	found.printRow(table, "duan", found.duan)
+	if len(found.beside) > 0 {
+		found.printRow(table, "beside", found.beside)
+	}
 	return table.Flush()
 }
 

@@ -66,8 +66,8 @@ func (d *duan) createBatch(ctx context.Context, first, n int, keep func(made)) e
 }
 
 // warmed returns a scenario that starts with every link visited once through a
-// listener. It restarts after making them, so that peak memory is that of serving.
-// work returns how many more redirects it received, which the store must account for.
+// listener. work returns how many more redirects it received, which the store
+// must account for.
 func warmed(l listener, work func(ctx context.Context, d *duan, links []made, found *report) (int64, error)) func(context.Context, rig) (report, error) {
 	return func(ctx context.Context, r rig) (found report, err error) {
 		d, err := startDuan(ctx, r)
@@ -75,14 +75,8 @@ func warmed(l listener, work func(ctx context.Context, d *duan, links []made, fo
 			return found, err
 		}
 		defer d.close()
-		links, err := d.seed(ctx, r.links)
+		links, err := d.seedAndWarm(ctx, l)
 		if err != nil {
-			return found, err
-		}
-		if err := d.restart(ctx); err != nil {
-			return found, err
-		}
-		if err := d.warm(ctx, l, links); err != nil {
 			return found, err
 		}
 		received, err := work(ctx, d, links, &found)
@@ -92,6 +86,19 @@ func warmed(l listener, work func(ctx context.Context, d *duan, links []made, fo
 		found.checked, err = checkClicks(ctx, d, int64(len(links))+received)
 		return found, err
 	}
+}
+
+// seedAndWarm makes the rig's links, and visits each once. It restarts in
+// between, so that peak memory is that of serving.
+func (d *duan) seedAndWarm(ctx context.Context, l listener) ([]made, error) {
+	links, err := d.seed(ctx, d.rig.links)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.restart(ctx); err != nil {
+		return nil, err
+	}
+	return links, d.warm(ctx, l, links)
 }
 
 // warm brings links into the cache, and waits until their clicks are stored.

@@ -50,7 +50,7 @@ func shards(ctx context.Context, r rig) (found report, err error) {
 
 // costOf returns the server's CPU time for each request of a stream.
 func costOf(ctx context.Context, d *duan, s stream, length time.Duration) (time.Duration, error) {
-	before, err := d.cpuTime()
+	before, err := d.CPUTime()
 	if err != nil {
 		return 0, err
 	}
@@ -58,6 +58,6 @@ func costOf(ctx context.Context, d *duan, s stream, length time.Duration) (time.
 	if err != nil {
 		return 0, err
 	}
-	after, err := d.cpuTime()
+	after, err := d.CPUTime()
 	return ((after - before) / time.Duration(sent.requests())).Round(time.Microsecond), err
 }

@@ -82,7 +82,7 @@ func (s sized) cached(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer c.nginx.kill()
+	defer c.nginx.Kill()
 	for _, l := range []listener{publicListener, mainListener} {
 		theirs, ours, err := c.takeTurns(ctx, l)
 		if err != nil {
@@ -135,7 +135,7 @@ func (s sized) batches(ctx context.Context) error {
 	}
 	rounds := make([]round, s.rig.rounds)
 	for i := range rounds {
-		before, err := s.cpuTime()
+		before, err := s.CPUTime()
 		start := time.Now()
 		if err := errors.Join(err, s.createBatches(ctx, 0, batchRound, func(made) {})); err != nil {
 			return err

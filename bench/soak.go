@@ -14,7 +14,7 @@ var soak = warmed(publicListener, func(ctx context.Context, d *duan, links []mad
 	if err != nil {
 		return 0, err
 	}
-	defer c.nginx.kill()
+	defer c.nginx.Kill()
 	before, err := c.nginxRound(ctx)
 	if err != nil {
 		return 0, err

@@ -48,7 +48,7 @@ type round struct {
 // measure runs one round against an idle server, and leaves it idle. Any failed
 // request is an error.
 func measure(ctx context.Context, r rig, server *process, l load) (round, error) {
-	before, err := server.cpuTime()
+	before, err := server.CPUTime()
 	if err != nil {
 		return round{}, err
 	}
@@ -57,7 +57,7 @@ func measure(ctx context.Context, r rig, server *process, l load) (round, error)
 		return round{}, err
 	}
 	if s.Requests == 0 || s.SocketErrors > 0 || s.WrongAnswers > 0 {
-		return round{}, server.failure(fmt.Sprintf("gave %d answers, of which %d were wrong, with %d socket errors or timeouts",
+		return round{}, server.Failure(fmt.Sprintf("gave %d answers, of which %d were wrong, with %d socket errors or timeouts",
 			s.Requests, s.WrongAnswers, s.SocketErrors))
 	}
 	after, err := server.settle(ctx)
@@ -71,8 +71,9 @@ func measure(ctx context.Context, r rig, server *process, l load) (round, error)
 		serverCPU: after - before,
 		clientCPU: time.Duration(s.ClientSeconds * float64(time.Second)),
 	}
-	log.Printf("  %-5s %7.0f a second, p99 %v", server.name, result.rate(), result.p99)
-	result.peakMemory, err = server.peakMemory()
+	log.Printf("  %-6s %7.0f a second, p99 %v, %.1f µs of CPU each",
+		server.Name(), result.rate(), result.p99, result.microsEach())
+	result.peakMemory, err = server.PeakMemory()
 	return result, err
 }
 

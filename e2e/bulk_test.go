@@ -15,6 +15,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"duan/internal/testlab/launch"
 )
 
 // read returns a file in the home folder.
@@ -142,14 +144,14 @@ func (s *server) killMidway(args ...string) {
 	}))
 	defer proxy.Close()
 	cmd := s.shell.command(s.t.Context(), append(args, "--server", proxy.URL, "--key", s.key)...)
-	must(s.t, cmd.Start())
+	running, err := launch.Start("the command", cmd)
+	must(s.t, err)
 	select {
 	case <-stored:
 	case <-time.After(patience):
 		s.t.Error("the command never sent a second batch")
 	}
-	must(s.t, cmd.Process.Kill())
-	_ = cmd.Wait() // It was killed.
+	running.Kill()
 }
 
 func TestBulkKilledAndRunAgainMakesNoDuplicates(t *testing.T) {

@@ -18,14 +18,11 @@ import (
 var floodScale = flag.Int("floods", 1, "make the floods this many times larger, to measure them")
 
 // peakMemory returns the most that the server has had resident, in MB.
-func (s *server) peakMemory() (size int) {
+func (s *server) peakMemory() int {
 	s.t.Helper()
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.process.Process.Pid))
+	size, err := s.process.PeakMemory()
 	must(s.t, err)
-	_, line, _ := strings.Cut(string(status), "VmHWM:")
-	_, err = fmt.Sscan(line, &size)
-	must(s.t, err)
-	return size * 1024 / 1e6
+	return int(size / 1e6)
 }
 
 // withstand fails if a visit to a cached link fails during flood, or if memory

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -13,6 +12,8 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+
+	"duan/internal/testlab/launch"
 )
 
 const anyPort = "127.0.0.1:0"
@@ -35,8 +36,8 @@ type server struct {
 	// stdout and stderr hold what the latest run has printed.
 	stdout, stderr *output
 
-	process *exec.Cmd
-	exited  chan struct{}
+	// process is the latest run, or nil before the first.
+	process *launch.Process
 }
 
 // startServer starts a server with a new data folder.
@@ -79,17 +80,14 @@ var (
 // start returns once the server is listening.
 func (s *server) start() {
 	s.t.Helper()
-	process, exited := s.shell.command(context.Background(), s.arguments()...), make(chan struct{})
+	cmd := s.shell.command(context.Background(), s.arguments()...)
 	s.stdout, s.stderr = &output{}, &output{}
-	process.Stdout, process.Stderr = s.stdout, s.stderr
+	cmd.Stdout, cmd.Stderr = s.stdout, s.stderr
 	// A binary built with -race then dies at a race, and so fails the test.
-	process.Env = append(process.Env, "GORACE=halt_on_error=1")
-	must(s.t, process.Start())
-	s.process, s.exited = process, exited
-	go func() {
-		_ = process.Wait() // stop reads the status.
-		close(exited)
-	}()
+	cmd.Env = append(cmd.Env, "GORACE=halt_on_error=1")
+	process, err := launch.Start("the server", cmd)
+	must(s.t, err)
+	s.process = process
 
 	transport := newTransport(s.t)
 	s.main = visitor{endpoint: endpoint{transport, s.awaitAddress(mainLine)}, t: s.t, agent: browser}
@@ -100,16 +98,14 @@ func (s *server) start() {
 
 func (s *server) awaitAddress(line *regexp.Regexp) (address string) {
 	s.t.Helper()
-	eventually(s.t, func() error {
-		if match := line.FindStringSubmatch(s.stdout.String()); match != nil {
-			address = match[1]
-			return nil
+	must(s.t, s.process.AwaitReady(context.Background(), func(context.Context) error {
+		match := line.FindStringSubmatch(s.stdout.String())
+		if match == nil {
+			return errors.New("it has not said where it listens")
 		}
-		if s.hasExited() {
-			s.t.Fatalf("the server did not start: %v", s.process.ProcessState)
-		}
-		return errors.New("the server has not said where it listens")
-	})
+		address = match[1]
+		return nil
+	}))
 	return address
 }
 
@@ -159,23 +155,14 @@ func (s *server) stop() {
 	s.t.Helper()
 	// net/http gives a connection that has sent nothing yet five seconds.
 	s.transport.CloseIdleConnections()
-	must(s.t, s.process.Process.Signal(syscall.SIGTERM))
-	eventually(s.t, func() error {
-		if !s.hasExited() {
-			return errors.New("the server has not stopped")
-		}
-		return nil
-	})
-	if state := s.process.ProcessState; !state.Success() {
-		s.t.Fatalf("the server stopped with %v", state)
+	if s.hasExited() {
+		s.t.Fatal("the server had ended before it was asked to stop")
 	}
+	must(s.t, s.process.Stop(syscall.SIGTERM))
 }
 
 // kill is kill -9.
-func (s *server) kill() {
-	_ = s.process.Process.Kill() // It may have ended already.
-	<-s.exited
-}
+func (s *server) kill() { s.process.Kill() }
 
 // restart stops the server cleanly, which also settles its clicks and empties
 // its caches, and starts it again.
@@ -185,14 +172,7 @@ func (s *server) restart() {
 	s.start()
 }
 
-func (s *server) hasExited() bool {
-	select {
-	case <-s.exited:
-		return true
-	default:
-		return false
-	}
-}
+func (s *server) hasExited() bool { return s.process.Exited() }
 
 // output collects what a running process prints.
 type output struct {

@@ -1,15 +1,18 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"duan/internal/testlab/launch"
 )
 
-// patience bounds every wait. It only turns a hang into a failure, so it is far
+// patience bounds a request or a command. It only turns a hang into a failure, so it is far
 // above anything that a busy machine needs.
 const patience = 60 * time.Second
 
@@ -23,16 +26,9 @@ func must(t testing.TB, err error) {
 // eventually waits until check returns nil, and fails with its last error.
 func eventually(t testing.TB, check func() error) {
 	t.Helper()
-	deadline := time.Now().Add(patience)
-	for pause := time.Millisecond; ; pause = min(2*pause, 20*time.Millisecond) {
-		err := check()
-		if err == nil {
-			return
-		}
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting: %v", err)
-		}
-		time.Sleep(pause)
+	err := launch.Await(context.Background(), func(context.Context) error { return check() })
+	if err != nil {
+		t.Fatalf("gave up waiting: %v", err)
 	}
 }
 

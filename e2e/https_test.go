@@ -13,9 +13,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
+
+	"duan/internal/testlab/launch"
 
 	"duan/internal/testlab/testenv"
 )
@@ -90,8 +91,9 @@ func TestTheExampleNginxPassesVisitsAndCallsOn(t *testing.T) {
 	).Replace(string(site)) + "}"
 	proxy := exec.Command(nginx, "-p", s.shell.home, "-e", "stderr", "-c", s.shell.file("nginx.conf", config))
 	proxy.Stderr = s.stderr
-	must(t, proxy.Start())
-	t.Cleanup(func() { _, _ = proxy.Process.Signal(syscall.SIGTERM), proxy.Wait() })
+	running, err := launch.Start("nginx", proxy)
+	must(t, err)
+	t.Cleanup(running.Kill)
 
 	front := endpoint{transport, "https://" + free.Addr().String()}
 	eventually(t, func() error {

@@ -4,13 +4,15 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"sync"
 	"testing"
+
+	"duan/internal/testlab/launch"
 )
 
 // binary is the path of the program under test.
@@ -24,8 +26,8 @@ func TestMain(m *testing.M) {
 	}
 	binary = filepath.Join(dir, "duan")
 	status := 1
-	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "duan/cmd/duan").CombinedOutput(); err != nil {
-		fmt.Fprintf(os.Stderr, "building duan: %v\n%s", err, output)
+	if err := launch.BuildDuan(context.Background(), binary); err != nil {
+		fmt.Fprintln(os.Stderr, err)
 	} else {
 		status = m.Run()
 	}

@@ -14,10 +14,11 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"syscall"
+
+	"duan/internal/testlab/launch"
 
 	"duan/deploy"
 	"duan/internal/testlab/cluster"
@@ -62,8 +63,8 @@ func run(listen string, engine cluster.Engine, serveFlags []string) (err error) 
 
 	log.Print("Building duan, and starting two nodes...")
 	binary, key, origin := filepath.Join(lab.Dir, "duan"), rand.Text(), "http://"+balancer.Address
-	if output, err := exec.CommandContext(ctx, "go", "build", "-o", binary, "duan/cmd/duan").CombinedOutput(); err != nil {
-		return fmt.Errorf("building duan: %w\n%s", err, output)
+	if err := launch.BuildDuan(ctx, binary); err != nil {
+		return err
 	}
 	flags := append([]string{
 		"--store", store, "--redis", valkey.URL(), "--base-url", origin, "--admin-key", key,

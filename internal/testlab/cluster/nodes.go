@@ -6,10 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
+
+	"duan/internal/testlab/launch"
 )
 
 // Node starts `duan serve` from a binary, with a data folder of its own.
@@ -19,24 +20,8 @@ func (l *Lab) Node(ctx context.Context, binary string, flags ...string) (*Proces
 		return nil, err
 	}
 	p.argv = append([]string{binary, "serve", "--listen", p.Address, "--data", p.Dir}, flags...)
-	p.ready = p.saysReady
+	p.ready = launch.Readyz(p.Address)
 	return p, p.Start(ctx)
-}
-
-func (p *Process) saysReady(ctx context.Context) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+p.Address+"/-/readyz", nil)
-	if err != nil {
-		return err
-	}
-	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return errors.New("/-/readyz answers " + response.Status)
-	}
-	return nil
 }
 
 // Balancer is HAProxy in front of two nodes.
@@ -68,7 +53,7 @@ func (l *Lab) NewBalancer(config []byte, address string) (*Balancer, error) {
 	if err := os.WriteFile(filepath.Join(p.Dir, "lab.cfg"), []byte("global\n    stats socket unix@stats\n"), 0o600); err != nil {
 		return nil, err
 	}
-	p.argv, p.ready = []string{path, "-db", "-f", "lab.cfg", "-f", "haproxy.cfg"}, p.saysReady
+	p.argv, p.ready = []string{path, "-db", "-f", "lab.cfg", "-f", "haproxy.cfg"}, launch.Readyz(p.Address)
 	return &Balancer{p}, nil
 }
 
@@ -80,7 +65,7 @@ func (b *Balancer) Serve(ctx context.Context, first, second *Process) error {
 
 // AwaitNodes waits until the balancer sends requests to both nodes.
 func (b *Balancer) AwaitNodes(ctx context.Context) error {
-	return await(ctx, func(ctx context.Context) error {
+	return launch.Await(ctx, func(ctx context.Context) error {
 		conn, err := new(net.Dialer).DialContext(ctx, "unix", filepath.Join(b.Dir, "stats"))
 		if err != nil {
 			return err

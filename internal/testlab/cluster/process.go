@@ -2,20 +2,16 @@ package cluster
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
-	"time"
-)
 
-// patience bounds every wait. It only turns a hang into an error.
-const patience = 90 * time.Second
+	"duan/internal/testlab/launch"
+)
 
 // Process is one server. One goroutine uses it at a time.
 type Process struct {
@@ -29,10 +25,10 @@ type Process struct {
 	// unprivileged is for programs that refuse to run as root.
 	unprivileged bool
 	stop, kill   os.Signal
-	ready        func(context.Context) error
+	ready        launch.Check
 
-	running *exec.Cmd
-	exited  chan struct{}
+	// running is the latest run, or nil before the first.
+	running *launch.Process
 }
 
 // newProcess returns a server with a folder and an address, and no command yet.
@@ -56,11 +52,13 @@ func (p *Process) listens(ctx context.Context) error {
 	return conn.Close()
 }
 
-// command leaves out the caller's DUAN_ variables, so that only flags set a node up.
 func (p *Process) command(ctx context.Context, argv ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir, cmd.SysProcAttr = p.Dir, attributes(p.unprivileged)
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "DUAN_") }), p.env...)
+	cmd.Dir = p.Dir
+	cmd.Env = append(launch.Environ(), p.env...)
+	if p.unprivileged {
+		launch.DropRoot(cmd)
+	}
 	return cmd
 }
 
@@ -74,77 +72,32 @@ func (p *Process) prepare(ctx context.Context, argv ...string) error {
 
 // Start runs the server, and returns once it is ready. The server outlives ctx.
 func (p *Process) Start(ctx context.Context) error {
-	log, err := os.OpenFile(p.Dir+".log", os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	cmd := p.command(context.WithoutCancel(ctx), slices.Concat(p.lab.Wrapper, p.argv)...)
+	running, err := launch.StartWithLog(p.name, cmd, p.Dir+".log")
 	if err != nil {
 		return err
 	}
-	defer log.Close()
-	cmd, exited := p.command(context.WithoutCancel(ctx), slices.Concat(p.lab.Wrapper, p.argv)...), make(chan struct{})
-	cmd.Stdout, cmd.Stderr = log, log
-	if err := cmd.Start(); err != nil {
-		return fmt.Errorf("starting %s: %w", p.name, err)
-	}
-	p.running, p.exited = cmd, exited
-	ctx, giveUp := context.WithCancelCause(ctx)
-	defer giveUp(nil)
-	go func() {
-		giveUp(errors.Join(errors.New("it exited"), cmd.Wait()))
-		close(exited)
-	}()
-	if err := await(ctx, p.ready); err != nil {
-		p.Kill()
-		return fmt.Errorf("starting %s: %w\n%s", p.name, err, p.Log())
-	}
-	return nil
+	p.running = running
+	return running.AwaitReady(ctx, p.ready)
 }
 
 // Stop asks the server to stop, and returns an error unless it does so cleanly.
-func (p *Process) Stop() error {
-	if p.end(p.stop); !p.running.ProcessState.Success() {
-		return fmt.Errorf("%s stopped with %v\n%s", p.name, p.running.ProcessState, p.Log())
-	}
-	return nil
-}
+func (p *Process) Stop() error { return p.running.Stop(p.stop) }
 
 // Kill ends the server, if it runs, with no chance to save anything.
 func (p *Process) Kill() {
 	if p.running != nil {
-		p.end(p.kill)
-	}
-}
-
-func (p *Process) end(signal os.Signal) {
-	_ = p.running.Process.Signal(signal) // It may have ended already.
-	select {
-	case <-p.exited:
-	case <-time.After(patience):
-		_ = p.running.Process.Kill()
-		<-p.exited
+		_ = p.running.Stop(p.kill) // A killed server's exit is not clean.
 	}
 }
 
 // PID returns the id of the latest process.
-func (p *Process) PID() int { return p.running.Process.Pid }
+func (p *Process) PID() int { return p.running.PID() }
 
 // Log returns the end of what the server has printed.
 func (p *Process) Log() string {
-	text, _ := os.ReadFile(p.Dir + ".log")
-	return string(text[max(0, len(text)-3000):])
-}
-
-// await repeats check until it returns nil.
-func await(ctx context.Context, check func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	for {
-		err := check(ctx)
-		if err == nil {
-			return nil
-		}
-		select {
-		case <-ctx.Done():
-			return errors.Join(context.Cause(ctx), err)
-		case <-time.After(25 * time.Millisecond):
-		}
+	if p.running == nil {
+		return ""
 	}
+	return p.running.Log()
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"duan/internal/testlab/launch"
+
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
@@ -113,7 +115,7 @@ func (l *Lab) startSet(ctx context.Context, name string, members int, part strin
 
 // Primary waits until a member takes writes, and returns it.
 func (s *ReplicaSet) Primary(ctx context.Context) (primary *MongoProcess, err error) {
-	err = await(ctx, func(ctx context.Context) error {
+	err = launch.Await(ctx, func(ctx context.Context) error {
 		for _, primary = range s.Members {
 			var hello struct {
 				Writable bool `bson:"isWritablePrimary"`

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"duan/internal/testlab/launch"
+
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"golang.org/x/sync/errgroup"
 )
@@ -48,7 +50,7 @@ func (l *Lab) ShardedMongo(ctx context.Context, shards ...int) (*ShardedMongo, e
 }
 
 func (m *ShardedMongo) join(ctx context.Context, shard *ReplicaSet) error {
-	return await(ctx, func(ctx context.Context) error {
+	return launch.Await(ctx, func(ctx context.Context) error {
 		return m.Router.admin(ctx, command("addShard", shard.Name+"/"+shard.hosts())).Err()
 	})
 }
@@ -68,7 +70,7 @@ func (m *ShardedMongo) AddShard(ctx context.Context) (*ReplicaSet, error) {
 func (m *ShardedMongo) MoveLinks(ctx context.Context, store string, to *ReplicaSet) error {
 	move := append(command("moveRange", Database(store)+".links"),
 		bson.E{Key: "min", Value: command("_id", int64(1)<<62)}, bson.E{Key: "toShard", Value: to.Name})
-	return await(ctx, func(ctx context.Context) error { return m.Router.admin(ctx, move).Err() })
+	return launch.Await(ctx, func(ctx context.Context) error { return m.Router.admin(ctx, move).Err() })
 }
 
 // NewStore implements Server.

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"duan/internal/testlab/launch"
+
 	"github.com/go-sql-driver/mysql"
 	_ "github.com/jackc/pgx/v5/stdlib" // the driver "pgx"
 )
@@ -30,7 +32,7 @@ func (l *Lab) Postgres(ctx context.Context) (*SQL, error) {
 	}
 	// SIGTERM would wait for clients to leave, and SIGKILL would leak shared memory.
 	s.unprivileged, s.stop, s.kill = true, os.Interrupt, syscall.SIGQUIT
-	if err := handOver(s.Dir); err != nil {
+	if err := launch.HandOver(s.Dir); err != nil {
 		return nil, err
 	}
 	if err := s.prepare(ctx, prepare, "-D", s.Dir, "-U", "duan", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"); err != nil {

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"duan/internal/testlab/launch"
+
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
 )
@@ -115,7 +117,7 @@ func (l *Lab) ValkeyCluster(ctx context.Context) (*ValkeyGroup, error) {
 }
 
 func awaitText(ctx context.Context, want string, read func(context.Context) string) error {
-	return await(ctx, func(ctx context.Context) error {
+	return launch.Await(ctx, func(ctx context.Context) error {
 		if !strings.Contains(read(ctx), want) {
 			return errors.New("valkey does not report " + want)
 		}
