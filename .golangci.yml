@@ -54,6 +54,7 @@ linters:
         front-ends:
           files: ["**/internal/web/**"]
           deny:
+            - {pkg: duan/internal/web/api, desc: share it through web/httpx}
             - {pkg: duan/internal/web/visit, desc: share it through web/httpx}
             - {pkg: duan/internal/web/dashboard, desc: share it through web/httpx}
         engines:

@@ -39,6 +39,7 @@ func (n *node) newRouter() *router {
 		dashboard: http.StripPrefix(n.site.Path(), dashboard.New(dashboard.Services{
 			Links: n.links, Stats: n.stats, Accounts: n.accounts, Abuse: n.abuse, Domains: n.domains,
 			Jobs: n.jobs, Site: n.site, Proxies: n.proxies, Log: n.log, Now: n.now,
+			API: calls.OpenAPI(), APIPrefix: api.Prefix,
 		})),
 		ownHome: n.settings.HomeURL == "",
 		metrics: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

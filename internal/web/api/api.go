@@ -94,6 +94,9 @@ func New(services Services) *API {
 // Document returns the API's description in OpenAPI.
 func Document() ([]byte, error) { return New(Services{}).document() }
 
+// OpenAPI returns the description of the routes, which callers must not change.
+func (a *API) OpenAPI() *huma.OpenAPI { return a.huma.OpenAPI() }
+
 func (a *API) document() ([]byte, error) {
 	data, err := json.MarshalIndent(a.huma.OpenAPI(), "", "  ")
 	return append(data, '\n'), err
@@ -141,6 +144,7 @@ func route[In, Out any](a *API, op huma.Operation, handle func(context.Context, 
 	if op.MaxBodyBytes == 0 {
 		op.MaxBodyBytes = maxRequest
 	}
+	documentNeed(&op)
 	huma.Register(a.huma, op, func(ctx context.Context, in *In) (*Out, error) {
 		ctx, cancel := context.WithTimeout(ctx, callTimeout)
 		defer cancel()

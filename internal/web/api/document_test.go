@@ -19,6 +19,6 @@ func TestCommittedDocumentMatchesTheHandlers(t *testing.T) {
 		t.Fatal(err)
 	}
 	if got, err := os.ReadFile(file); err != nil || !bytes.Equal(got, want) {
-		t.Fatalf("docs/openapi.json is out of date (%v); run: go test ./internal/api -update", err)
+		t.Fatalf("docs/openapi.json is out of date (%v); run: go test ./internal/web/api -update", err)
 	}
 }

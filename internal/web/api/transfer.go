@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"encoding/json"
 	"io"
 	"reflect"
 
@@ -15,6 +16,13 @@ import (
 // ImportBatch is the body of POST /import.
 type ImportBatch struct {
 	Links []link.Record `json:"links" maxItems:"1000" nullable:"false"`
+}
+
+// TransformSchema implements huma.SchemaTransformer, to give the body an example.
+func (ImportBatch) TransformSchema(_ huma.Registry, schema *huma.Schema) *huma.Schema {
+	schema.Examples = append(schema.Examples, json.RawMessage(
+		`{"links": [{"code": "spring", "longURL": "https://example.com/spring-sale"}]}`))
+	return schema
 }
 
 // ImportResults has one result for each link of an import, in order.

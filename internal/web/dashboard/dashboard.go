@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/danielgtaylor/huma/v2"
+
 	"duan/internal/lib/clientip"
 	"duan/internal/link"
 	"duan/internal/service/abuse"
@@ -42,6 +44,9 @@ type Services struct {
 	Proxies  clientip.Proxies
 	Log      *slog.Logger
 	Now      func() time.Time
+	// API describes the routes under APIPrefix, for the API page.
+	API       *huma.OpenAPI
+	APIPrefix string
 }
 
 // Dashboard is an http.Handler for /-/ and for the site's root, less the base path.

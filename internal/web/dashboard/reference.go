@@ -2,149 +2,113 @@ package dashboard
 
 import (
 	"cmp"
-	"encoding/json"
-	"maps"
-	"path"
+	"fmt"
+	"net/http"
 	"slices"
 	"strings"
-	"sync"
 
-	"duan/internal/web/api"
+	"github.com/danielgtaylor/huma/v2"
+
+	"duan/internal/service/accounts"
+	"duan/internal/web/httpx"
+	"duan/internal/web/i18n"
 )
 
-// The parts of the OpenAPI file that the reference shows.
-type (
-	document struct {
-		Paths      map[string]map[string]operation
-		Components struct{ Schemas map[string]schema }
-	}
-	operation struct {
-		OperationID, Summary string
-		Tags                 []string
-		Parameters           []struct {
-			Name, In string
-			Required bool
-			Schema   schema
-		}
-		RequestBody content
-		Responses   map[string]content
-	}
-	content struct {
-		Content map[string]struct{ Schema schema }
-	}
-	schema struct {
-		Ref            string `json:"$ref"`
-		Type           json.RawMessage
-		Description    string
-		Enum, Examples []json.RawMessage
-		Required       []string
-		Items          *schema
-		Properties     map[string]schema
-	}
-)
+type referenceData struct {
+	Base   string
+	Routes []route
+}
 
-// route is one entry of the reference.
+// route is one entry of the API page.
 type route struct {
 	ID, Tag, Method, Path, Summary string
-	Takes, Gives                   []parameter
+	// Needs says which key may call it.
+	Needs        string
+	Takes, Gives []parameter
 	// target and body make up its example.
 	target, body string
 }
 
-type parameter struct {
-	Name, Type, Description string
-	Required                bool
-}
+// pathVariables turns a route's path into one for a shell.
+var pathVariables = strings.NewReplacer("{code}", "$CODE", "{id}", "$ID")
 
-func (d *document) resolve(s schema) schema {
-	if s.Ref != "" {
-		return d.Components.Schemas[path.Base(s.Ref)]
-	}
-	return s
-}
+// leadingTags are the groups that most people come for, from the third to the first.
+var leadingTags = []string{"Transfer", "Statistics", "Links"}
 
-func (d *document) describe(name string, s schema, required bool) parameter {
-	p := parameter{Name: name, Description: s.Description, Required: required}
-	if p.Type, _, _ = strings.Cut(strings.Trim(string(d.resolve(s).Type), "[\" \n"), `"`); s.Items != nil {
-		p.Type = d.describe("", *s.Items, false).Type + "[]"
-	}
-	if len(s.Enum) > 0 {
-		values, _ := json.Marshal(s.Enum)
-		p.Type = strings.NewReplacer(`"`, "", "[", "", "]", "", ",", " | ").Replace(string(values))
-	}
-	return p
-}
-
-func (d *document) fields(c content) (fields []parameter) {
-	s := d.resolve(c.Content["application/json"].Schema)
-	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
-		fields = append(fields, d.describe(name, s.Properties[name], slices.Contains(s.Required, name)))
-	}
-	return fields
-}
-
-// example returns JSON with the fields that have an example or are required.
-func (d *document) example(s schema) string {
-	switch s = d.resolve(s); {
-	case len(s.Examples)+len(s.Enum) > 0:
-		return string(slices.Concat(s.Examples, s.Enum)[0])
-	case s.Items != nil:
-		return "[" + d.example(*s.Items) + "]"
-	case s.Properties == nil:
-		return `"example"`
-	}
-	var members []string
-	for _, name := range slices.Sorted(maps.Keys(s.Properties)) {
-		if field := s.Properties[name]; len(field.Examples) > 0 || slices.Contains(s.Required, name) {
-			members = append(members, `"`+name+`": `+d.example(field))
+func (d *Dashboard) referencePage(rq *request) error {
+	data := referenceData{Base: d.Accounts.DashboardURL + d.APIPrefix}
+	schemas := schemas{d.API.Components.Schemas}
+	for _, item := range d.API.Paths {
+		for _, op := range []*huma.Operation{item.Get, item.Post, item.Put, item.Patch, item.Delete} {
+			if op == nil {
+				continue
+			}
+			r, err := describeRoute(op, schemas, rq.Language)
+			if err != nil {
+				return err
+			}
+			data.Routes = append(data.Routes, r)
 		}
 	}
-	return "{" + strings.Join(members, ", ") + "}"
+	slices.SortFunc(data.Routes, compareRoutes)
+	return show(rq, "reference", "api", data)
 }
 
-func (d *document) route(path, method string, op operation) route {
+func describeRoute(op *huma.Operation, schemas schemas, language i18n.Language) (route, error) {
 	r := route{
-		ID: op.OperationID, Tag: op.Tags[0], Method: strings.ToUpper(method), Path: path, Summary: op.Summary,
-		Gives: d.fields(op.Responses["200"]), target: strings.NewReplacer("{code}", "$CODE", "{id}", "$ID").Replace(path),
+		ID: op.OperationID, Tag: op.Tags[0], Method: op.Method, Path: op.Path, Summary: op.Summary,
+		Needs:  describeNeed(op, language),
+		target: pathVariables.Replace(op.Path),
 	}
-	if _, creates := op.Responses["201"]; creates {
-		r.Gives = d.fields(op.Responses["201"])
+	if answer := cmp.Or(op.Responses["201"], op.Responses["200"]); answer != nil {
+		r.Gives = schemas.fields(jsonSchema(answer.Content))
 	}
+	var query []string
 	for _, p := range op.Parameters {
-		if r.Takes = append(r.Takes, d.describe(p.Name, p.Schema, p.Required)); p.Required && p.In == "query" {
-			r.target += "?" + p.Name + "=$" + strings.ToUpper(p.Name)
+		r.Takes = append(r.Takes, schemas.describe(p.Name, p.Schema, p.Required))
+		if p.Required && p.In == "query" {
+			query = append(query, p.Name+"=$"+strings.ToUpper(p.Name))
 		}
 	}
-	if r.Takes = append(r.Takes, d.fields(op.RequestBody)...); op.RequestBody.Content != nil {
-		r.body = d.example(op.RequestBody.Content["application/json"].Schema)
+	if len(query) > 0 {
+		r.target += "?" + strings.Join(query, "&")
 	}
-	return r
+	if op.RequestBody == nil {
+		return r, nil
+	}
+	body := jsonSchema(op.RequestBody.Content)
+	r.Takes = append(r.Takes, schemas.fields(body)...)
+	var err error
+	r.body, err = schemas.example(body)
+	return r, err
 }
 
-var routes = sync.OnceValues(func() (all []route, err error) {
-	var d document
-	data, err := api.Document()
-	if err == nil {
-		err = json.Unmarshal(data, &d)
+func describeNeed(op *huma.Operation, language i18n.Language) string {
+	need, _ := op.Extensions[httpx.NeedExtension].(httpx.Need)
+	switch {
+	case need.Role == accounts.Admin:
+		return language.Say(i18n.Message("Needs an admin's key with the scope full."))
+	case need.Scope == accounts.Full:
+		return language.Say(i18n.Message("Needs a key with the scope full."))
+	case need.Scope == "":
+		return language.Say(i18n.Message("Needs a key of any scope."))
 	}
-	for path, operations := range d.Paths {
-		for method, op := range operations {
-			all = append(all, d.route(path, method, op))
-		}
-	}
-	// What most people come for is first.
-	interest := func(r route) int { return slices.Index([]string{"Transfer", "Statistics", "Links"}, r.Tag) }
-	slices.SortFunc(all, func(a, b route) int {
-		return cmp.Or(interest(b)-interest(a), cmp.Compare(a.Tag, b.Tag),
-			cmp.Compare(strings.TrimPrefix(a.Path, "/links"), strings.TrimPrefix(b.Path, "/links")), cmp.Compare(b.Method, a.Method))
-	})
-	return all, err
-})
+	return fmt.Sprintf(language.Say(i18n.Message("Needs a key with the scope %s or full.")), need.Scope)
+}
+
+func compareRoutes(a, b route) int {
+	return cmp.Or(
+		cmp.Compare(slices.Index(leadingTags, b.Tag), slices.Index(leadingTags, a.Tag)),
+		cmp.Compare(a.Tag, b.Tag),
+		cmp.Compare(strings.TrimPrefix(a.Path, "/links"), strings.TrimPrefix(b.Path, "/links")),
+		cmp.Compare(b.Method, a.Method),
+	)
+}
 
 // Curl returns a command that calls the route.
 func (r route) Curl(base string) string {
 	command := "curl"
-	if r.Method != "GET" {
+	if r.Method != http.MethodGet {
 		command += " -X " + r.Method
 	}
 	command += ` "` + base + r.target + `" \` + "\n" + `  -H "Authorization: Bearer $DUAN_KEY"`
@@ -152,17 +116,4 @@ func (r route) Curl(base string) string {
 		command += ` \` + "\n  -d '" + r.body + "'"
 	}
 	return command
-}
-
-type referenceData struct {
-	Base   string
-	Routes []route
-}
-
-func (d *Dashboard) referencePage(rq *request) error {
-	all, err := routes()
-	if err != nil {
-		return err
-	}
-	return show(rq, "reference", "api", referenceData{Base: d.Accounts.DashboardURL + api.Prefix, Routes: all})
 }

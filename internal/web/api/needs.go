@@ -1,0 +1,69 @@
+package api
+
+import (
+	"github.com/danielgtaylor/huma/v2"
+
+	"duan/internal/service/accounts"
+	"duan/internal/web/httpx"
+)
+
+var (
+	anyKey    = httpx.Need{}
+	createKey = httpx.Need{Scope: accounts.Create}
+	readKey   = httpx.Need{Scope: accounts.Read}
+	fullKey   = httpx.Need{Scope: accounts.Full}
+	adminKey  = httpx.Need{Scope: accounts.Full, Role: accounts.Admin}
+)
+
+// needs says which key each operation needs, for the OpenAPI file and the
+// dashboard's API page. The services do the enforcing, and
+// TestEachRouteNeedsTheKeyThatTheAPIPageNames holds this table to what they do.
+var needs = map[string]httpx.Need{
+	"describeService": anyKey,
+
+	"createLink":  createKey,
+	"createLinks": createKey,
+	"shorten":     createKey,
+
+	"listLinks":   readKey,
+	"getLink":     readKey,
+	"lookUpLink":  readKey,
+	"linkQR":      readKey,
+	"linkStats":   readKey,
+	"stats":       readKey,
+	"topLinks":    readKey,
+	"exportLinks": readKey,
+
+	"editLink":     fullKey,
+	"deleteLink":   fullKey,
+	"addKey":       fullKey,
+	"addLoginLink": fullKey,
+
+	"importLinks":   adminKey,
+	"backup":        adminKey,
+	"addUser":       adminKey,
+	"listUsers":     adminKey,
+	"removeUser":    adminKey,
+	"listKeys":      adminKey,
+	"removeKey":     adminKey,
+	"addDomain":     adminKey,
+	"listDomains":   adminKey,
+	"removeDomain":  adminKey,
+	"addBan":        adminKey,
+	"addBans":       adminKey,
+	"listBans":      adminKey,
+	"removeBan":     adminKey,
+	"listReports":   adminKey,
+	"banReported":   adminKey,
+	"dismissReport": adminKey,
+	"auditLog":      adminKey,
+}
+
+// documentNeed adds an operation's entry in needs to its description.
+func documentNeed(op *huma.Operation) {
+	need, listed := needs[op.OperationID]
+	if !listed {
+		panic("api: add " + op.OperationID + " to the table in needs.go")
+	}
+	op.Extensions = map[string]any{httpx.NeedExtension: need}
+}
