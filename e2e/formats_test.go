@@ -3,6 +3,7 @@ package e2e
 import (
 	"archive/zip"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
@@ -74,6 +75,9 @@ func TestADataFolderOfEveryFormatOpensWhole(t *testing.T) {
 	t.Parallel()
 	for format := 1; format <= store.Format; format++ {
 		archive, err := zip.OpenReader(frozenPath(format))
+		if format == store.Format && errors.Is(err, fs.ErrNotExist) {
+			break // A format is frozen when it is released.
+		}
 		must(t, err)
 		defer archive.Close()
 		facts, err := fs.ReadFile(archive, frozenFacts)

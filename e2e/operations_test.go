@@ -173,8 +173,8 @@ func (s *server) changeStore(statement string) {
 func TestStoreThatCannotBeReadRightlyIsRefused(t *testing.T) {
 	t.Parallel()
 	for named, damage := range map[string]string{
-		"newer version": "INSERT INTO duan_format (version_id, is_applied) VALUES (9999, 1)",
-		"secret":        "DELETE FROM records",
+		"newer version": `UPDATE duan_records SET body = '{"format":9999}' WHERE name = CAST('least format' AS BLOB)`,
+		"secret":        "DELETE FROM duan_records",
 	} {
 		s := startServer(t)
 		s.create(newLink{LongURL: example(1)})

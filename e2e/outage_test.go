@@ -116,7 +116,7 @@ func TestAnUnreadableStoreGivesVisitors503ForWhatIsNotCached(t *testing.T) {
 	s.restart()
 	s.wantRedirect(cached.Code, cached.LongURL)
 	db := s.openStoreFile()
-	_, err := db.ExecContext(t.Context(), "ALTER TABLE links RENAME TO hidden")
+	_, err := db.ExecContext(t.Context(), "ALTER TABLE duan_links RENAME TO hidden")
 	must(t, err)
 	s.wantRedirect(cached.Code, cached.LongURL)
 	for _, v := range s.listeners() {
@@ -130,7 +130,7 @@ func TestAnUnreadableStoreGivesVisitors503ForWhatIsNotCached(t *testing.T) {
 	_, err = s.call(http.MethodGet, linkPath(cold.Code)+"/stats", "")
 	wantProblem(t, err, http.StatusServiceUnavailable, "unavailable")
 
-	_, err = db.ExecContext(t.Context(), "ALTER TABLE hidden RENAME TO links")
+	_, err = db.ExecContext(t.Context(), "ALTER TABLE hidden RENAME TO duan_links")
 	must(t, err)
 	s.wantRedirect(cold.Code, cold.LongURL)
 	s.awaitTotal(cached.Code, total{Clicks: 4})

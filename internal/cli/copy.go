@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"duan/internal/server"
@@ -17,12 +16,7 @@ type copyCommand struct {
 }
 
 func (c *copyCommand) Run(ctx context.Context, console Console) (err error) {
-	if path, isFile := server.SQLitePath(c.From); isFile {
-		if _, err := os.Stat(path); err != nil {
-			return fmt.Errorf("--from: %w", err)
-		}
-	}
-	from, err := server.OpenStore(ctx, c.From)
+	from, err := server.ReadStore(ctx, c.From)
 	if err != nil {
 		return fmt.Errorf("--from: %w", err)
 	}

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -69,6 +70,8 @@ type node struct {
 	changes     *changelog.Log
 	redis       *redis.Redis
 	secondLevel *redis.Links
+	// outdated is set once the store needs a newer version than this.
+	outdated atomic.Bool
 
 	// closers run last to first, so each part outlives those that use it.
 	closers []func(context.Context) error

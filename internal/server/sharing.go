@@ -71,9 +71,14 @@ func (n *node) followOthers(ctx context.Context) error {
 }
 
 // cutOff reports whether a key may have been revoked without this node knowing.
-func (n *node) cutOff() bool { return n.changes != nil && n.changes.Behind() > cutOffAfter }
+func (n *node) cutOff() bool {
+	return n.outdated.Load() || n.changes != nil && n.changes.Behind() > cutOffAfter
+}
 
 func (n *node) loadLink(ctx context.Context, ref link.Ref) (*store.Row, error) {
+	if n.outdated.Load() {
+		return nil, store.ErrTooNew
+	}
 	if n.secondLevel != nil {
 		return n.secondLevel.Load(ctx, ref)
 	}

@@ -16,7 +16,7 @@ func SQLitePath(address string) (string, bool) {
 	return strings.TrimPrefix(path, "//"), isFile && path != ""
 }
 
-// OpenStore opens, and if need be sets up, the store that a URL names.
+// OpenStore opens the store that a URL names, and sets it up or migrates it if need be.
 func OpenStore(ctx context.Context, address string) (store.Store, error) {
 	if path, isFile := SQLitePath(address); isFile {
 		return sqlstore.OpenSQLite(ctx, path)
@@ -29,6 +29,25 @@ func OpenStore(ctx context.Context, address string) (store.Store, error) {
 	case "mongodb", "mongodb+srv":
 		return mongostore.Open(ctx, address)
 	}
-	// The address is not repeated, since it may hold a password.
-	return nil, errors.New("a store, as for --store, is sqlite:PATH, or a postgres://, mysql:// or mongodb:// URL")
+	return nil, errStoreURL
 }
+
+// ReadStore opens the store that a URL names for reading, in the format that it
+// has. It neither migrates the store nor fences off its servers.
+func ReadStore(ctx context.Context, address string) (store.Store, error) {
+	if path, isFile := SQLitePath(address); isFile {
+		return sqlstore.ReadSQLite(ctx, path)
+	}
+	switch scheme, _, _ := strings.Cut(address, "://"); scheme {
+	case "postgres", "postgresql":
+		return sqlstore.ReadPostgres(ctx, address)
+	case "mysql", "mariadb":
+		return sqlstore.ReadMySQL(ctx, address)
+	case "mongodb", "mongodb+srv":
+		return mongostore.Read(ctx, address)
+	}
+	return nil, errStoreURL
+}
+
+// errStoreURL does not repeat the address, which may hold a password.
+var errStoreURL = errors.New("a store, as for --store, is sqlite:PATH, or a postgres://, mysql:// or mongodb:// URL")

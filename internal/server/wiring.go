@@ -40,6 +40,9 @@ func (n *node) openStore(ctx context.Context) (err error) {
 		n.store = n.filters
 	}
 	n.closers = append(n.closers, func(context.Context) error { return n.store.Close() })
+	if err := store.CheckServable(ctx, n.store); err != nil {
+		return err
+	}
 	if err := storecopy.CheckWhole(ctx, n.store); err != nil {
 		return err
 	}
@@ -52,7 +55,7 @@ func (n *node) openStore(ctx context.Context) (err error) {
 func (n *node) start(ctx context.Context) error {
 	for _, step := range []func(context.Context) error{
 		n.startSharing, n.startGuards, n.startAccounts, n.startAdmin, n.startClicks, n.startVisits, n.startLinks, n.startStats, n.startJobs,
-		n.followOthers, n.paceCollector,
+		n.followOthers, n.keepFormat, n.paceCollector,
 	} {
 		if err := step(ctx); err != nil {
 			return err

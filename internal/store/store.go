@@ -9,16 +9,11 @@ package store
 
 import "errors"
 
-// Format is the version of the stored format that this program writes.
-const Format = 1
-
 var (
 	// ErrNotFound means that the store has answered, and holds no such thing.
 	ErrNotFound = errors.New("not found")
 	// ErrConflict means that a compare-and-swap lost, and changed nothing.
 	ErrConflict = errors.New("changed by someone else")
-	// ErrTooNew refuses a store whose format is later than Format.
-	ErrTooNew = errors.New("the store was written by a newer version of duan; upgrade this one")
 )
 
 // Store is a whole database. It is safe for concurrent use.

@@ -3,6 +3,7 @@ package redis
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -17,6 +18,14 @@ import (
 )
 
 const linkLifetime = 6 * time.Hour
+
+// Each format caches under keys of its own, so that no node believes a link from
+// which an older one has dropped what it does not know. Rates and the counter keep
+// their keys, and so hold through an upgrade.
+var (
+	linkKeys = fmt.Sprintf("link%d:", store.Format)
+	memoKeys = fmt.Sprintf("reuse%d:", store.Format)
+)
 
 // cachedLink is a link and the position in the log of changes at which it was
 // read. Nothing is deleted from Redis when a link changes, since that could be
@@ -37,7 +46,7 @@ type Links struct {
 	Hits atomic.Int64
 }
 
-func (l *Links) key(ref link.Ref) string { return l.Redis.prefix + "link:" + cache.Name(ref) }
+func (l *Links) key(ref link.Ref) string { return l.Redis.prefix + linkKeys + cache.Name(ref) }
 
 // Load is a cache.Loader. Rows from Redis have no digest or fold.
 func (l *Links) Load(ctx context.Context, ref link.Ref) (*store.Row, error) {
@@ -77,7 +86,7 @@ type Memos struct {
 	Window time.Duration
 }
 
-func (m *Memos) key(d store.Digest) string { return m.Redis.prefix + "reuse:" + d.String() }
+func (m *Memos) key(d store.Digest) string { return m.Redis.prefix + memoKeys + d.String() }
 
 // Recall is cache.Reuse.Recall across nodes.
 func (m *Memos) Recall(ctx context.Context, digests []store.Digest) []link.Ref {

@@ -25,6 +25,7 @@ import (
 // Store is a store.Store on MongoDB.
 type Store struct {
 	client                         *mongo.Client
+	db                             *mongo.Database
 	links, claims, counts, records *mongo.Collection
 	// snapshot is counts, read at one moment, so that a merge is seen whole.
 	snapshot *mongo.Collection
@@ -35,8 +36,19 @@ type Store struct {
 
 var _ store.Store = (*Store)(nil)
 
-// Open opens the database at a mongodb:// URL: the one in its path, or "duan".
+// Open opens the database at a mongodb:// URL: the one in its path, or "duan". It
+// sets the store up, or brings it up to store.Format.
 func Open(ctx context.Context, address string) (*Store, error) {
+	return connect(ctx, address, (*Store).setUp)
+}
+
+// Read opens the database in the format that it has, for a caller who only reads.
+// As on any node, a read finishes the create that a crash left half done.
+func Read(ctx context.Context, address string) (*Store, error) {
+	return connect(ctx, address, (*Store).takeAsItIs)
+}
+
+func connect(ctx context.Context, address string, prepare func(*Store, context.Context) error) (*Store, error) {
 	parsed, err := connstring.ParseAndValidate(address)
 	if err != nil {
 		// The cause could repeat the address, which may hold a password.
@@ -51,15 +63,24 @@ func Open(ctx context.Context, address string) (*Store, error) {
 	if parsed.Database != "" {
 		db = client.Database(parsed.Database)
 	}
-	s := &Store{
-		client: client, links: db.Collection("links"), claims: db.Collection("claims"),
-		counts: db.Collection("counts"), records: db.Collection("records"), senders: db.Collection("senders"), process: rand.Text(),
-		snapshot: db.Collection("counts", options.Collection().SetReadConcern(readconcern.Snapshot())),
-	}
-	if err := s.setUp(ctx, db); err != nil {
+	s := &Store{client: client, db: db, process: rand.Text()}
+	s.useCollections(namePrefix)
+	if err := prepare(s, ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("opening the store: %w", err), s.Close())
 	}
 	return s, nil
+}
+
+// namePrefix starts the name of each collection. Format 1 had none.
+const namePrefix = "duan_"
+
+func (s *Store) useCollections(prefix string) {
+	s.links = s.db.Collection(prefix + "links")
+	s.claims = s.db.Collection(prefix + "claims")
+	s.counts = s.db.Collection(prefix + "counts")
+	s.records = s.db.Collection(prefix + "records")
+	s.senders = s.db.Collection(prefix + "senders")
+	s.snapshot = s.db.Collection(prefix+"counts", options.Collection().SetReadConcern(readconcern.Snapshot()))
 }
 
 // Exclusive implements store.Store.

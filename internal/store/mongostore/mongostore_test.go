@@ -1,7 +1,6 @@
 package mongostore
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"testing"
@@ -47,15 +46,7 @@ func TestReplicaSet(t *testing.T) {
 		storetest.OpenAtOnce(t, func() (store.Store, error) { return Open(t.Context(), address) })
 	})
 	t.Run("TakesAShipmentThatADeadNodeLeftOpen", func(t *testing.T) { takesAShipmentThatADeadNodeLeftOpen(t, set.NewStore()) })
-	t.Run("IsRefusedInANewerFormat", func(t *testing.T) {
-		address := set.NewStore()
-		formats := open(t, address).links.Database().Collection("duan_format")
-		_, err := formats.ReplaceOne(t.Context(), doc(is("_id", "format")), formatDocument{Version: store.Format + 1})
-		must(t, err)
-		if _, err := Open(t.Context(), address); !errors.Is(err, store.ErrTooNew) {
-			t.Errorf("opening gave %v, want ErrTooNew", err)
-		}
-	})
+	t.Run("Formats", func(t *testing.T) { testFormats(t, set.NewStore) })
 }
 
 func TestShardedCluster(t *testing.T) {
@@ -70,6 +61,7 @@ func TestShardedCluster(t *testing.T) {
 	})
 	t.Run("SpreadsLinksAndAsksOneShardForEach", func(t *testing.T) { spreadsLinksAndAsksOneShardForEach(t, mongo, address) })
 	t.Run("TakesAShipmentThatADeadNodeLeftOpen", func(t *testing.T) { takesAShipmentThatADeadNodeLeftOpen(t, address) })
+	t.Run("FencesFormatOneOff", func(t *testing.T) { fencesFormatOneOff(t, clustertest.NewStore(t, mongo)) })
 	t.Run("HealsACrashBetweenLinkAndClaims", func(t *testing.T) {
 		for _, c := range crashes {
 			t.Run(c.name, func(t *testing.T) { c.check(crashSite{t, open(t, address)}) })
@@ -107,7 +99,7 @@ func spreadsLinksAndAsksOneShardForEach(t *testing.T, mongo *cluster.ShardedMong
 	var queries int64
 	for _, shard := range shards {
 		// A query that only learns of a stale route has an error, and reads nothing.
-		found := doc(is("command.find", "links"), is("errCode", doc(is("$exists", false))))
+		found := doc(is("command.find", s.links.Name()), is("errCode", doc(is("$exists", false))))
 		n, err := shard.Client.Database(cluster.Database(address)).Collection("system.profile").CountDocuments(t.Context(), found)
 		must(t, err)
 		queries += n

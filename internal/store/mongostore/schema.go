@@ -3,56 +3,11 @@ package mongostore
 import (
 	"context"
 	"errors"
-	"fmt"
-	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
-
-	"duan/internal/store"
 )
-
-// formatDocument is written last, once the rest of the schema is in place.
-type formatDocument struct {
-	Version int64 `bson:"version"`
-	Sharded bool  `bson:"sharded"`
-}
-
-func (s *Store) setUp(ctx context.Context, db *mongo.Database) error {
-	var hello struct {
-		Message string `bson:"msg"`
-		Set     string `bson:"setName"`
-	}
-	if err := db.RunCommand(ctx, doc(is("hello", 1))).Decode(&hello); err != nil {
-		return err
-	}
-	want := formatDocument{Version: store.Format, Sharded: hello.Message == "isdbgrid"}
-	if !want.Sharded && hello.Set == "" {
-		return errors.New("MongoDB must be a replica set, even of one member, or a sharded cluster")
-	}
-	formats, id := db.Collection("duan_format"), doc(is("_id", "format"))
-	var found formatDocument
-	if err := formats.FindOne(ctx, id).Decode(&found); err != nil && !errors.Is(err, mongo.ErrNoDocuments) {
-		return err
-	}
-	if found.Version > store.Format {
-		return fmt.Errorf("%w (its format is %d, and this version reads up to %d)", store.ErrTooNew, found.Version, store.Format)
-	} else if found == want {
-		return nil
-	}
-	// Every step can be repeated, and one fails if another node is at the same.
-	for tries := 1; ; tries++ {
-		err := s.makeSchema(ctx, want.Sharded)
-		if err == nil {
-			_, err = formats.ReplaceOne(ctx, id, want, options.Replace().SetUpsert(true))
-		}
-		if err == nil || tries == 20 || ctx.Err() != nil {
-			return err
-		}
-		time.Sleep(200 * time.Millisecond)
-	}
-}
 
 // The names of the indexes that listings use are the fields that they start with.
 func listIndex(field string, partial bool) mongo.IndexModel {

@@ -9,7 +9,7 @@ import (
 	"duan/internal/store/tally"
 )
 
-const selectCounts = "SELECT subject, quarter, owner, channel, clicks, bots, shares FROM counts WHERE "
+const selectCounts = "SELECT subject, quarter, owner, channel, clicks, bots, shares FROM duan_counts WHERE "
 
 func eachCount(ctx context.Context, q querier, query string, a args, visit func(store.Count)) error {
 	var subject, channel, shares sql.RawBytes
@@ -45,7 +45,7 @@ func (s *Store) ReadCounts(ctx context.Context, subjects []store.Subject, span s
 func (s *Store) Totals(ctx context.Context, ids []store.ID) ([]tally.Total, error) {
 	found := make(map[store.ID]tally.Total)
 	err := withKeys(ids, raw, func(list string, a args) error {
-		return eachRow(ctx, s.lookups, "SELECT id, clicks, bots FROM totals WHERE id IN "+list, a, func(rows *sql.Rows) error {
+		return eachRow(ctx, s.lookups, "SELECT id, clicks, bots FROM duan_totals WHERE id IN "+list, a, func(rows *sql.Rows) error {
 			var id sql.RawBytes
 			var total tally.Total
 			err := rows.Scan(&id, &total.Clicks, &total.Bots)
@@ -58,7 +58,7 @@ func (s *Store) Totals(ctx context.Context, ids []store.ID) ([]tally.Total, erro
 
 // Top implements store.Counts.
 func (s *Store) Top(ctx context.Context, q store.TopQuery) (top []store.Ranked, err error) {
-	query := "SELECT subject, SUM(clicks), SUM(bots) FROM counts" +
+	query := "SELECT subject, SUM(clicks), SUM(bots) FROM duan_counts" +
 		" WHERE loose IN (0, 1) AND day >= ? AND day < ? AND quarter >= ? AND quarter < ?"
 	a := args{int64(q.From.Day()), int64(q.To), int64(q.From), int64(q.To)}
 	if q.Owner != 0 {
@@ -83,7 +83,7 @@ func (s *Store) Top(ctx context.Context, q store.TopQuery) (top []store.Ranked, 
 
 // Subjects implements store.Counts.
 func (s *Store) Subjects(ctx context.Context, after store.Subject, limit int) (subjects []store.Subject, err error) {
-	query := "SELECT DISTINCT subject FROM counts WHERE subject > ? ORDER BY subject LIMIT ?"
+	query := "SELECT DISTINCT subject FROM duan_counts WHERE subject > ? ORDER BY subject LIMIT ?"
 	err = eachRow(ctx, s.scans, query, args{raw(after), limit}, func(rows *sql.Rows) error {
 		var subject sql.RawBytes
 		err := rows.Scan(&subject)

@@ -71,7 +71,7 @@ func (s *Store) addCounts(ctx context.Context, tx querier, counts []store.Count)
 	}
 	tail := s.onClash("subject, quarter") +
 		"clicks = " + s.incoming("clicks") + ", bots = " + s.incoming("bots") + ", shares = " + s.incoming("shares")
-	_, err := insertRows(ctx, tx, "INSERT INTO counts (subject, quarter, day, loose, owner, channel, clicks, bots, shares)", tail, sums,
+	_, err := insertRows(ctx, tx, "INSERT INTO duan_counts (subject, quarter, day, loose, owner, channel, clicks, bots, shares)", tail, sums,
 		func(a args, c store.Count) args {
 			loose := int64(min(1, c.Quarter-c.Quarter.Day()))
 			return append(a, raw(c.Subject), int64(c.Quarter), int64(c.Quarter.Day()), loose, int64(c.Owner),
@@ -95,8 +95,8 @@ func (s *Store) addTotals(ctx context.Context, tx querier, counts []store.Count)
 		sums[i].Clicks += c.Clicks
 		sums[i].Bots += c.Bots
 	}
-	tail := s.onClash("id") + "clicks = totals.clicks + " + s.incoming("clicks") + ", bots = totals.bots + " + s.incoming("bots")
-	_, err := insertRows(ctx, tx, "INSERT INTO totals (id, clicks, bots)", tail, sums, func(a args, r store.Ranked) args {
+	tail := s.onClash("id") + "clicks = duan_totals.clicks + " + s.incoming("clicks") + ", bots = duan_totals.bots + " + s.incoming("bots")
+	_, err := insertRows(ctx, tx, "INSERT INTO duan_totals (id, clicks, bots)", tail, sums, func(a args, r store.Ranked) args {
 		return append(a, raw(r.ID), r.Clicks, r.Bots)
 	})
 	return err
@@ -116,7 +116,7 @@ func (s *Store) MergeDays(ctx context.Context, before store.Quarter) error {
 			days := slices.Clone(loose)
 			for i, c := range loose {
 				days[i].Quarter = c.Quarter.Day()
-				if _, err := tx.ExecContext(ctx, "DELETE FROM counts WHERE subject = ? AND quarter = ?", raw(c.Subject), int64(c.Quarter)); err != nil {
+				if _, err := tx.ExecContext(ctx, "DELETE FROM duan_counts WHERE subject = ? AND quarter = ?", raw(c.Subject), int64(c.Quarter)); err != nil {
 					return err
 				}
 			}

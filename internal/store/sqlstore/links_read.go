@@ -12,7 +12,7 @@ import (
 
 const linkColumns = "l.id, l.code, l.owner, l.created, l.channel, l.destination, l.request, l.fold, l.used, l.version, l.options, l.url"
 
-const selectLinks = "SELECT " + linkColumns + " FROM links l"
+const selectLinks = "SELECT " + linkColumns + " FROM duan_links l"
 
 // scanLink reads linkColumns, and then any further columns into more.
 func scanLink(rows *sql.Rows, more ...any) (*store.Row, error) {
@@ -97,7 +97,7 @@ func (s *Store) ByDigests(ctx context.Context, digests []store.Digest) ([]*store
 func (s *Store) ByTokens(ctx context.Context, tokens []store.Token) ([]*store.Row, error) {
 	found := make(map[store.Token]*store.Row)
 	err := withKeys(tokens, raw, func(list string, a args) error {
-		query := "SELECT " + linkColumns + ", c.token FROM claims c JOIN links l ON l.id = c.id WHERE c.token IN " + list
+		query := "SELECT " + linkColumns + ", c.token FROM duan_claims c JOIN duan_links l ON l.id = c.id WHERE c.token IN " + list
 		return eachRow(ctx, s.lookups, query, a, func(rows *sql.Rows) error {
 			var token sql.RawBytes
 			r, err := scanLink(rows, &token)
@@ -110,7 +110,7 @@ func (s *Store) ByTokens(ctx context.Context, tokens []store.Token) ([]*store.Ro
 
 // Claims implements store.Links.
 func (s *Store) Claims(ctx context.Context, after store.Token, limit int) (claims []store.Claim, err error) {
-	query := "SELECT token, id FROM claims WHERE token > ? ORDER BY token LIMIT ?"
+	query := "SELECT token, id FROM duan_claims WHERE token > ? ORDER BY token LIMIT ?"
 	err = eachClaim(ctx, s.scans, query, args{raw(after), limit}, func(c store.Claim) { claims = append(claims, c) })
 	return claims, err
 }
@@ -134,7 +134,7 @@ func (s *Store) List(ctx context.Context, q store.Query) ([]*store.Row, error) {
 	case q.Destination != 0:
 		return s.page(ctx, q, selectLinks+" WHERE l.destination = ?", args{q.Destination})
 	case q.Tag != "":
-		return s.page(ctx, q, "SELECT "+linkColumns+" FROM tags t JOIN links l ON l.id = t.id WHERE t.tag = ?", args{raw(q.Tag)})
+		return s.page(ctx, q, "SELECT "+linkColumns+" FROM duan_tags t JOIN duan_links l ON l.id = t.id WHERE t.tag = ?", args{raw(q.Tag)})
 	}
 	return s.page(ctx, q, selectLinks+" WHERE 1 = 1", nil)
 }
@@ -161,7 +161,7 @@ func (s *Store) page(ctx context.Context, q store.Query, query string, a args) (
 // HasLinks implements store.Links.
 func (s *Store) HasLinks(ctx context.Context, domain string) (found bool, err error) {
 	a := args{raw(domain + "\x01"), raw(domain + "\x03")}
-	err = eachRow(ctx, s.lookups, "SELECT id FROM links WHERE id >= ? AND id < ? ORDER BY id LIMIT 1", a, func(*sql.Rows) error {
+	err = eachRow(ctx, s.lookups, "SELECT id FROM duan_links WHERE id >= ? AND id < ? ORDER BY id LIMIT 1", a, func(*sql.Rows) error {
 		found = true
 		return nil
 	})

@@ -36,7 +36,7 @@ func (s *Store) insert(ctx context.Context, tx querier, rows []*store.Row) ([]bo
 
 func (s *Store) insertLinks(ctx context.Context, tx querier, rows []*store.Row) ([]bool, error) {
 	var encoding error
-	head := s.insertNew + "links (id, code, owner, created, channel, destination, request, fold, used, version, options, url)"
+	head := s.insertNew + "duan_links (id, code, owner, created, channel, destination, request, fold, used, version, options, url)"
 	n, err := insertRows(ctx, tx, head, s.skipClashes, rows, func(a args, r *store.Row) args {
 		options, err := r.EncodeOptions()
 		encoding = errors.Join(encoding, err)
@@ -73,7 +73,7 @@ func (s *Store) claimTokens(ctx context.Context, tx querier, rows []*store.Row, 
 	}
 	holders := make(map[store.Token]store.ID, len(claims))
 	err := withKeys(claims, func(c store.Claim) any { return raw(c.Token) }, func(list string, a args) error {
-		return eachClaim(ctx, tx, "SELECT token, id FROM claims WHERE token IN "+list, a, func(c store.Claim) { holders[c.Token] = c.ID })
+		return eachClaim(ctx, tx, "SELECT token, id FROM duan_claims WHERE token IN "+list, a, func(c store.Claim) { holders[c.Token] = c.ID })
 	})
 	if err != nil {
 		return err
@@ -85,13 +85,13 @@ func (s *Store) claimTokens(ctx context.Context, tx querier, rows []*store.Row, 
 		}
 	}
 	return withKeys(losers, raw, func(list string, a args) error {
-		_, err := tx.ExecContext(ctx, "DELETE FROM links WHERE id IN "+list, a...)
+		_, err := tx.ExecContext(ctx, "DELETE FROM duan_links WHERE id IN "+list, a...)
 		return err
 	})
 }
 
 func (s *Store) insertClaims(ctx context.Context, tx querier, claims []store.Claim) (int, error) {
-	return insertRows(ctx, tx, s.insertNew+"claims (token, id)", s.skipClashes, claims, func(a args, c store.Claim) args {
+	return insertRows(ctx, tx, s.insertNew+"duan_claims (token, id)", s.skipClashes, claims, func(a args, c store.Claim) args {
 		return append(a, raw(c.Token), raw(c.ID))
 	})
 }
@@ -122,7 +122,7 @@ func tagValues(a args, t tagged) args {
 }
 
 func (s *Store) insertTags(ctx context.Context, tx querier, tags []tagged) error {
-	_, err := insertRows(ctx, tx, s.insertNew+"tags (tag, created, id)", s.skipClashes, tags, tagValues)
+	_, err := insertRows(ctx, tx, s.insertNew+"duan_tags (tag, created, id)", s.skipClashes, tags, tagValues)
 	return err
 }
 
@@ -146,13 +146,13 @@ func (s *Store) update(ctx context.Context, tx querier, row *store.Row) (*store.
 	} else if err != nil {
 		return nil, err
 	}
-	err = swap(ctx, tx, "UPDATE links SET url = ?, options = ?, destination = ?, request = ?, version = version + 1 WHERE id = ? AND version = ?",
+	err = swap(ctx, tx, "UPDATE duan_links SET url = ?, options = ?, destination = ?, request = ?, version = version + 1 WHERE id = ? AND version = ?",
 		row.LongURL, bytesOrNull(options), numberOrNull(row.Digest.Destination), numberOrNull(row.Digest.Request), raw(row.ID), row.Version)
 	if err != nil || slices.Equal(old.Tags, row.Tags) {
 		return old, err
 	}
 	for _, t := range appendTags(nil, old) {
-		if _, err := tx.ExecContext(ctx, "DELETE FROM tags WHERE tag = ? AND created = ? AND id = ?", tagValues(nil, t)...); err != nil {
+		if _, err := tx.ExecContext(ctx, "DELETE FROM duan_tags WHERE tag = ? AND created = ? AND id = ?", tagValues(nil, t)...); err != nil {
 			return nil, err
 		}
 	}
@@ -173,7 +173,7 @@ func swap(ctx context.Context, tx querier, query string, a ...any) error {
 // UseVisit implements store.Links.
 func (s *Store) UseVisit(ctx context.Context, id store.ID, limit int64) (bool, error) {
 	err := s.transact(ctx, func(tx querier) error {
-		return swap(ctx, tx, "UPDATE links SET used = used + 1 WHERE id = ? AND used < ?", raw(id), limit)
+		return swap(ctx, tx, "UPDATE duan_links SET used = used + 1 WHERE id = ? AND used < ?", raw(id), limit)
 	})
 	if errors.Is(err, store.ErrConflict) {
 		return false, nil

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/go-sql-driver/mysql"
-	"github.com/pressly/goose/v3"
 
 	"duan/internal/store"
 )
@@ -18,6 +17,41 @@ import (
 // OpenMySQL opens the MySQL or MariaDB database at a mysql:// URL, whose query
 // may hold the driver's parameters, such as tls=true.
 func OpenMySQL(ctx context.Context, address string) (*Store, error) {
+	e, err := mysqlEngine(address)
+	if err != nil {
+		return nil, err
+	}
+	return e.open(ctx)
+}
+
+// ReadMySQL opens the database for reading alone, in the format that it has.
+func ReadMySQL(ctx context.Context, address string) (*Store, error) {
+	e, err := mysqlEngine(address)
+	if err != nil {
+		return nil, err
+	}
+	return e.read(ctx)
+}
+
+// The lock lies on the connection that runs the statements. So it is never idle
+// for wait_timeout, and a killed node keeps the lock until its last statement ends.
+var mysqlMigrator = migrator{
+	folder: "mysql",
+	begin:  []string{"SET SESSION lock_wait_timeout = 2"},
+	lock:   "SELECT GET_LOCK(CONCAT('duan ', LEFT(DATABASE(), 50)), 0)",
+	commit: "COMMIT",
+	blocked: func(err error) bool {
+		cause, ok := errors.AsType[*mysql.MySQLError](err)
+		return ok && (cause.Number == mysqlDeadlock || cause.Number == mysqlLockTimeout)
+	},
+}
+
+const (
+	mysqlLockTimeout = 1205
+	mysqlDeadlock    = 1213
+)
+
+func mysqlEngine(address string) (*engine, error) {
 	u, err := url.Parse(address)
 	if err != nil || len(u.Path) < 2 {
 		return nil, errors.New("the store's URL cannot be read; write it like mysql://USER:PASSWORD@HOST:3306/DATABASE")
@@ -35,14 +69,18 @@ func OpenMySQL(ctx context.Context, address string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	withoutTimeout := config.Clone()
+	withoutTimeout.ReadTimeout = 0
+	unhurried, err := mysql.NewConnector(withoutTimeout)
+	if err != nil {
+		return nil, err
+	}
 	e := &engine{
-		connector: connector, goose: goose.DialectMySQL, schema: "mysql",
+		connector: connector, unhurried: unhurried, migrator: mysqlMigrator,
 		session: []string{"SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", "SET SESSION wait_timeout = 20"},
-		lock:    "SELECT GET_LOCK(CONCAT('duan ', LEFT(DATABASE(), 50)), 0)",
-		unlock:  "DO RELEASE_LOCK(CONCAT('duan ', LEFT(DATABASE(), 50)))",
 		deadlocked: func(err error) bool {
 			cause, ok := errors.AsType[*mysql.MySQLError](err)
-			return ok && cause.Number == 1213
+			return ok && cause.Number == mysqlDeadlock
 		},
 		dialect: dialect{
 			insertNew: "INSERT IGNORE INTO ",
@@ -55,5 +93,5 @@ func OpenMySQL(ctx context.Context, address string) (*Store, error) {
 			},
 		},
 	}
-	return e.open(ctx)
+	return e, nil
 }

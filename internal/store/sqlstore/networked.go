@@ -8,20 +8,20 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/pressly/goose/v3"
+	"duan/internal/store"
 )
 
 // engine is a SQL server that many nodes share.
 type engine struct {
 	dialect
 	connector driver.Connector
-	goose     goose.Dialect
-	schema    string
+	// unhurried, if set, takes the place of connector for migrations, whose
+	// statements must not time out.
+	unhurried driver.Connector
+	migrator  migrator
 	// session is run on each new connection. It must see to it that a
 	// transaction whose node has been cut off soon gives up its locks.
 	session []string
-	// lock and unlock keep nodes from setting the schema up at the same time.
-	lock, unlock string
 	// reword puts a query into the engine's own form, if it has one.
 	reword func(query string) string
 	// deadlocked reports whether a transaction was rolled back to let another go on.
@@ -53,11 +53,42 @@ func (e *engine) pool(size int) *sql.DB {
 	return db
 }
 
-// open takes up to 22 connections.
+// open brings the store up to store.Format, and connects to it.
 func (e *engine) open(ctx context.Context) (*Store, error) {
+	if err := e.migrate(ctx, store.Format); err != nil {
+		return nil, fmt.Errorf("opening the store: %w", err)
+	}
+	return e.store(), nil
+}
+
+func (e *engine) migrate(ctx context.Context, format int) error {
+	own := *e
+	if e.unhurried != nil {
+		own.connector = e.unhurried
+	}
+	db := sql.OpenDB(&own)
+	defer db.Close()
+	return e.migrator.run(ctx, db, format)
+}
+
+// read connects to the store as it is.
+func (e *engine) read(ctx context.Context) (*Store, error) {
+	db := e.pool(1)
+	defer db.Close()
+	format, err := readableFormat(ctx, db)
+	if err != nil {
+		return nil, err
+	}
+	s := e.store()
+	s.onlyRead(format)
+	return s, nil
+}
+
+// store takes up to 22 connections.
+func (e *engine) store() *Store {
 	lookups, scans, writes := e.pool(12), e.pool(4), e.pool(6)
-	e.lockCounts = "SELECT id FROM counts_lock FOR UPDATE"
-	s := &Store{
+	e.lockCounts = "SELECT id FROM duan_counts_lock FOR UPDATE"
+	return &Store{
 		dialect: e.dialect, lookups: e.on(lookups), scans: e.on(scans),
 		transact: func(ctx context.Context, work func(querier) error) error {
 			for {
@@ -68,28 +99,6 @@ func (e *engine) open(ctx context.Context) (*Store, error) {
 		},
 		close: func() error { return errors.Join(lookups.Close(), scans.Close(), writes.Close()) },
 	}
-	if err := e.setUp(ctx, writes); err != nil {
-		return nil, errors.Join(fmt.Errorf("opening the store: %w", err), s.Close())
-	}
-	return s, nil
-}
-
-func (e *engine) setUp(ctx context.Context, db *sql.DB) error {
-	conn, err := db.Conn(ctx)
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	for locked := false; !locked; {
-		if err := conn.QueryRowContext(ctx, e.lock).Scan(&locked); err != nil {
-			return err
-		} else if !locked {
-			time.Sleep(50 * time.Millisecond)
-		}
-	}
-	err = migrate(ctx, db, e.goose, e.schema)
-	_, unlocking := conn.ExecContext(ctx, e.unlock)
-	return errors.Join(err, unlocking)
 }
 
 func (e *engine) attempt(ctx context.Context, db *sql.DB, work func(querier) error) error {

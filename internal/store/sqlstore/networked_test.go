@@ -1,8 +1,6 @@
 package sqlstore_test
 
 import (
-	"errors"
-	"fmt"
 	"testing"
 
 	"duan/internal/store"
@@ -34,15 +32,7 @@ func TestSQLServers(t *testing.T) {
 				address := clustertest.NewStore(t, server)
 				storetest.OpenAtOnce(t, func() (store.Store, error) { return open(t.Context(), address) })
 			})
-			t.Run("IsRefusedInANewerFormat", func(t *testing.T) {
-				address := clustertest.NewStore(t, server)
-				mustOpen(t, address)
-				upgrade := fmt.Sprintf("INSERT INTO duan_format (version_id, is_applied) VALUES (%d, true)", store.Format+1)
-				must(t, server.Exec(t.Context(), cluster.Database(address), upgrade))
-				if _, err := open(t.Context(), address); !errors.Is(err, store.ErrTooNew) {
-					t.Errorf("opening gave %v, want ErrTooNew", err)
-				}
-			})
+			t.Run("Migrations", func(t *testing.T) { sqlstore.CheckMigrations(t, engine, server) })
 		})
 	}
 }

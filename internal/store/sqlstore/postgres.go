@@ -11,13 +11,47 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
-	"github.com/pressly/goose/v3"
 )
 
 const connectTimeout = 5 * time.Second
 
 // OpenPostgres opens the PostgreSQL database at a postgres:// URL.
 func OpenPostgres(ctx context.Context, address string) (*Store, error) {
+	e, err := postgresEngine(address)
+	if err != nil {
+		return nil, err
+	}
+	return e.open(ctx)
+}
+
+// ReadPostgres opens the database for reading alone, in the format that it has.
+func ReadPostgres(ctx context.Context, address string) (*Store, error) {
+	e, err := postgresEngine(address)
+	if err != nil {
+		return nil, err
+	}
+	return e.read(ctx)
+}
+
+var postgresMigrator = migrator{
+	folder: "postgres",
+	// The wait is longer than deadlock_timeout, after which autovacuum gives way.
+	begin: []string{"BEGIN", "SET LOCAL lock_timeout = '2s'"},
+	// The number is "duan" in ASCII.
+	lock:   "SELECT pg_try_advisory_xact_lock(1685414254)",
+	commit: "COMMIT",
+	blocked: func(err error) bool {
+		cause, ok := errors.AsType[*pgconn.PgError](err)
+		return ok && (cause.Code == postgresDeadlock || cause.Code == postgresLockTimeout)
+	},
+}
+
+const (
+	postgresDeadlock    = "40P01"
+	postgresLockTimeout = "55P03"
+)
+
+func postgresEngine(address string) (*engine, error) {
 	config, err := pgx.ParseConfig(address)
 	if err != nil {
 		// The cause would repeat the address, which may hold a password.
@@ -25,7 +59,7 @@ func OpenPostgres(ctx context.Context, address string) (*Store, error) {
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTimeout)
 	e := &engine{
-		dialect: standardDialect(), connector: stdlib.GetConnector(*config), goose: goose.DialectPostgres, schema: "postgres",
+		dialect: standardDialect(), connector: stdlib.GetConnector(*config), migrator: postgresMigrator,
 		session: []string{
 			"SET idle_in_transaction_session_timeout = '10s'",
 			"SET default_transaction_isolation = 'read committed'",
@@ -34,16 +68,14 @@ func OpenPostgres(ctx context.Context, address string) (*Store, error) {
 			"SET enable_seqscan = off",
 			"SET jit = off",
 		},
-		// The number is "duan" in ASCII.
-		lock: "SELECT pg_try_advisory_lock(1685414254)", unlock: "SELECT pg_advisory_unlock(1685414254)",
 		reword: numberArguments,
 		deadlocked: func(err error) bool {
 			cause, ok := errors.AsType[*pgconn.PgError](err)
-			return ok && cause.Code == "40P01"
+			return ok && cause.Code == postgresDeadlock
 		},
 	}
 	e.insertNew, e.skipClashes = "INSERT INTO ", " ON CONFLICT DO NOTHING"
-	return e.open(ctx)
+	return e, nil
 }
 
 // numberArguments turns each ? into $1, $2 and so on.

@@ -8,7 +8,7 @@ import (
 )
 
 func readRecords(ctx context.Context, q querier, kind store.Kind, rest string, a ...any) (page []store.Record, err error) {
-	query := "SELECT name, version, body FROM records WHERE kind = ?" + rest
+	query := "SELECT name, version, body FROM duan_records WHERE kind = ?" + rest
 	err = eachRow(ctx, q, query, append(args{string(kind)}, a...), func(rows *sql.Rows) error {
 		r := store.Record{Kind: kind}
 		err := rows.Scan(&r.Name, &r.Version, &r.Body)
@@ -66,7 +66,7 @@ func (s *Store) PutRecord(ctx context.Context, r store.Record) error {
 
 func (s *Store) putRecord(ctx context.Context, tx querier, r store.Record) error {
 	if r.Version > 0 {
-		return swap(ctx, tx, "UPDATE records SET body = ?, version = version + 1 WHERE kind = ? AND name = ? AND version = ?",
+		return swap(ctx, tx, "UPDATE duan_records SET body = ?, version = version + 1 WHERE kind = ? AND name = ? AND version = ?",
 			bytesOrNull(r.Body), string(r.Kind), raw(r.Name), r.Version)
 	}
 	n, err := s.addRecords(ctx, tx, []store.Record{r})
@@ -85,7 +85,7 @@ func (s *Store) AddRecords(ctx context.Context, records []store.Record) error {
 }
 
 func (s *Store) addRecords(ctx context.Context, tx querier, records []store.Record) (int, error) {
-	return insertRows(ctx, tx, s.insertNew+"records (kind, name, version, body)", s.skipClashes, records, func(a args, r store.Record) args {
+	return insertRows(ctx, tx, s.insertNew+"duan_records (kind, name, version, body)", s.skipClashes, records, func(a args, r store.Record) args {
 		return append(a, string(r.Kind), raw(r.Name), int64(1), bytesOrNull(r.Body))
 	})
 }
@@ -94,7 +94,7 @@ func (s *Store) addRecords(ctx context.Context, tx querier, records []store.Reco
 func (s *Store) DeleteRecords(ctx context.Context, kind store.Kind, names ...string) error {
 	return s.transact(ctx, func(tx querier) error {
 		return withKeys(names, raw, func(list string, a args) error {
-			_, err := tx.ExecContext(ctx, "DELETE FROM records WHERE name IN "+list+" AND kind = ?", append(a, string(kind))...)
+			_, err := tx.ExecContext(ctx, "DELETE FROM duan_records WHERE name IN "+list+" AND kind = ?", append(a, string(kind))...)
 			return err
 		})
 	})

@@ -12,7 +12,6 @@ import (
 	"sync"
 
 	"github.com/gofrs/flock"
-	"github.com/pressly/goose/v3"
 	"modernc.org/sqlite"
 
 	"duan/internal/store"
@@ -26,6 +25,15 @@ const (
 	lookupConns   = 4
 	scanConns     = 3
 )
+
+// The lock on the file has kept other nodes out already.
+var sqliteMigrator = migrator{
+	folder:  "sqlite",
+	begin:   []string{"BEGIN IMMEDIATE"},
+	lock:    "SELECT TRUE",
+	commit:  "COMMIT",
+	blocked: func(error) bool { return false },
+}
 
 // SQLite is a store in a file that this process has to itself.
 type SQLite struct {
@@ -78,7 +86,7 @@ func OpenSQLite(ctx context.Context, path string) (_ *SQLite, err error) {
 		pools[i].SetMaxIdleConns(pool.conns)
 		closers = append(closers, pools[i].Close)
 	}
-	if err := migrate(ctx, pools[0], goose.DialectSQLite3, "sqlite"); err != nil {
+	if err := sqliteMigrator.run(ctx, pools[0], store.Format); err != nil {
 		return nil, err
 	}
 	conn, err := pools[0].Conn(ctx)
@@ -98,8 +106,14 @@ func OpenSQLite(ctx context.Context, path string) (_ *SQLite, err error) {
 	// Unlike ON CONFLICT DO NOTHING, this needs no statement journal.
 	s.insertNew = "INSERT OR IGNORE INTO "
 	_ = os.Remove(file + backupSuffix) // left by a crash
-	return &SQLite{Store: s, file: file, backingUp: make(chan struct{}, 1), listing: make(chan struct{}, scanConns)}, nil
+	return newSQLite(s, file), nil
 }
+
+func newSQLite(s *Store, file string) *SQLite {
+	return &SQLite{Store: s, file: file, backingUp: make(chan struct{}, 1), listing: make(chan struct{}, scanConns)}
+}
+
+var errInUse = errors.New("another duan server is already using this file; stop it, or give this one another --data folder")
 
 // lockFile makes the file, readable by its owner alone, and takes its lock. It
 // returns the file's real path, so that a symbolic link is no way round the lock.
@@ -121,7 +135,7 @@ func lockFile(path string) (string, *flock.Flock, error) {
 	lock := flock.New(file + ".lock")
 	locked, err := lock.TryLock()
 	if err == nil && !locked {
-		err = errors.New("another duan server is already using this file; stop it, or give this one another --data folder")
+		err = errInUse
 	}
 	return file, lock, err
 }
@@ -136,7 +150,7 @@ func (s *SQLite) KeysAfter(ctx context.Context, after store.ID, limit int) ([]st
 	page := make([]store.LinkKeys, 0, limit)
 	var id, fold sql.RawBytes
 	var digest store.Digest
-	const query = "SELECT id, fold, IFNULL(destination, 0), IFNULL(request, 0) FROM links WHERE id > ? ORDER BY id LIMIT ?"
+	const query = "SELECT id, fold, IFNULL(destination, 0), IFNULL(request, 0) FROM duan_links WHERE id > ? ORDER BY id LIMIT ?"
 	columns := args{&id, &fold, &digest.Destination, &digest.Request}
 	err := eachRow(ctx, s.scans, query, args{raw(after), limit}, func(rows *sql.Rows) error {
 		err := rows.Scan(columns...)

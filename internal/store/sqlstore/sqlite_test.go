@@ -1,8 +1,6 @@
 package sqlstore_test
 
 import (
-	"database/sql"
-	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -88,27 +86,6 @@ func TestSQLiteFileIsPrivate(t *testing.T) {
 		must(t, err)
 		if info.Mode().Perm() != 0o600 {
 			t.Errorf("%s has the mode %v", file, info.Mode())
-		}
-	}
-}
-
-func TestSQLiteOfANewerFormatIsRefused(t *testing.T) {
-	path := newPath(t)
-	must(t, openSQLite(t, path).Close())
-	db, err := sql.Open("sqlite", path)
-	must(t, err)
-	defer db.Close()
-	var written int
-	must(t, db.QueryRow("SELECT MAX(version_id) FROM duan_format").Scan(&written))
-	if written != store.Format {
-		t.Fatalf("a new store has format %d, and store.Format is %d", written, store.Format)
-	}
-	_, err = db.Exec("INSERT INTO duan_format (version_id, is_applied) VALUES (?, 1)", store.Format+1)
-	must(t, err)
-	// The second try shows that the first gave its lock back.
-	for range 2 {
-		if err := openError(t, path); !errors.Is(err, store.ErrTooNew) {
-			t.Fatalf("got %v, want %v", err, store.ErrTooNew)
 		}
 	}
 }

@@ -5,17 +5,9 @@ package sqlstore
 import (
 	"context"
 	"database/sql"
-	"embed"
-	"fmt"
-	"io/fs"
-
-	"github.com/pressly/goose/v3"
 
 	"duan/internal/store"
 )
-
-//go:embed schema
-var schemas embed.FS
 
 // querier runs statements, on a pool or within a transaction.
 type querier interface {
@@ -67,28 +59,3 @@ func (*Store) Exclusive() bool { return false }
 
 // Close implements store.Store.
 func (s *Store) Close() error { return s.close() }
-
-// migrate brings the schema up to store.Format. The caller holds a lock that
-// keeps other nodes from doing the same.
-func migrate(ctx context.Context, db *sql.DB, engine goose.Dialect, folder string) error {
-	files, err := fs.Sub(schemas, "schema/"+folder)
-	if err != nil {
-		return err
-	}
-	provider, err := goose.NewProvider(engine, db, files,
-		goose.WithTableName("duan_format"), goose.WithDisableGlobalRegistry(true))
-	if err != nil {
-		return err
-	}
-	format, err := provider.GetDBVersion(ctx)
-	if err != nil {
-		return fmt.Errorf("reading the store's format: %w", err)
-	}
-	if format > store.Format {
-		return fmt.Errorf("%w (its format is %d, and this version reads up to %d)", store.ErrTooNew, format, store.Format)
-	}
-	if _, err := provider.Up(ctx); err != nil {
-		return fmt.Errorf("setting up the store: %w", err)
-	}
-	return nil
-}

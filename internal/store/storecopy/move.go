@@ -83,6 +83,9 @@ func begin(ctx context.Context, from, to store.Store) (*progress, error) {
 	if err := CheckWhole(ctx, from); err != nil {
 		return nil, fmt.Errorf("--from: %w", err)
 	}
+	if err := store.CheckServable(ctx, to); err != nil {
+		return nil, fmt.Errorf("--to: %w", err)
+	}
 	secret, err := from.GetRecord(ctx, store.KindSystem, "secret")
 	if errors.Is(err, store.ErrNotFound) {
 		return nil, errors.New("--from holds no duan store; check its path or URL")

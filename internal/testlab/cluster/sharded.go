@@ -68,7 +68,7 @@ func (m *ShardedMongo) AddShard(ctx context.Context) (*ReplicaSet, error) {
 // MoveLinks moves a range of a store's links to a shard, as the balancer does
 // once the shards differ by hundreds of megabytes.
 func (m *ShardedMongo) MoveLinks(ctx context.Context, store string, to *ReplicaSet) error {
-	move := append(command("moveRange", Database(store)+".links"),
+	move := append(command("moveRange", Database(store)+".duan_links"),
 		bson.E{Key: "min", Value: command("_id", int64(1)<<62)}, bson.E{Key: "toShard", Value: to.Name})
 	return launch.Await(ctx, func(ctx context.Context) error { return m.Router.admin(ctx, move).Err() })
 }
@@ -87,7 +87,7 @@ func (m *ShardedMongo) Spread(ctx context.Context, store string) ([]int64, error
 		if err != nil {
 			return nil, err
 		}
-		if counts[i], err = primary.Client.Database(Database(store)).Collection("links").EstimatedDocumentCount(ctx); err != nil {
+		if counts[i], err = primary.Client.Database(Database(store)).Collection("duan_links").EstimatedDocumentCount(ctx); err != nil {
 			return nil, err
 		}
 	}

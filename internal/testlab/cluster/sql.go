@@ -134,7 +134,7 @@ func (s *SQL) Size(ctx context.Context, store string) (size int64, err error) {
 	query := "SELECT pg_database_size(current_database())"
 	if s.engine != Postgres {
 		query = "SELECT SUM(data_length + index_length) FROM information_schema.tables WHERE table_schema = DATABASE()"
-		if err := s.Exec(ctx, Database(store), "ANALYZE TABLE links, tags, claims, counts, totals, records"); err != nil {
+		if err := s.Exec(ctx, Database(store), "ANALYZE TABLE duan_links, duan_tags, duan_claims, duan_counts, duan_totals, duan_records"); err != nil {
 			return 0, err
 		}
 	}

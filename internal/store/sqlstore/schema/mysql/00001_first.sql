@@ -2,8 +2,6 @@
 -- the usual collations make abc equal ABC. Changes of schema cannot be rolled
 -- back here, so each statement can be run again.
 
--- +goose NO TRANSACTION
--- +goose Up
 CREATE TABLE IF NOT EXISTS links (
     id          VARBINARY(512) NOT NULL PRIMARY KEY,
     code        VARBINARY(512) NOT NULL,

@@ -1,6 +1,5 @@
 -- The SQLite schema says what the columns mean.
 
--- +goose Up
 CREATE TABLE links (
     owner       BIGINT NOT NULL,
     created     BIGINT NOT NULL,

@@ -1,4 +1,3 @@
--- +goose Up
 CREATE TABLE links (
     id          BLOB    NOT NULL PRIMARY KEY,
     code        TEXT    NOT NULL,

@@ -1,0 +1,19 @@
+-- A change of schema cannot be rolled back here, so each statement must be safe
+-- to run again, or have a "done if" query: see migrate.go.
+
+-- Format 1 took any table that had the right name. This fails if one of them is
+-- another program's, which must keep its name.
+-- done if: SELECT id FROM duan_links LIMIT 0
+SELECT l.fold, t.tag, t.created, c.token, n.loose, s.bots, r.kind, r.body
+FROM links l, tags t, claims c, counts n, totals s, records r LIMIT 0;
+
+-- New names fence off the nodes of format 1 that are still running, all at once.
+-- done if: SELECT id FROM duan_links LIMIT 0
+RENAME TABLE
+    links TO duan_links,
+    tags TO duan_tags,
+    claims TO duan_claims,
+    counts TO duan_counts,
+    totals TO duan_totals,
+    records TO duan_records,
+    counts_lock TO duan_counts_lock;

@@ -1,0 +1,9 @@
+-- New names fence off the nodes of format 1 that are still running. The tables
+-- are taken in the order in which those nodes' writes take them.
+ALTER TABLE links RENAME TO duan_links;
+ALTER TABLE claims RENAME TO duan_claims;
+ALTER TABLE tags RENAME TO duan_tags;
+ALTER TABLE counts_lock RENAME TO duan_counts_lock;
+ALTER TABLE records RENAME TO duan_records;
+ALTER TABLE counts RENAME TO duan_counts;
+ALTER TABLE totals RENAME TO duan_totals;
