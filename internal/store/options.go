@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"reflect"
 
+	"duan/internal/lib/fault"
 	"duan/internal/lib/unknown"
 	"duan/internal/link"
 )
@@ -35,5 +36,5 @@ func (r *Row) DecodeOptions(data []byte) error {
 		return nil
 	}
 	r.Options = link.Options{Newer: string(data)}
-	return json.Unmarshal(data, &r.Options)
+	return fault.Permanent(json.Unmarshal(data, &r.Options))
 }

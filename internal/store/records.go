@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"duan/internal/lib/fault"
 	"duan/internal/lib/unknown"
 )
 
@@ -60,7 +61,7 @@ func Load[T any](ctx context.Context, s Records, kind Kind, name string) (T, err
 func Decode[T any](r Record) (T, error) {
 	var body T
 	if err := json.Unmarshal(r.Body, &body); err != nil {
-		return body, fmt.Errorf("reading the %s record %q: %w", r.Kind, r.Name, err)
+		return body, fault.Permanent(fmt.Errorf("reading the %s record %q: %w", r.Kind, r.Name, err))
 	}
 	return body, nil
 }

@@ -4,7 +4,8 @@
 //
 // A write that returns nil is durable, and every later read on any node sees
 // it. A write that returns an error other than those named here may or may not
-// have happened. Names, ids and text are compared as bytes.
+// have happened. An error that would come again at every try is marked with
+// fault.Permanent. Names, ids and text are compared as bytes.
 package store
 
 import "errors"

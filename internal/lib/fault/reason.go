@@ -19,4 +19,5 @@ const (
 	TooLarge     Reason = "too-large"
 	RateLimited  Reason = "rate-limited"
 	Unavailable  Reason = "unavailable"
+	Internal     Reason = "internal"
 )

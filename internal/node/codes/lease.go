@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"duan/internal/lib/fault"
 	"duan/internal/store"
 )
 
@@ -56,7 +57,8 @@ type Leaser interface {
 // maxNumber keeps sums of numbers from overflowing. It is 4.6 * 10^18.
 const maxNumber = 1 << 62
 
-var errUsedUp = errors.New("the counter has passed 2^62; lower --code-start on a new store, or use --codes random")
+var errUsedUp = fault.Permanent(
+	errors.New("the counter has passed 2^62; lower --code-start on a new store, or use --codes random"))
 
 type counterRecord struct {
 	// Next is above every number that has been leased from this counter.

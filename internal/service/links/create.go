@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/node/codes"
 	"duan/internal/service/accounts"
@@ -128,12 +129,13 @@ func (s *Service) round(ctx context.Context, turn turn) error {
 			rows = append(rows, &j.row)
 		}
 	}
-	stored, err := s.writer.insert(ctx, rows)
+	outcomes, err := s.insert(ctx, rows)
 	if err != nil {
 		return err
 	}
 	for i, j := range unfinished(jobs) {
-		if j.stored = stored[i]; !j.stored {
+		j.stored, j.err = outcomes[i].stored, outcomes[i].err
+		if !j.finished() {
 			j.clashes++
 		}
 	}
@@ -145,7 +147,7 @@ func (s *Service) round(ctx context.Context, turn turn) error {
 
 func (s *Service) pickCode(ctx context.Context, j *job) (err error) {
 	if j.clashes > maxClashes {
-		return errors.New("no free code was found; check the settings for codes")
+		return fault.Permanent(errors.New("no free code was found; check the settings for codes"))
 	}
 	// This comes late so that an idempotency key still finds its expired link.
 	if at := j.row.ExpiresAt; !at.IsZero() && !at.After(s.Now()) {

@@ -42,7 +42,7 @@ func (s *Service) Import(ctx context.Context, actor accounts.Actor, records []li
 		if a.result.Err = s.readRecord(a, &records[i]); a.result.Err == nil {
 			a.result.Err = s.adopt(ctx, actor, a, records[i].Owner, owners)
 		}
-		if fault.Is(a.result.Err, fault.Unavailable) {
+		if fault.IsServerSide(a.result.Err) {
 			return nil, a.result.Err
 		} else if a.result.Err == nil {
 			arrivals = append(arrivals, a)
@@ -87,14 +87,17 @@ func (s *Service) land(ctx context.Context, arrivals []*arrival) (added int, err
 				sent[string(a.ID)], sent[a.Fold], going, rows = true, true, append(going, a), append(rows, &a.Row)
 			}
 		}
-		stored, err := s.writer.insert(ctx, rows)
+		outcomes, err := s.insert(ctx, rows)
 		if err != nil {
 			return added, err
 		}
 		for i, a := range going {
-			if stored[i] {
+			switch o := outcomes[i]; {
+			case o.stored:
 				added++
-			} else {
+			case o.err != nil:
+				*a.result = link.Imported{Err: o.err}
+			default:
 				// An earlier code differs from this one only in case, and keeps the
 				// folded name. If the code itself is taken, the next round shows it.
 				a.Alias, a.Fold, later = false, "", append(later, a)

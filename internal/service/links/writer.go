@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 	"time"
 
+	"duan/internal/lib/fault"
 	"duan/internal/store"
 )
 
@@ -44,9 +46,62 @@ func startWriter(links store.Links, retry bool) *writer {
 	return w
 }
 
-// insert is store.Links.Insert, sharing its commit with other callers. Once the
-// rows are queued it waits for their outcome, whatever becomes of ctx.
-func (w *writer) insert(ctx context.Context, rows []*store.Row) ([]bool, error) {
+// outcome is what became of one row. With neither field set, it clashed with another.
+type outcome struct {
+	stored bool
+	err    error
+}
+
+// insert stores rows in a commit that it shares with other callers. Once the rows
+// are queued it waits for their outcome, whatever becomes of ctx. A row that the
+// store will never take fails alone.
+func (w *writer) insert(ctx context.Context, rows []*store.Row) ([]outcome, error) {
+	stored, err := w.share(ctx, rows)
+	if fault.Is(err, fault.Internal) {
+		// The search runs in the caller's goroutine, so that it holds up no other.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitTimeout)
+		defer cancel()
+		return w.isolate(ctx, rows), nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return outcomesOf(stored), nil
+}
+
+// isolate commits rows apart from other callers', and halves them until each one
+// that fails for good is alone.
+func (w *writer) isolate(ctx context.Context, rows []*store.Row) []outcome {
+	stored, err := w.commit(ctx, rows)
+	if err == nil {
+		return outcomesOf(stored)
+	}
+	if len(rows) == 1 || !fault.Is(err, fault.Internal) {
+		return slices.Repeat([]outcome{{err: err}}, len(rows))
+	}
+	half := len(rows) / 2
+	return append(w.isolate(ctx, rows[:half]), w.isolate(ctx, rows[half:])...)
+}
+
+func outcomesOf(stored []bool) []outcome {
+	outcomes := make([]outcome, len(stored))
+	for i := range stored {
+		outcomes[i].stored = stored[i]
+	}
+	return outcomes
+}
+
+// insert passes rows to the writer, and logs the first that fails by itself.
+func (s *Service) insert(ctx context.Context, rows []*store.Row) ([]outcome, error) {
+	outcomes, err := s.writer.insert(ctx, rows)
+	if i := slices.IndexFunc(outcomes, func(o outcome) bool { return o.err != nil }); i >= 0 {
+		s.Log.Error("a link could not be stored", "error", outcomes[i].err)
+	}
+	return outcomes, err
+}
+
+// share queues rows for the next commit, and returns what that came to.
+func (w *writer) share(ctx context.Context, rows []*store.Row) ([]bool, error) {
 	if len(rows) == 0 {
 		return nil, nil
 	}
@@ -85,7 +140,7 @@ func (w *writer) run() {
 			g := <-w.queue
 			groups, rows = append(groups, g), append(rows, g.rows...)
 		}
-		stored, err := w.commit(rows)
+		stored, err := w.commit(context.Background(), rows)
 		for _, g := range groups {
 			if g.err = err; err == nil {
 				g.stored, stored = stored[:len(g.rows)], stored[len(g.rows):]
@@ -95,12 +150,12 @@ func (w *writer) run() {
 	}
 }
 
-func (w *writer) commit(rows []*store.Row) ([]bool, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), commitTimeout)
+func (w *writer) commit(ctx context.Context, rows []*store.Row) ([]bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, commitTimeout)
 	defer cancel()
 	for {
 		stored, err := w.links.Insert(ctx, rows)
-		if err == nil || !w.retry {
+		if err == nil || !w.retry || fault.Is(err, fault.Internal) {
 			return stored, err
 		}
 		select {

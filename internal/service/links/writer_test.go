@@ -64,7 +64,7 @@ func TestRowsThatWaitShareACommitAndAreAnsweredSeparately(t *testing.T) {
 				for _, id := range ids {
 					rows, want = append(rows, &store.Row{ID: id}), append(want, id != "")
 				}
-				if stored, err := w.insert(t.Context(), rows); err != nil || !slices.Equal(stored, want) {
+				if stored, err := w.insert(t.Context(), rows); err != nil || !slices.Equal(stored, outcomesOf(want)) {
 					t.Errorf("inserting %q gave %v, %v", ids, stored, err)
 				}
 			})

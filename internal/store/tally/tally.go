@@ -9,6 +9,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
+
+	"duan/internal/lib/fault"
 )
 
 // Other is the name under which trimmed values are counted.
@@ -148,7 +150,7 @@ func Encode(shares []Share) []byte {
 	return out
 }
 
-var errDamaged = errors.New("stored click breakdown is damaged")
+var errDamaged = fault.Permanent(errors.New("stored click breakdown is damaged"))
 
 // Decode reads what Encode wrote. The result shares no memory with data.
 func Decode(data []byte) ([]Share, error) {

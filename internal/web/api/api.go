@@ -152,7 +152,7 @@ func route[In, Out any](a *API, op huma.Operation, handle func(context.Context, 
 		if err == nil {
 			return out, nil
 		}
-		if fault.Is(err, fault.Unavailable) {
+		if fault.IsServerSide(err) {
 			a.complaint.Do(func() { a.Log.Error("a call failed", "operation", op.OperationID, "error", err) })
 		}
 		return nil, ProblemOf(err)

@@ -20,7 +20,7 @@ func (a *API) stream(mediaType string, write func(context.Context, io.Writer) er
 		control := http.NewResponseController(w)
 		_, _ = control.SetReadDeadline(time.Time{}), control.SetWriteDeadline(time.Time{})
 		if err := httpx.Download(w, mediaType, func(out io.Writer) error { return write(r.Context(), out) }); err != nil {
-			if fault.Is(err, fault.Unavailable) {
+			if fault.IsServerSide(err) {
 				a.Log.Error("a download failed", "operation", ctx.Operation().OperationID, "error", err)
 			}
 			WriteProblem(w, err)

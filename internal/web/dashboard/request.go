@@ -139,7 +139,8 @@ func (rq *request) goBack() error {
 
 // fail has the page show why a form was refused.
 func (rq *request) fail(err error) {
-	if rq.Problem = fault.Explain(err); rq.Problem.Reason() == fault.Unavailable && rq.Context().Err() == nil {
+	rq.Problem = fault.Explain(err)
+	if fault.IsServerSide(err) && rq.Context().Err() == nil {
 		rq.d.Log.Error("a page failed", "page", rq.Pattern, "error", err)
 	}
 }

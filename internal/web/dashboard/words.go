@@ -65,6 +65,7 @@ var reasons = map[fault.Reason]i18n.Message{
 	fault.TooLarge:     i18n.Message("This is too large."),
 	fault.RateLimited:  i18n.Message("Too many tries. Please wait a little."),
 	fault.Unavailable:  i18n.Message("The service is busy. Please try again shortly."),
+	fault.Internal:     i18n.Message("The server has a fault. Please tell its operator."),
 }
 
 // Explain puts an error. Its exact cause is known only in English, so in other

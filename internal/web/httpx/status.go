@@ -21,6 +21,7 @@ var statuses = map[fault.Reason]int{
 	fault.TooLarge:     http.StatusRequestEntityTooLarge,
 	fault.RateLimited:  http.StatusTooManyRequests,
 	fault.Unavailable:  http.StatusServiceUnavailable,
+	fault.Internal:     http.StatusInternalServerError,
 }
 
 // Status returns the HTTP status of a reason.

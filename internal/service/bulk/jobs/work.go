@@ -56,7 +56,7 @@ type work struct {
 }
 
 func (w *work) finish(ctx context.Context, err error) {
-	if fault.Is(err, fault.Unavailable) && ctx.Err() == nil {
+	if fault.IsServerSide(err) && ctx.Err() == nil {
 		w.m.log.Error("a file could not be worked through", "error", err)
 	}
 	w.m.update(func() {
