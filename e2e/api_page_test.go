@@ -73,7 +73,11 @@ func TestEachRouteNeedsTheKeyThatTheAPIPageNames(t *testing.T) {
 		for _, scope := range []string{"create", "read", "full"} {
 			caller := s.withKey(s.addKey("a-"+role, scope).Key)
 			for _, route := range routes {
-				resp, err := route.send(caller, "nothing", "nothing")
+				id := "nothing"
+				if strings.HasSuffix(route.target, "/sign-out") {
+					id = "a-" + role // A member may sign out nobody else.
+				}
+				resp, err := route.send(caller, "nothing", id)
 				if resp.status == 0 || resp.status == http.StatusUnauthorized || resp.status >= 500 {
 					t.Fatalf("%s %s gave %v", route.method, route.target, err)
 				}

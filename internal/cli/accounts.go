@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"net/url"
 	"strconv"
 
 	"duan/internal/service/accounts"
@@ -10,9 +11,10 @@ import (
 )
 
 type userCommands struct {
-	Add    userAdd    `cmd:"" help:"Add a user."`
-	List   userList   `cmd:"" help:"List the users."`
-	Remove userRemove `cmd:"" help:"Remove a user and their keys. Their links go on working."`
+	Add     userAdd     `cmd:"" help:"Add a user."`
+	List    userList    `cmd:"" help:"List the users."`
+	Remove  userRemove  `cmd:"" help:"Remove a user and their keys. Their links go on working."`
+	SignOut userSignOut `cmd:"" help:"End a user's sign-ins and sign-in links, and clear their password."`
 }
 
 var userTable = table[accounts.User]{[]string{"ID", "NAME", "ROLE", "CREATED"}, func(u accounts.User) []string {
@@ -50,6 +52,19 @@ type userRemove struct {
 
 func (c *userRemove) Run(ctx context.Context) error { return c.remove(ctx, "/users", c.User) }
 
+type userSignOut struct {
+	User string `arg:"" help:"A name or an id."`
+	Remote
+}
+
+func (c *userSignOut) Run(ctx context.Context) error {
+	client, err := c.connect()
+	if err != nil {
+		return err
+	}
+	return client.do(ctx, call{method: "POST", path: "/users/" + url.PathEscape(c.User) + "/sign-out"})
+}
+
 type keyCommands struct {
 	Add    keyAdd    `cmd:"" help:"Make a key, and print it this once."`
 	List   keyList   `cmd:"" help:"List the keys."`
@@ -75,10 +90,13 @@ func (c *keyAdd) Run(ctx context.Context, console Console) error {
 	return err
 }
 
-type keyList struct{ Remote }
+type keyList struct {
+	User string `help:"Whose keys to list. By default an admin gets everyone's, and a member their own."`
+	Remote
+}
 
 func (c *keyList) Run(ctx context.Context, console Console) error {
-	list, err := ask[api.KeyList](ctx, &c.Remote, call{method: "GET", path: "/keys"})
+	list, err := ask[api.KeyList](ctx, &c.Remote, call{method: "GET", path: "/keys", query: url.Values{"user": {c.User}}})
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,9 @@ type Remote struct {
 
 type client struct {
 	server, key string
-	http        *http.Client
+	// keyIsSaved is set if the key came from the data folder.
+	keyIsSaved bool
+	http       *http.Client
 }
 
 func (r *Remote) connect() (*client, error) {
@@ -53,6 +55,7 @@ func (r *Remote) connect() (*client, error) {
 		// The saved key goes to the saved server and to no other.
 		if c.key == "" && c.server == local.Server {
 			c.key = local.Key
+			c.keyIsSaved = true
 		}
 		if c.server == local.Server && local.Certificate != "" {
 			if transport.TLSClientConfig, err = pinned(local.Certificate); err != nil {
@@ -119,6 +122,8 @@ func (c *client) refusal(response *http.Response) error {
 	problem.Detail = printable(problem.Detail)
 	if problem.Reason == fault.Unauthorized && c.key == "" {
 		problem.Detail = "this server needs a key: pass --key or set DUAN_KEY"
+	} else if problem.Reason == fault.Unauthorized && c.keyIsSaved {
+		problem.Detail = "the server refuses the key in the data folder; check --data, or restart the server to have it save a new one"
 	}
 	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
 	return problem.Err().After(time.Duration(seconds) * time.Second)

@@ -10,7 +10,6 @@ import (
 	"io"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"time"
 
 	"duan/internal/link"
@@ -69,40 +68,6 @@ func Run(ctx context.Context, settings Settings, out, logs io.Writer) (err error
 	}
 	n.greet(ctx, out, ports, chosenFolder)
 	return n.serve(ctx, ports)
-}
-
-// leaveLocal saves what lets the commands work with no set-up.
-func (n *node) leaveLocal(ctx context.Context, server string) error {
-	saved, err := ReadLocal(n.settings.Data)
-	if err != nil {
-		n.log.Warn("the local client's settings are being replaced", "error", err)
-	}
-	local := Local{Server: server, Key: saved.Key}
-	if n.settings.TLSCert != "" {
-		if local.Certificate, err = filepath.Abs(n.settings.TLSCert); err != nil {
-			return err
-		}
-	}
-	if !n.accounts.Works(local.Key) {
-		if local.Key = n.settings.AdminKey; local.Key == "" {
-			if local.Key, err = n.accounts.FirstKey(ctx); err != nil {
-				return fmt.Errorf("making the admin key: %w", err)
-			}
-		}
-	}
-	if local.Key == "" {
-		n.log.Warn("the saved admin key is lost, so commands need --key; to get back in, start with --admin-key")
-	}
-	if local == saved {
-		return nil
-	}
-	if err := local.write(n.settings.Data); err != nil && local.Key != saved.Key {
-		return fmt.Errorf("saving the admin key: %w", err)
-	} else if err != nil {
-		// A full disk must not keep links from redirecting.
-		n.log.Warn("the local client's settings are out of date", "error", err)
-	}
-	return nil
 }
 
 func (n *node) greet(ctx context.Context, out io.Writer, ports listeners, chosenFolder string) {

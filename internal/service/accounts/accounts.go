@@ -45,6 +45,7 @@ type Accounts struct {
 	mu     sync.RWMutex
 	byHash map[keyHash]*liveKey
 	byID   map[string]*liveKey
+	local  localKey
 }
 
 // Open loads the accounts, and makes the user admin if the store is new. With an
@@ -57,12 +58,17 @@ func Open(ctx context.Context, config Config) (*Accounts, error) {
 	if err := a.Feed.Follow(ctx, changelog.Users, a.refreshUsers); err != nil {
 		return nil, err
 	}
-	if admin, known := a.user(AdminID); !known || admin.Removed && a.AdminKey != "" {
-		if err := a.changeUsers(ctx, a.restoreAdmin); err != nil {
-			return nil, err
-		}
+	if err := a.Feed.Follow(ctx, changelog.Keys, a.refreshKeys); err != nil {
+		return nil, err
 	}
-	return a, a.Feed.Follow(ctx, changelog.Keys, a.refreshKeys)
+	admin, known := a.user(AdminID)
+	switch {
+	case !known:
+		return a, a.changeUsers(ctx, a.addFirstUsers)
+	case admin.Removed && a.AdminKey != "":
+		return a, a.bringAdminBack(ctx)
+	}
+	return a, nil
 }
 
 var errCutOff = errors.New("the node cannot reach the store, and so cannot tell whether a key has been revoked")
@@ -85,12 +91,6 @@ func (a *Accounts) Authenticate(ctx context.Context, key string, from netip.Addr
 	return actor, nil
 }
 
-// Works reports whether a key acts as anyone.
-func (a *Accounts) Works(key string) bool {
-	actor, _ := a.identify(key)
-	return actor.ID != 0
-}
-
 func (a *Accounts) identify(key string) (Actor, *liveKey) {
 	hash := hashKey(key)
 	if hash == a.adminKey {
@@ -98,10 +98,19 @@ func (a *Accounts) identify(key string) (Actor, *liveKey) {
 	}
 	a.mu.RLock()
 	defer a.mu.RUnlock()
-	if live := a.byHash[hash]; live != nil {
-		return a.actor(live.user, live.scope), live
+	live := a.byHash[hash]
+	if live == nil {
+		if hash == a.local.hash && a.local.unstored {
+			return a.oldestAdmin(), nil
+		}
+		return Actor{}, nil
 	}
-	return Actor{}, nil
+	actor := a.actor(live.user, live.scope)
+	// Replacing the data folder's key must not cost its operator their password.
+	if hash != a.local.hash {
+		actor.keyID = live.id
+	}
+	return actor, live
 }
 
 // actor returns the zero Actor for a user who has been removed.

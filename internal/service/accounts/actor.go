@@ -41,6 +41,9 @@ type Actor struct {
 	Scope Scope
 	// Address is set only for an anonymous actor, whose rate it limits.
 	Address netip.Addr
+
+	// keyID is the stored key that this access depends on, if there is one.
+	keyID string
 }
 
 // ErrNoKey is the answer to a request that needs a key and has none.

@@ -18,8 +18,6 @@ import (
 	"duan/internal/store"
 )
 
-const maxKeysOfUser = 100
-
 // Key is an API key as it is shown.
 type Key struct {
 	ID         string    `json:"id"`
@@ -59,9 +57,11 @@ type keyRecord struct {
 
 // liveKey is a key as a node holds it.
 type liveKey struct {
-	hash  keyHash
-	user  link.Owner
-	scope Scope
+	id      string
+	hash    keyHash
+	user    link.Owner
+	scope   Scope
+	created time.Time
 	// used is its last use here, and saved the last that the store was told of,
 	// both in seconds since 1970.
 	used, saved atomic.Int64
@@ -84,6 +84,7 @@ func (a *Accounts) refreshKeys(ctx context.Context, ids []string) error {
 	if err != nil {
 		return err
 	}
+	defer a.changed()
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if ids == nil {
@@ -97,7 +98,7 @@ func (a *Accounts) refreshKeys(ctx context.Context, ids []string) error {
 	}
 	for id, k := range stored {
 		if a.byID[id] == nil {
-			live := &liveKey{hash: k.Hash, user: k.User, scope: k.Scope}
+			live := &liveKey{id: id, hash: k.Hash, user: k.User, scope: k.Scope, created: k.CreatedAt}
 			a.byID[id], a.byHash[k.Hash] = live, live
 		}
 	}
@@ -111,7 +112,9 @@ func (a *Accounts) liveKeys() map[string]*liveKey {
 }
 
 func (a *Accounts) keysOf(user link.Owner) (ids []string) {
-	for id, live := range a.liveKeys() {
+	a.mu.RLock()
+	defer a.mu.RUnlock()
+	for id, live := range a.byID {
 		if live.user == user {
 			ids = append(ids, id)
 		}
@@ -128,6 +131,9 @@ func (a *Accounts) makeKey(ctx context.Context, k keyRecord) (Key, error) {
 	k.Hash, k.CreatedAt = hashKey(secret), a.Now().UTC()
 	record, err := store.Encode(store.KindKey, id, k)
 	if err != nil {
+		return Key{}, err
+	}
+	if err := a.reserveKey(ctx, k.User, id); err != nil {
 		return Key{}, err
 	}
 	key := a.show(id, k)
@@ -159,8 +165,6 @@ func (a *Accounts) AddKey(ctx context.Context, actor Actor, request NewKey) (Key
 	}
 	if k.Scope != Full && k.Scope != Create && k.Scope != Read {
 		return Key{}, errBadScope.New().In("scope")
-	} else if len(a.keysOf(user.ID)) >= maxKeysOfUser {
-		return Key{}, errTooManyKeys.New(maxKeysOfUser)
 	}
 	key, err := a.makeKey(ctx, k)
 	if err != nil {
@@ -170,33 +174,17 @@ func (a *Accounts) AddKey(ctx context.Context, actor Actor, request NewKey) (Key
 	return key, nil
 }
 
-// Keys returns every key, oldest first.
-func (a *Accounts) Keys(ctx context.Context, actor Actor) ([]Key, error) {
-	if err := actor.MayAdminister(); err != nil {
-		return nil, err
-	}
-	keys, live := []Key{}, a.liveKeys()
-	err := store.Each(ctx, a.Records, store.KindKey, func(id string, k keyRecord) {
-		if l := live[id]; l != nil && l.used.Load() > max(k.LastUsedAt.Unix(), 0) {
-			k.LastUsedAt = time.Unix(l.used.Load(), 0).UTC()
-		}
-		keys = append(keys, a.show(id, k))
-	})
-	slices.SortFunc(keys, func(a, b Key) int { return a.CreatedAt.Compare(b.CreatedAt) })
-	return keys, err
-}
-
-// RemoveKey revokes a key.
+// RemoveKey revokes a key. A member may revoke their own.
 func (a *Accounts) RemoveKey(ctx context.Context, actor Actor, id string) error {
-	if err := actor.MayAdminister(); err != nil {
+	if err := actor.May(Full); err != nil {
 		return err
 	}
 	k, err := store.Load[keyRecord](ctx, a.Records, store.KindKey, id)
-	if errors.Is(err, store.ErrNotFound) {
+	if errors.Is(err, store.ErrNotFound) || err == nil && k.User != actor.ID && actor.Role != Admin {
 		return errNoSuchKey.New()
 	}
 	if err == nil {
-		err = a.deleteKeys(ctx, id)
+		err = a.deleteKeys(ctx, k.User, id)
 	}
 	if err == nil {
 		a.note(ctx, actor, "key.remove", id, string(k.Scope)+" key of "+a.Name(k.User))
@@ -204,13 +192,18 @@ func (a *Accounts) RemoveKey(ctx context.Context, actor Actor, id string) error 
 	return err
 }
 
-func (a *Accounts) deleteKeys(ctx context.Context, ids ...string) error {
+func (a *Accounts) deleteKeys(ctx context.Context, user link.Owner, ids ...string) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	return a.Feed.Make(ctx, changelog.Change{Topic: changelog.Keys, Names: ids}, func(ctx context.Context) error {
+	err := a.Feed.Make(ctx, changelog.Change{Topic: changelog.Keys, Names: ids}, func(ctx context.Context) error {
 		return a.Records.DeleteRecords(ctx, store.KindKey, ids...)
 	})
+	if err == nil {
+		// If this fails, the next reservation sees that the keys are gone.
+		_ = a.releaseKeys(ctx, user, ids)
+	}
+	return err
 }
 
 // SaveUses tells the store when keys were last used on this node.

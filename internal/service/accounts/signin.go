@@ -34,6 +34,8 @@ var errWrongPassword = errWrongNameOrPassword.New().In("password")
 // for each page, so a sign-in starts and ends on every node at once.
 type signInRecord struct {
 	PasswordHash string `json:"password,omitempty"`
+	// PasswordKey is the key that the password ends with: see ticket.Key.
+	PasswordKey string `json:"passwordKey,omitempty"`
 	// Link is the latest sign-in link, until it is used.
 	Link     ticket   `json:"link,omitzero"`
 	Sessions []ticket `json:"sessions,omitempty"`
@@ -45,6 +47,12 @@ type ticket struct {
 	Expires time.Time `json:"expires"`
 	// ByLink is set on a session that a link began, until it sets a password.
 	ByLink bool `json:"byLink,omitempty"`
+	// Key is the id of the key that made the sign-in link which this came from.
+	// Revoking the key ends the ticket, and a password that was set with it.
+	Key string `json:"key,omitempty"`
+	// Invitation is set on a link for another user than its maker. Once it has
+	// been used, that user's access no longer depends on the maker's key.
+	Invitation bool `json:"invitation,omitempty"`
 }
 
 // Session is someone who is signed in.
@@ -89,11 +97,15 @@ func (a *Accounts) holder(token string) (Actor, error) {
 	return Actor{}, ErrSignedOut
 }
 
+// signIns returns a user's ways in, less those that came from a revoked key.
 func (a *Accounts) signIns(ctx context.Context, user link.Owner) (signInRecord, error) {
 	r, err := store.Load[signInRecord](ctx, a.Records, store.KindSignIn, recordName(user))
 	if errors.Is(err, store.ErrNotFound) {
 		return r, nil
+	} else if err != nil {
+		return r, err
 	}
+	err = a.dropRevoked(ctx, &r)
 	return r, err
 }
 
@@ -109,15 +121,17 @@ func (a *Accounts) AddLoginLink(ctx context.Context, actor Actor, request NewLog
 	if err != nil {
 		return LoginLink{}, err
 	}
-	login, err := a.loginLink(ctx, user.ID)
+	login, err := a.loginLink(ctx, actor, user.ID)
 	if err == nil && user.ID != actor.ID {
 		a.note(ctx, actor, "user.invite", user.Name, "")
 	}
 	return login, err
 }
 
-func (a *Accounts) loginLink(ctx context.Context, user link.Owner) (LoginLink, error) {
+func (a *Accounts) loginLink(ctx context.Context, maker Actor, user link.Owner) (LoginLink, error) {
 	token, t := a.newTicket(user, linkLifetime)
+	t.Key = maker.keyID
+	t.Invitation = maker.ID != user
 	err := a.changeSignIns(ctx, user, func(r *signInRecord) error { r.Link = t; return nil })
 	return LoginLink{User: a.Name(user), URL: a.DashboardURL + "/-/welcome?token=" + token, ExpiresAt: t.Expires}, err
 }
@@ -128,7 +142,7 @@ func (a *Accounts) FirstLoginLink(ctx context.Context) (string, error) {
 	if _, err := a.Records.GetRecord(ctx, store.KindSignIn, recordName(AdminID)); !errors.Is(err, store.ErrNotFound) {
 		return "", err
 	}
-	login, err := a.loginLink(ctx, AdminID)
+	login, err := a.loginLink(ctx, Actor{}, AdminID)
 	return login.URL, err
 }
 
@@ -145,12 +159,15 @@ func (a *Accounts) Invited(ctx context.Context, token string) (string, error) {
 	return actor.Name, err
 }
 
-// begin adds a session if allow agrees, and returns its token.
-func (a *Accounts) begin(ctx context.Context, user link.Owner, byLink bool, allow func(*signInRecord) error) (string, error) {
+// begin adds a session if allow agrees, and returns its token. allow also says on
+// the session's ticket how it came about.
+func (a *Accounts) begin(ctx context.Context, user link.Owner, allow func(*signInRecord, *ticket) error) (string, error) {
 	token, t := a.newTicket(user, SessionLength)
-	t.ByLink = byLink
 	return token, a.changeSignIns(ctx, user, func(r *signInRecord) error {
-		if err := allow(r); err != nil {
+		if err := a.dropRevoked(ctx, r); err != nil {
+			return err
+		}
+		if err := allow(r, &t); err != nil {
 			return err
 		}
 		r.Sessions = append(r.Sessions[max(0, len(r.Sessions)-maxSessions+1):], t)
@@ -164,9 +181,13 @@ func (a *Accounts) UseLoginLink(ctx context.Context, token string) (string, erro
 	if err != nil {
 		return "", err
 	}
-	return a.begin(ctx, actor.ID, true, func(r *signInRecord) error {
+	return a.begin(ctx, actor.ID, func(r *signInRecord, session *ticket) error {
 		if !a.matches(r.Link, token) {
 			return ErrSignedOut
+		}
+		session.ByLink = true
+		if !r.Link.Invitation {
+			session.Key = r.Link.Key
 		}
 		r.Link = ticket{}
 		return nil
@@ -181,7 +202,7 @@ func (a *Accounts) checkPassword(ctx context.Context, name, hash, password strin
 	if hash == "" {
 		hash = noPassword
 	}
-	right, err := a.Hasher.Verify(ctx, hash, password, a.Limits.Password(from, "user "+link.Fold(name)))
+	right, err := a.Hasher.Verify(ctx, hash, password, a.Limits.Password(from, "user "+appearance(name)))
 	if err == nil && !right {
 		return errWrongPassword
 	}
@@ -191,12 +212,7 @@ func (a *Accounts) checkPassword(ctx context.Context, name, hash, password strin
 // SignIn returns the token of a new session.
 func (a *Accounts) SignIn(ctx context.Context, name, password string, from netip.Addr) (string, error) {
 	name = strings.TrimSpace(name[:min(len(name), 4*maxName)])
-	var user link.Owner
-	for _, u := range *a.users.Load() {
-		if !u.Removed && strings.EqualFold(u.Name, name) {
-			user = u.ID
-		}
-	}
+	user := a.named(name)
 	known, err := a.signIns(ctx, user)
 	if err == nil {
 		err = a.checkPassword(ctx, name, known.PasswordHash, password, from)
@@ -204,10 +220,11 @@ func (a *Accounts) SignIn(ctx context.Context, name, password string, from netip
 	if err != nil {
 		return "", err
 	}
-	return a.begin(ctx, user, false, func(r *signInRecord) error {
+	return a.begin(ctx, user, func(r *signInRecord, session *ticket) error {
 		if r.PasswordHash != known.PasswordHash {
 			return errWrongPassword
 		}
+		session.Key = r.PasswordKey
 		return nil
 	})
 }
@@ -226,15 +243,8 @@ func (a *Accounts) Resume(ctx context.Context, token string) (Session, error) {
 	if i < 0 {
 		return Session{}, ErrSignedOut
 	}
+	actor.keyID = r.Sessions[i].Key
 	return Session{Actor: actor, HasPassword: r.PasswordHash != "", ByLink: r.Sessions[i].ByLink, hash: r.Sessions[i].Hash}, nil
-}
-
-// SignOut ends a session.
-func (a *Accounts) SignOut(ctx context.Context, s Session) error {
-	return a.changeSignIns(ctx, s.ID, func(r *signInRecord) error {
-		r.Sessions = slices.DeleteFunc(r.Sessions, func(t ticket) bool { return t.Hash == s.hash })
-		return nil
-	})
 }
 
 // SetPassword ends all the user's sessions and any sign-in link, and returns the
@@ -256,11 +266,12 @@ func (a *Accounts) SetPassword(ctx context.Context, s Session, old, password str
 	if err != nil {
 		return "", err
 	}
-	return a.begin(ctx, s.ID, false, func(r *signInRecord) error {
+	return a.begin(ctx, s.ID, func(r *signInRecord, session *ticket) error {
 		if !slices.ContainsFunc(r.Sessions, func(t ticket) bool { return t.Hash == s.hash }) {
 			return ErrSignedOut
 		}
-		*r = signInRecord{PasswordHash: hash}
+		*r = signInRecord{PasswordHash: hash, PasswordKey: s.keyID}
+		session.Key = s.keyID
 		return nil
 	})
 }

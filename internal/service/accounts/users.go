@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"duan/internal/lib/fault"
@@ -51,13 +50,22 @@ type roster struct {
 }
 
 func (r *roster) find(nameOrID string) *userRecord {
+	match := nameMatcher(nameOrID)
+	var found *userRecord
+	best := unlike
 	for i := range r.Users {
 		u := &r.Users[i]
-		if !u.Removed && (link.Fold(u.Name) == link.Fold(nameOrID) || strconv.FormatInt(int64(u.ID), 10) == nameOrID) {
+		if u.Removed {
+			continue
+		}
+		if recordName(u.ID) == nameOrID {
 			return u
 		}
+		if fit := match(u.Name); fit > best {
+			found, best = u, fit
+		}
 	}
-	return nil
+	return found
 }
 
 func noUser(name string) *fault.Error {
@@ -82,6 +90,7 @@ func (a *Accounts) refreshUsers(ctx context.Context, _ []string) error {
 		users[u.ID] = u
 	}
 	a.users.Store(&users)
+	a.changed()
 	return nil
 }
 
@@ -92,16 +101,44 @@ func (a *Accounts) changeUsers(ctx context.Context, change func(*roster) error) 
 	})
 }
 
-func (a *Accounts) restoreAdmin(r *roster) error {
-	if len(r.Users) == 0 {
-		now := a.Now().UTC()
-		r.Users = []userRecord{
-			{User: User{ID: AdminID, Name: adminName, Role: Admin, CreatedAt: now}},
-			{User: User{ID: AnonymousID, Name: anonymousName, Role: Member, CreatedAt: now}},
-		}
+func (a *Accounts) addFirstUsers(r *roster) error {
+	if len(r.Users) > 0 {
+		return store.ErrUnchanged
 	}
-	r.Users[0].Removed = false
+	now := a.Now().UTC()
+	r.Users = []userRecord{
+		{User: User{ID: AdminID, Name: adminName, Role: Admin, CreatedAt: now}},
+		{User: User{ID: AnonymousID, Name: anonymousName, Role: Member, CreatedAt: now}},
+	}
 	return nil
+}
+
+// bringAdminBack undoes the removal of the user admin, who keeps their links and
+// none of their old ways in. A removal by format 1, or one cut short, left some.
+func (a *Accounts) bringAdminBack(ctx context.Context) error {
+	if err := a.endAccess(ctx, AdminID); err != nil {
+		return err
+	}
+	err := a.changeUsers(ctx, func(r *roster) error {
+		r.Users[0].Removed = false
+		return nil
+	})
+	if err == nil {
+		a.note(ctx, a.actor(AdminID, Full), "user.restore", adminName, "by --admin-key")
+	}
+	return err
+}
+
+// endAccess removes a user's password, sign-ins, sign-in link and keys.
+func (a *Accounts) endAccess(ctx context.Context, user link.Owner) error {
+	if err := a.clearSignIns(ctx, user); err != nil {
+		return err
+	}
+	ids, err := a.keyIDs(ctx, user)
+	if err != nil {
+		return err
+	}
+	return a.deleteKeys(ctx, user, ids...)
 }
 
 func (a *Accounts) user(id link.Owner) (userRecord, bool) {
@@ -154,19 +191,17 @@ func (a *Accounts) AddUser(ctx context.Context, actor Actor, request NewUser) (u
 		return u, err
 	}
 	u = User{Role: request.Role, CreatedAt: a.Now().UTC()}
-	if u.Name, err = link.CleanText("name", request.Name, maxName); err != nil {
+	if u.Name, err = cleanName(request.Name); err != nil {
 		return u, err
 	}
 	switch {
-	case strings.Trim(u.Name, "0123456789.") == "":
-		return u, errBadUserName.New().In("name")
 	case u.Role == "":
 		u.Role = Member
 	case u.Role != Admin && u.Role != Member:
 		return u, errBadRole.New().In("role")
 	}
 	err = a.changeUsers(ctx, func(r *roster) error {
-		if r.find(u.Name) != nil || link.Fold(u.Name) == link.Fold(adminName) {
+		if r.find(u.Name) != nil || appearance(u.Name) == adminName {
 			return errNameTaken.New(u.Name).In("name")
 		} else if len(r.Users) >= maxUsers {
 			return errTooManyUsers.New(maxUsers)
@@ -181,7 +216,7 @@ func (a *Accounts) AddUser(ctx context.Context, actor Actor, request NewUser) (u
 	return u, err
 }
 
-// RemoveUser removes a user and their keys. Their links go on working.
+// RemoveUser removes a user, their keys and their sign-ins. Their links go on working.
 func (a *Accounts) RemoveUser(ctx context.Context, actor Actor, nameOrID string) error {
 	if err := actor.MayAdminister(); err != nil {
 		return err
@@ -202,7 +237,7 @@ func (a *Accounts) RemoveUser(ctx context.Context, actor Actor, nameOrID string)
 		return err
 	}
 	a.note(ctx, actor, "user.remove", removed.Name, "")
-	return a.deleteKeys(ctx, a.keysOf(removed.ID)...)
+	return a.endAccess(ctx, removed.ID)
 }
 
 // ActFor returns the user whom an actor may make a key or a sign-in link for:

@@ -13,16 +13,6 @@ import (
 	"duan/internal/service/domains"
 )
 
-// UserList is the answer of GET /users.
-type UserList struct {
-	Users []accounts.User `json:"users" nullable:"false"`
-}
-
-// KeyList is the answer of GET /keys.
-type KeyList struct {
-	Keys []accounts.Key `json:"keys" nullable:"false"`
-}
-
 // DomainList is the answer of GET /domains.
 type DomainList struct {
 	Domains []domains.Domain `json:"domains" nullable:"false"`
@@ -87,25 +77,6 @@ func removes(a *API, op huma.Operation, remove func(context.Context, accounts.Ac
 	route(a, op, func(ctx context.Context, actor accounts.Actor, in *IDPath) (*struct{}, error) {
 		return nil, remove(ctx, actor, in.ID)
 	})
-}
-
-func (a *API) accountRoutes() {
-	adds(a, operation("Users", "addUser", "POST", "/users", "Add a user"), a.Accounts.AddUser)
-	route(a, operation("Users", "listUsers", "GET", "/users", "List the users"),
-		func(ctx context.Context, actor accounts.Actor, _ *struct{}) (*body[UserList], error) {
-			users, err := a.Accounts.Users(ctx, actor)
-			return answer(UserList{users}, err)
-		})
-	removes(a, operation("Users", "removeUser", "DELETE", "/users/{id}", "Remove a user, by id or name, and their keys"), a.Accounts.RemoveUser)
-	adds(a, operation("Users", "addLoginLink", "POST", "/login-links", "Make a link that signs in to the dashboard, once"), a.Accounts.AddLoginLink)
-
-	adds(a, operation("Keys", "addKey", "POST", "/keys", "Make a key"), a.Accounts.AddKey)
-	route(a, operation("Keys", "listKeys", "GET", "/keys", "List the keys"),
-		func(ctx context.Context, actor accounts.Actor, _ *struct{}) (*body[KeyList], error) {
-			keys, err := a.Accounts.Keys(ctx, actor)
-			return answer(KeyList{keys}, err)
-		})
-	removes(a, operation("Keys", "removeKey", "DELETE", "/keys/{id}", "Revoke a key"), a.Accounts.RemoveKey)
 }
 
 func (a *API) adminRoutes() {

@@ -22,7 +22,10 @@ func (d *Dashboard) sections() []section {
 	}
 }
 
-var removeAction = action{"remove", i18n.Message("Remove"), true}
+var (
+	removeAction  = action{"remove", i18n.Message("Remove"), true}
+	signOutAction = action{"sign-out", i18n.Message("Sign out and clear password"), true}
+)
 
 func (d *Dashboard) listUsers(rq *request) (listing, error) {
 	l := listing{
@@ -35,7 +38,7 @@ func (d *Dashboard) listUsers(rq *request) (listing, error) {
 	for _, u := range users {
 		l.Rows = append(l.Rows, row{
 			strconv.FormatInt(int64(u.ID), 10), []string{u.Name, word(rq.Language, string(u.Role)), rq.When(u.CreatedAt)},
-			[]action{{"invite", i18n.Message("Sign-in link"), false}, removeAction},
+			[]action{{"invite", i18n.Message("Sign-in link"), false}, signOutAction, removeAction},
 		})
 	}
 	return l, err
@@ -45,6 +48,8 @@ func (d *Dashboard) changeUsers(rq *request, do, id string) (secret, error) {
 	switch do {
 	case "remove":
 		return secret{}, d.Accounts.RemoveUser(rq.Context(), rq.actor(), id)
+	case "sign-out":
+		return secret{}, d.Accounts.SignOutUser(rq.Context(), rq.actor(), id)
 	case "add":
 		user, err := d.Accounts.AddUser(rq.Context(), rq.actor(), accounts.NewUser{Name: rq.text("name"), Role: accounts.Role(rq.text("role"))})
 		if id = user.Name; err != nil {
@@ -69,7 +74,9 @@ func (d *Dashboard) listKeys(rq *request) (listing, error) {
 		Add:    i18n.Message("Make a key"),
 		Header: []i18n.Message{i18n.Message("Name"), i18n.Message("User"), i18n.Message("Scope"), i18n.Message("Created"), i18n.Message("Last used")},
 	}
-	keys, err := d.Accounts.Keys(rq.Context(), rq.actor())
+	query := accounts.KeyQuery{Limit: adminPageSize, Cursor: rq.URL.Query().Get("cursor")}
+	keys, next, err := d.Accounts.Keys(rq.Context(), rq.actor(), query)
+	l.Next = next
 	for _, k := range keys {
 		cells := []string{k.Name, k.User, word(rq.Language, string(k.Scope)), rq.When(k.CreatedAt), rq.When(k.LastUsedAt)}
 		l.Rows = append(l.Rows, row{k.ID, cells, []action{{"remove", i18n.Message("Revoke"), true}}})

@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"net/url"
 	"slices"
 	"time"
 
@@ -49,27 +48,6 @@ func (d *Dashboard) signOut(rq *request) error {
 	}
 	rq.setCookie(sessionCookie, "", 0)
 	return rq.goTo("sign-in", nil)
-}
-
-func (d *Dashboard) accountPage(rq *request) error {
-	return show(rq, "account", "account", accounts.Key{})
-}
-
-func (d *Dashboard) changeAccount(rq *request) error {
-	if rq.text("do") == "key" {
-		key, err := d.Accounts.AddKey(rq.Context(), rq.actor(), accounts.NewKey{Name: rq.text("name"), Scope: accounts.Scope(rq.text("scope"))})
-		if err != nil {
-			rq.fail(err)
-		}
-		return show(rq, "account", "account", key)
-	}
-	token, err := d.Accounts.SetPassword(rq.Context(), rq.Session, rq.Form.Get("current"), rq.Form.Get("password"), rq.address())
-	if err != nil {
-		rq.fail(err)
-		return d.accountPage(rq)
-	}
-	rq.setCookie(sessionCookie, token, accounts.SessionLength)
-	return rq.goTo("", url.Values{"done": {"password"}})
 }
 
 func (d *Dashboard) setPreferences(rq *request) error {

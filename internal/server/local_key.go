@@ -1,0 +1,79 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"sync"
+
+	"duan/internal/service/accounts"
+)
+
+// leaveLocal saves what lets the commands work with no set-up. It keeps an
+// admin's key there for as long as the node runs, so that whoever can read the
+// data folder can always get in.
+func (n *node) leaveLocal(ctx context.Context, server string) error {
+	saved, err := ReadLocal(n.settings.Data)
+	if err != nil {
+		n.log.Warn("the local client's settings are being replaced", "error", err)
+	}
+	local := Local{Server: server}
+	if n.settings.TLSCert != "" {
+		if local.Certificate, err = filepath.Abs(n.settings.TLSCert); err != nil {
+			return err
+		}
+	}
+	if local.Key, err = n.chooseLocalKey(ctx, saved.Key); err != nil {
+		return fmt.Errorf("making the admin key: %w", err)
+	}
+	n.accounts.SetLocalKey(local.Key)
+	if local != saved {
+		err = local.write(n.settings.Data)
+	}
+	if err != nil && saved.Key == "" {
+		return fmt.Errorf("saving the admin key: %w", err)
+	} else if err != nil {
+		// A full disk must not keep links from redirecting.
+		n.log.Warn("the local client's settings are out of date", "error", err)
+	}
+	n.keepLocalKeyWorking(local)
+	return nil
+}
+
+func (n *node) chooseLocalKey(ctx context.Context, saved string) (string, error) {
+	if saved != "" {
+		n.accounts.SetLocalKey(saved)
+	}
+	for _, key := range []string{saved, n.settings.AdminKey} {
+		if n.accounts.Administers(key) {
+			return key, nil
+		}
+	}
+	key, err := n.accounts.FirstKey(ctx)
+	if err == nil && key == "" {
+		key = accounts.NewLocalKey()
+		n.log.Info("the data folder had no admin's key that works, and gets a new one")
+	}
+	return key, err
+}
+
+// keepLocalKeyWorking replaces the saved key when it is revoked, or its user removed.
+func (n *node) keepLocalKeyWorking(local Local) {
+	var mu sync.Mutex
+	n.accounts.OnChange(func() {
+		mu.Lock()
+		defer mu.Unlock()
+		if n.accounts.Administers(local.Key) {
+			return
+		}
+		renewed := local
+		renewed.Key = accounts.NewLocalKey()
+		n.accounts.SetLocalKey(renewed.Key)
+		if err := renewed.write(n.settings.Data); err != nil {
+			n.log.Warn("the key in the data folder no longer works, and a new one could not be saved", "error", err)
+			return
+		}
+		local = renewed
+		n.log.Info("the key in the data folder no longer worked, and has been replaced")
+	})
+}

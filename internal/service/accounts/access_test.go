@@ -1,0 +1,114 @@
+package accounts
+
+import (
+	"testing"
+
+	"duan/internal/store"
+)
+
+func TestARemovedAdminComesBackWithNoOldWayInAndIsLogged(t *testing.T) {
+	n := newNode(t)
+	n.addUser("second", Admin)
+	old := n.gainAccess(admin, adminName)
+	key, _ := n.addKey(adminName)
+	// Format 1 left the sign-ins, and a crash could leave the keys.
+	must(t, n.changeUsers(t.Context(), func(r *roster) error {
+		r.Users[0].Removed = true
+		return nil
+	}))
+
+	n = openNode(t, n.Records, "the key of the operator")
+	n.wantWaysIn(old, "")
+	if n.Administers(key.Key) || !n.Administers("the key of the operator") {
+		t.Error("want the operator's key to work, and the old one not to")
+	}
+	log, err := n.Audit.Page(t.Context(), "", 1)
+	must(t, err)
+	if got := log.Entries[0].Action; got != "user.restore" {
+		t.Errorf("the last act is %s", got)
+	}
+}
+
+func TestRemovingAUserLeavesNoPasswordOrKeyInTheStore(t *testing.T) {
+	n := newNode(t)
+	mei := n.addUser("mei", Member)
+	n.gainAccess(admin, "mei")
+	openNode(t, n.Records, "").addKey("mei")
+	must(t, n.RemoveUser(t.Context(), admin, "mei"))
+
+	left, err := store.Load[signInRecord](t.Context(), n.Records, store.KindSignIn, recordName(mei.ID))
+	must(t, err)
+	keys, _, err := n.Keys(t.Context(), admin, KeyQuery{})
+	must(t, err)
+	if left.PasswordHash != "" || len(left.Sessions) > 0 || len(keys) > 0 {
+		t.Errorf("the store still has %+v and %+v", left, keys)
+	}
+}
+
+func TestRevokingAKeyEndsTheSignInsAndThePasswordThatItGave(t *testing.T) {
+	n := newNode(t)
+	mei := n.addUser("mei", Member)
+	leaked, thief := n.addKey("mei")
+	stolen := n.gainAccess(thief, "mei")
+	// Signing in by the password and setting it again does not shake the key off.
+	session, err := n.SignIn(t.Context(), "mei", somePassword, somewhere)
+	must(t, err)
+	stolen.session = n.changePassword(session)
+	stolen.link = n.linkToken(thief, "mei")
+
+	must(t, n.RemoveKey(t.Context(), mei, leaked.ID))
+	n.wantWaysIn(stolen, "")
+}
+
+func TestRevokingAKeyLeavesOtherAccessAlone(t *testing.T) {
+	n := newNode(t)
+	n.addUser("mei", Member)
+	inviting, inviter := n.addKey(adminName)
+	invited := n.gainAccess(inviter, "mei")
+	saved, _ := n.addKey(adminName)
+	n.SetLocalKey(saved.Key)
+	operator, err := n.Authenticate(t.Context(), saved.Key, somewhere)
+	must(t, err)
+	own := n.gainAccess(operator, adminName)
+
+	must(t, n.RemoveKey(t.Context(), admin, inviting.ID))
+	must(t, n.RemoveKey(t.Context(), admin, saved.ID))
+	n.wantWaysIn(invited, "password session")
+	n.wantWaysIn(own, "password session link")
+}
+
+func TestSigningAUserOutEndsEveryWayInButTheirKeys(t *testing.T) {
+	n := newNode(t)
+	n.addUser("mei", Member)
+	other := n.addUser("other", Member)
+	key, _ := n.addKey("mei")
+	hers, his := n.gainAccess(admin, "mei"), n.gainAccess(admin, "other")
+
+	if err := n.SignOutUser(t.Context(), other, "mei"); !errOtherUserNeedsAdmin.Is(err) {
+		t.Errorf("another member got %v", err)
+	}
+	must(t, n.SignOutUser(t.Context(), admin, "mei"))
+	n.wantWaysIn(hers, "")
+	n.wantWaysIn(his, "password session link")
+	_, err := n.Authenticate(t.Context(), key.Key, somewhere)
+	must(t, err)
+}
+
+func TestALocalKeyActsAsTheOldestAdminOnItsOwnNode(t *testing.T) {
+	n := newNode(t)
+	n.addUser("mei", Member)
+	second := n.addUser("second", Admin)
+	n.addUser("third", Admin)
+	key := NewLocalKey()
+	n.SetLocalKey(key)
+	must(t, n.RemoveUser(t.Context(), second, adminName))
+
+	actor, err := n.Authenticate(t.Context(), key, somewhere)
+	must(t, err)
+	if actor != second {
+		t.Errorf("the key acts as %+v", actor)
+	}
+	if openNode(t, n.Records, "").Administers(key) || n.Administers(NewLocalKey()) {
+		t.Error("a local key works where it was not saved")
+	}
+}

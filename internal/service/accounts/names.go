@@ -1,0 +1,87 @@
+package accounts
+
+import (
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"duan/internal/link"
+)
+
+// latinTwins replaces the Cyrillic and Greek letters that are drawn like Latin
+// ones. Where a capital and its small letter look like different ones, the
+// capital decides.
+var latinTwins = strings.NewReplacer(
+	"\u0430", "a", "\u0432", "b", "\u0441", "c", "\u0501", "d", "\u0435", "e", "\u043d", "h", "\u0456", "i",
+	"\u0458", "j", "\u043a", "k", "\u043c", "m", "\u043e", "o", "\u0440", "p", "\u0455", "s", "\u0442", "t",
+	"\u0445", "x", "\u0443", "y",
+	"\u03b1", "a", "\u03b2", "b", "\u03b5", "e", "\u03b7", "h", "\u03b9", "i", "\u03ba", "k", "\u03bc", "m",
+	"\u03bd", "n", "\u03bf", "o", "\u03c1", "p", "\u03c4", "t", "\u03c7", "x", "\u03c5", "y", "\u03b6", "z",
+)
+
+// appearance returns the same text for names that look alike: those that differ
+// in case, Unicode form, width, spacing, invisible characters or latinTwins.
+func appearance(name string) string {
+	visible := strings.Map(dropInvisible, norm.NFKD.String(name))
+	letters := norm.NFC.String(latinTwins.Replace(link.Fold(visible)))
+	return strings.Join(strings.Fields(letters), " ")
+}
+
+func dropInvisible(r rune) rune {
+	if unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
+		return -1
+	}
+	return r
+}
+
+// cleanName returns a new user's name as it is stored.
+func cleanName(name string) (string, error) {
+	name, err := link.CleanText("name", name, maxName)
+	if err != nil {
+		return "", err
+	}
+	if strings.Trim(appearance(name), "0123456789.") == "" {
+		return "", errBadUserName.New().In("name")
+	}
+	return name, nil
+}
+
+// likeness is how well a typed name fits a user's. A store of format 1 can hold
+// names that look alike, and each of those is still found by its exact spelling.
+type likeness int
+
+const (
+	unlike likeness = iota
+	looksAlike
+	sameLetters
+)
+
+// nameMatcher returns a function that compares users' names with a typed one.
+func nameMatcher(typed string) func(name string) likeness {
+	folded, looks := link.Fold(typed), appearance(typed)
+	return func(name string) likeness {
+		switch {
+		case link.Fold(name) == folded:
+			return sameLetters
+		case looks != "" && appearance(name) == looks:
+			return looksAlike
+		}
+		return unlike
+	}
+}
+
+// named returns the user, among those not removed, whose name best fits a typed
+// one. Of several that fit equally, that is the oldest. It returns 0 for none.
+func (a *Accounts) named(typed string) link.Owner {
+	match := nameMatcher(typed)
+	var found link.Owner
+	best := unlike
+	for _, u := range *a.users.Load() {
+		fit := match(u.Name)
+		if !u.Removed && (fit > best || fit == best && u.ID < found) {
+			found, best = u.ID, fit
+		}
+	}
+	return found
+}
