@@ -32,6 +32,8 @@ type mark struct {
 // These come before the library, which does not know them.
 var (
 	apps = []mark{
+		{"wxwork", "WeCom"}, {"AlipayClient", "Alipay"}, {"aweme", "Douyin"},
+		{"xhsdiscover", "Xiaohongshu"}, {"XiaoHongShu", "Xiaohongshu"}, {" discover/", "Xiaohongshu"},
 		{"MicroMessenger", "WeChat"}, {"Weibo", "Weibo"}, {"DingTalk", "DingTalk"}, {" QQ/", "QQ"},
 		{"Instagram", "Instagram"}, {"FBAN/", "Facebook"}, {"FBAV/", "Facebook"}, {"FB_IAB", "Facebook"}, {" Line/", "LINE"},
 		{"musical_ly", "TikTok"}, {"trill_", "TikTok"}, {"TikTok", "TikTok"},
