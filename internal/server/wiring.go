@@ -175,7 +175,7 @@ func (n *node) startLinks(ctx context.Context) error {
 		Rules: links.Rules{Schemes: n.abuse.Schemes, Redirect: s.Redirect, Reuse: s.Reuse, Mutable: s.MutableLinks},
 		Store: n.store, Secret: n.secret, Codes: codes, Cache: n.cache, Memos: n.sharedMemos(memos),
 		Feed: n.feed, Bans: n.bans, Limits: n.limits, Hasher: n.hasher, Audit: n.audit,
-		Site: n.site, Accounts: n.accounts, Log: n.log, Now: n.now,
+		Site: n.site, Domains: n.domains, Accounts: n.accounts, Log: n.log, Now: n.now,
 	})
 	if err == nil {
 		n.onClose(n.links.Close)

@@ -127,11 +127,3 @@ func (f *Feed) ReloadExcept(ctx context.Context, except ...Topic) error {
 	}
 	return nil
 }
-
-// Lag returns how long work that began before a change may take to end.
-func (f *Feed) Lag() time.Duration {
-	if f.log != nil {
-		return 2 * time.Second
-	}
-	return 250 * time.Millisecond
-}

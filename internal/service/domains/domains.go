@@ -4,7 +4,6 @@ package domains
 
 import (
 	"context"
-	"errors"
 	"strings"
 	"time"
 
@@ -44,12 +43,15 @@ type Domain struct {
 
 type domainRecord struct {
 	CreatedAt time.Time `json:"createdAt"`
+	State     state     `json:"state,omitempty"`
 }
 
 func (s *Service) domains(ctx context.Context) ([]Domain, error) {
 	domains := []Domain{}
 	err := store.Each(ctx, s.Store, store.KindDomain, func(host string, r domainRecord) {
-		domains = append(domains, Domain{ID: host, Host: host, CreatedAt: r.CreatedAt})
+		if r.State != removed {
+			domains = append(domains, Domain{ID: host, Host: host, CreatedAt: r.CreatedAt})
+		}
 	})
 	return domains, err
 }
@@ -99,58 +101,20 @@ func (s *Service) AddDomain(ctx context.Context, actor accounts.Actor, request N
 		return Domain{}, errTooManyDomains.New(maxDomains)
 	}
 	d := Domain{ID: host, Host: host, CreatedAt: s.Now().UTC()}
-	record, err := store.Encode(store.KindDomain, host, domainRecord{CreatedAt: d.CreatedAt})
-	if err == nil {
-		err = s.putDomain(ctx, record)
-	}
+	err = s.change(ctx, host, func(r *domainRecord) error {
+		*r = domainRecord{CreatedAt: d.CreatedAt}
+		return nil
+	})
 	if err == nil {
 		s.Audit.Note(ctx, audit.Entry{User: actor.Name, Action: "domain.add", Target: host})
 	}
 	return d, err
 }
 
-func (s *Service) putDomain(ctx context.Context, record store.Record) error {
+// change rewrites a domain's record, and tells every node.
+func (s *Service) change(ctx context.Context, host string, edit func(*domainRecord) error) error {
 	return s.Feed.Make(ctx, changelog.Change{Topic: changelog.Domains}, func(ctx context.Context) error {
-		return s.Store.AddRecords(ctx, []store.Record{record})
+		_, err := store.Modify(ctx, s.Store, store.KindDomain, host, edit)
+		return err
 	})
-}
-
-// RemoveDomain removes a domain that has no links.
-func (s *Service) RemoveDomain(ctx context.Context, actor accounts.Actor, host string) error {
-	host, err := cleanDomain(actor, host)
-	if err != nil {
-		return err
-	}
-	record, err := s.Store.GetRecord(ctx, store.KindDomain, host)
-	if errors.Is(err, store.ErrNotFound) {
-		return errNoSuchDomain.New(host)
-	} else if err != nil {
-		return err
-	}
-	if err := s.unused(ctx, host); err != nil {
-		return err
-	}
-	err = s.Feed.Make(ctx, changelog.Change{Topic: changelog.Domains}, func(ctx context.Context) error {
-		return s.Store.DeleteRecords(ctx, store.KindDomain, host)
-	})
-	if err != nil {
-		return err
-	}
-	// A link may have been on its way, here or on a node that has yet to hear.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
-	defer cancel()
-	time.Sleep(s.Feed.Lag())
-	if err := s.unused(ctx, host); err != nil {
-		return errors.Join(err, s.putDomain(ctx, record))
-	}
-	s.Audit.Note(ctx, audit.Entry{User: actor.Name, Action: "domain.remove", Target: host})
-	return nil
-}
-
-func (s *Service) unused(ctx context.Context, host string) error {
-	used, err := s.Store.HasLinks(ctx, host)
-	if used {
-		return errDomainHasLinks.New(host)
-	}
-	return err
 }

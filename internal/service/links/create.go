@@ -73,6 +73,9 @@ func (s *Service) Create(ctx context.Context, actor accounts.Actor, requests []l
 		}
 	}
 	failure := s.run(ctx, jobs)
+	if err := s.keepDomains(ctx, furtherDomains(jobs)); err != nil {
+		return nil, errors.Join(failure, err)
+	}
 	failure = errors.Join(failure, s.answer(ctx, jobs, failure))
 	if failure != nil {
 		if !slices.ContainsFunc(results, func(r Result) bool { return r.Err == nil }) {
@@ -81,6 +84,19 @@ func (s *Service) Create(ctx context.Context, actor accounts.Actor, requests []l
 		s.Log.Error("part of a batch failed", "error", failure)
 	}
 	return results, nil
+}
+
+// furtherDomains returns the domains, but for the default, of the jobs that have a link.
+func furtherDomains(jobs []*job) (hosts []string) {
+	for _, j := range jobs {
+		if j.stored && j.row.Domain != "" {
+			hosts = append(hosts, j.row.Domain)
+		}
+		if j.found != nil && j.found.Domain != "" {
+			hosts = append(hosts, j.found.Domain)
+		}
+	}
+	return hosts
 }
 
 // run takes the jobs through rounds of looking for a link and inserting one,

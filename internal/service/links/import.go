@@ -2,6 +2,7 @@ package links
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,6 +50,13 @@ func (s *Service) Import(ctx context.Context, actor accounts.Actor, records []li
 		}
 	}
 	added, err := s.land(ctx, arrivals)
+	var hosts []string
+	for _, a := range arrivals {
+		if a.Domain != "" && a.result.Err == nil {
+			hosts = append(hosts, a.Domain)
+		}
+	}
+	err = errors.Join(err, s.keepDomains(ctx, hosts))
 	if added > 0 {
 		s.Created.Add(int64(added))
 		s.Audit.Note(ctx, audit.Entry{User: actor.Name, Action: "import", Target: fmt.Sprintf("%d links", added)})

@@ -5,6 +5,7 @@ package links
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -19,6 +20,7 @@ import (
 	"duan/internal/node/codes"
 	"duan/internal/node/ratelimit"
 	"duan/internal/service/accounts"
+	"duan/internal/service/domains"
 	"duan/internal/store"
 	"duan/internal/store/tally"
 )
@@ -58,6 +60,7 @@ type Config struct {
 	Cache    *cache.Links
 	Memos    Memos
 	Site     *link.Site
+	Domains  *domains.Service
 	Accounts *accounts.Accounts
 	Feed     *changelog.Feed
 	Bans     *banlist.Bans
@@ -171,4 +174,16 @@ func (s *Service) Views(ctx context.Context, rows ...*store.Row) ([]link.View, e
 		views[i] = s.view(&r.Link, totals[i])
 	}
 	return views, nil
+}
+
+// keepDomains is called between storing links and acknowledging them, so that
+// none is left on a domain that was removed meanwhile.
+func (s *Service) keepDomains(ctx context.Context, hosts []string) error {
+	slices.Sort(hosts)
+	for _, host := range slices.Compact(hosts) {
+		if err := s.Domains.Keep(ctx, host); err != nil {
+			return err
+		}
+	}
+	return nil
 }

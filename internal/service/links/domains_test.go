@@ -1,0 +1,45 @@
+package links
+
+import (
+	"context"
+	"testing"
+
+	"duan/internal/lib/fault"
+	"duan/internal/link"
+	"duan/internal/node/changelog"
+	"duan/internal/node/codes"
+	"duan/internal/service/domains"
+	"duan/internal/store"
+)
+
+// pausedStore runs meanwhile after a link was checked, and before it is stored.
+type pausedStore struct {
+	store.Store
+	meanwhile func()
+}
+
+func (p pausedStore) Insert(ctx context.Context, rows []*store.Row) ([]bool, error) {
+	p.meanwhile()
+	return p.Store.Insert(ctx, rows)
+}
+
+func TestALinkThatLandsAfterItsDomainWasRemovedIsStillServed(t *testing.T) {
+	f := newFixture(t, ReuseAlways, codes.KindCounter)
+	db := f.faults.Store
+	f.Domains = &domains.Service{Store: db, Feed: f.Feed, Site: f.Site, Audit: f.Audit, Now: f.Now}
+	must(t, f.Feed.Follow(t.Context(), changelog.Domains, f.Domains.RefreshDomains))
+	_, err := f.Domains.AddDomain(t.Context(), admin, domains.NewDomain{Host: "b.example"})
+	must(t, err)
+
+	var removal error
+	f.faults.Store = pausedStore{db, func() { removal = f.Domains.RemoveDomain(t.Context(), admin, "b.example") }}
+	_, err = f.CreateOne(t.Context(), admin, link.Request{LongURL: "https://example.com/", Domain: "b.example"})
+	must(t, err)
+	must(t, removal)
+	if got := f.Site.DomainOf("b.example"); got != "b.example" {
+		t.Errorf("visits to the link's host look in the domain %q", got)
+	}
+	if err := f.Domains.RemoveDomain(t.Context(), admin, "b.example"); !fault.Is(err, fault.Conflict) {
+		t.Errorf("removing the domain again gave %v", err)
+	}
+}
