@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/url"
 	"slices"
 
@@ -55,6 +56,9 @@ func (c *banAdd) Run(ctx context.Context, console Console) error {
 	ban, err := ask[abuse.Ban](ctx, &c.Remote, call{method: "POST", path: "/bans", body: request})
 	if err != nil {
 		return err
+	}
+	if ban.Warning != "" {
+		fmt.Fprintln(console.Err, "Warning:", printable(ban.Warning))
 	}
 	return banTable.show(console, &c.Remote, ban)
 }

@@ -120,6 +120,21 @@ func foldRune(r rune) rune {
 // slashes, spaces and punctuation.
 func TrimCode(code string) string { return strings.TrimRightFunc(code, isAttached) }
 
+// VisitedCode returns the code that a visit means by its decoded path, and whether
+// it asks for the preview. Chinese is written without spaces, so an app may take
+// the rest of a message for part of the link. No code holds its punctuation.
+func VisitedCode(path string) (code string, preview bool) {
+	end := strings.IndexFunc(path, func(r rune) bool { return r >= utf8.RuneSelf && isAttached(r) && !isInvisible(r) })
+	if end >= 0 {
+		path = path[:end]
+	}
+	code, preview = strings.CutSuffix(TrimCode(path), "+")
+	return TrimCode(code), preview
+}
+
+// isInvisible is true of joiners and the like, which can stand within an alias.
+func isInvisible(r rune) bool { return unicode.Is(unicode.Cf, r) }
+
 func isAttached(r rune) bool {
 	return isBlank(r) || strings.ContainsRune(attachedSigns, r) ||
 		r >= utf8.RuneSelf && unicode.IsPunct(r) && !unicode.Is(emoji, r)

@@ -84,13 +84,17 @@ func (s *Site) Lookup(host string) (domain string, ours bool) {
 }
 
 // DomainOf returns the domain that a Host header chooses. An unknown host means
-// the default domain.
+// the default domain, unless it is one of ours with "www." before it.
 func (s *Site) DomainOf(header string) string {
 	if len(*s.domains.Load()) == 0 {
 		return ""
 	}
 	host, _, _ := strings.Cut(header, ":")
-	domain, _ := s.Lookup(strings.ToLower(host))
+	host = strings.ToLower(host)
+	domain, ours := s.Lookup(host)
+	if !ours {
+		domain, _ = s.Lookup(strings.TrimPrefix(host, "www."))
+	}
 	return domain
 }
 

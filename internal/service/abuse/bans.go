@@ -59,6 +59,9 @@ type Ban struct {
 	ID string `json:"id"`
 	NewBan
 	CreatedAt time.Time `json:"createdAt"`
+	Warning   string    `json:"warning,omitempty" doc:"Only when a ban is added: why it may not do what was meant."`
+	// Doubt is Warning's cause, for a front end to word.
+	Doubt *fault.Error `json:"-"`
 }
 
 // BanPage is a part of the bans, by kind and then by name.
@@ -113,7 +116,9 @@ func (s *Service) AddBan(ctx context.Context, actor accounts.Actor, request NewB
 	if name, _ := banName(results[0].ID); results[0].Err == nil {
 		// The ban holds whether or not it can be read back.
 		if stored, err := s.Store.GetRecord(ctx, store.KindBan, name); err == nil {
-			return s.showBan(stored)
+			ban, err := s.showBan(stored)
+			s.warn(ctx, &ban)
+			return ban, err
 		}
 	}
 	return results[0].Ban, results[0].Err
@@ -135,6 +140,7 @@ func (s *Service) AddBans(ctx context.Context, actor accounts.Actor, requests []
 		record, err := s.banRecord(ctx, &requests[i])
 		if results[i].Err = err; err == nil {
 			results[i].Ban, results[i].Err = s.showBan(record)
+			s.warn(ctx, &results[i].Ban)
 			records, names, first = append(records, record), append(names, record.Name), cmp.Or(first, &results[i].Ban)
 		}
 	}

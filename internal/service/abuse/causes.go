@@ -15,5 +15,9 @@ var (
 		"a ban names exactly one of host, url, code (with its domain) and user")
 	errBanNotAShortURL = fault.Define("ban-not-a-short-url", fault.InvalidField,
 		"that is not one of this service's short URLs; to ban a destination, use url")
+	errBanMatchesNoLink = fault.Define1[string]("ban-matches-no-link", fault.NotFound,
+		"no link has the code {code:q}, so this ban stops nothing now; it keeps that code from being used")
+	errBanOnPublicSuffix = fault.Define1[string]("ban-on-public-suffix", fault.Conflict,
+		"{host} is shared by many unrelated sites, and this ban stops them all; lift it if that was not meant")
 	errImpossibleCode = fault.Define("impossible-code", fault.InvalidField, "no link can have that code")
 )

@@ -13,6 +13,11 @@ import (
 
 var gone = Answer{Status: 410, Page: PageGone}
 
+// askAgain declines a prefetch. A browser would use a prefetched redirect for the
+// click, which would then go uncounted, but it discards an error. A 5xx would set
+// off alerts and a balancer's retries.
+var askAgain = Answer{Status: 412, Page: PageUnavailable}
+
 // destination returns where a visit leads, or "" if the link does not work.
 func (s *Service) destination(v *Visit, entry *cache.Entry) string {
 	verdict := s.Bans.Judge(&entry.Link, &entry.Verdict)
@@ -41,7 +46,7 @@ func (s *Service) follow(ctx context.Context, v *Visit, entry *cache.Entry) Answ
 	if v.Method == "POST" && !entry.Hidden() {
 		return badMethod
 	}
-	counts := v.Method != "HEAD" && !v.Prefetch
+	counts := v.Method != "HEAD" && v.Purpose == Click
 	var who visitor.Visitor
 	if counts {
 		who = s.classify(v)
@@ -50,6 +55,9 @@ func (s *Service) follow(ctx context.Context, v *Visit, entry *cache.Entry) Answ
 		if refusal, refused := s.turnAway(ctx, v, entry, counts, who.Bot); refused {
 			return refusal
 		}
+	}
+	if v.Purpose == Prefetch {
+		return askAgain
 	}
 	if v.Method == "POST" {
 		answer.Status = 303

@@ -14,11 +14,9 @@ import (
 
 const storeTimeout = 4 * time.Second
 
-// lookUp finds the link that a visitor means: the exact code, else the code
-// without what a messaging app attached, else an alias in another case.
+// lookUp finds the link that has a code, or else an alias in another case.
 func (s *Service) lookUp(ctx context.Context, ref link.Ref) (*cache.Entry, error) {
-	// No code ends in what is dropped, or is out of NFC, so tidying comes first.
-	if ref.Code = link.TrimCode(ref.Code); !possible(ref.Code) {
+	if !possible(ref.Code) {
 		return nil, store.ErrNotFound
 	}
 	ref.Code = norm.NFC.String(ref.Code)

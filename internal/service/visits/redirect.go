@@ -5,7 +5,6 @@ import (
 	"errors"
 	"log/slog"
 	"net/netip"
-	"net/url"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -26,7 +25,7 @@ import (
 )
 
 // Statuses are those that a visit can be answered with.
-var Statuses = []int{200, 301, 302, 303, 307, 308, 404, 405, 410, 422, 429, 503}
+var Statuses = []int{200, 301, 302, 303, 307, 308, 404, 405, 410, 412, 422, 429, 503}
 
 // Config is what a Service is made from.
 type Config struct {
@@ -92,10 +91,7 @@ func (s *Service) route(ctx context.Context, v *Visit) Answer {
 	}
 	ref := link.Ref{Domain: s.Site.DomainOf(v.Host), Code: rest[1:]}
 	if strings.IndexByte(ref.Code, '%') >= 0 {
-		var err error
-		if ref.Code, err = url.PathUnescape(ref.Code); err != nil {
-			return notFound
-		}
+		ref.Code = link.Unescape(ref.Code)
 	}
 	if entry := s.Cache.Peek(ref); entry != nil && strings.IndexByte(ref.Code, 0) < 0 {
 		return s.follow(ctx, v, entry)
@@ -108,10 +104,8 @@ func (s *Service) search(ctx context.Context, v *Visit, ref link.Ref) Answer {
 	if err := s.Limits.Miss(ctx, s.address(v), 0); err != nil {
 		return s.refusal(err)
 	}
-	code, preview := strings.CutSuffix(link.TrimCode(ref.Code), "+")
-	if preview {
-		ref.Code = code
-	}
+	code, preview := link.VisitedCode(ref.Code)
+	ref.Code = code
 	entry, err := s.lookUp(ctx, ref)
 	switch {
 	case err == nil && preview:

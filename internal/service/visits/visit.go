@@ -21,10 +21,22 @@ type Visit struct {
 	Peer                  netip.Addr
 	ForwardedFor, Country string
 	// Form is the body of a POST.
-	Form string
-	// Prefetch is set when a browser fetches a link that nobody has clicked yet.
-	Prefetch bool
+	Form    string
+	Purpose Purpose
 }
+
+// Purpose is why a browser says that it fetches a link.
+type Purpose uint8
+
+// The purposes. Where a request names several, the highest holds.
+const (
+	// Click is any request that names no other purpose.
+	Click Purpose = iota
+	// Thumbnail draws a picture of the page.
+	Thumbnail
+	// Prefetch comes before a click, which the browser then answers by itself.
+	Prefetch
+)
 
 // Page is something to show in place of a redirect.
 type Page string

@@ -93,7 +93,7 @@ func (f fast) serve(ctx *fasthttp.RequestCtx) {
 		case f.visits.CountryHeader:
 			visit.Country = view(value)
 		case "Sec-Purpose", "Purpose", "X-Purpose", "X-Moz":
-			visit.Prefetch = visit.Prefetch || isPrefetch(view(value))
+			visit.Purpose = max(visit.Purpose, purpose(view(value)))
 		}
 	}
 	if peer, ok := ctx.RemoteAddr().(*net.TCPAddr); ok {

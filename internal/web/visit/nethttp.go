@@ -29,8 +29,8 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	visit.Peer, visit.ForwardedFor = httpx.Origin(r)
 	visit.Country = header(h.Visits.CountryHeader)
 	visit.Path, visit.Query = splitTarget(r.RequestURI)
-	visit.Prefetch = isPrefetch(header("Sec-Purpose")) || isPrefetch(header("Purpose")) ||
-		isPrefetch(header("X-Purpose")) || isPrefetch(header("X-Moz"))
+	visit.Purpose = max(purpose(header("Sec-Purpose")), purpose(header("Purpose")),
+		purpose(header("X-Purpose")), purpose(header("X-Moz")))
 	if r.Method == http.MethodPost {
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(ReadTimeout))
 		form, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxForm))
@@ -75,8 +75,16 @@ func splitTarget(target string) (path, query string) {
 	return path, query
 }
 
-// isPrefetch reads any of the headers by which browsers mark a fetch that
-// nobody has clicked for.
-func isPrefetch(purpose string) bool {
-	return purpose != "" && (strings.Contains(purpose, "prefetch") || strings.Contains(purpose, "preview"))
+// purpose reads any of the headers by which browsers mark a fetch that nobody
+// has clicked for.
+func purpose(header string) visits.Purpose {
+	switch {
+	case header == "":
+		return visits.Click
+	case strings.Contains(header, "prefetch"):
+		return visits.Prefetch
+	case strings.Contains(header, "preview"):
+		return visits.Thumbnail
+	}
+	return visits.Click
 }
