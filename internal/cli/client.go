@@ -85,9 +85,11 @@ func (c *client) open(ctx context.Context, call call) (io.ReadCloser, error) {
 		}
 	}
 	query := url.Values{}
-	for name := range call.query {
-		if value := call.query.Get(name); value != "" {
-			query.Set(name, value)
+	for name, values := range call.query {
+		for _, value := range values {
+			if value != "" {
+				query.Add(name, value)
+			}
 		}
 	}
 	request, err := http.NewRequestWithContext(ctx, call.method, c.server+api.Prefix+call.path, &payload)

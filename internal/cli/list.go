@@ -10,25 +10,27 @@ import (
 
 // Group is the flags that pick a group of links.
 type Group struct {
-	Tag     string `help:"Only links with this tag."`
-	Channel string `help:"Only links in this channel."`
-	LongURL string `name:"long-url" aliases:"url" placeholder:"URL" help:"Only links to this destination."`
+	Tag     []string `sep:"none" help:"Only links with this tag. Repeat it for links that have all of several."`
+	Channel []string `sep:"none" help:"Only links in this channel."`
+	LongURL []string `sep:"none" name:"long-url" aliases:"url" placeholder:"URL" help:"Only links to this destination."`
 }
 
+func (g *Group) given() bool { return len(g.Tag)+len(g.Channel)+len(g.LongURL) > 0 }
+
 func (g *Group) query() url.Values {
-	return url.Values{"tag": {g.Tag}, "channel": {g.Channel}, "longURL": {g.LongURL}}
+	return url.Values{"tag": g.Tag, "channel": g.Channel, "longURL": g.LongURL}
 }
 
 // Filter is the flags that narrow a list of links.
 type Filter struct {
-	Search string `short:"q" placeholder:"WORDS" help:"Only links that hold these words."`
+	Search []string `sep:"none" short:"q" placeholder:"WORDS" help:"Only links that hold these words."`
 	Group
 	Status string `enum:",active,disabled,banned,expired,used-up,deleted" default:"" help:"Only links that are active, disabled, banned, expired, used-up or deleted."`
 }
 
 func (f *Filter) query() url.Values {
 	query := f.Group.query()
-	query.Set("q", f.Search)
+	query["q"] = f.Search
 	query.Set("status", f.Status)
 	return query
 }

@@ -19,6 +19,8 @@ var (
 			"set redirect to 302 or 307")
 	errLinkTooNew = fault.Define("link-too-new", fault.Unavailable,
 		"this link has settings that only a newer version of duan knows; upgrade this node")
+	errTooManyFilters = fault.Define1[int]("too-many-filters", fault.InvalidField,
+		"a filter can be repeated at most {max} times")
 	errBadExpiry = fault.Define1[string]("bad-expiry", fault.InvalidField,
 		"{text:40q} is not an expiry: write a length such as 7d or 12h, a date such as 2030-01-31, or a "+
 			"time such as 2030-01-31T18:00")

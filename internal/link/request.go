@@ -59,12 +59,3 @@ type Page struct {
 	Links []View `json:"links" nullable:"false"`
 	Next  string `json:"next,omitempty" doc:"The cursor of the next page. A filtered page can be short, or empty, and still have one."`
 }
-
-// Filter narrows a list of links. Empty fields match every link.
-type Filter struct {
-	Search  string `query:"q" maxLength:"500" doc:"Words to find in the code, destination, title, tags or channel, in any case."`
-	Tag     string `query:"tag"`
-	Channel string `query:"channel"`
-	LongURL string `query:"longURL" doc:"A whole destination."`
-	Status  Status `query:"status" enum:"active,disabled,banned,expired,used-up,deleted"`
-}

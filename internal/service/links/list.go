@@ -2,8 +2,6 @@ package links
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"duan/internal/lib/fault"
 	"duan/internal/link"
@@ -24,44 +22,35 @@ const (
 // scan is a filter split into the index that narrows it most, and a test that
 // each link read from that index must pass.
 type scan struct {
-	service *Service
-	filter  link.Filter
-	owner   link.Owner
-	words   []string
-	// withDeleted includes deleted links although the filter names no status.
+	service    *Service
+	conditions []condition
+	owner      link.Owner
+	// withDeleted includes deleted links among the results.
 	withDeleted bool
 	query       store.Query
 	finished    bool
 }
 
-func (s *Service) newScan(actor accounts.Actor, filter link.Filter) (_ *scan, err error) {
+func (s *Service) newScan(actor accounts.Actor, filter link.Filter) (*scan, error) {
 	if err := actor.May(accounts.Read); err != nil {
 		return nil, err
 	}
-	if filter.LongURL != "" {
-		if filter.LongURL, err = link.CleanURL(filter.LongURL, s.Schemes); err != nil {
+	sc := &scan{service: s, owner: actor.Owners()}
+	for _, part := range filter.Parts() {
+		c, err := s.newCondition(part)
+		if err != nil {
 			return nil, err
 		}
+		sc.conditions = append(sc.conditions, c)
+		sc.withDeleted = sc.withDeleted || c.Status == link.StatusDeleted
 	}
-	if filter.Tag, err = link.CleanText("tag", filter.Tag, link.MaxLabel); err != nil {
-		return nil, err
-	}
-	if filter.Channel, err = link.CleanText("channel", filter.Channel, link.MaxLabel); err != nil {
-		return nil, err
-	}
-	if clean, err := link.CleanURL(filter.Search, s.Schemes); err == nil {
-		if ref, own := s.Site.Parse(clean); own {
-			filter.Search = ref.Code
-		}
-	}
-	sc := &scan{service: s, filter: filter, owner: actor.Owners(), words: strings.Fields(strings.ToLower(filter.Search))}
-	switch {
-	case filter.LongURL != "" && s.indexed:
-		sc.query.Destination = s.digester.destination(filter.LongURL)
-	case filter.Tag != "":
-		sc.query.Tag = filter.Tag
-	case filter.Channel != "":
-		sc.query.Channel = filter.Channel
+	switch first := sc.conditions[0]; {
+	case first.LongURL != "" && s.indexed:
+		sc.query.Destination = s.digester.destination(first.LongURL)
+	case first.Tag != "":
+		sc.query.Tag = first.Tag
+	case first.Channel != "":
+		sc.query.Channel = first.Channel
 	default:
 		sc.query.Owner = sc.owner
 	}
@@ -90,20 +79,18 @@ func (sc *scan) next(ctx context.Context, step, want int) ([]*store.Row, error) 
 }
 
 func (sc *scan) matches(l *link.Link) bool {
-	f := &sc.filter
-	switch {
-	case sc.owner != 0 && l.Owner != sc.owner,
-		f.LongURL != "" && l.LongURL != f.LongURL,
-		f.Channel != "" && l.Channel != f.Channel,
-		f.Tag != "" && !slices.Contains(l.Tags, f.Tag),
-		f.Status == "" && l.Deleted && !sc.withDeleted,
-		f.Status != "" && sc.service.status(l) != f.Status:
+	if sc.owner != 0 && l.Owner != sc.owner {
 		return false
-	case len(sc.words) == 0:
-		return true
 	}
-	text := strings.ToLower(l.Code + " " + l.LongURL + " " + l.Title + " " + l.Channel + " " + strings.Join(l.Tags, " "))
-	return !slices.ContainsFunc(sc.words, func(word string) bool { return !strings.Contains(text, word) })
+	if l.Deleted && !sc.withDeleted {
+		return false
+	}
+	for i := range sc.conditions {
+		if !sc.service.meets(l, &sc.conditions[i]) {
+			return false
+		}
+	}
+	return true
 }
 
 // Walk passes all the actor's links that match to visit, some at a time and

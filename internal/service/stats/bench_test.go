@@ -70,7 +70,7 @@ func BenchmarkYearOfManyLinks(b *testing.B) {
 		requests[i] = link.Request{LongURL: fmt.Sprint("https://example.com/", i), Channel: "sms", Settings: link.Settings{Tags: []string{"spring"}}}
 	}
 	w.yearOf(2_000_000, w.create(admin, requests...))
-	channel, tag := stats.Group{Channel: "sms"}, stats.Group{Tag: "spring"}
+	channel, tag := link.Filter{Channel: "sms"}, link.Filter{Tag: "spring"}
 	benchmarkReport(b, "channel", 2_000_000, func() (stats.Report, error) { return w.OfGroup(b.Context(), admin, channel, year) })
 	benchmarkReport(b, "tag", 2_000_000, func() (stats.Report, error) { return w.OfGroup(b.Context(), admin, tag, year) })
 	b.Run("top", func(b *testing.B) {

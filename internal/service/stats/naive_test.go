@@ -79,7 +79,7 @@ func newHistory(t *testing.T, now time.Time) *history {
 // question is a query, about one link if row is set.
 type question struct {
 	stats.Period
-	stats.Group
+	link.Filter
 	actor accounts.Actor
 	row   *store.Row
 	zone  *time.Location
@@ -224,7 +224,7 @@ func (h *history) checkSeries(t *testing.T, q question, r stats.Report, people [
 
 func (h *history) checkTop(t *testing.T, q question) {
 	limit := pick(h.random, 1, 3, 100)
-	ranking, err := h.Top(t.Context(), q.actor, q.Group, q.Period, limit)
+	ranking, err := h.Top(t.Context(), q.actor, q.Filter, q.Period, limit)
 	must(t, err)
 	h.checkRange(t, q, ranking.Covered)
 	people, bots := make(map[*store.Row]int64), make(map[*store.Row]int64)
@@ -247,7 +247,7 @@ func (h *history) checkTop(t *testing.T, q question) {
 
 func (h *history) check(t *testing.T, q question) {
 	if q.row == nil {
-		r, err := h.OfGroup(t.Context(), q.actor, q.Group, q.Period)
+		r, err := h.OfGroup(t.Context(), q.actor, q.Filter, q.Period)
 		must(t, err)
 		h.checkReport(t, q, r)
 		h.checkTop(t, q)
@@ -274,7 +274,7 @@ func TestStatisticsMatchANaiveCount(t *testing.T) {
 				}
 				q := h.drawQuestion()
 				if h.check(t, q); t.Failed() {
-					t.Fatalf("question %d was %+v %+v", i, q.Period, q.Group)
+					t.Fatalf("question %d was %+v %+v", i, q.Period, q.Filter)
 				}
 			}
 		})

@@ -27,21 +27,6 @@ type Service struct {
 	Now   func() time.Time
 }
 
-// Group picks the links that statistics cover, among those that the actor sees.
-type Group struct {
-	Tag     string `query:"tag"`
-	Channel string `query:"channel"`
-	LongURL string `query:"longURL" doc:"A whole destination."`
-}
-
-// summed reports whether the store keeps sums for the group. Tags and
-// destinations can change, so theirs are added up from their current links.
-func (g Group) summed() bool { return g.Tag == "" && g.LongURL == "" }
-
-func (g Group) filter() link.Filter {
-	return link.Filter{Tag: g.Tag, Channel: g.Channel, LongURL: g.LongURL}
-}
-
 // reading returns the span to read, which for an open calendar is all the past.
 func (c *calendar) reading() store.Span {
 	if c.open {
@@ -67,7 +52,7 @@ func (s *Service) OfLink(ctx context.Context, actor accounts.Actor, ref link.Ref
 	return sum.report()
 }
 
-func (s *Service) begin(actor accounts.Actor, group *Group, period Period) (_ *calendar, err error) {
+func (s *Service) begin(actor accounts.Actor, group *link.Filter, period Period) (_ *calendar, err error) {
 	if err := actor.May(accounts.Read); err != nil {
 		return nil, err
 	}
@@ -77,17 +62,19 @@ func (s *Service) begin(actor accounts.Actor, group *Group, period Period) (_ *c
 	return newCalendar(period, s.Now())
 }
 
-// OfGroup returns the statistics of many links.
-func (s *Service) OfGroup(ctx context.Context, actor accounts.Actor, group Group, period Period) (Report, error) {
+// OfGroup returns the statistics of the actor's links that match. The store keeps
+// sums for each channel. Tags and destinations can change, so theirs are added up
+// from their current links.
+func (s *Service) OfGroup(ctx context.Context, actor accounts.Actor, group link.Filter, period Period) (Report, error) {
 	c, err := s.begin(actor, &group, period)
 	if err != nil {
 		return Report{}, err
 	}
 	sum := newSum(c)
-	if group.summed() {
+	if group.OnlyChannel() {
 		err = s.Store.ReadCounts(ctx, []store.Subject{store.GroupSubject(actor.Owners(), group.Channel)}, c.reading(), sum.add)
 	} else {
-		err = s.Links.Walk(ctx, actor, group.filter(), func(rows []*store.Row) error {
+		err = s.Links.Walk(ctx, actor, group, func(rows []*store.Row) error {
 			return s.Store.ReadCounts(ctx, subjectsOf(rows), c.reading(), sum.add)
 		})
 	}
@@ -107,7 +94,7 @@ func subjectsOf(rows []*store.Row) []store.Subject {
 
 // Top returns the most clicked links of a period, which without a from is the
 // last 30 days.
-func (s *Service) Top(ctx context.Context, actor accounts.Actor, group Group, period Period, limit int) (Ranking, error) {
+func (s *Service) Top(ctx context.Context, actor accounts.Actor, group link.Filter, period Period, limit int) (Ranking, error) {
 	c, err := s.begin(actor, &group, period)
 	if err != nil {
 		return Ranking{}, err
@@ -116,7 +103,7 @@ func (s *Service) Top(ctx context.Context, actor accounts.Actor, group Group, pe
 		return Ranking{}, fault.BadLimit(MaxTop)
 	}
 	var top []store.Ranked
-	if group.summed() {
+	if group.OnlyChannel() {
 		top, err = s.Store.Top(ctx, store.TopQuery{Span: c.Span, Owner: actor.Owners(), Channel: group.Channel, Limit: limit})
 	} else {
 		top, err = s.rank(ctx, actor, group, c.Span, limit)
@@ -138,8 +125,8 @@ func (s *Service) Top(ctx context.Context, actor accounts.Actor, group Group, pe
 	return ranking, err
 }
 
-func (s *Service) rank(ctx context.Context, actor accounts.Actor, group Group, span store.Span, limit int) (top []store.Ranked, err error) {
-	err = s.Links.Walk(ctx, actor, group.filter(), func(rows []*store.Row) error {
+func (s *Service) rank(ctx context.Context, actor accounts.Actor, group link.Filter, span store.Span, limit int) (top []store.Ranked, err error) {
+	err = s.Links.Walk(ctx, actor, group, func(rows []*store.Row) error {
 		totals := make(map[store.Subject]tally.Total)
 		err := s.Store.ReadCounts(ctx, subjectsOf(rows), span, func(c store.Count) {
 			t := totals[c.Subject]

@@ -44,7 +44,7 @@ func TestPeriodsHaveTheirLengthOnTheWallClock(t *testing.T) {
 		{"Asia/Kathmandu", "2026-11-01", "2026-11-01T00:00:00+05:45", day, 24},
 		{"Australia/Adelaide", "2041-01-01", "2041-01-01T00:00:00+10:30", day, 24},
 	} {
-		r, err := w.OfGroup(t.Context(), admin, stats.Group{}, stats.Period{From: c.date, To: c.date, Interval: stats.Hour, Zone: c.zone})
+		r, err := w.OfGroup(t.Context(), admin, link.Filter{}, stats.Period{From: c.date, To: c.date, Interval: stats.Hour, Zone: c.zone})
 		must(t, err)
 		if r.From.Format(time.RFC3339) != c.start || r.To.Sub(r.From) != c.length || len(r.Series) != c.points || !r.Exact {
 			t.Errorf("%+v: got %+v and %d points", c, r.Covered, len(r.Series))
@@ -60,7 +60,7 @@ func TestImpossiblePeriodsAreRefused(t *testing.T) {
 		{Interval: "week"}, {From: "2020-01-01", Interval: stats.Hour}, {From: "1d", To: "9999-01-01"},
 		{From: "2026-01-01", To: "9000-01-01", Interval: stats.Month},
 	} {
-		_, err := w.OfGroup(t.Context(), admin, stats.Group{}, p)
+		_, err := w.OfGroup(t.Context(), admin, link.Filter{}, p)
 		if refusal, ok := errors.AsType[*fault.Error](err); !ok || refusal.Reason() != fault.InvalidField {
 			t.Errorf("%+v gave %v", p, err)
 		}
@@ -72,8 +72,8 @@ func TestStatisticsNeedTheRightToReadTheLink(t *testing.T) {
 	creator := accounts.Actor{ID: admin.ID, Role: accounts.Admin, Scope: accounts.Create}
 	_, ofStranger := w.OfLink(t.Context(), accounts.Actor{ID: 7, Role: accounts.Member, Scope: accounts.Full}, row.Ref, stats.Period{})
 	_, ofLink := w.OfLink(t.Context(), creator, row.Ref, stats.Period{})
-	_, ofGroup := w.OfGroup(t.Context(), creator, stats.Group{}, stats.Period{})
-	_, ofTop := w.Top(t.Context(), creator, stats.Group{}, stats.Period{}, 1)
+	_, ofGroup := w.OfGroup(t.Context(), creator, link.Filter{}, stats.Period{})
+	_, ofTop := w.Top(t.Context(), creator, link.Filter{}, stats.Period{}, 1)
 	if errs := []error{ofStranger, ofLink, ofGroup, ofTop}; slices.Contains(errs, nil) {
 		t.Errorf("some were answered: %v", errs)
 	}

@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -40,20 +41,49 @@ func decode(data []byte, into any) error {
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("%s must be %s, not %s", orBody(wrong.Field), kindName(wrong.Type), wrong.Value)
 	}
-	if _, ok := errors.AsType[*time.ParseError](err); ok {
-		return errors.New("a time must be in RFC 3339, such as 2030-01-31T18:00:00Z")
-	}
 	if _, ok := errors.AsType[*json.SyntaxError](err); ok || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return fmt.Errorf("%s%w", malformed, err)
+	}
+	if field := badTime(data); field != "" && !strings.Contains(err.Error(), "unknown field") {
+		return fmt.Errorf("%s must be a time in RFC 3339, such as 2030-01-31T18:00:00Z", field)
 	}
 	return fmt.Errorf("%.200s", strings.TrimPrefix(err.Error(), "json: "))
 }
 
-func orBody(field string) string {
-	if field == "" {
+// orBody returns the last name of a field's path, which also holds Go's names.
+func orBody(path string) string {
+	if path == "" {
 		return "the value"
 	}
-	return field
+	return path[strings.LastIndexByte(path, '.')+1:]
+}
+
+// timeMember matches the members that hold times, whose names all end in "At".
+var timeMember = regexp.MustCompile(`"(\w{1,40}At)"\s*:\s*("[^"]*"|[^,}\s]+)`)
+
+// badTime returns the first member whose time cannot be read, since
+// encoding/json does not say which it was.
+func badTime(data []byte) string {
+	for _, member := range timeMember.FindAllSubmatch(data, -1) {
+		var t time.Time
+		if t.UnmarshalJSON(member[2]) != nil {
+			return string(member[1])
+		}
+	}
+	return ""
+}
+
+// blamed matches the messages that name a field: those of decode, and huma's
+// about a parameter. huma passes on only their text.
+var blamed = regexp.MustCompile(`^(?:unknown field "([^"]{1,100})"|(\w+) must be |(?:query|path)\.([^:]{1,100}): )`)
+
+// fieldIn returns the field that a message blames, or "".
+func fieldIn(message string) string {
+	match := blamed.FindStringSubmatch(message)
+	if match == nil {
+		return ""
+	}
+	return cmp.Or(match[1:]...)
 }
 
 func kindName(t reflect.Type) string {

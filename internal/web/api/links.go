@@ -44,6 +44,7 @@ type created struct {
 
 type listInput struct {
 	link.Filter
+	Repeated
 	Paging
 }
 
@@ -78,7 +79,11 @@ func (a *API) linkRoutes() {
 	a.shortenRoute()
 	route(a, operation("Links", "listLinks", "GET", "/links", "List links, newest first"),
 		func(ctx context.Context, actor accounts.Actor, in *listInput) (*body[link.Page], error) {
-			return answer(a.Links.List(ctx, actor, in.Filter, in.Cursor, in.Limit))
+			filter, err := in.filter()
+			if err != nil {
+				return nil, err
+			}
+			return answer(a.Links.List(ctx, actor, filter, in.Cursor, in.Limit))
 		})
 	route(a, operation("Links", "getLink", "GET", "/links/{code}", "Get a link"),
 		func(ctx context.Context, actor accounts.Actor, in *LinkPath) (*body[link.View], error) {

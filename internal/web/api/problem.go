@@ -18,7 +18,7 @@ type Problem struct {
 	Title  string        `json:"title"`
 	Status int           `json:"status"`
 	Detail string        `json:"detail" doc:"The cause, and what to do."`
-	Reason fault.Reason  `json:"reason" doc:"A stable name for the kind of failure, such as invalid-url."`
+	Reason fault.Reason  `json:"reason"`
 	Field  string        `json:"field,omitempty" doc:"The field at fault, if there is one."`
 	Cause  fault.Name    `json:"cause,omitempty" doc:"A stable name for exactly what went wrong, such as alias-too-long."`
 	Values []fault.Value `json:"values,omitempty" doc:"The facts that detail names, for a client that words the cause itself."`
@@ -45,6 +45,17 @@ func ProblemOf(err error) *Problem {
 // Err returns the error that p was made from.
 func (p *Problem) Err() *fault.Error {
 	return fault.Received{Cause: p.Cause, Reason: p.Reason, Values: p.Values, Detail: p.Detail, Field: p.Field}.Err()
+}
+
+// TransformSchema implements huma.SchemaTransformer. The reasons are no enum,
+// since a later release may add one.
+func (p *Problem) TransformSchema(_ huma.Registry, s *huma.Schema) *huma.Schema {
+	var names []string
+	for _, reason := range httpx.Reasons() {
+		names = append(names, fmt.Sprintf("%s (%d)", reason, httpx.Status(reason)))
+	}
+	s.Properties["reason"].Description = "A stable name for the kind of failure: " + strings.Join(names, ", ") + "."
+	return s
 }
 
 func (p *Problem) Error() string { return p.Detail }
@@ -110,5 +121,5 @@ func bodyError(message string) *fault.Error {
 	if strings.HasPrefix(message, malformed) {
 		return errMalformedRequest.New(message)
 	}
-	return errInvalidRequest.New(message)
+	return errInvalidRequest.New(message).In(fieldIn(message))
 }

@@ -3,6 +3,7 @@ package api
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"mime"
 	"mime/multipart"
 	"net/url"
@@ -70,7 +71,7 @@ func (in *shortenInput) longURL() (string, error) {
 	}
 	for name, values := range form {
 		if name != "longURL" || len(values) > 1 {
-			return "", errUnknownFormField.New(name)
+			return "", errUnknownFormField.New(name).In(fmt.Sprintf("%.60s", name))
 		}
 	}
 	return form.Get("longURL"), nil

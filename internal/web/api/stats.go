@@ -15,7 +15,7 @@ import (
 // StatsQuery is what every statistics route takes.
 type StatsQuery struct {
 	stats.Period
-	Format string `query:"format" enum:"json,csv" default:"json"`
+	Format string `query:"format" enum:"json,csv" default:"json" doc:"With csv, the answer is text/csv in place of the JSON below."`
 }
 
 type linkStatsInput struct {
@@ -24,12 +24,14 @@ type linkStatsInput struct {
 }
 
 type groupStatsInput struct {
-	stats.Group
+	GroupQuery
+	Repeated
 	StatsQuery
 }
 
 type topInput struct {
-	stats.Group
+	GroupQuery
+	Repeated
 	StatsQuery
 	Limit int `query:"limit" default:"10" minimum:"1" maximum:"1000"`
 }
@@ -70,7 +72,8 @@ func gives(op huma.Operation, schema *huma.Schema, mediaTypes ...string) huma.Op
 
 func (a *API) statsRoutes() {
 	op := func(id, path, summary string, result reflect.Type) huma.Operation {
-		return gives(operation("Statistics", id, "GET", path, summary), a.schemaOf(result), "application/json", "text/csv")
+		// Naming text/csv here would make generated clients take every answer for maybe text.
+		return gives(operation("Statistics", id, "GET", path, summary), a.schemaOf(result), "application/json")
 	}
 	report := reflect.TypeFor[stats.Report]()
 	route(a, op("linkStats", "/links/{code}/stats", "Get a link's statistics", report),
@@ -80,12 +83,20 @@ func (a *API) statsRoutes() {
 		})
 	route(a, op("stats", "/stats", "Get the statistics of all links, or of a tag, channel or destination", report),
 		func(ctx context.Context, actor accounts.Actor, in *groupStatsInput) (*file, error) {
-			result, err := a.Stats.OfGroup(ctx, actor, in.Group, in.Period)
+			filter, err := in.filter()
+			if err != nil {
+				return nil, err
+			}
+			result, err := a.Stats.OfGroup(ctx, actor, filter, in.Period)
 			return in.answer(&result, err)
 		})
 	route(a, op("topLinks", "/stats/top", "Get the most clicked links of a period, by default 30 days", reflect.TypeFor[stats.Ranking]()),
 		func(ctx context.Context, actor accounts.Actor, in *topInput) (*file, error) {
-			result, err := a.Stats.Top(ctx, actor, in.Group, in.Period, in.Limit)
+			filter, err := in.filter()
+			if err != nil {
+				return nil, err
+			}
+			result, err := a.Stats.Top(ctx, actor, filter, in.Period, in.Limit)
 			return in.answer(&result, err)
 		})
 }

@@ -40,6 +40,7 @@ type ImportResult struct {
 
 type exportInput struct {
 	link.Filter
+	Repeated
 	Format bulk.Format `query:"format" enum:"jsonl,csv" default:"jsonl"`
 }
 
@@ -54,9 +55,13 @@ func (a *API) transferRoutes() {
 	export := operation("Transfer", "exportLinks", "GET", "/export", "Export links, deleted ones included, one a line")
 	route(a, gives(export, a.schemaOf(reflect.TypeFor[link.Record]()), bulk.JSONLines.MediaType(), "text/csv"),
 		func(_ context.Context, actor accounts.Actor, in *exportInput) (*huma.StreamResponse, error) {
+			filter, err := in.filter()
+			if err != nil {
+				return nil, err
+			}
 			return a.stream(in.Format.MediaType(), func(ctx context.Context, w io.Writer) error {
 				exporter := bulk.Exporter{Format: in.Format, Out: w}
-				if err := a.Links.Export(ctx, actor, in.Filter, exporter.Write); err != nil {
+				if err := a.Links.Export(ctx, actor, filter, exporter.Write); err != nil {
 					return err
 				}
 				return exporter.Write(nil)

@@ -105,14 +105,18 @@ func (d *Dashboard) jobResult(rq *request) error {
 }
 
 func (d *Dashboard) export(rq *request) error {
+	filter, err := rq.filter()
+	if err != nil {
+		return err
+	}
 	format := bulk.JSONLines
 	if rq.wantsCSV() {
 		format = bulk.CSV
 	}
 	rq.attach("links-" + rq.now().Format(time.DateOnly) + "." + string(format))
-	err := httpx.Download(rq.w, format.MediaType(), func(w io.Writer) error {
+	err = httpx.Download(rq.w, format.MediaType(), func(w io.Writer) error {
 		exporter := bulk.Exporter{Format: format, Out: w}
-		if err := d.Links.Export(rq.Context(), rq.actor(), rq.filter(), exporter.Write); err != nil {
+		if err := d.Links.Export(rq.Context(), rq.actor(), filter, exporter.Write); err != nil {
 			return err
 		}
 		return exporter.Write(nil)

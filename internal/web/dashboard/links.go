@@ -20,16 +20,13 @@ type linksData struct {
 	Status    field
 }
 
-func (rq *request) filter() link.Filter {
-	query := rq.URL.Query()
-	return link.Filter{
-		Search: strings.TrimSpace(query.Get("q")), Tag: query.Get("tag"), Channel: query.Get("channel"),
-		LongURL: query.Get("longURL"), Status: link.Status(query.Get("status")),
-	}
-}
+func (rq *request) filter() (link.Filter, error) { return link.ReadFilter(rq.URL.Query()) }
 
 func (d *Dashboard) linksPage(rq *request) error {
-	filter := rq.filter()
+	filter, err := rq.filter()
+	if err != nil {
+		return err
+	}
 	page, err := d.Links.List(rq.Context(), rq.actor(), filter, rq.URL.Query().Get("cursor"), links.DefaultPage)
 	if err != nil {
 		rq.fail(err)
@@ -40,7 +37,7 @@ func (d *Dashboard) linksPage(rq *request) error {
 	}
 	status.Value = string(filter.Status)
 	return show(rq, "links", "links", linksData{
-		Page: page, Filtered: filter != link.Filter{}, Searching: page.Next != "" && len(page.Links) < links.DefaultPage, Status: status,
+		Page: page, Filtered: !filter.IsZero(), Searching: page.Next != "" && len(page.Links) < links.DefaultPage, Status: status,
 	})
 }
 

@@ -138,13 +138,16 @@ func (rq *request) sendCSV(name string, figures *stats.Report) error {
 
 type overviewData struct {
 	Report report
-	Group  stats.Group
+	Group  link.Filter
 	Top    []stats.Ranked
 }
 
 func (d *Dashboard) overviewPage(rq *request) error {
-	filter := rq.filter()
-	group, period := stats.Group{Tag: filter.Tag, Channel: filter.Channel, LongURL: filter.LongURL}, rq.period()
+	group, err := rq.filter()
+	if err != nil {
+		return err
+	}
+	period := rq.period()
 	figures, err := d.Stats.OfGroup(rq.Context(), rq.actor(), group, period)
 	if err != nil {
 		return err

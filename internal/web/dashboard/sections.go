@@ -125,7 +125,7 @@ func (d *Dashboard) listBans(rq *request) (listing, error) {
 		Header: []i18n.Message{i18n.Message("Banned"), i18n.Message("Kind"), i18n.Message("Note"), i18n.Message("Created")},
 		Lookup: true,
 	}
-	like := abuse.NewBan{Host: rq.filter().Search}
+	like := abuse.NewBan{Host: strings.TrimSpace(rq.URL.Query().Get("q"))}
 	if strings.Contains(like.Host, "/") {
 		like = abuse.NewBan{URL: like.Host}
 	}

@@ -1,7 +1,9 @@
 package httpx
 
 import (
+	"maps"
 	"net/http"
+	"slices"
 
 	"duan/internal/lib/fault"
 )
@@ -26,3 +28,6 @@ var statuses = map[fault.Reason]int{
 
 // Status returns the HTTP status of a reason.
 func Status(reason fault.Reason) int { return statuses[reason] }
+
+// Reasons returns every reason, in order.
+func Reasons() []fault.Reason { return slices.Sorted(maps.Keys(statuses)) }

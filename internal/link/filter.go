@@ -1,0 +1,79 @@
+package link
+
+import (
+	"net/url"
+	"strings"
+)
+
+// Filter narrows a list of links. Empty fields match every link.
+type Filter struct {
+	Search  string `query:"q" maxLength:"500" doc:"Words to find in the code, destination, title, tags or channel, in any case."`
+	Tag     string `query:"tag" doc:"Repeat it for links that have all of several tags."`
+	Channel string `query:"channel"`
+	LongURL string `query:"longURL" doc:"A whole destination."`
+	Status  Status `query:"status" enum:"active,disabled,banned,expired,used-up,deleted"`
+
+	// also holds the further values of filters that were sent more than once.
+	also []Filter
+}
+
+// MaxRepeats is how often one filter may be sent.
+const MaxRepeats = MaxTags
+
+// ReadFilter returns the filter that a URL's query describes.
+func ReadFilter(query url.Values) (Filter, error) {
+	var parts []Filter
+	for {
+		n := len(parts)
+		part := Filter{
+			Search:  nthValue(query["q"], n),
+			Tag:     nthValue(query["tag"], n),
+			Channel: nthValue(query["channel"], n),
+			LongURL: nthValue(query["longURL"], n),
+			Status:  Status(nthValue(query["status"], n)),
+		}
+		if part.IsZero() {
+			break
+		}
+		if n == MaxRepeats {
+			return Filter{}, errTooManyFilters.New(MaxRepeats)
+		}
+		parts = append(parts, part)
+	}
+	if len(parts) == 0 {
+		return Filter{}, nil
+	}
+	first := parts[0]
+	first.also = parts[1:]
+	return first, nil
+}
+
+// nthValue counts only the values that are not blank, and returns "" past the last.
+func nthValue(values []string, n int) string {
+	for _, value := range values {
+		value = strings.TrimSpace(value)
+		if value == "" {
+			continue
+		}
+		if n == 0 {
+			return value
+		}
+		n--
+	}
+	return ""
+}
+
+// Parts returns filters with one value in each field. A link must match them all.
+func (f Filter) Parts() []Filter {
+	first := f
+	first.also = nil
+	return append([]Filter{first}, f.also...)
+}
+
+// IsZero reports whether f matches every link.
+func (f Filter) IsZero() bool { return f.OnlyChannel() && f.Channel == "" }
+
+// OnlyChannel reports whether f names nothing, or nothing but one channel.
+func (f Filter) OnlyChannel() bool {
+	return f.Search == "" && f.Tag == "" && f.LongURL == "" && f.Status == "" && len(f.also) == 0
+}
