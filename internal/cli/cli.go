@@ -1,5 +1,5 @@
-// Package cli is duan's commands. All but serve, copy and version are clients
-// of the API. Results go to standard output, and everything else to standard error.
+// Package cli is duan's commands. All but serve, copy, restore and version are
+// clients of the API. Results go to standard output, and the rest to standard error.
 package cli
 
 import (
@@ -25,6 +25,7 @@ type commands struct {
 	Serve      serveCommand      `cmd:"" group:"Running" help:"Run the service."`
 	Copy       copyCommand       `cmd:"" group:"Running" help:"Copy everything from one store to an empty one."`
 	Backup     backupCommand     `cmd:"" group:"Running" help:"Save a consistent copy of a running SQLite store."`
+	Restore    restoreCommand    `cmd:"" group:"Running" help:"Put a backup in place of a stopped server's SQLite store."`
 	Completion completionCommand `cmd:"" group:"Running" help:"Print a script that completes commands in bash, zsh or fish."`
 	Complete   completeCommand   `cmd:"" hidden:""`
 	Version    versionCommand    `cmd:"" group:"Running" help:"Print the release and commit."`

@@ -58,18 +58,7 @@ func ReadLocal(folder string) (local Local, err error) {
 	return local, nil
 }
 
-// write replaces the file in one step, readable by its owner alone.
-func (l Local) write(folder string) error {
-	file, err := os.CreateTemp(folder, "client-*.tmp")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.Remove(file.Name()) }()
-	if err := errors.Join(json.NewEncoder(file).Encode(l), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), localPath(folder))
-}
+func (l Local) write(folder string) error { return writeJSON(localPath(folder), l) }
 
 // commandName returns how the user runs this program.
 func commandName() string {

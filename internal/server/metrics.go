@@ -60,6 +60,10 @@ func (n *node) measure(api http.Handler) (measured, scrape http.Handler) {
 		m.flag("filter_built", "1 once the Bloom filters have read every link.", f.Built)
 		m.flag("filter_outgrown", "1 if a Bloom filter has passed --filter-size, and is bypassed.", f.Outgrown)
 	}
+	if b := n.backups; b != nil {
+		m.gauge("last_backup_timestamp_seconds", "When the last good scheduled backup was begun, or 0.", b.Last)
+		m.counter("backup_failures_total", "Scheduled backups that failed.", nil, b.Failures)
+	}
 	if n.changes != nil {
 		m.gauge("changes_behind_seconds", "Time since this node last read the log of changes.", func() int64 { return int64(n.changes.Behind().Seconds()) })
 	}

@@ -25,6 +25,7 @@ import (
 	"duan/internal/node/redis"
 	"duan/internal/service/abuse"
 	"duan/internal/service/accounts"
+	"duan/internal/service/backup"
 	"duan/internal/service/bulk/jobs"
 	"duan/internal/service/domains"
 	"duan/internal/service/links"
@@ -46,6 +47,7 @@ type node struct {
 	backup   func(context.Context, io.Writer) error
 	secret   codes.Secret
 	keys     *codes.Keys
+	guard    *codes.Guard
 	site     *link.Site
 	proxies  clientip.Proxies
 	feed     *changelog.Feed
@@ -61,6 +63,8 @@ type node struct {
 	links    *links.Service
 	stats    *stats.Service
 	jobs     *jobs.Manager
+	// backups is nil without --backup-dir.
+	backups *backup.Schedule
 	// dashboardURL is what comes before /-/.
 	dashboardURL string
 	visits       *visits.Service

@@ -40,6 +40,8 @@ type Settings struct {
 	FilterSize  Size   `group:"Storage" default:"256MB" help:"Bound of the Bloom filters, which SQLite has. They start small. 0: none."`
 	JournalSize Size   `group:"Storage" default:"1GB" help:"Bound of the clicks that wait on disk for the store."`
 
+	BackupSettings `group:"Storage"`
+
 	Reuse        links.Reuse   `group:"Links" default:"always" enum:"always,recent,never" help:"When the same request gets the same link: always, recent or never."`
 	ReuseWindow  time.Duration `group:"Links" default:"1h" help:"For --reuse recent: how long after its last use a link is reused."`
 	Redirect     int           `group:"Links" default:"302" help:"Status of new links: 301, 302, 307 or 308."`
@@ -114,6 +116,9 @@ func (s *Settings) Check() error {
 		return errors.New("--max-connections must be at least 1")
 	case s.ReuseWindow <= 0:
 		return errors.New("--reuse-window must be above zero, such as 1h")
+	}
+	if err := s.BackupSettings.check(s.Store); err != nil {
+		return err
 	}
 	return s.Options.Check()
 }

@@ -33,7 +33,7 @@ func (n *node) startSharing(ctx context.Context) (err error) {
 	if n.changes != nil {
 		storeID = n.changes.ID
 	}
-	if n.redis, err = redis.Open(n.settings.Redis, storeID, n.log); err != nil {
+	if n.redis, err = redis.Open(n.settings.Redis, n.sinceRestore(storeID), n.log); err != nil {
 		return fmt.Errorf("--redis: %w", err)
 	}
 	n.onClose(n.redis.Close)

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -31,7 +30,11 @@ import (
 )
 
 func (n *node) openStore(ctx context.Context) (err error) {
-	n.store, err = OpenStore(ctx, cmp.Or(n.settings.Store, "sqlite:"+filepath.Join(n.settings.Data, "duan.db")))
+	past, err := n.recallStore()
+	if err != nil {
+		return err
+	}
+	n.store, err = OpenStore(ctx, past.address)
 	if err != nil {
 		return err
 	}
@@ -46,16 +49,21 @@ func (n *node) openStore(ctx context.Context) (err error) {
 	if err := storecopy.CheckWhole(ctx, n.store); err != nil {
 		return err
 	}
-	n.secret, err = codes.LoadSecret(ctx, n.store)
+	if err := past.checkAgainst(ctx, n.store); err != nil {
+		return err
+	}
+	if n.secret, err = codes.LoadSecret(ctx, n.store); err != nil {
+		return err
+	}
 	n.keys = codes.NewKeys(n.secret)
-	return err
+	return n.guardCounter(ctx, past)
 }
 
 // start makes the services, once the store is open and the site is known.
 func (n *node) start(ctx context.Context) error {
 	for _, step := range []func(context.Context) error{
 		n.startSharing, n.startGuards, n.startAccounts, n.startAdmin, n.startClicks, n.startVisits, n.startLinks, n.startStats, n.startJobs,
-		n.followOthers, n.keepFormat, n.paceCollector,
+		n.followOthers, n.keepFormat, n.scheduleBackups, n.paceCollector,
 	} {
 		if err := step(ctx); err != nil {
 			return err
@@ -112,7 +120,7 @@ func (n *node) startAdmin(ctx context.Context) error {
 
 func (n *node) startClicks(context.Context) (err error) {
 	n.clicks, err = clicks.Start(clicks.Config{
-		Folder: filepath.Join(n.settings.Data, "journal"), JournalSize: int64(n.settings.JournalSize),
+		Folder: journalPath(n.settings.Data), JournalSize: int64(n.settings.JournalSize),
 		Counts: n.store, Log: n.log, Now: n.now,
 	})
 	if err == nil {
@@ -159,11 +167,7 @@ func (n *node) startStats(context.Context) error {
 
 func (n *node) startLinks(ctx context.Context) error {
 	s := n.settings
-	leaser, err := codes.NewStoreLeaser(ctx, n.store, s.OwnStripe())
-	if err != nil {
-		return err
-	}
-	codes, err := codes.New(s.Options, codes.Parts{Secret: n.secret, Records: n.store, Leaser: n.sharedLeaser(leaser), Now: n.now})
+	codes, err := codes.New(s.Options, codes.Parts{Secret: n.secret, Records: n.store, Leaser: n.sharedLeaser(n.guard), Now: n.guard.Clock()})
 	if err != nil {
 		return err
 	}

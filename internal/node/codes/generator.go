@@ -30,6 +30,8 @@ type Generator interface {
 	Close(ctx context.Context) error
 }
 
+const secretName = "secret"
+
 type secretRecord struct {
 	Secret []byte `json:"secret"`
 }
@@ -41,7 +43,7 @@ func LoadSecret(ctx context.Context, s store.Store) (Secret, error) {
 	if err != nil {
 		return Secret{}, err
 	}
-	record, err := store.Modify(ctx, s, store.KindSystem, "secret", func(r *secretRecord) error {
+	record, err := store.Modify(ctx, s, store.KindSystem, secretName, func(r *secretRecord) error {
 		switch {
 		case r.Secret != nil:
 			return store.ErrUnchanged

@@ -80,6 +80,17 @@ func (a *Accounts) roster(ctx context.Context) (roster, error) {
 	return r, err
 }
 
+// FirstStart returns when a store's first users were made, or zero if they are yet to be.
+func FirstStart(ctx context.Context, records store.Records) (time.Time, error) {
+	r, err := store.Load[roster](ctx, records, store.KindSystem, rosterName)
+	if errors.Is(err, store.ErrNotFound) {
+		return time.Time{}, nil
+	} else if err != nil || len(r.Users) == 0 {
+		return time.Time{}, err
+	}
+	return r.Users[0].CreatedAt, nil
+}
+
 func (a *Accounts) refreshUsers(ctx context.Context, _ []string) error {
 	r, err := a.roster(ctx)
 	if err != nil {

@@ -1,4 +1,4 @@
-// Package backup gives admins a copy of a SQLite store.
+// Package backup copies a SQLite store, for admins and on a schedule.
 package backup
 
 import (

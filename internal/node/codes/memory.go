@@ -1,0 +1,22 @@
+package codes
+
+import "time"
+
+// Memory is what a node keeps in its data folder, where restoring the store does
+// not reach it. The zero Memory is that of a folder which is new to the store.
+type Memory struct {
+	// Serial and At are those of the node's last checkpoint.
+	Serial int64     `json:"serial"`
+	At     time.Time `json:"at,omitzero"`
+	// Stopped is set if the node then stopped cleanly.
+	Stopped bool `json:"stopped,omitempty"`
+	// Leased is the end of the node's last lease. Only a restore takes the store's
+	// counters below it.
+	Leased uint64 `json:"leased,omitempty"`
+	// Ceiling is above every number that the node has given out, or may give out
+	// before its next checkpoint.
+	Ceiling uint64 `json:"ceiling,omitempty"`
+	// Alone is set if no other node could use the store, so that Ceiling is above
+	// every number that anyone has given out.
+	Alone bool `json:"alone,omitempty"`
+}

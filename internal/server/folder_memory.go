@@ -1,0 +1,70 @@
+package server
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"duan/internal/lib/durable"
+	"duan/internal/node/codes"
+)
+
+// folderMemory is what a data folder remembers of the store that it last served.
+type folderMemory struct {
+	// Store tells one store from another, wherever it is. Place is where it was.
+	Store   string       `json:"store"`
+	Place   string       `json:"place"`
+	Counter codes.Memory `json:"counter"`
+}
+
+func memoryPath(folder string) string { return filepath.Join(folder, "store.json") }
+
+// readMemory returns the zero folderMemory for a folder that has none.
+func readMemory(folder string) (memory folderMemory, err error) {
+	data, err := os.ReadFile(memoryPath(folder))
+	if errors.Is(err, fs.ErrNotExist) {
+		return memory, nil
+	}
+	if err == nil {
+		err = json.Unmarshal(data, &memory)
+	}
+	if err != nil {
+		return folderMemory{}, fmt.Errorf("reading %s: %w", memoryPath(folder), err)
+	}
+	return memory, nil
+}
+
+// placeOf returns a store's URL without its user, password and options.
+func placeOf(address string) string {
+	if path, isFile := SQLitePath(address); isFile {
+		if absolute, err := filepath.Abs(path); err == nil {
+			return absolute
+		}
+		return path
+	}
+	scheme, rest, _ := strings.Cut(address, "://")
+	rest, _, _ = strings.Cut(rest, "?")
+	return scheme + "://" + rest[strings.LastIndex(rest, "@")+1:]
+}
+
+// hasServed reports whether a server of any release has run with a data folder.
+func hasServed(folder string) bool {
+	return exists(localPath(folder)) || exists(journalPath(folder))
+}
+
+func journalPath(folder string) string { return filepath.Join(folder, "journal") }
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// writeJSON replaces a file in one step, readable by its owner alone.
+func writeJSON[T any](path string, value T) error {
+	return durable.Write(path, func(out io.Writer) error { return json.NewEncoder(out).Encode(value) })
+}
