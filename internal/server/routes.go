@@ -18,6 +18,7 @@ import (
 type router struct {
 	base      string
 	draining  atomic.Bool
+	outdated  *atomic.Bool
 	visits    http.Handler
 	api       http.Handler
 	metrics   http.Handler
@@ -33,9 +34,10 @@ func (n *node) newRouter() *router {
 	})
 	measured, scrape := n.measure(calls)
 	return &router{
-		base:   n.site.Path(),
-		visits: visit.Handler{Visits: n.visits},
-		api:    http.StripPrefix(n.site.Path(), measured),
+		base:     n.site.Path(),
+		outdated: &n.outdated,
+		visits:   visit.Handler{Visits: n.visits},
+		api:      http.StripPrefix(n.site.Path(), measured),
 		dashboard: http.StripPrefix(n.site.Path(), dashboard.New(dashboard.Services{
 			Links: n.links, Stats: n.stats, Accounts: n.accounts, Abuse: n.abuse, Domains: n.domains,
 			Jobs: n.jobs, Site: n.site, Proxies: n.proxies, Log: n.log, Now: n.now,
@@ -67,6 +69,8 @@ func (rt *router) probe(path string) (status int, body string) {
 	switch {
 	case path == "/-/readyz" && rt.draining.Load():
 		return http.StatusServiceUnavailable, "draining\n"
+	case path == "/-/readyz" && rt.outdated.Load():
+		return http.StatusServiceUnavailable, "outdated\n"
 	case path == "/-/readyz", path == "/-/healthz":
 		return http.StatusOK, "ok\n"
 	}

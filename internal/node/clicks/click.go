@@ -13,20 +13,53 @@ import (
 	"duan/internal/store"
 )
 
-// appendClick writes a click as the journal holds it. Numbers are varints, and
-// text is its length and then its bytes:
+// details is what a click holds besides its link and its kind of visitor.
+type details struct {
+	// second is since 1970.
+	second int64
+	// rule says which of the link's rules chose the destination, or is 0.
+	rule uint64
+	// hash tells one visitor from another, or is 0.
+	hash uint64
+}
+
+const (
+	quarterSeconds = 15 * 60
+	// lengthSize is enough, since an id, a channel and a source are all short.
+	lengthSize = 2
+)
+
+// appendClick writes a click as the journal holds it: its length in 2 bytes,
+// little-endian, and then its fields. Numbers are varints, and text is its length
+// and then its bytes:
 //
-//	quarter, id, owner, channel, 1                     for a bot
-//	quarter, id, owner, channel, 0, source, country,
-//	device, browser, system                            for a person
-func appendClick(out []byte, quarter store.Quarter, row *store.Row, v *visitor.Visitor) []byte {
-	out = appendText(binary.AppendUvarint(out, uint64(quarter)), string(row.ID))
-	out = appendText(binary.AppendUvarint(out, uint64(row.Owner)), row.Channel)
+//	quarter, id, second within the quarter, rule, hash, owner, channel, and then
+//	1                                                for a bot
+//	0, source, country, device, browser, system      for a person
+//
+// A reader skips whatever follows these, so fields can be added at the end.
+func appendClick(out []byte, row *store.Row, v *visitor.Visitor, d details) []byte {
+	start := len(out)
+	out = append(out, 0, 0)
+	out = binary.AppendUvarint(out, uint64(d.second/quarterSeconds))
+	out = appendText(out, string(row.ID))
+	out = binary.AppendUvarint(out, uint64(d.second%quarterSeconds))
+	out = binary.AppendUvarint(out, d.rule)
+	out = binary.AppendUvarint(out, d.hash)
+	out = binary.AppendUvarint(out, uint64(row.Owner))
+	out = appendText(out, row.Channel)
 	if v.Bot {
-		return append(out, 1)
+		out = append(out, 1)
+	} else {
+		out = append(out, 0)
+		out = appendText(out, v.Source)
+		out = appendText(out, v.Country)
+		out = appendText(out, v.Device)
+		out = appendText(out, v.Browser)
+		out = appendText(out, v.System)
 	}
-	out = appendText(appendText(append(out, 0), v.Source), v.Country)
-	return appendText(appendText(appendText(out, v.Device), v.Browser), v.System)
+	binary.LittleEndian.PutUint16(out[start:], uint16(len(out)-start-lengthSize))
+	return out
 }
 
 func appendText(out []byte, text string) []byte {
@@ -44,6 +77,8 @@ type click struct {
 	channel      []byte
 	bot          bool
 	source       []byte
+	// details is zero in a click of the first format.
+	details
 }
 
 var errBadClick = errors.New("a click in the journal cannot be read")
@@ -80,14 +115,35 @@ func (r *reader) text() []byte {
 	return text
 }
 
-func (r *reader) click(c *click) error {
-	start := r.data
-	c.quarter, c.id = store.Quarter(r.number()), r.text()
-	c.key = start[:len(start)-len(r.data)]
-	c.owner, c.channel, c.bot = link.Owner(r.number()), r.text(), r.number() == 1
+// prefixed returns the fields of the next click, or nil if there is no whole one.
+func (r *reader) prefixed() []byte {
+	if len(r.data) < lengthSize {
+		return nil
+	}
+	end := lengthSize + int(binary.LittleEndian.Uint16(r.data))
+	if end == lengthSize || end > len(r.data) {
+		return nil
+	}
+	fields := r.data[lengthSize:end]
+	r.data = r.data[end:]
+	return fields
+}
+
+// decode is the reverse of appendClick.
+func (c *click) decode(fields []byte) error {
+	r := reader{data: fields}
+	c.quarter = store.Quarter(r.number())
+	c.id = r.text()
+	c.key = fields[:len(fields)-len(r.data)]
+	c.second = int64(c.quarter)*quarterSeconds + int64(r.number())
+	c.rule = r.number()
+	c.hash = r.number()
+	c.owner = link.Owner(r.number())
+	c.channel = r.text()
+	c.bot = r.number() == 1
 	if !c.bot {
 		c.source = r.text()
-		start = r.data
+		start := r.data
 		for range profileDimensions {
 			r.text()
 		}

@@ -2,11 +2,8 @@ package clicks
 
 import (
 	"crypto/rand"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/crc32"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,28 +13,26 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// The journal is a folder of segments named SENDER-NUMBER.clicks1. The sender
-// is random and new at each start, so that a copied or restored folder cannot
-// pass its new clicks off as old ones. A segment is a run of frames: a length
-// and a CRC-32C, 4 bytes each and little-endian, and then that many bytes of
-// clicks. Only the newest segment grows. Once sealed, a segment is shipped
-// whole, and then removed.
+// The journal is a folder of segments named SENDER-NUMBER.clicks2, or .clicks1 in
+// the first format. The sender is random and new at each start, so that a copied
+// or restored folder cannot pass its new clicks off as old ones. A segment is a
+// run of frames: see frames.go. Only the newest segment grows. Once sealed, a
+// segment is shipped whole, and then removed.
 const (
-	segmentSuffix = ".clicks1"
-	frameHeader   = 8
-	// maxFrame bounds the buffer, which is written as one frame.
-	maxFrame = 32 << 20
+	firstSuffix   = ".clicks1"
+	segmentSuffix = ".clicks2"
 )
 
-var (
-	castagnoli     = crc32.MakeTable(crc32.Castagnoli)
-	errJournalFull = errors.New("the click journal is full")
-)
+var errJournalFull = errors.New("the click journal is full")
 
 type segment struct {
 	sender string
 	number int64
+	// suffix says which format it has.
+	suffix string
 	size   int64
+	// clicks is known only of the open segment.
+	clicks int64
 }
 
 type journal struct {
@@ -60,7 +55,7 @@ func openJournal(folder string, limit int64) (*journal, error) {
 		return nil, err
 	}
 	j := &journal{folder: folder, limit: limit, lock: flock.New(filepath.Join(folder, "lock"))}
-	j.open = segment{sender: rand.Text(), number: 1}
+	j.open = segment{sender: rand.Text(), number: 1, suffix: segmentSuffix}
 	if locked, err := j.lock.TryLock(); err != nil {
 		return nil, err
 	} else if !locked {
@@ -69,8 +64,9 @@ func openJournal(folder string, limit int64) (*journal, error) {
 	// The order of names is the order of each sender's numbers.
 	files, err := os.ReadDir(folder)
 	for _, file := range files {
-		var s segment
-		name, ours := strings.CutSuffix(file.Name(), segmentSuffix)
+		s := segment{suffix: filepath.Ext(file.Name())}
+		name := strings.TrimSuffix(file.Name(), s.suffix)
+		ours := s.suffix == segmentSuffix || s.suffix == firstSuffix
 		if _, err := fmt.Sscanf(strings.Replace(name, "-", " ", 1), "%s %d", &s.sender, &s.number); !ours || err != nil {
 			continue
 		}
@@ -86,15 +82,15 @@ func openJournal(folder string, limit int64) (*journal, error) {
 }
 
 func (j *journal) path(s segment) string {
-	return filepath.Join(j.folder, fmt.Sprintf("%s-%012d%s", s.sender, s.number, segmentSuffix))
+	return filepath.Join(j.folder, fmt.Sprintf("%s-%012d%s", s.sender, s.number, s.suffix))
 }
 
-// append writes a frame, whose first frameHeader bytes it fills in. If it says
-// that the frame was not written, no reader will ever see those clicks.
-func (j *journal) append(frame []byte) (written bool, err error) {
+// append writes a frame, whose header it fills in. If it says that the frame was
+// not written, no reader will ever see those clicks.
+func (j *journal) append(f *frame) (written bool, err error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.size+int64(len(frame)) > j.limit {
+	if j.size+int64(len(f.data)) > j.limit {
 		return false, errJournalFull
 	}
 	if j.file == nil {
@@ -103,23 +99,20 @@ func (j *journal) append(frame []byte) (written bool, err error) {
 		}
 		syncFolder(j.folder)
 	}
-	fillHeader(frame)
-	// A frame that is cut short fails its checksum, and the next overwrites it.
-	if _, err := j.file.WriteAt(frame, j.open.size); err != nil {
-		return false, err
+	f.fillHeader(j.open.clicks)
+	if _, err := j.file.WriteAt(f.data, j.open.size); err != nil {
+		// Readers skip a frame that is cut short, and the next overwrites it. Were
+		// the next shorter, they would take what is left for damage.
+		return false, errors.Join(err, j.file.Truncate(j.open.size))
 	}
-	j.open.size += int64(len(frame))
-	j.size += int64(len(frame))
+	j.open.clicks += f.clicks
+	j.open.size += int64(len(f.data))
+	j.size += int64(len(f.data))
 	err = j.file.Sync()
 	if j.open.size > j.limit/4 {
 		j.sealOpen()
 	}
 	return true, err
-}
-
-func fillHeader(frame []byte) {
-	binary.LittleEndian.PutUint32(frame, uint32(len(frame)-frameHeader))
-	binary.LittleEndian.PutUint32(frame[4:], crc32.Checksum(frame[frameHeader:], castagnoli))
 }
 
 // syncFolder makes a new file's name durable, on systems that allow it.
@@ -136,7 +129,7 @@ func (j *journal) sealOpen() {
 	}
 	j.file.Close()
 	j.sealed = append(j.sealed, j.open)
-	j.file, j.open = nil, segment{sender: j.open.sender, number: j.open.number + 1}
+	j.file, j.open = nil, segment{sender: j.open.sender, number: j.open.number + 1, suffix: segmentSuffix}
 }
 
 // oldest returns the next segment to ship. The open one is sealed only when no
@@ -178,31 +171,4 @@ func (j *journal) close() error {
 		j.file.Close()
 	}
 	return j.lock.Close()
-}
-
-// readFrames passes each whole frame of a segment to visit, and stops quietly
-// at the first that is torn.
-func readFrames(r io.Reader, visit func(clicks []byte) error) error {
-	var header [frameHeader]byte
-	var clicks []byte
-	for {
-		_, err := io.ReadFull(r, header[:])
-		if length := int(binary.LittleEndian.Uint32(header[:])); err == nil && length <= maxFrame {
-			clicks = slices.Grow(clicks[:0], length)[:length]
-			_, err = io.ReadFull(r, clicks)
-		} else if err == nil {
-			return nil
-		}
-		switch {
-		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
-			return nil
-		case err != nil:
-			return err
-		case crc32.Checksum(clicks, castagnoli) != binary.LittleEndian.Uint32(header[4:]):
-			return nil
-		}
-		if err := visit(clicks); err != nil {
-			return err
-		}
-	}
 }

@@ -8,17 +8,12 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"duan/internal/store"
 	"duan/internal/store/tally"
 )
-
-func framed(clicks []byte) []byte {
-	frame := append(make([]byte, frameHeader), clicks...)
-	fillHeader(frame)
-	return frame
-}
 
 // someClicks returns n encoded clicks, spread over that many links at most.
 func someClicks(n int) (clicks []byte) {
@@ -26,55 +21,140 @@ func someClicks(n int) (clicks []byte) {
 	for range n {
 		v := personFrom(fmt.Sprint("site", random.IntN(5)))
 		v.Bot = random.IntN(4) == 0
-		clicks = appendClick(clicks, store.Quarter(2_000_000+random.IntN(2)), rowOf(random.IntN(n)), v)
+		clicks = appendClick(clicks, rowOf(random.IntN(n)), v, details{second: 1_800_000_000 + random.Int64N(1800)})
 	}
 	return clicks
 }
 
-// threeFrames returns a segment whose frames hold two clicks each.
-func threeFrames() (segment []byte, frameSize int) {
-	frame := framed(someClicks(2))
-	return slices.Repeat(frame, 3), len(frame)
+func framed(body []byte, clicks, clicksBefore int) []byte {
+	f := frame{data: append(make([]byte, frameHeader), body...), clicks: int64(clicks)}
+	f.fillHeader(int64(clicksBefore))
+	return f.data
 }
 
-// recovered returns the visits that a start and a stop ship from a segment.
-func recovered(t *testing.T, folder string, segment []byte) int64 {
-	t.Helper()
-	must(t, os.WriteFile(filepath.Join(folder, "EARLIER-000000000001"+segmentSuffix), segment, 0o600))
-	r := startRig(t, folder, 1<<20, newLedger())
-	must(t, r.Close(t.Context()))
-	if left := r.Backlog(); left != 0 {
-		t.Errorf("%d bytes are left in the journal", left)
+// segmentOf returns a segment with a frame for each number of clicks, and where each ends.
+func segmentOf(sizes ...int) (segment []byte, ends []int) {
+	before := 0
+	for _, n := range sizes {
+		segment = append(segment, framed(someClicks(n), n, before)...)
+		ends = append(ends, len(segment))
+		before += n
 	}
-	return r.ledger.visits()
+	return segment, ends
+}
+
+// startOn starts and stops a node whose folder holds one segment of an earlier start.
+func startOn(t *testing.T, folder, suffix string, segment []byte, l *ledger) (rig, error) {
+	t.Helper()
+	must(t, os.WriteFile(filepath.Join(folder, "EARLIER-000000000001"+suffix), segment, 0o600))
+	r := startRig(t, folder, 1<<20, l)
+	return r, r.Close(t.Context())
+}
+
+// wantRecovered fails unless a segment gives so many visits, and so many are counted
+// and logged as lost.
+func wantRecovered(t *testing.T, folder, suffix string, segment []byte, visits, lost int64) {
+	t.Helper()
+	r, err := startOn(t, folder, suffix, segment, newLedger())
+	must(t, err)
+	if r.ledger.visits() != visits || r.Lost.Load() != lost || r.Backlog() != 0 {
+		t.Fatalf("%d visits, %d lost and %d bytes left; want %d, %d and 0, from\n%q",
+			r.ledger.visits(), r.Lost.Load(), r.Backlog(), visits, lost, segment)
+	}
+	logged := strings.Contains(r.log.String(), "damaged") && strings.Contains(r.log.String(), fmt.Sprint(" lost=", lost))
+	if logged != (lost > 0) {
+		t.Fatalf("with %d lost, the log says: %s", lost, r.log)
+	}
 }
 
 func TestAJournalCutAtAnyByteGivesItsWholeFrames(t *testing.T) {
-	segment, frameSize := threeFrames()
+	segment, ends := segmentOf(2, 2, 2)
 	folder := t.TempDir()
 	for cut := range len(segment) + 1 {
-		if got, want := recovered(t, folder, segment[:cut]), int64(cut/frameSize*2); got != want {
-			t.Fatalf("cut at byte %d: %d visits, want %d", cut, got, want)
-		}
+		wantRecovered(t, folder, segmentSuffix, segment[:cut], int64(cut/ends[0]*2), 0)
 	}
 }
 
-func TestAJournalDamagedAtAnyByteGivesTheFramesBefore(t *testing.T) {
-	segment, frameSize := threeFrames()
+func TestAFlippedBitCostsOnlyItsFrameAndIsCountedAndLogged(t *testing.T) {
+	segment, ends := segmentOf(1, 2, 3)
 	folder := t.TempDir()
 	for at := range segment {
 		damaged := slices.Clone(segment)
-		damaged[at] ^= 0x10
-		if got, want := recovered(t, folder, damaged), int64(at/frameSize*2); got != want {
-			t.Fatalf("damaged at byte %d: %d visits, want %d", at, got, want)
-		}
+		damaged[at] ^= 1 << (at % 8)
+		lost := int64(1 + slices.IndexFunc(ends, func(end int) bool { return at < end }))
+		wantRecovered(t, folder, segmentSuffix, damaged, 6-lost, lost)
 	}
 }
 
 func TestZerosLeftByAPowerCutAreNotClicks(t *testing.T) {
-	segment, _ := threeFrames()
-	if got := recovered(t, t.TempDir(), append(segment, make([]byte, 4099)...)); got != 6 {
-		t.Errorf("%d visits, want 6", got)
+	segment, _ := segmentOf(2, 2, 2)
+	wantRecovered(t, t.TempDir(), segmentSuffix, append(segment, make([]byte, 4099)...), 6, 0)
+}
+
+// after returns a ledger's takes, which lets n shipments in.
+func after(n int) func() bool {
+	return func() bool {
+		n--
+		return n >= 0
+	}
+}
+
+func TestACopyOfARunningNodesFolderNeitherDoublesNorDropsClicks(t *testing.T) {
+	whole, ends := segmentOf(900, 700, 800)
+	copied := whole[:ends[1]+100]
+	for name, order := range map[string][2][]byte{"copy first": {copied, whole}, "original first": {whole, copied}} {
+		// The first node gets so many shipments in before the second starts.
+		for _, shipments := range []int{0, 1, 2, 100} {
+			t.Run(fmt.Sprint(name, " ", shipments), func(t *testing.T) {
+				l, folder := newLedger(), t.TempDir()
+				l.takes = after(shipments)
+				_, err := startOn(t, folder, segmentSuffix, order[0], l)
+				if (err == nil) != (shipments == 100) {
+					t.Fatalf("the first node stopped with %v", err)
+				}
+				l.takes = nil
+				second, err := startOn(t, t.TempDir(), segmentSuffix, order[1], l)
+				must(t, err)
+				first := startRig(t, folder, 1<<20, l)
+				must(t, first.Close(t.Context()))
+				first.wantStored(t, 2400)
+				if lost := first.Lost.Load() + second.Lost.Load(); lost != 0 {
+					t.Errorf("%d clicks are said to be lost", lost)
+				}
+			})
+		}
+	}
+}
+
+func TestASegmentRestoredAfterLaterOnesCountsNothingAgain(t *testing.T) {
+	segment, ends := segmentOf(3, 4)
+	l, folder := newLedger(), t.TempDir()
+	must(t, os.WriteFile(filepath.Join(folder, "EARLIER-000000000002"+segmentSuffix), segment, 0o600))
+	for _, first := range [][]byte{segment, segment[:ends[0]], segment} {
+		r, err := startOn(t, folder, segmentSuffix, first, l)
+		must(t, err)
+		r.wantStored(t, 14)
+	}
+}
+
+func TestDamageBetweenTwoTriesCountsNoClickTwice(t *testing.T) {
+	segment, ends := segmentOf(900, 1500)
+	damaged := slices.Clone(segment)
+	damaged[ends[0]-1] ^= 1
+	for shipments, wantMore := range []int64{1500, 0} {
+		l, folder := newLedger(), t.TempDir()
+		l.takes = after(shipments)
+		if _, err := startOn(t, folder, segmentSuffix, segment, l); err == nil {
+			t.Fatal("the first try shipped everything")
+		}
+		l.takes = nil
+		before := l.visits()
+		r, err := startOn(t, folder, segmentSuffix, damaged, l)
+		must(t, err)
+		r.wantStored(t, before+wantMore)
+		if lost := r.Lost.Load(); lost != 2400-wantMore {
+			t.Errorf("after %d shipments, %d clicks are said to be lost", shipments, lost)
+		}
 	}
 }
 
@@ -87,9 +167,21 @@ func TestAJournalHasOneWriter(t *testing.T) {
 	}
 }
 
+func TestAClickKeepsItsDetailsAndMayGainFields(t *testing.T) {
+	want := details{second: 1_800_000_899, rule: 19, hash: 1<<64 - 1}
+	r := reader{data: appendClick(nil, rowOf(1), personFrom("t.co"), want)}
+	var c click
+	must(t, c.decode(append(r.prefixed(), "a later field"...)))
+	if c.details != want || c.quarter != 2_000_000 || string(c.source) != "t.co" || !bytes.HasSuffix(c.profile, []byte("iOS")) {
+		t.Errorf("got %+v", c)
+	}
+}
+
 func shipmentsOf(t *testing.T, segment []byte) (shipments [][]store.Count) {
 	t.Helper()
-	must(t, sumSegment(bytes.NewReader(segment), func(counts []store.Count) error {
+	frames, _, err := scanSegment(bytes.NewReader(segment), int64(len(segment)))
+	must(t, err)
+	must(t, sumFrames(bytes.NewReader(segment), frames, func(counts []store.Count) error {
 		shipments = append(shipments, counts)
 		return nil
 	}))
@@ -97,20 +189,26 @@ func shipmentsOf(t *testing.T, segment []byte) (shipments [][]store.Count) {
 }
 
 func TestASegmentAlwaysGivesTheSameShipments(t *testing.T) {
-	segment := framed(someClicks(3000))
+	segment, _ := segmentOf(3000)
 	first := shipmentsOf(t, segment)
 	if len(first) < 3 || !reflect.DeepEqual(first, shipmentsOf(t, segment)) {
 		t.Errorf("two readings differ, or %d shipments are too few to tell", len(first))
 	}
 }
 
-func FuzzAnySegmentGivesSumsThatAddUp(f *testing.F) {
-	segment, _ := threeFrames()
+func FuzzAnySegmentOfEitherFormatGivesSumsThatAddUp(f *testing.F) {
+	segment, _ := segmentOf(2, 2, 2)
 	f.Add(segment)
 	f.Add(someClicks(5))
+	f.Add(firstFramed(firstClicks(5)))
+	f.Add(firstClicks(5))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		// Random bytes never pass a checksum, so they are also tried inside a frame.
-		for _, c := range slices.Concat(slices.Concat(shipmentsOf(t, data), shipmentsOf(t, framed(data)))...) {
+		shipments := slices.Concat(
+			shipmentsOf(t, data), shipmentsOf(t, framed(data, 1, 0)),
+			firstShipmentsOf(t, data), firstShipmentsOf(t, firstFramed(data)),
+		)
+		for _, c := range slices.Concat(shipments...) {
 			for d := range tally.Channel {
 				var sum int64
 				for _, share := range c.Of(d) {
@@ -122,4 +220,24 @@ func FuzzAnySegmentGivesSumsThatAddUp(f *testing.F) {
 			}
 		}
 	})
+}
+
+func FuzzAFrameIsFoundAfterAnyRubbish(f *testing.F) {
+	f.Add([]byte(frameMark))
+	f.Add(someClicks(3))
+	f.Fuzz(func(t *testing.T, rubbish []byte) {
+		segment := slices.Concat(rubbish, framed(someClicks(2), 2, 0))
+		frames, _, err := scanSegment(bytes.NewReader(segment), int64(len(segment)))
+		if err != nil || clicksIn(frames) != 2 {
+			t.Errorf("got %+v, %v", frames, err)
+		}
+	})
+}
+
+func BenchmarkAppendClick(b *testing.B) {
+	row, who := rowOf(1), personFrom("t.co")
+	var buffer []byte
+	for b.Loop() {
+		buffer = appendClick(buffer[:0], row, who, details{second: 1_800_000_123})
+	}
 }

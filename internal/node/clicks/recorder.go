@@ -26,12 +26,18 @@ const (
 	idleBuffer = 1 << 20
 )
 
+// Store is what a Recorder needs of a store.
+type Store interface {
+	store.Counts
+	store.Records
+}
+
 // Config is what a Recorder is made from.
 type Config struct {
 	// Folder holds the journal, of at most JournalSize bytes.
 	Folder      string
 	JournalSize int64
-	Counts      store.Counts
+	Counts      Store
 	Log         *slog.Logger
 	Now         func() time.Time
 }
@@ -40,14 +46,17 @@ type Config struct {
 // concurrent use.
 type Recorder struct {
 	Config
-	// Recorded counts all clicks, and Lost those for which there was no room.
+	// Recorded counts all clicks, and Lost those for which there was no room, or
+	// that were damaged in the journal.
 	Recorded, Lost atomic.Int64
+	// unwritten is the part of Lost for which there was no room.
+	unwritten atomic.Int64
 
 	mu     sync.Mutex
 	buffer frame
 	// pending is on its way to the journal. Only flush touches it.
 	pending frame
-	// reported is how much of Lost has been logged, and when.
+	// reported is how much of unwritten has been logged, and when.
 	reported   int64
 	reportedAt time.Time
 
@@ -56,26 +65,14 @@ type Recorder struct {
 	workers sync.WaitGroup
 }
 
-// frame is clicks in the journal's encoding, after room for the header.
-type frame struct {
-	data   []byte
-	clicks int64
-}
-
-func (f *frame) reset() {
-	if f.data == nil || cap(f.data) > idleBuffer && len(f.data) < cap(f.data)/8 {
-		f.data = make([]byte, frameHeader)
-	}
-	f.data, f.clicks = f.data[:frameHeader], 0
-}
-
 // Start opens the journal, and ships in the background whatever it holds.
 func Start(config Config) (*Recorder, error) {
 	journal, err := openJournal(config.Folder, config.JournalSize)
 	if err != nil {
 		return nil, fmt.Errorf("opening the click journal: %w", err)
 	}
-	r := &Recorder{Config: config, shipper: shipper{journal: journal, counts: config.Counts}}
+	r := &Recorder{Config: config, shipper: shipper{journal: journal, store: config.Counts}}
+	r.shipper.onDamage = r.noteDamage
 	r.buffer.reset()
 	r.pending.reset()
 	var ctx context.Context
@@ -87,18 +84,29 @@ func Start(config Config) (*Recorder, error) {
 
 // Record counts a visit to a link. It does no I/O, and keeps neither argument.
 func (r *Recorder) Record(row *store.Row, who *visitor.Visitor) {
-	quarter := store.QuarterOf(r.Now())
+	d := details{second: r.Now().Unix()}
 	r.Recorded.Add(1)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if data := appendClick(r.buffer.data, quarter, row, who); len(data) <= maxFrame {
+	if data := appendClick(r.buffer.data, row, who, d); len(data) <= maxFrame {
 		r.buffer.data = data
 		r.buffer.clicks++
 	} else {
 		// If the array has grown, it is kept, or each lost click would copy it again.
 		r.buffer.data = data[:len(r.buffer.data)]
-		r.Lost.Add(1)
+		r.noteNoRoom(1)
 	}
+}
+
+// noteNoRoom leaves the logging to flush, which does it now and then.
+func (r *Recorder) noteNoRoom(lost int64) {
+	r.Lost.Add(lost)
+	r.unwritten.Add(lost)
+}
+
+func (r *Recorder) noteDamage(path string, lost int64) {
+	r.Lost.Add(lost)
+	r.Log.Error("a file of the click journal was damaged; check the disk", "file", path, "lost", lost)
 }
 
 // Backlog returns the size in bytes of the clicks that wait in the journal.
@@ -127,7 +135,7 @@ func (r *Recorder) flush() {
 		r.mu.Unlock()
 		err = r.writePending()
 	}
-	if lost := r.Lost.Load(); (err != nil || lost > r.reported) && r.Now().Sub(r.reportedAt) >= 10*time.Second {
+	if lost := r.unwritten.Load(); (err != nil || lost > r.reported) && r.Now().Sub(r.reportedAt) >= 10*time.Second {
 		r.Log.Error("clicks cannot be written to the journal", "lost", lost-r.reported, "error", err)
 		r.reported, r.reportedAt = lost, r.Now()
 	}
@@ -136,10 +144,10 @@ func (r *Recorder) flush() {
 func (r *Recorder) writePending() (err error) {
 	written := r.pending.clicks == 0
 	if !written {
-		written, err = r.shipper.journal.append(r.pending.data)
+		written, err = r.shipper.journal.append(&r.pending)
 	}
 	if errors.Is(err, errJournalFull) {
-		r.Lost.Add(r.pending.clicks)
+		r.noteNoRoom(r.pending.clicks)
 	} else if !written {
 		return err
 	}
@@ -180,21 +188,21 @@ func (r *Recorder) Close(ctx context.Context) error {
 		if f.clicks == 0 {
 			continue
 		}
-		if written, _ := r.shipper.journal.append(f.data); written {
+		if written, _ := r.shipper.journal.append(f); written {
 			f.reset()
 		}
 	}
 	err := r.shipper.drain(ctx)
 	// The journal, or its disk, can be full while the store is not.
 	for _, f := range frames {
-		if f.clicks > 0 && r.shipper.bypass(ctx, f.data) == nil {
+		if f.clicks > 0 && r.shipper.bypass(ctx, f) == nil {
 			f.reset()
 		}
 	}
 	if err != nil {
 		err = fmt.Errorf("clicks stay in the journal until the next start: %w", err)
 	}
-	if lost := r.pending.clicks + r.buffer.clicks + r.Lost.Load() - r.reported; lost > 0 {
+	if lost := r.pending.clicks + r.buffer.clicks + r.unwritten.Load() - r.reported; lost > 0 {
 		r.Log.Error("clicks cannot be written to the journal", "lost", lost)
 	}
 	return errors.Join(err, r.shipper.journal.close())

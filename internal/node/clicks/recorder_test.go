@@ -45,18 +45,49 @@ const (
 
 // ledger is a store that only counts links' visits, and can be made to fail.
 type ledger struct {
-	store.Counts
+	Store
 	mu    sync.Mutex
 	fault fault
 	marks map[string]int64
 	total int64
+	plans map[string]store.Record
+	// takes, if set, says whether there is time for one more shipment.
+	takes func() bool
 }
 
-func newLedger() *ledger { return &ledger{marks: make(map[string]int64)} }
+func newLedger() *ledger {
+	return &ledger{marks: make(map[string]int64), plans: make(map[string]store.Record)}
+}
+
+func (l *ledger) GetRecord(_ context.Context, _ store.Kind, name string) (store.Record, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if mark, known := l.marks[name]; known {
+		return store.Encode(store.KindSender, name, mark)
+	}
+	if record, known := l.plans[name]; known {
+		return record, nil
+	}
+	return store.Record{}, store.ErrNotFound
+}
+
+func (l *ledger) PutRecord(_ context.Context, record store.Record) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.plans[record.Name].Version != record.Version {
+		return store.ErrConflict
+	}
+	record.Version++
+	l.plans[record.Name] = record
+	return nil
+}
 
 func (l *ledger) AddCounts(ctx context.Context, s store.Shipment) error {
 	l.mu.Lock()
 	fault := l.fault
+	if l.takes != nil && !l.takes() {
+		fault = refusing
+	}
 	if (fault == healthy || fault == losingAnswer) && s.Number > l.marks[s.Sender] {
 		l.marks[s.Sender] = s.Number
 		for _, c := range s.Counts {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"time"
 
 	"duan/internal/lib/yield"
@@ -16,14 +17,18 @@ import (
 const (
 	shipmentTimeout = 30 * time.Second
 	shipmentGrace   = 10 * time.Second
-	// shipmentBits is the part of a shipment's number that counts within its segment.
+	// shipmentBits is the low bits of a shipment's number, which count within a
+	// part of a segment. partBits come next, and then the segment's number.
 	shipmentBits = 24
+	partBits     = 8
 )
 
 // shipper moves the journal into the store. One goroutine uses it at a time.
 type shipper struct {
 	journal *journal
-	counts  store.Counts
+	store   Store
+	// onDamage is told of the clicks that a damaged segment has lost.
+	onDamage func(path string, lost int64)
 	// sender and sent are the last shipment that the store acknowledged.
 	sender string
 	sent   int64
@@ -36,34 +41,50 @@ func (s *shipper) drain(ctx context.Context) error {
 		if !found {
 			return nil
 		}
-		if err := s.ship(ctx, next); err != nil {
+		lost, err := s.ship(ctx, next)
+		if err != nil {
 			return err
 		}
-		if err := s.journal.remove(next); err != nil || last {
+		if err := s.journal.remove(next); err != nil {
 			return err
+		}
+		if lost > 0 {
+			s.onDamage(s.journal.path(next), lost)
+		}
+		if last {
+			return nil
 		}
 	}
 }
 
-func (s *shipper) ship(ctx context.Context, seg segment) error {
+// ship ships a segment, and returns how many of its clicks damage has cost.
+func (s *shipper) ship(ctx context.Context, seg segment) (lost int64, err error) {
 	file, err := os.Open(s.journal.path(seg))
 	if errors.Is(err, os.ErrNotExist) {
-		return nil
+		return 0, nil
 	} else if err != nil {
-		return err
+		return 0, err
 	}
 	defer file.Close()
-	number := seg.number << shipmentBits
-	return sumSegment(file, func(counts []store.Count) error {
-		if number++; seg.sender == s.sender && number <= s.sent {
+	if seg.suffix == firstSuffix {
+		return s.shipFirstFormat(ctx, seg, file)
+	}
+	return s.shipParts(ctx, seg, file)
+}
+
+// numbered returns a function that sends a sender's shipments, from the one after number.
+func (s *shipper) numbered(ctx context.Context, sender string, number int64) func([]store.Count) error {
+	return func(counts []store.Count) error {
+		number++
+		if sender == s.sender && number <= s.sent {
 			return nil
 		}
-		err := s.send(ctx, store.Shipment{Sender: seg.sender, Number: number, Counts: counts})
+		err := s.send(ctx, store.Shipment{Sender: sender, Number: number, Counts: counts})
 		if err == nil {
-			s.sender, s.sent = seg.sender, number
+			s.sender, s.sent = sender, number
 		}
 		return err
-	})
+	}
 }
 
 // send lets a shipment that is under way when ctx ends go on for a while. Cut off
@@ -75,42 +96,53 @@ func (s *shipper) send(ctx context.Context, shipment store.Shipment) error {
 	sending, cancel := context.WithTimeout(context.WithoutCancel(ctx), shipmentTimeout)
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(shipmentGrace, cancel) })()
-	return s.counts.AddCounts(sending, shipment)
+	return s.store.AddCounts(sending, shipment)
 }
 
 // bypass ships a frame that the journal could not take. It is tried once, under
 // a sender of its own.
-func (s *shipper) bypass(ctx context.Context, frame []byte) error {
-	fillHeader(frame)
+func (s *shipper) bypass(ctx context.Context, f *frame) error {
 	shipment := store.Shipment{Sender: rand.Text()}
-	return sumSegment(bytes.NewReader(frame), func(counts []store.Count) error {
+	whole := span{start: frameHeader, end: int64(len(f.data))}
+	return sumFrames(bytes.NewReader(f.data), []span{whole}, func(counts []store.Count) error {
 		shipment.Number, shipment.Counts = shipment.Number+1, counts
-		return s.counts.AddCounts(ctx, shipment)
+		return s.store.AddCounts(ctx, shipment)
 	})
 }
 
-// sumSegment passes a segment's clicks, summed, to send, a shipment at a time.
-func sumSegment(segment io.Reader, send func([]store.Count) error) error {
-	sums, read := newSums(), 0
-	err := readFrames(segment, func(clicks []byte) error {
-		var c click
-		// A frame that passed its checksum and still cannot be read is given up
-		// at that point, or it would hold back every click after it for ever.
-		for r := (reader{data: clicks}); len(r.data) > 0 && r.click(&c) == nil; {
-			if read++; read%64 == 0 {
+// sumFrames passes the clicks of some frames, summed, to send, a shipment at a time.
+func sumFrames(segment io.ReaderAt, frames []span, send func([]store.Count) error) error {
+	sums := newSums()
+	var body []byte
+	var c click
+	for _, f := range frames {
+		body = slices.Grow(body[:0], int(f.end-f.start))[:f.end-f.start]
+		if _, err := segment.ReadAt(body, f.start); err != nil {
+			return err
+		}
+		r := reader{data: body}
+		for read := 1; ; read++ {
+			fields := r.prefixed()
+			if fields == nil {
+				break
+			}
+			if read%64 == 0 {
 				yield.IfDue()
 			}
-			if sums.add(&c); sums.full() {
-				if err := sums.ship(send); err != nil {
-					return err
-				}
-				sums = newSums()
+			// A click that passed its checksum and still cannot be read is given up,
+			// or it would hold back every click after it for ever.
+			if c.decode(fields) != nil {
+				continue
 			}
+			sums.add(&c)
+			if !sums.full() {
+				continue
+			}
+			if err := sums.ship(send); err != nil {
+				return err
+			}
+			sums = newSums()
 		}
-		return nil
-	})
-	if err != nil {
-		return err
 	}
 	return sums.ship(send)
 }

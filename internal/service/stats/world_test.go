@@ -96,7 +96,7 @@ func (w *world) setClock(now time.Time) { w.clock.Store(now.Unix()) }
 
 func (w *world) journal() string { return filepath.Join(w.folder, "journal") }
 
-func (w *world) start(counts store.Counts) {
+func (w *world) start(counts clicks.Store) {
 	var err error
 	w.recorder, err = clicks.Start(clicks.Config{
 		Folder: w.journal(), JournalSize: 1 << 30, Counts: counts, Log: slog.New(slog.DiscardHandler), Now: w.Now,
@@ -126,7 +126,7 @@ func (w *world) restartBadly(random *rand.Rand) {
 
 // flaky refuses some shipments, and loses its answer to others.
 type flaky struct {
-	store.Counts
+	clicks.Store
 	random *rand.Rand
 }
 
@@ -135,9 +135,9 @@ func (f flaky) AddCounts(ctx context.Context, s store.Shipment) error {
 	case 0:
 		return errors.New("refused")
 	case 1:
-		return errors.Join(f.Counts.AddCounts(ctx, s), errors.New("the answer was lost"))
+		return errors.Join(f.Store.AddCounts(ctx, s), errors.New("the answer was lost"))
 	}
-	return f.Counts.AddCounts(ctx, s)
+	return f.Store.AddCounts(ctx, s)
 }
 
 func (w *world) create(owner accounts.Actor, requests ...link.Request) (rows []*store.Row) {
