@@ -25,9 +25,11 @@ const copiedLinks = 2500
 
 func nthCopied(i int) string { return example(fmt.Sprint("copied/", i, "/")) }
 
-func fillForCopy(s *server) (b belongings) {
-	for first := 0; first < copiedLinks; first += 500 {
-		links := make([]newLink, 500)
+func fillForCopy(s *server) belongings { return fillWith(s, copiedLinks) }
+
+func fillWith(s *server, plainLinks int) (b belongings) {
+	for first := 0; first < plainLinks; first += 500 {
+		links := make([]newLink, min(500, plainLinks-first))
 		for i := range links {
 			links[i] = newLink{LongURL: nthCopied(first + i), Channel: []string{"", "sms", "微信"}[i%3], Tags: []string{fmt.Sprint("tag", i%7)}}
 		}
@@ -44,8 +46,8 @@ func fillForCopy(s *server) (b belongings) {
 	s.mustCall(http.MethodDelete, linkPath(s.create(aliased("deleted")).Code), "")
 	s.create(newLink{LongURL: "https://bad.example/", Alias: "banned"})
 	s.addBan(ban{Host: "bad.example", Note: "spam"})
-	for i := range 1500 {
-		s.main.clickWith(b.Bulk[i*i%copiedLinks].Link.Code, http.Header{"Referer": {fmt.Sprintf("https://site%d.example/", i%300)}})
+	for i := range plainLinks * 3 / 5 {
+		s.main.clickWith(b.Bulk[i*i%plainLinks].Link.Code, http.Header{"Referer": {fmt.Sprintf("https://site%d.example/", i%300)}})
 	}
 	s.main.as(crawler).get(b.Bulk[0].Link.Code, http.StatusFound)
 	return b

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"archive/zip"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"duan/internal/node/audit"
+	wiring "duan/internal/server"
 	"duan/internal/service/abuse"
 	"duan/internal/store"
 	"duan/internal/store/sqlstore"
@@ -39,7 +41,7 @@ func frozenPath(format int) string { return fmt.Sprintf("testdata/format-%d.zip"
 var frozenFlags = []string{"--base-url", "http://short.test", "--mutable-links"}
 
 // wantWithin fails unless got has all the JSON values of want. It may have new fields.
-func wantWithin(t *testing.T, place string, got, want json.RawMessage) {
+func wantWithin(t testing.TB, place string, got, want json.RawMessage) {
 	t.Helper()
 	var gotFields, wantFields map[string]json.RawMessage
 	var gotItems, wantItems []json.RawMessage
@@ -71,10 +73,10 @@ func (s *server) inStore(work func(*sqlstore.SQLite)) {
 	must(s.t, db.Close())
 }
 
-func TestADataFolderOfEveryFormatOpensWhole(t *testing.T) {
-	t.Parallel()
+// eachFrozen passes the archive of each format to check.
+func eachFrozen(t *testing.T, path func(format int) string, check func(frozen, fs.FS)) {
 	for format := 1; format <= store.Format; format++ {
-		archive, err := zip.OpenReader(frozenPath(format))
+		archive, err := zip.OpenReader(path(format))
 		if format == store.Format && errors.Is(err, fs.ErrNotExist) {
 			break // A format is frozen when it is released.
 		}
@@ -82,26 +84,64 @@ func TestADataFolderOfEveryFormatOpensWhole(t *testing.T) {
 		defer archive.Close()
 		facts, err := fs.ReadFile(archive, frozenFacts)
 		must(t, err)
-		was, s := decode[frozen](t, string(facts)), newServer(t, frozenFlags...)
-		must(t, os.CopyFS(s.data, archive))
-		s.inStore(func(db *sqlstore.SQLite) { was.wantEvents(t, db) })
-
-		// The first stop ships the journal. Days are then merged, as they will be in time.
-		s.start()
-		s.stop()
-		s.inStore(func(db *sqlstore.SQLite) {
-			must(t, db.MergeDays(t.Context(), store.QuarterOf(time.Now().AddDate(0, 0, 2)).Day()))
-		})
-		s.start()
-		s.client = s.withKey(was.AdminKey)
-		for route, want := range was.Answers {
-			wantWithin(t, route, []byte(s.answer(route)), []byte(want))
-		}
-		was.wantWorking(s)
+		check(decode[frozen](t, string(facts)), archive)
 	}
 }
 
-func (f frozen) wantEvents(t *testing.T, db store.Store) {
+func TestADataFolderOfEveryFormatOpensWhole(t *testing.T) {
+	t.Parallel()
+	eachFrozen(t, frozenPath, func(was frozen, archive fs.FS) {
+		s := newServer(t, frozenFlags...)
+		must(t, os.CopyFS(s.data, archive))
+		was.wantWhole(s, "sqlite:"+filepath.Join(s.data, "duan.db"))
+	})
+}
+
+func TestASQLiteFileOfEveryFormatIsCopiedWholeAndLeftAsItIs(t *testing.T) {
+	t.Parallel()
+	eachFrozen(t, frozenPath, func(was frozen, archive fs.FS) {
+		copied := "sqlite:" + filepath.Join(t.TempDir(), "copy.db")
+		s := newServer(t, append([]string{"--store", copied}, frozenFlags...)...)
+		must(t, os.CopyFS(s.data, archive))
+		source := filepath.Join(s.data, "duan.db")
+		s.shell.run(exitDone, "copy", "--from", "sqlite:"+source, "--to", copied)
+		before, err := fs.ReadFile(archive, "duan.db")
+		must(t, err)
+		after, err := os.ReadFile(source)
+		must(t, err)
+		if !bytes.Equal(before, after) {
+			t.Error("the copy changed its source")
+		}
+		was.wantWhole(s, copied)
+	})
+}
+
+// wantWhole takes a server that has the archive for its data folder, and has yet
+// to start on the store at address.
+func (f frozen) wantWhole(s *server, address string) {
+	t := s.t
+	db, err := wiring.ReadStore(t.Context(), address)
+	must(t, err)
+	f.wantEvents(t, db)
+	must(t, db.Close())
+
+	// The first stop ships the journal. Days are then merged, as they will be in time.
+	s.start()
+	s.stop()
+	db, err = wiring.OpenStore(t.Context(), address)
+	must(t, err)
+	must(t, db.MergeDays(t.Context(), store.QuarterOf(time.Now().AddDate(0, 0, 2)).Day()))
+	must(t, db.Close())
+	s.start()
+	s.client = s.withKey(f.AdminKey)
+	for route, want := range f.Answers {
+		wantWithin(t, route, []byte(s.answer(route)), []byte(want))
+	}
+	f.wantWorking(s)
+	s.stop()
+}
+
+func (f frozen) wantEvents(t testing.TB, db store.Store) {
 	entries, err := audit.NewLog(db, slog.Default(), time.Now).Page(t.Context(), "", audit.MaxPage)
 	must(t, err)
 	wantWithin(t, "the audit log", []byte(encode(t, []audit.Page{entries})), []byte(f.Events["/audit"]))

@@ -25,7 +25,7 @@ var freeze = flag.Bool("freeze", false, "save the sample as the archive of a for
 func TestTheSampleForFreezingHoldsEveryKindOfRecord(t *testing.T) {
 	t.Parallel()
 	s := startServer(t, frozenFlags...)
-	f := frozen{AdminKey: s.key, Belongings: fillForCopy(s), Answers: map[string]string{}, Events: map[string]string{}}
+	f := frozen{AdminKey: s.key, Belongings: fillForCopy(s)}
 	fillTheRest(s)
 	s.inStore(func(db *sqlstore.SQLite) {
 		// Only nodes that share a store log their changes.
@@ -44,6 +44,14 @@ func TestTheSampleForFreezingHoldsEveryKindOfRecord(t *testing.T) {
 
 	s.restart()
 	s.wantTotal(f.Belongings.Ordered.Code, total{Clicks: 1})
+	f.noteAnswers(s)
+	if *freeze {
+		f.save(t, folder, frozenPath(store.Format))
+	}
+}
+
+func (f *frozen) noteAnswers(s *server) {
+	f.Answers, f.Events = map[string]string{}, map[string]string{}
 	day := time.Now().UTC().Truncate(24 * time.Hour)
 	period := "?interval=day&from=" + day.AddDate(0, 0, -1).Format(time.RFC3339) + "&to=" + day.AddDate(0, 0, 1).Format(time.RFC3339)
 	for _, route := range []string{
@@ -54,13 +62,18 @@ func TestTheSampleForFreezingHoldsEveryKindOfRecord(t *testing.T) {
 		f.Answers[route] = s.answer(route)
 	}
 	f.Events["/audit"], f.Events["/reports"] = s.answer("/audit"), s.answer("/reports")
-	if *freeze && !t.Failed() {
-		must(t, os.WriteFile(filepath.Join(folder, frozenFacts), []byte(encode(t, f)), 0o600))
-		file, err := os.OpenFile(frozenPath(store.Format), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o644)
-		must(t, err)
-		archive := zip.NewWriter(file)
-		must(t, errors.Join(archive.AddFS(os.DirFS(folder)), archive.Close(), file.Close()))
+}
+
+// save archives a folder with the facts. It never replaces an archive.
+func (f frozen) save(t *testing.T, folder, path string) {
+	if t.Failed() {
+		return
 	}
+	must(t, os.WriteFile(filepath.Join(folder, frozenFacts), []byte(encode(t, f)), 0o600))
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o644)
+	must(t, err)
+	archive := zip.NewWriter(file)
+	must(t, errors.Join(archive.AddFS(os.DirFS(folder)), archive.Close(), file.Close()))
 }
 
 // fillTheRest adds what fillForCopy leaves out, and stops the server.

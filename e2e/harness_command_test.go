@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"os/exec"
@@ -17,6 +18,8 @@ type shell struct {
 	home  string
 	env   []string
 	input string
+	// program, if set, is run in place of the binary under test.
+	program string
 }
 
 func newShell(t testing.TB) shell {
@@ -45,7 +48,7 @@ func (sh shell) file(name, text string) string {
 }
 
 func (sh shell) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, binary, args...)
+	cmd := exec.CommandContext(ctx, cmp.Or(sh.program, binary), args...)
 	cmd.Dir = sh.home
 	cmd.Env = append([]string{"HOME=" + sh.home, "PATH=" + os.Getenv("PATH")}, sh.env...)
 	cmd.Stdin = strings.NewReader(sh.input)
