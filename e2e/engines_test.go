@@ -60,8 +60,20 @@ func TestEachEngine(t *testing.T) {
 					t.Run(nameOf(test), test)
 				}
 			})
+			t.Run("OpensEveryFormatWhole", func(t *testing.T) {
+				t.Parallel()
+				aStoreOfEveryFormatOpensWhole(t, name, engine.(cluster.Dumper))
+			})
+			// MariaDB and MySQL are fenced off as PostgreSQL is, which package sqlstore checks.
+			if name == cluster.Postgres || name == cluster.MongoDB {
+				t.Run("IsUpgradedUnderLoad", func(t *testing.T) {
+					t.Parallel()
+					aRollingUpgradeFromFormatOneLosesNothing(t, clustertest.NewStore(t, engine))
+				})
+			}
 			for _, test := range []func(*testing.T, string){
 				twoNodesActAsOne, twoNodesWithRedisActAsOne, aCommitWhoseAnswerIsLostMakesOneLink, aNodeThatIsCutOffServesItsCacheAndCatchesUp,
+				aNodeGives503OnceItsStoreNeedsANewerVersion,
 			} {
 				t.Run(nameOf(test), func(t *testing.T) {
 					t.Parallel()
