@@ -17,9 +17,9 @@ func (s *server) storedOptions(newer string) (had string) {
 	s.stop()
 	db, err := sql.Open("sqlite", filepath.Join(s.data, "duan.db"))
 	must(s.t, err)
-	must(s.t, db.QueryRow("SELECT options FROM links ORDER BY created LIMIT 1").Scan(&had))
+	must(s.t, db.QueryRow("SELECT options FROM duan_links ORDER BY created LIMIT 1").Scan(&had))
 	if newer != "" {
-		_, err = db.Exec("UPDATE links SET options = ?", newer)
+		_, err = db.Exec("UPDATE duan_links SET options = ?", newer)
 		must(s.t, err)
 	}
 	must(s.t, db.Close())

@@ -2,7 +2,7 @@ package link
 
 import "time"
 
-// Format is the newest stored format whose links this program can serve.
+// Format is the version of the stored format that this program writes.
 const Format = 2
 
 // Options are the fields that are only ever read together with their link.

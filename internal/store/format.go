@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+
+	"duan/internal/link"
 )
 
 const (
 	// Format is the version of the stored format that this program writes.
-	Format = 2
+	Format = link.Format
 	// LeastFormat is the oldest Format whose programs may share a store with this
 	// one. A release raises it only if they would otherwise give wrong answers.
 	LeastFormat = 2

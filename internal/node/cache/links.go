@@ -129,22 +129,23 @@ func (c *Links) share(ctx context.Context, ref link.Ref) (entry *Entry, joined b
 	if joined {
 		<-f.done
 	} else {
-		c.fly(ctx, k, ref, f)
+		c.runLoad(ctx, k, ref, f)
 	}
 	return f.entry, joined, f.err
 }
 
-func (c *Links) fly(ctx context.Context, k string, ref link.Ref, f *flight) {
-	defer c.land(k, f)
+func (c *Links) runLoad(ctx context.Context, k string, ref link.Ref, f *flight) {
+	defer c.finishLoad(k, f)
 	c.Loads.Add(1)
 	row, err := c.Read(ctx, func(ctx context.Context) (*store.Row, error) { return c.load(ctx, ref) })
-	if f.err = err; err == nil {
+	f.err = err
+	if err == nil {
 		f.entry = &Entry{Row: *row}
 		f.entry.round.Store(c.round.Load())
 	}
 }
 
-func (c *Links) land(k string, f *flight) {
+func (c *Links) finishLoad(k string, f *flight) {
 	c.mu.Lock()
 	// A flight that Forget has struck off may have read the link before it changed.
 	if c.flights[k] == f {
