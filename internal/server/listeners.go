@@ -30,16 +30,28 @@ type listeners struct {
 
 func listen(s *Settings, https *tls.Config) (l listeners, err error) {
 	l.https = https
-	if l.main, err = l.open(s.Listen, s.MaxConnections); err != nil {
+	if l.main, err = l.open(s.Listen, connectionLimit(s)); err != nil {
 		return l, fmt.Errorf("--listen: %w", err)
 	}
 	if s.PublicListen != "" {
-		if l.public, err = l.open(s.PublicListen, s.MaxConnections); err != nil {
+		if l.public, err = l.open(s.PublicListen, connectionLimit(s)); err != nil {
 			l.close()
 			return l, fmt.Errorf("--public-listen: %w", err)
 		}
 	}
 	return l, nil
+}
+
+// connectionLimit returns how many connections each port keeps. It leaves enough
+// descriptors for the store, the journal and uploads.
+func connectionLimit(s *Settings) int {
+	const mostKeptBack = 256
+	files := openFileLimit()
+	room := files - min(files/2, mostKeptBack)
+	if s.PublicListen != "" {
+		room /= 2
+	}
+	return min(s.MaxConnections, room)
 }
 
 func (l *listeners) open(address string, limit int) (net.Listener, error) {

@@ -10,6 +10,7 @@ import (
 	"duan/internal/service/backup"
 	"duan/internal/web/api"
 	"duan/internal/web/dashboard"
+	"duan/internal/web/httpx"
 	"duan/internal/web/visit"
 )
 
@@ -28,9 +29,11 @@ type router struct {
 }
 
 func (n *node) newRouter() *router {
+	memory := httpx.NewMemory()
 	calls := api.New(api.Services{
 		Links: n.links, Stats: n.stats, Accounts: n.accounts, Abuse: n.abuse, Domains: n.domains,
 		Backups: &backup.Service{Copy: n.backup, Audit: n.audit}, Proxies: n.proxies, Site: n.site, Log: n.log,
+		Memory: memory,
 	})
 	measured, scrape := n.measure(calls)
 	return &router{
@@ -41,7 +44,7 @@ func (n *node) newRouter() *router {
 		dashboard: http.StripPrefix(n.site.Path(), dashboard.New(dashboard.Services{
 			Links: n.links, Stats: n.stats, Accounts: n.accounts, Abuse: n.abuse, Domains: n.domains,
 			Jobs: n.jobs, Site: n.site, Proxies: n.proxies, Log: n.log, Now: n.now,
-			API: calls.OpenAPI(), APIPrefix: api.Prefix,
+			API: calls.OpenAPI(), APIPrefix: api.Prefix, Memory: memory,
 		})),
 		ownHome: n.settings.HomeURL == "",
 		metrics: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -81,7 +82,35 @@ type Query struct {
 	// After, if its ID is set, skips the links up to and including it.
 	After Position
 	Limit int
+	// Bytes, if set, ends the list with the row that takes its Size to that many.
+	Bytes int
 }
+
+// PageBytes is the Query.Bytes of lists that users ask for.
+const PageBytes = 2 << 20
+
+// Size returns about how many bytes of text the row holds.
+func (r *Row) Size() int {
+	size := len(r.ID) + len(r.Code) + len(r.LongURL) + len(r.Title) + len(r.Channel) + len(r.Newer)
+	for _, tag := range r.Tags {
+		size += len(tag)
+	}
+	return size
+}
+
+// SizeOf returns the sum of the rows' sizes.
+func SizeOf(rows []*Row) (size int) {
+	for _, r := range rows {
+		size += r.Size()
+	}
+	return size
+}
+
+// Full reports whether a list of this size has reached q.Bytes.
+func (q *Query) Full(size int) bool { return q.Bytes > 0 && size >= q.Bytes }
+
+// ErrFull is for a store to end its own reading of a list that is Full.
+var ErrFull = errors.New("the list is full")
 
 // Links keeps the links. The caller owns the rows that it is given, and a store
 // keeps and changes none that it is passed.

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	goqr "github.com/piglig/go-qr"
+
+	"duan/internal/lib/yield"
 )
 
 // Format is a kind of image.
@@ -82,18 +84,35 @@ func Image(shortURL string, format Format, size int) ([]byte, error) {
 func (c Code) png(size int) ([]byte, error) {
 	size = max(size, 2*c.width)
 	scale := size / c.width
-	margin := (size - scale*c.width) / 2
-	picture := image.NewPaletted(image.Rect(0, 0, size, size), color.Palette{color.White, color.Black})
-	for y := margin; y < size; y++ {
-		for x := margin; x < size; x++ {
-			if c.dark((x-margin)/scale, (y-margin)/scale) {
-				picture.SetColorIndex(x, y, 1)
-			}
-		}
-	}
+	picture := drawing{code: c, size: size, scale: scale, margin: (size - scale*c.width) / 2}
 	var out bytes.Buffer
 	err := png.Encode(&out, picture)
 	return out.Bytes(), err
+}
+
+// drawing is an image.PalettedImage that works each pixel out when it is asked
+// for, since the largest picture would otherwise take 16 MB.
+type drawing struct {
+	code                Code
+	size, scale, margin int
+}
+
+var palette = color.Palette{color.White, color.Black}
+
+func (d drawing) ColorModel() color.Model { return palette }
+
+func (d drawing) Bounds() image.Rectangle { return image.Rect(0, 0, d.size, d.size) }
+
+func (d drawing) At(x, y int) color.Color { return palette[d.ColorIndexAt(x, y)] }
+
+func (d drawing) ColorIndexAt(x, y int) uint8 {
+	if x == 0 {
+		yield.IfDue()
+	}
+	if x >= d.margin && y >= d.margin && d.code.dark((x-d.margin)/d.scale, (y-d.margin)/d.scale) {
+		return 1
+	}
+	return 0
 }
 
 func (c Code) svg(size int) []byte {

@@ -28,14 +28,18 @@ type scan struct {
 	// withDeleted includes deleted links among the results.
 	withDeleted bool
 	query       store.Query
-	finished    bool
+	// fitting is how many links are likely to fit in store.PageBytes. A server sends
+	// all that it is asked for, though the store stops reading.
+	fitting  int
+	scanned  int
+	finished bool
 }
 
 func (s *Service) newScan(actor accounts.Actor, filter link.Filter) (*scan, error) {
 	if err := actor.May(accounts.Read); err != nil {
 		return nil, err
 	}
-	sc := &scan{service: s, owner: actor.Owners()}
+	sc := &scan{service: s, owner: actor.Owners(), fitting: scanStep + 1}
 	for _, part := range filter.Parts() {
 		c, err := s.newCondition(part)
 		if err != nil {
@@ -59,11 +63,18 @@ func (s *Service) newScan(actor accounts.Actor, filter link.Filter) (*scan, erro
 
 // next reads up to step links, and returns up to want that match.
 func (sc *scan) next(ctx context.Context, step, want int) ([]*store.Row, error) {
-	sc.query.Limit = step
+	sc.query.Limit = min(step, sc.fitting)
+	sc.query.Bytes = store.PageBytes
 	rows, err := sc.service.Store.List(ctx, sc.query)
 	if err != nil {
 		return nil, err
 	}
+	full := sc.query.Full(store.SizeOf(rows))
+	sc.fitting = min(2*sc.fitting, scanStep+1)
+	if full {
+		sc.fitting = len(rows)
+	}
+	sc.scanned += len(rows)
 	matches := rows[:0]
 	for _, row := range rows {
 		if sc.matches(&row.Link) {
@@ -74,7 +85,7 @@ func (sc *scan) next(ctx context.Context, step, want int) ([]*store.Row, error) 
 		}
 		sc.query.After = row.Position()
 	}
-	sc.finished = len(rows) < step
+	sc.finished = !full && len(rows) < sc.query.Limit
 	return matches, nil
 }
 
@@ -126,12 +137,15 @@ func (s *Service) List(ctx context.Context, actor accounts.Actor, filter link.Fi
 		return link.Page{}, err
 	}
 	var rows []*store.Row
-	for scanned, step := 0, limit+1; !sc.finished && len(rows) < limit && scanned < maxScanned; step = scanStep {
+	for step := limit + 1; !sc.finished && sc.scanned < maxScanned; step = scanStep {
 		more, err := sc.next(ctx, step, limit-len(rows))
 		if err != nil {
 			return link.Page{}, err
 		}
-		rows, scanned = append(rows, more...), scanned+step
+		rows = append(rows, more...)
+		if len(rows) == limit || store.SizeOf(rows) >= store.PageBytes {
+			break
+		}
 	}
 	var page link.Page
 	if !sc.finished {

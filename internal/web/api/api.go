@@ -25,6 +25,7 @@ import (
 	"duan/internal/service/domains"
 	"duan/internal/service/links"
 	"duan/internal/service/stats"
+	"duan/internal/web/httpx"
 )
 
 // Prefix is where the API lives, below the base path.
@@ -45,6 +46,7 @@ type Services struct {
 	Abuse    *abuse.Service
 	Domains  *domains.Service
 	Backups  *backup.Service
+	Memory   *httpx.Memory
 	Proxies  clientip.Proxies
 	Site     *link.Site
 	Log      *slog.Logger
@@ -53,16 +55,14 @@ type Services struct {
 // API is an http.Handler for paths that start with /api/.
 type API struct {
 	Services
-	mux         *http.ServeMux
-	huma        huma.API
-	complaint   rate.Sometimes
-	largeBodies chan struct{}
+	mux       *http.ServeMux
+	huma      huma.API
+	complaint rate.Sometimes
 }
 
 // New returns the API.
 func New(services Services) *API {
 	a := &API{Services: services, mux: http.NewServeMux(), complaint: rate.Sometimes{Interval: time.Second}}
-	a.largeBodies = make(chan struct{}, maxLargeBodies)
 	a.huma = humago.NewWithPrefix(a.mux, Prefix, config())
 	a.huma.UseMiddleware(a.admit)
 	a.linkRoutes()

@@ -4,19 +4,12 @@ import (
 	"context"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"duan/internal/service/accounts"
 	"duan/internal/web/httpx"
-)
-
-const (
-	// At most maxLargeBodies bodies of more than largeBody bytes are held at once.
-	largeBody      = 512 << 10
-	maxLargeBodies = 8
 )
 
 type actorKey struct{}
@@ -39,21 +32,14 @@ func (a *API) admit(ctx huma.Context, next func(huma.Context)) {
 		WriteProblem(w, err)
 		return
 	}
-	if ctx.Operation().MaxBodyBytes > largeBody && (r.ContentLength < 0 || r.ContentLength > largeBody) {
-		select {
-		case a.largeBodies <- struct{}{}:
-			defer func() { <-a.largeBodies }()
-		case <-time.After(callTimeout):
-			WriteProblem(w, errTooManyLargeBatches.New().After(time.Second))
-			return
-		}
+	weighed, release, err := a.makeRoom(ctx.Operation(), actor, r)
+	if err != nil {
+		WriteProblem(w, err)
+		return
 	}
-	if ctx.Operation().MaxBodyBytes == maxBatch {
-		if r, err = weigh(r); err != nil {
-			WriteProblem(w, err)
-			return
-		}
-		ctx = humago.NewContext(ctx.Operation(), r, w)
+	defer release()
+	if weighed != r {
+		ctx = humago.NewContext(ctx.Operation(), weighed, w)
 	}
 	next(huma.WithValue(ctx, actorKey{}, actor))
 }

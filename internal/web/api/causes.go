@@ -18,6 +18,4 @@ var (
 		"a batch holds at most {rows} rows and {mebibytes} MiB; split it")
 	errNoSuchRoute = fault.Define3[string, string, string]("no-such-route", fault.NotFound,
 		"there is no route {method} {path:100q}; {prefix}/openapi.json lists them")
-	errTooManyLargeBatches = fault.Define("too-many-large-batches", fault.RateLimited,
-		"too many large batches are under way; try again shortly")
 )

@@ -13,9 +13,8 @@ const maxValues = 50 * link.MaxBatch
 
 // weigh reads a batch, and refuses one with too many JSON values before they are
 // decoded: the three bytes of "{}," become hundreds, so a limit on bytes alone
-// lets one request take gigabytes. It returns a copy of r with the body unread.
-// r keeps its own, by which net/http decides whether to reuse the connection.
-func weigh(r *http.Request) (*http.Request, error) {
+// lets one request take gigabytes.
+func weigh(r *http.Request) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(r.Body, maxBatch+1))
 	switch {
 	case err != nil:
@@ -23,9 +22,15 @@ func weigh(r *http.Request) (*http.Request, error) {
 	case len(data) > maxBatch || commas(data) > maxValues:
 		return nil, errBatchTooHeavy.New(link.MaxBatch, maxBatch>>20)
 	}
+	return data, nil
+}
+
+// withBody returns a copy of r with its body unread. r keeps its own, by which
+// net/http decides whether to reuse the connection.
+func withBody(r *http.Request, data []byte) *http.Request {
 	again := *r
 	again.Body = io.NopCloser(bytes.NewReader(data))
-	return &again, nil
+	return &again
 }
 
 // commas counts those that are outside JSON strings.

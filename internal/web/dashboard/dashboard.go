@@ -23,6 +23,7 @@ import (
 	"duan/internal/service/domains"
 	"duan/internal/service/links"
 	"duan/internal/service/stats"
+	"duan/internal/web/httpx"
 )
 
 const (
@@ -41,6 +42,7 @@ type Services struct {
 	Domains  *domains.Service
 	Jobs     *jobs.Manager
 	Site     *link.Site
+	Memory   *httpx.Memory
 	Proxies  clientip.Proxies
 	Log      *slog.Logger
 	Now      func() time.Time
@@ -132,7 +134,7 @@ func (d *Dashboard) serve(w http.ResponseWriter, r *http.Request, needs access, 
 	rq := d.newRequest(w, r)
 	err := d.admit(rq, needs)
 	if err == nil {
-		err = handle(rq)
+		err = d.withinMemory(rq, handle)
 	}
 	if errors.Is(err, accounts.ErrSignedOut) && needs != anyone {
 		query := url.Values{}

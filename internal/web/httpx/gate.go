@@ -1,9 +1,11 @@
 package httpx
 
 import (
+	"errors"
 	"net"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 )
 
@@ -64,6 +66,10 @@ func (g *Gate) sweep(now time.Time) {
 
 func (g *Gate) Accept() (net.Conn, error) {
 	conn, err := g.Listener.Accept()
+	for errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE) {
+		g.freeDescriptor()
+		conn, err = g.Listener.Accept()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -75,22 +81,44 @@ func (g *Gate) Accept() (net.Conn, error) {
 	return c, nil
 }
 
-// admit adds c, and returns the connection that must go to make room, if any. It
-// looks at a sample, so that a flood of connections costs little for each.
-func (g *Gate) admit(c *gatedConn) (quietest *gatedConn) {
-	const sample = 64
+// admit adds c, and returns the connection that must go to make room, if any.
+func (g *Gate) admit(c *gatedConn) (crowded *gatedConn) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	if len(g.conns) >= g.limit {
+		crowded = g.takeQuietest()
+	}
+	g.conns[c] = struct{}{}
+	return crowded
+}
+
+// freeDescriptor closes the quietest connection, or waits for others to close files.
+func (g *Gate) freeDescriptor() {
+	g.mu.Lock()
+	quietest := g.takeQuietest()
+	g.mu.Unlock()
+	if quietest == nil {
+		time.Sleep(sweepEvery)
+		return
+	}
+	quietest.Close()
+}
+
+// takeQuietest forgets a connection that has long been silent, and returns it. It
+// looks at a sample, so that a flood of connections costs little for each.
+func (g *Gate) takeQuietest() (quietest *gatedConn) {
+	const sample = 64
 	seen := 0
 	for other := range g.conns {
-		if seen++; len(g.conns) < g.limit || seen > sample {
-			break
-		} else if quietest == nil || other.active.Load() < quietest.active.Load() {
+		if quietest == nil || other.active.Load() < quietest.active.Load() {
 			quietest = other
+		}
+		seen++
+		if seen == sample {
+			break
 		}
 	}
 	delete(g.conns, quietest)
-	g.conns[c] = struct{}{}
 	return quietest
 }
 
