@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/netip"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,13 +19,23 @@ import (
 	"duan/internal/web/api"
 )
 
+var (
+	// comment starts a line or follows a space, since host##selector is a rule that
+	// hides part of a page. Adblock lists also have [a title] and ! comments.
+	comment = regexp.MustCompile(`(^|\s)#.*|^\s*(!|\[(?i:adblock|adguard|ublock)).*`)
+	// wholeHostRule is the one rule of an Adblock list that blocks a host and no less.
+	wholeHostRule = regexp.MustCompile(`^\|\|([^#|^$*/@]+)\^\|?$`)
+)
+
 // hostsOf returns the hosts on one line of a list. A hosts file puts an address
 // first, and begins with names for the machine itself, which are no bans.
 func hostsOf(line string) []string {
-	line, _, _ = strings.Cut(line, "#")
-	fields := strings.Fields(line)
-	if len(fields) < 2 {
-		return fields
+	fields := strings.Fields(comment.ReplaceAllString(line, ""))
+	if len(fields) == 1 {
+		return []string{wholeHostRule.ReplaceAllString(fields[0], "$1")}
+	}
+	if len(fields) == 0 {
+		return nil
 	}
 	if _, err := netip.ParseAddr(fields[0]); err != nil {
 		// The server refuses this, where each word would ban a top-level domain.
@@ -35,10 +46,73 @@ func hostsOf(line string) []string {
 	})
 }
 
+// checkListedHost refuses what would ban more than the list meant.
+func checkListedHost(host string) error {
+	if strings.ContainsAny(host, "#|^$@") {
+		return fmt.Errorf("%.80q is a rule that does not block a whole host; only ||host^ does", host)
+	}
+	if !strings.ContainsAny(strings.Trim(host, "*."), ".:") {
+		return fmt.Errorf("%.80q has no dot; to ban a whole top-level domain, use --host", host)
+	}
+	return nil
+}
+
 // banCount is what became of a list.
 type banCount struct {
 	Banned  int `json:"banned"`
 	Refused int `json:"refused"`
+}
+
+// banLoader sends the hosts of a list in batches.
+type banLoader struct {
+	client  *client
+	console Console
+	note    string
+
+	batch api.BanBatch
+	// lines has the line's number for each ban of the batch.
+	lines []int
+	// banned is by the ban's id, which is the same however a host is spelled.
+	banned  map[string]bool
+	refused int
+}
+
+func (l *banLoader) refuse(line int, why string) {
+	l.refused++
+	fmt.Fprintf(l.console.Err, "line %d: %s\n", line, printable(why))
+}
+
+func (l *banLoader) add(ctx context.Context, line int, host string) error {
+	if err := checkListedHost(host); err != nil {
+		l.refuse(line, err.Error())
+		return nil
+	}
+	l.batch.Bans = append(l.batch.Bans, abuse.NewBan{Host: host, Note: l.note})
+	l.lines = append(l.lines, line)
+	if len(l.lines) < abuse.MaxBanBatch {
+		return nil
+	}
+	return l.flush(ctx)
+}
+
+func (l *banLoader) flush(ctx context.Context) error {
+	if len(l.lines) == 0 {
+		return nil
+	}
+	answer, err := fetch[api.BanResults](ctx, l.client, call{method: "POST", path: "/bans/batch", body: l.batch})
+	if err := l.client.oneEach(len(l.lines), len(answer.Results), err); err != nil {
+		return err
+	}
+	for i, result := range answer.Results {
+		if result.Error != nil {
+			l.refuse(l.lines[i], result.Error.Detail)
+		} else if result.Ban != nil {
+			l.banned[result.Ban.ID] = true
+		}
+	}
+	l.batch.Bans = l.batch.Bans[:0]
+	l.lines = l.lines[:0]
+	return nil
 }
 
 func (c *banAdd) addFile(ctx context.Context, console Console) error {
@@ -51,44 +125,20 @@ func (c *banAdd) addFile(ctx context.Context, console Console) error {
 		return err
 	}
 	defer file.Close()
-	var count banCount
-	var batch api.BanBatch
-	var numbers []int
-	refuse := func(number int, why string) {
-		count.Refused++
-		fmt.Fprintf(console.Err, "line %d: %s\n", number, printable(why))
-	}
-	flush := func() error {
-		answer, err := fetch[api.BanResults](ctx, client, call{method: "POST", path: "/bans/batch", body: batch})
-		for i, result := range answer.Results[:min(len(answer.Results), len(numbers))] {
-			if result.Error != nil {
-				refuse(numbers[i], result.Error.Detail)
-			} else {
-				count.Banned++
-			}
-		}
-		batch.Bans, numbers = batch.Bans[:0], numbers[:0]
-		return err
-	}
+	loader := &banLoader{client: client, console: console, note: c.Note, banned: make(map[string]bool)}
 	lines := bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	lines.Split(scanAnyLines)
 	for number := 1; lines.Scan(); number++ {
 		for _, host := range hostsOf(lines.Text()) {
-			if !strings.ContainsAny(strings.Trim(host, "."), ".:") {
-				refuse(number, fmt.Sprintf("%.80q has no dot; to ban a whole top-level domain, use --host", host))
-				continue
-			}
-			batch.Bans, numbers = append(batch.Bans, abuse.NewBan{Host: host, Note: c.Note}), append(numbers, number)
-			if len(numbers) == abuse.MaxBanBatch {
-				if err := flush(); err != nil {
-					return err
-				}
+			if err := loader.add(ctx, number, host); err != nil {
+				return err
 			}
 		}
 	}
-	if err := errors.Join(flush(), lines.Err()); err != nil {
+	if err := errors.Join(loader.flush(ctx), lines.Err()); err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}
+	count := banCount{Banned: len(loader.banned), Refused: loader.refused}
 	if count == (banCount{}) {
 		return fmt.Errorf("%s names no host", c.File)
 	}
