@@ -17,6 +17,7 @@ type Request struct {
 	Password       string `json:"password,omitempty" maxLength:"256" doc:"What visitors must type first."`
 	Secret         bool   `json:"secret,omitempty" doc:"Use a random code of 16 characters, which cannot be guessed."`
 	Reuse          *bool  `json:"reuse,omitempty" doc:"false: always make a new link."`
+	KeepEarlier    bool   `json:"keepEarlier,omitempty" doc:"Under --reuse always, return the link that the same request got before, even if it has since been changed or stopped. Check its status."`
 	IdempotencyKey string `json:"idempotencyKey,omitempty" maxLength:"255" doc:"Sent again by the same owner, it returns the same link."`
 }
 

@@ -32,8 +32,10 @@ type job struct {
 	row      store.Row
 	secret   bool
 	reusable bool
-	digest   store.Digest
-	clashes  int
+	// keepsEarlier is set if a link that was changed or stopped answers it too.
+	keepsEarlier bool
+	digest       store.Digest
+	clashes      int
 
 	stored bool
 	found  *store.Row
@@ -123,6 +125,9 @@ func (s *Service) run(ctx context.Context, jobs []*job) error {
 
 func (s *Service) findExisting(ctx context.Context, jobs []*job) error {
 	if err := s.findByToken(ctx, jobs); err != nil {
+		return err
+	}
+	if err := s.findEarlier(ctx, jobs); err != nil {
 		return err
 	}
 	return s.findReusable(ctx, unfinished(jobs))

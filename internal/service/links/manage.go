@@ -143,7 +143,9 @@ func (s *Service) change(ctx context.Context, actor accounts.Actor, ref link.Ref
 			s.Cache.Forget(row.Ref)
 			return row, nil
 		}
-		row.Digest.Request = 0
+		if err := s.releaseDigest(ctx, row); err != nil {
+			return nil, err
+		}
 		if row.Deleted {
 			row.Digest.Destination = 0
 		} else if row.Digest.Destination != 0 {

@@ -104,10 +104,15 @@ func (s *Service) findByDigest(ctx context.Context, jobs []*job) error {
 			if err == nil && holder.Digest.Request == 0 && s.answers(holder, j) {
 				rows[i] = holder
 			}
+		case holder != nil && j.keepsEarlier && s.madeFor(&holder.Link, j):
+			// It is the answer, even if it has expired or is banned.
 		case holder != nil && !s.answers(holder, j):
 			// The holder has expired or is banned. If it changes meanwhile, the
 			// insert is refused and the job comes round again.
-			holder.Digest.Request, rows[i] = 0, nil
+			rows[i] = nil
+			if err := s.releaseDigest(ctx, holder); err != nil {
+				return err
+			}
 			err = s.Store.Update(ctx, holder)
 			s.Cache.Forget(holder.Ref)
 		}
@@ -121,8 +126,7 @@ func (s *Service) findByDigest(ctx context.Context, jobs []*job) error {
 // answers reports whether a link can be handed out for a job: it is active,
 // has never been changed, and was made from the same fields.
 func (s *Service) answers(row *store.Row, j *job) bool {
-	return row.Version == 0 && !row.Hidden() && row.LongURL == j.row.LongURL && row.Owner == j.row.Owner &&
-		s.status(&row.Link) == link.StatusActive && s.digester.digest(&row.Link) == j.digest
+	return row.Version == 0 && !row.Hidden() && s.status(&row.Link) == link.StatusActive && s.madeFor(&row.Link, j)
 }
 
 // recentTotals returns the clicks of reused links. They may be a second old, so

@@ -49,6 +49,7 @@ func (s *Service) newJob(ctx context.Context, actor accounts.Actor, r *link.Requ
 		j.digest = s.digester.digest(l)
 	}
 	if s.Reuse == ReuseAlways {
+		j.keepsEarlier = j.reusable && r.KeepEarlier
 		j.row.Digest = j.digest
 		if !j.reusable {
 			j.row.Digest.Destination = s.digester.destination(l.LongURL)

@@ -1,0 +1,63 @@
+package links
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+
+	"duan/internal/link"
+	"duan/internal/service/accounts"
+	"duan/internal/store"
+)
+
+// A link is found by its digest only until it is changed or stops. A request with
+// KeepEarlier must find it after that too. An idempotency key on every such link
+// would do, at twice the cost of making it. So a link gets a token only when it
+// gives up its digest, and the token is made from that digest.
+
+// earlierToken names the first link that gave up a digest.
+func (d *digester) earlierToken(digest store.Digest) store.Token {
+	data := d.start(make([]byte, 0, 64), 'e')
+	data = binary.BigEndian.AppendUint64(data, uint64(digest.Destination))
+	data = binary.BigEndian.AppendUint64(data, uint64(digest.Request))
+	sum := sha256.Sum256(data)
+	return store.Token(sum[:16])
+}
+
+// releaseDigest lets a later link answer the request that a row was made for. The
+// caller then updates the row.
+func (s *Service) releaseDigest(ctx context.Context, row *store.Row) error {
+	if row.Digest.Request != 0 && row.Owner != accounts.AnonymousID {
+		claim := store.Claim{Token: s.digester.earlierToken(row.Digest), ID: row.ID}
+		if err := s.Store.Claim(ctx, []store.Claim{claim}); err != nil {
+			return err
+		}
+	}
+	row.Digest.Request = 0
+	return nil
+}
+
+// findEarlier finishes the jobs that keep a link which has given up its digest.
+func (s *Service) findEarlier(ctx context.Context, jobs []*job) error {
+	var keeping []*job
+	var tokens []store.Token
+	for _, j := range jobs {
+		if j.keepsEarlier && !j.finished() {
+			keeping = append(keeping, j)
+			tokens = append(tokens, s.digester.earlierToken(j.digest))
+		}
+	}
+	if len(keeping) == 0 {
+		return nil
+	}
+	rows, err := s.Store.ByTokens(ctx, tokens)
+	if err != nil {
+		return err
+	}
+	return s.reuse(ctx, keeping, rows)
+}
+
+// madeFor reports whether a link, active or not, still has a job's fields.
+func (s *Service) madeFor(l *link.Link, j *job) bool {
+	return l.LongURL == j.row.LongURL && l.Owner == j.row.Owner && s.digester.digest(l) == j.digest
+}
