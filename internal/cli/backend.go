@@ -3,7 +3,9 @@ package cli
 import (
 	"context"
 	"fmt"
+	"net/url"
 
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/service/bulk"
 	"duan/internal/web/api"
@@ -12,6 +14,11 @@ import (
 // Describe implements bulk.Backend.
 func (c *client) Describe(ctx context.Context) (link.Service, error) {
 	return fetch[link.Service](ctx, c, call{method: "GET", path: "/service"})
+}
+
+// Lookup implements bulk.Backend.
+func (c *client) Lookup(ctx context.Context, shortURL string) (link.View, error) {
+	return fetch[link.View](ctx, c, call{method: "GET", path: "/lookup", query: url.Values{"shortURL": {shortURL}}})
 }
 
 // madeLinks is the little of api.BatchResults that a sheet needs.
@@ -41,7 +48,10 @@ func (c *client) Import(ctx context.Context, records []link.Record) ([]link.Impo
 	answer, err := fetch[api.ImportResults](ctx, c, call{method: "POST", path: "/import", body: api.ImportBatch{Links: records}})
 	results := make([]link.Imported, len(answer.Results))
 	for i, r := range answer.Results {
-		results[i] = link.Imported{ShortURL: r.ShortURL, Unchanged: r.Unchanged, Notes: r.Notes, Err: errorOf(r.Error)}
+		results[i] = link.Imported{ShortURL: r.ShortURL, Unchanged: r.Unchanged, Err: errorOf(r.Error)}
+		for _, text := range r.Notes {
+			results[i].Notes = append(results[i].Notes, fault.ReceivedNote(text))
+		}
 	}
 	return results, c.oneEach(len(records), len(results), err)
 }

@@ -33,17 +33,17 @@ func (c *bulkCommand) Run(ctx context.Context, console Console) error {
 		return err
 	}
 	defer closer.Close()
-	plan, err := bulk.NewPlan(file, c.BulkOptions, time.Now())
-	if err != nil {
-		return fmt.Errorf("%s: %w", c.File, err)
-	}
-	defer plan.Close()
 	client, err := c.connect()
 	if err != nil {
 		return err
 	}
-	console.explain(plan.Rows, plan.Format, plan.Columns, plan.Notes)
-	summary, err := c.run(ctx, console, client, plan)
+	plan, err := bulk.NewPlan(ctx, client, file, c.BulkOptions, time.Now())
+	if err != nil {
+		return fmt.Errorf("%s: %w", c.File, err)
+	}
+	defer plan.Close()
+	console.explain(plan.Findings)
+	summary, err := c.run(ctx, console, plan)
 	switch {
 	case err != nil && summary.Rows > 0:
 		return fmt.Errorf("stopped after %d rows, and wrote nothing; running it again makes no link twice: %w", summary.Rows, err)
@@ -66,45 +66,15 @@ func isWorkbook(path string) bool {
 	return strings.HasPrefix(strings.ToLower(filepath.Ext(path)), ".xls")
 }
 
-func (c *bulkCommand) run(ctx context.Context, console Console, client *client, plan *bulk.Plan) (summary bulk.Summary, err error) {
+func (c *bulkCommand) run(ctx context.Context, console Console, plan *bulk.Plan) (summary bulk.Summary, err error) {
 	watcher, finish := console.watch("Shortening", plan.Rows)
 	defer finish()
 	if c.DryRun {
-		service, err := client.Describe(ctx)
-		if err != nil {
-			return summary, err
-		}
-		return plan.DryRun(ctx, service, watcher)
+		return plan.DryRun(ctx, watcher)
 	}
 	err = console.writeOutput(c.Output, 0o666, func(out io.Writer) (err error) {
-		summary, err = plan.Run(ctx, client, out, watcher)
+		summary, err = plan.Run(ctx, out, watcher)
 		return err
 	})
 	return summary, err
-}
-
-// explain says how a file has been understood.
-func (c Console) explain(rows int, format string, columns []bulk.Column, notes []string) {
-	fmt.Fprintf(c.Err, "Read %d rows from %s.\n", rows, printable(format))
-	for _, column := range columns {
-		fmt.Fprintf(c.Err, "  %s: %s\n", column.Use, printable(column.String()))
-	}
-	for _, note := range notes {
-		fmt.Fprintln(c.Err, printable(note))
-	}
-}
-
-// watch shows a job's progress and its remarks on rows.
-func (c Console) watch(doing string, rows int) (_ bulk.Watcher, finish func()) {
-	bar := c.newBar(doing, int64(max(rows, 1)))
-	return bulk.Watcher{
-		Progress: func(done int) { _ = bar.Set(done) },
-		Remark: func(r bulk.Remark) {
-			_ = bar.Clear()
-			if r.Code != "" {
-				r.Code = fmt.Sprintf(" (%.80s)", r.Code)
-			}
-			fmt.Fprintf(c.Err, "row %d%s: %s\n", r.Row, printable(r.Code), printable(r.Text))
-		},
-	}, func() { _ = bar.Finish() }
 }

@@ -1,12 +1,18 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 	"os"
+	"sync"
 	"time"
+
+	"duan/internal/lib/fault"
+	"duan/internal/service/bulk"
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
+	"golang.org/x/time/rate"
 )
 
 func isTerminal(w io.Writer) bool {
@@ -26,4 +32,41 @@ func (c Console) newBar(description string, total int64) *progressbar.ProgressBa
 		options = append(options, progressbar.OptionShowCount())
 	}
 	return progressbar.NewOptions64(total, options...)
+}
+
+// explain says how a file has been understood.
+func (c Console) explain(findings bulk.Findings) {
+	fmt.Fprintf(c.Err, "Read %d rows from %s.\n", findings.Rows, printable(findings.Format.String()))
+	for _, column := range findings.Columns {
+		fmt.Fprintf(c.Err, "  %s: %s\n", column.Use, printable(column.String()))
+	}
+	for _, note := range findings.Notes {
+		fmt.Fprintln(c.Err, printable(note.String()))
+	}
+}
+
+// reminderInterval is how often a job says why it is waiting.
+const reminderInterval = 30 * time.Second
+
+// watch shows a job's progress, its remarks on rows, and why it waits.
+func (c Console) watch(doing string, rows int) (_ bulk.Watcher, finish func()) {
+	bar := c.newBar(doing, int64(max(rows, 1)))
+	var writing sync.Mutex
+	say := func(line string) {
+		writing.Lock()
+		defer writing.Unlock()
+		_ = bar.Clear()
+		fmt.Fprintln(c.Err, printable(line))
+	}
+	reminder := rate.Sometimes{Interval: reminderInterval}
+	return bulk.Watcher{
+		Progress: func(done int) { _ = bar.Set(done) },
+		Remark: func(r bulk.Remark) {
+			if r.Code != "" {
+				r.Code = fmt.Sprintf(" (%s)", r.Code)
+			}
+			say(fmt.Sprintf("row %d%s: %s", r.Row, r.Code, r.Text()))
+		},
+		Waiting: func(why fault.Note) { reminder.Do(func() { say(why.String()) }) },
+	}, func() { _ = bar.Finish() }
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"duan/internal/service/bulk"
 )
@@ -22,18 +23,18 @@ func (c *importCommand) Run(ctx context.Context, console Console) error {
 		return err
 	}
 	defer closer.Close()
-	source, err := bulk.NewImport(file, c.ImportOptions)
-	if err != nil {
-		return fmt.Errorf("%s: %w", c.File, err)
-	}
-	defer source.Close()
 	client, err := c.connect()
 	if err != nil {
 		return err
 	}
-	console.explain(source.Rows, source.Format, source.Columns, source.Notes)
+	source, err := bulk.NewImport(ctx, client, file, c.ImportOptions, time.Now())
+	if err != nil {
+		return fmt.Errorf("%s: %w", c.File, err)
+	}
+	defer source.Close()
+	console.explain(source.Findings)
 	watcher, finish := console.watch("Importing", source.Rows)
-	s, err := source.Run(ctx, client, watcher)
+	s, err := source.Run(ctx, watcher)
 	finish()
 	switch {
 	case err != nil && s.Imported > 0:

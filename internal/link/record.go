@@ -1,11 +1,15 @@
 package link
 
-import "time"
+import (
+	"time"
+
+	"duan/internal/lib/fault"
+)
 
 // Record is a link as it is exported and imported: all that restores it.
 type Record struct {
 	Code     string `json:"code"`
-	Domain   string `json:"domain,omitempty" doc:"A link lands on the default domain unless this, or the host of shortURL, is one of the service's."`
+	Domain   string `json:"domain,omitempty" doc:"A link lands on the default domain unless this, or the host of shortURL, is one of the service's. If both name a host that the service lacks, as in an export, the link is refused."`
 	ShortURL string `json:"shortURL,omitempty"`
 	LongURL  string `json:"longURL"`
 	Settings
@@ -28,7 +32,7 @@ type Imported struct {
 	// Unchanged is set if the link was there already.
 	Unchanged bool
 	// Notes says what could not be carried over as it was.
-	Notes []string
+	Notes []fault.Note
 	Err   error
 }
 

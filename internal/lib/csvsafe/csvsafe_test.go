@@ -5,12 +5,22 @@ import (
 	"testing"
 )
 
-var formulas = []string{"=1+1", "+1", "-1", "@SUM(A1)", "＝1", "＋1", "－1", "＠a", "\t=1", "\r=1", "\n=1", "  =1", "'=1"}
+var formulas = []string{"=1+1", "+1", "-1", "@SUM(A1)", "＝1", "＋1", "－1", "＠a", "  =1", "'=1"}
 
 func TestFormulasBecomeText(t *testing.T) {
 	for _, text := range formulas {
 		if got := Cell(text); got != "'"+text {
 			t.Errorf("Cell(%q) = %q", text, got)
+		}
+	}
+}
+
+func TestNoPieceOfACellIsAFormulaWhereRowsAreSplitElsewhere(t *testing.T) {
+	for text, want := range map[string]string{
+		"x;=1+1;y": "x;'=1+1;y", `x; "=1"`: `x;' "=1"`, "a\t@b": "a\t'@b", "\n=1": "'\n'=1", "a;'b": "a;''b", "a;b": "a;b",
+	} {
+		if got := Cell(text); got != want || Restore(got) != text {
+			t.Errorf("%q is written %q and restored as %q", text, got, Restore(got))
 		}
 	}
 }
@@ -27,10 +37,13 @@ func FuzzCellsAreSafeAndRestored(f *testing.F) {
 	for _, text := range formulas {
 		f.Add(text)
 	}
+	f.Add("x;=1;\t'\n\"-")
 	f.Fuzz(func(t *testing.T, text string) {
 		cell := Cell(text)
-		if strings.IndexAny(strings.TrimLeft(cell, " "), "=+-@\t\r\n") == 0 || Restore(cell) != text {
-			t.Errorf("%q is written %q and restored as %q", text, cell, Restore(cell))
+		for piece := range strings.SplitSeq(cell, ";") {
+			if strings.IndexAny(strings.TrimLeft(piece, " "), "=+-@\t\r\n") == 0 || Restore(cell) != text {
+				t.Errorf("%q is written %q and restored as %q", text, cell, Restore(cell))
+			}
 		}
 	})
 }

@@ -3,30 +3,18 @@ package sheet
 import (
 	"encoding/xml"
 	"errors"
-	"io"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
 )
 
-// maxLinks bounds the hyperlinks of a sheet, since one can cover a whole range.
-const maxLinks = 3_000_000
-
 // layout is what excelize's streaming reader does not tell of a sheet.
 type layout struct {
 	// width is the number of columns up to the last that holds anything.
-	width int
-	// links is by row number.
-	links map[int][]hyperlink
-	count int
-}
-
-type hyperlink struct {
-	column int
-	// target is empty if a formula works it out.
-	target string
+	width  int
+	links  hyperlinks
+	tables []listTable
 }
 
 // place follows the row and column in a sheet's XML, where a row or cell that
@@ -34,15 +22,6 @@ type hyperlink struct {
 type place struct {
 	// row counts from 1 and column from 0.
 	row, column int
-}
-
-func attribute(e xml.StartElement, name string) string {
-	for _, a := range e.Attr {
-		if a.Name.Local == name {
-			return a.Value
-		}
-	}
-	return ""
 }
 
 func (p *place) enter(e xml.StartElement) {
@@ -60,98 +39,188 @@ func (p *place) enter(e xml.StartElement) {
 	}
 }
 
-var (
-	linkFormula = regexp.MustCompile(`^(?i:HYPERLINK)\(\s*"((?:[^"]|"")*)"\s*[,;)]`)
-	// labelledFormula has a quoted label, which is what its cell then shows.
-	labelledFormula = regexp.MustCompile(`^(?i:HYPERLINK)\(.*,\s*"[^"]*"\s*\)$`)
-)
+// layoutReader goes through a sheet once before excelize does. It finds the
+// layout, and refuses whatever excelize would misread or hold too much of.
+type layoutReader struct {
+	*workbook
+	targets     map[string]string
+	textLengths []int32
+	shared      formulas
 
-// formulas finds hyperlinks in formulas. One that is filled down is written once,
-// so this remembers its target under its index.
-type formulas map[string]string
+	at       place
+	pastData bool
+	// cellCount and textBytes are the whole sheet's, so far.
+	cellCount, textBytes int64
 
-func (f formulas) target(text, index string) (target string, isLink bool) {
-	if text == "" {
-		target, isLink = f[index]
-		return target, isLink
-	}
-	if match := linkFormula.FindStringSubmatch(text); match != nil {
-		target = strings.ReplaceAll(match[1], `""`, `"`)
-	} else if !labelledFormula.MatchString(text) {
-		return "", false
-	}
-	if index != "" {
-		f[index] = target
-	}
-	return target, true
+	// rowStart is the current row's offset, rowTexts the bytes of its shared texts,
+	// and rowWidth its columns up to the last that holds anything.
+	rowStart, rowTexts int64
+	rowWidth           int
+
+	// isSharedText and formulaIndex are the current cell's, and content is the text
+	// of its current value or formula.
+	isSharedText bool
+	formulaIndex string
+	content      []byte
 }
 
-func (w *workbook) readLayout() error {
-	targets, err := w.relations(w.part)
-	if err != nil {
+func (w *workbook) readLayout() (err error) {
+	r := &layoutReader{workbook: w, shared: make(formulas)}
+	if r.textLengths, err = w.measureTexts(); err != nil {
 		return err
 	}
-	r, err := w.open(w.part)
-	if err != nil {
+	if r.targets, err = w.relations(w.partName); err != nil {
 		return err
 	}
-	defer r.Close()
-	w.links = make(map[int][]hyperlink)
-	var at place
-	var inData bool
-	var formula strings.Builder
-	shared, index := make(formulas), ""
-	for decoder, within := xml.NewDecoder(r), ""; w.count <= maxLinks; {
-		token, err := decoder.RawToken()
-		if errors.Is(err, io.EOF) {
+	if err := walk(w.part, r.visit); err != nil {
+		return err
+	}
+	w.links.sort()
+	return nil
+}
+
+func (r *layoutReader) visit(n *node) error {
+	if r.pastData {
+		return r.visitAfterData(n)
+	}
+	if r.at.row > 0 && n.offset-r.rowStart+r.rowTexts > maxWorkbookRow {
+		return errWorkbookRowTooLarge.New(r.at.row, maxWorkbookRow>>20)
+	}
+	switch token := n.token.(type) {
+	case xml.StartElement:
+		return r.start(n, token)
+	case xml.CharData:
+		if len(n.path) == 5 {
+			r.content = append(r.content, token...)
+		}
+	case xml.EndElement:
+		switch {
+		case n.at("sheetData"):
+			r.pastData = true
+		case n.at("sheetData", "row", "c", "f"):
+			return r.endFormula()
+		case n.at("sheetData", "row", "c", "v") && r.isSharedText:
+			return r.endSharedText()
+		}
+	}
+	return nil
+}
+
+var errCellsOutOfOrder = errors.New("its rows or cells are out of order")
+
+func (r *layoutReader) start(n *node, e xml.StartElement) error {
+	previous := r.at
+	r.at.enter(e)
+	if r.at.row > excelize.TotalRows || r.at.column >= maxColumns {
+		return errors.New("it has too many rows or columns")
+	}
+	switch e.Name.Local {
+	case "row":
+		if !n.at("sheetData", "row") || r.at.row <= previous.row {
+			return errCellsOutOfOrder
+		}
+		r.rowStart, r.rowTexts, r.rowWidth = n.offset, 0, 0
+	case "c":
+		if !n.at("sheetData", "row", "c") {
+			return errCellsOutOfOrder
+		}
+		r.isSharedText = attribute(e, "t") == "s"
+	case "v", "f", "is":
+		if !n.at("sheetData", "row", "c", e.Name.Local) {
 			return nil
-		} else if err != nil {
+		}
+		if r.at.column+1 < r.rowWidth {
+			return errCellsOutOfOrder
+		}
+		r.content = r.content[:0]
+		r.formulaIndex = attribute(e, "si")
+		added := r.at.column + 1 - r.rowWidth
+		r.rowWidth = r.at.column + 1
+		return r.countCells(added, r.at.column)
+	}
+	return nil
+}
+
+// countCells adds cells to the sheet, of which the last is in column.
+func (r *layoutReader) countCells(cells, column int) error {
+	r.width = max(r.width, column+1)
+	r.cellCount += int64(cells)
+	if r.cellCount > maxCells {
+		return errTooManyCells.New(maxCells)
+	}
+	return nil
+}
+
+func (r *layoutReader) endSharedText() error {
+	if len(r.content) == 0 {
+		return nil
+	}
+	index, err := strconv.Atoi(strings.TrimSpace(string(r.content)))
+	if err != nil || index < 0 || index >= len(r.textLengths) {
+		return errors.New("a cell's text is missing")
+	}
+	r.rowTexts += int64(r.textLengths[index])
+	r.textBytes += int64(r.textLengths[index])
+	if r.textBytes > maxUnzipped {
+		return errWorkbookUnzipsTooLarge.New(maxUnzipped >> 20)
+	}
+	return nil
+}
+
+func (r *layoutReader) endFormula() error {
+	target, isLink := r.shared.target(string(r.content), r.formulaIndex)
+	if !isLink {
+		return nil
+	}
+	r.links = append(r.links, hyperlink{int32(r.at.row), int32(r.at.column), target})
+	cost := hyperlinkCost
+	if len(r.content) > 0 {
+		cost += len(target)
+	}
+	if len(r.content) > 0 && r.formulaIndex != "" {
+		cost += relationCost + len(r.formulaIndex)
+	}
+	return r.memory.take(cost)
+}
+
+func (r *layoutReader) visitAfterData(n *node) error {
+	element, isStart := n.token.(xml.StartElement)
+	if !isStart {
+		return nil
+	}
+	target := r.targets[attribute(element, "id")]
+	switch {
+	case target == "":
+		return nil
+	case element.Name.Local == "tablePart":
+		return r.readTable(resolve(r.partName, target))
+	case element.Name.Local != "hyperlink":
+		return nil
+	}
+	if fragment := attribute(element, "location"); fragment != "" {
+		target += "#" + fragment // Excel keeps a URL's fragment apart.
+		if err := r.memory.take(len(target)); err != nil {
 			return err
 		}
-		switch t := token.(type) {
-		case xml.StartElement:
-			within, inData = t.Name.Local, inData || t.Name.Local == "sheetData"
-			if at.enter(t); at.row > excelize.TotalRows || at.column >= excelize.MaxColumns {
-				return errors.New("it has too many rows or columns")
-			}
-			if inData && (within == "v" || within == "f" || within == "is") {
-				w.width, index = max(w.width, at.column+1), attribute(t, "si")
-			} else if target := targets[attribute(t, "id")]; within == "hyperlink" && target != "" {
-				// Excel keeps a URL's fragment apart.
-				w.linkRange(attribute(t, "ref"), strings.TrimSuffix(target+"#"+attribute(t, "location"), "#"), at.row)
-			}
-		case xml.CharData:
-			if inData && within == "f" {
-				formula.Write(t)
-			}
-		case xml.EndElement:
-			if inData && within == "f" && at.column >= 0 {
-				if target, isLink := shared.target(formula.String(), index); isLink {
-					w.link(at, target)
-				}
-			}
-			within, inData = "", inData && t.Name.Local != "sheetData"
-			formula.Reset()
-		}
 	}
-	return errors.New("it has too many hyperlinks")
+	return r.linkArea(attribute(element, "ref"), target)
 }
 
-func (l *layout) link(at place, target string) {
-	l.links[at.row], l.width = append(l.links[at.row], hyperlink{at.column, target}), max(l.width, at.column+1)
-	l.count++
-}
-
-func (l *layout) linkRange(cells, target string, lastRow int) {
-	from, to, isRange := strings.Cut(cells, ":")
-	if !isRange {
-		to = from
+func (r *layoutReader) linkArea(ref, target string) error {
+	cells, valid := parseArea(ref)
+	if !valid {
+		return nil
 	}
-	left, top, errFrom := excelize.CellNameToCoordinates(from)
-	right, bottom, errTo := excelize.CellNameToCoordinates(to)
-	for row := top; row <= min(bottom, lastRow) && errFrom == nil && errTo == nil && l.count <= maxLinks; row++ {
-		for column := left; column <= right; column++ {
-			l.link(place{row, column - 1}, target)
+	for row := cells.top; row <= min(cells.bottom, r.at.row); row++ {
+		if err := r.memory.take(hyperlinkCost * (cells.right - cells.left + 1)); err != nil {
+			return err
+		}
+		if err := r.countCells(cells.right+1, cells.right); err != nil {
+			return err
+		}
+		for column := cells.left; column <= cells.right; column++ {
+			r.links = append(r.links, hyperlink{int32(row), int32(column), target})
 		}
 	}
+	return nil
 }

@@ -9,9 +9,6 @@ import (
 	"strings"
 )
 
-// maxRow bounds one row of a text file, in bytes.
-const maxRow = 1 << 20
-
 // splitter splits text into rows and cells. Unlike encoding/csv it keeps each
 // row as it was written, ends lines at a lone carriage return too, and works on
 // text that has not been decoded.
@@ -21,12 +18,17 @@ type splitter struct {
 	paired    bool
 }
 
-var errOpenQuote = errors.New("open quote")
+var (
+	errOpenQuote = errors.New("open quote")
+	errWideRow   = errors.New("wide row")
+)
 
 // span is where a cell is in its row. Within quotes, a quote is written twice.
 type span struct {
 	start, stop int
 	quoted      bool
+	// end is where the separator or line ending after the cell is.
+	end int
 }
 
 // next appends the cells of the row that data starts with, and returns where its
@@ -46,7 +48,7 @@ func (s splitter) next(cells []span, data []byte, atEOF bool) (_ []span, end, ad
 			}
 		}
 		stop := s.plain(data, at)
-		cell := span{start: at, stop: stop}
+		cell := span{start: at, stop: stop, end: stop}
 		if quoted && len(bytes.TrimSpace(data[at:stop])) > 0 {
 			// Text goes on after the quote, as in `"Big" sale`, so it was no quoting.
 			// Across lines, it is likelier that a quote was left open.
@@ -55,7 +57,10 @@ func (s splitter) next(cells []span, data []byte, atEOF bool) (_ []span, end, ad
 			}
 			cell.start = start
 		} else if quoted {
-			cell = span{start + 1, at - 1, true}
+			cell = span{start + 1, at - 1, true, stop}
+		}
+		if len(cells) == maxColumns {
+			return nil, 0, 0, errWideRow
 		}
 		cells, at = append(cells, cell), stop
 		switch {
@@ -129,6 +134,8 @@ func (s splitter) rows(r io.Reader) iter.Seq2[*Row, error] {
 		switch err := scanner.Err(); {
 		case errors.Is(err, errOpenQuote):
 			yield(nil, errQuoteNeverClosed.New(number+1))
+		case errors.Is(err, errWideRow):
+			yield(nil, errTooManyColumns.New(number+1, maxColumns))
 		case errors.Is(err, bufio.ErrTooLong):
 			yield(nil, errRowNeverEnds.New(number+1))
 		case err != nil:

@@ -73,7 +73,7 @@ func FuzzText(f *testing.F) {
 			}
 		}
 		var out strings.Builder
-		err = table.Extend(&out, func(int) ([]string, error) { return nil, nil })
+		err = table.Extend(&out, Additions{}, func(int) ([]string, error) { return nil, nil })
 		// Half a character of UTF-16 is replaced.
 		if err != nil || out.String() != text && !table.(*textTable).charset.wide {
 			t.Errorf("%q was copied as %q, %v", text, &out, err)

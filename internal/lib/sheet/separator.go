@@ -21,12 +21,19 @@ type fit struct {
 	even  float64
 	// bare is set if every row could just as well be one URL.
 	bare bool
+	// tooWide is the error of a row that has too many cells.
+	tooWide error
 }
 
 func (t *textTable) try(separator byte) fit {
+	f := fit{separator: separator, bare: true}
 	var rows []*Row
+	memory := 0
 	for row, err := range (splitter{separator, t.charset.paired}).rows(t.body()) {
-		if err != nil || len(rows) == sampleRows {
+		if errTooManyColumns.Is(err) {
+			f.tooWide = err
+		}
+		if err != nil || len(rows) == sampleRows || memory > SampleBytes {
 			break
 		}
 		for i := range row.Cells {
@@ -34,9 +41,9 @@ func (t *textTable) try(separator byte) fit {
 		}
 		if row.Width() > 0 {
 			rows = append(rows, row)
+			memory += row.Memory()
 		}
 	}
-	f := fit{separator: separator, bare: true}
 	first := slices.IndexFunc(rows, (*Row).HasURL)
 	if f.urls = first >= 0; !f.urls {
 		first = slices.IndexFunc(rows, func(r *Row) bool { return MayBeURL(r.Cells[0].Text) })
@@ -67,9 +74,14 @@ func rank(b bool) int {
 // findSeparator returns 0 for a file of one column. URLs hold commas and
 // semicolons of their own, so those alone do not make a table.
 func (t *textTable) findSeparator() (byte, error) {
-	fits := slices.DeleteFunc([]fit{t.try('\t'), t.try(','), t.try(';'), t.try('|')}, func(f fit) bool { return f.width < 2 && !f.headed })
+	fits := []fit{t.try('\t'), t.try(','), t.try(';'), t.try('|')}
+	var tooWide error
+	for _, f := range fits {
+		tooWide = cmp.Or(tooWide, f.tooWide)
+	}
+	fits = slices.DeleteFunc(fits, func(f fit) bool { return f.width < 2 && !f.headed })
 	if len(fits) == 0 {
-		return 0, nil
+		return 0, tooWide
 	}
 	best := slices.MaxFunc(fits, func(a, b fit) int {
 		return cmp.Or(rank(a.urls)-rank(b.urls), rank(a.headed)-rank(b.headed), cmp.Compare(a.even, b.even),

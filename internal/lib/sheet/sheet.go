@@ -5,20 +5,14 @@
 package sheet
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"iter"
 	"regexp"
 	"slices"
 	"strings"
-)
 
-// Limits on files, in bytes.
-const (
-	MaxText     = 1 << 30
-	MaxWorkbook = 100 << 20
-	maxUnzipped = 1 << 30
+	"duan/internal/lib/fault"
 )
 
 // File is an input that can be read many times.
@@ -26,6 +20,8 @@ type File struct {
 	io.ReaderAt
 	Name string
 	Size int64
+	// Scratch is the folder for temporary files. By default it is the system's.
+	Scratch string
 }
 
 func (f File) reader() *io.SectionReader { return io.NewSectionReader(f, 0, f.Size) }
@@ -91,11 +87,11 @@ func (c Cell) URL() string {
 type Table interface {
 	// Rows reads the rows from the start.
 	Rows() iter.Seq2[*Row, error]
-	// Extend writes the file with more cells in each row for which more, called
-	// for rows in order, returns some. They start after the widest row.
-	Extend(w io.Writer, more func(row int) ([]string, error)) error
+	// Extend writes the file with new cells. more is called for rows in order, and
+	// returns a cell for each of the additions, or none to leave the row alone.
+	Extend(w io.Writer, additions Additions, more func(row int) ([]string, error)) error
 	// Describe says how the file is being read.
-	Describe() string
+	Describe() fault.Note
 	// Loose reports whether cells are split at a separator, so that a row can
 	// have more of them than its writer meant.
 	Loose() bool
@@ -104,15 +100,21 @@ type Table interface {
 
 // Open reads enough of a file to tell its form.
 func Open(f File, o Options) (Table, error) {
-	head := make([]byte, 8)
-	n, _ := f.ReadAt(head, 0)
-	switch head = head[:n]; {
-	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
+	switch {
+	case isWorkbook(f):
 		return openWorkbook(f, o.Sheet)
-	case bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0")):
+	case f.startsWith("\xd0\xcf\x11\xe0"):
 		return nil, errOldOrLockedWorkbook.New()
 	}
 	return openText(f, o)
+}
+
+func isWorkbook(f File) bool { return f.startsWith("PK\x03\x04") }
+
+func (f File) startsWith(signature string) bool {
+	head := make([]byte, len(signature))
+	n, _ := f.ReadAt(head, 0)
+	return string(head[:n]) == signature
 }
 
 // TooLarge is the error for a file of more than MaxText bytes.

@@ -4,23 +4,38 @@ import (
 	"archive/zip"
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
-	"strings"
-
-	"github.com/xuri/excelize/v2"
+	"slices"
 )
 
-// Extend copies every part of the workbook as it is, but for new cells in one.
-func (w *workbook) Extend(out io.Writer, more func(row int) ([]string, error)) error {
+// Extend copies every part of the workbook as it is, but for the sheet's new
+// cells and the ranges that take them in.
+func (w *workbook) Extend(out io.Writer, additions Additions, more func(row int) ([]string, error)) error {
+	headings := additions.appended()
+	if w.width+len(headings) > maxColumns {
+		return errNoRoomForColumn.New()
+	}
+	s := &splicer{columns: additions.places(w.width), more: more}
+	editors := map[*zip.File]editor{w.part: s.edit}
+	if len(headings) > 0 {
+		s.ranges = widener{dataColumn: additions.DataColumn, lastColumn: w.width + len(headings) - 1}
+		editors[w.find(indexPart)] = s.ranges.growFilterName(w.index)
+		for _, table := range w.tables {
+			if w.canGrow(table, additions) {
+				editors[table.part] = s.ranges.growTable(table, headings)
+			}
+		}
+	}
 	archive := zip.NewWriter(out)
 	for _, part := range w.archive.File {
 		var err error
-		if strings.EqualFold(part.Name, w.part) {
-			err = w.extendPart(archive, part, more)
+		if edit := editors[part]; edit != nil {
+			err = editPart(archive, part, edit)
 		} else {
 			err = archive.Copy(part)
 		}
@@ -31,113 +46,153 @@ func (w *workbook) Extend(out io.Writer, more func(row int) ([]string, error)) e
 	return archive.Close()
 }
 
-func (w *workbook) extendPart(archive *zip.Writer, part *zip.File, more func(row int) ([]string, error)) error {
+// editor is given each token of a part with its text as it was written, and
+// returns what to write in its place.
+type editor func(token xml.Token, text []byte) ([]byte, error)
+
+// editPart takes only parts that walk has read, so its memory is bounded too.
+func editPart(archive *zip.Writer, part *zip.File, edit editor) error {
 	in, err := part.Open()
 	if err != nil {
 		return err
 	}
 	defer in.Close()
-	out, err := archive.CreateHeader(&zip.FileHeader{Name: part.Name, Method: zip.Deflate, Modified: part.Modified})
+	zipped, err := archive.CreateHeader(&zip.FileHeader{Name: part.Name, Method: zip.Deflate, Modified: part.Modified})
 	if err != nil {
 		return err
 	}
-	s := &splicer{out: bufio.NewWriter(out), width: w.width, more: more}
-	s.decoder = xml.NewDecoder(io.TeeReader(in, &s.unread))
-	if err := s.run(); err != nil {
-		return err
+	out := bufio.NewWriter(zipped)
+	// unread is the text that the decoder has taken in and not yet returned.
+	var unread bytes.Buffer
+	decoder := xml.NewDecoder(io.TeeReader(in, &unread))
+	for {
+		start := decoder.InputOffset()
+		token, err := decoder.RawToken()
+		if errors.Is(err, io.EOF) {
+			return out.Flush()
+		}
+		if err != nil {
+			return damaged(err)
+		}
+		text, err := edit(token, unread.Next(int(decoder.InputOffset()-start)))
+		if err != nil {
+			return err
+		}
+		_, _ = out.Write(text) // Flush returns any error
 	}
-	return s.out.Flush()
 }
 
-// splicer copies a sheet's XML token by token, as it was written.
-type splicer struct {
-	decoder *xml.Decoder
-	// unread is the text that the decoder has taken in and not yet returned.
-	unread bytes.Buffer
-	out    *bufio.Writer
-	width  int
-	more   func(row int) ([]string, error)
+func prefixOf(name xml.Name) string {
+	if name.Space == "" {
+		return ""
+	}
+	return name.Space + ":"
+}
 
-	at     place
-	inCell bool
-	// waiting is the current row's new cells, until they are written. Cells of
-	// the row that come before end are empty, and give way to them.
-	waiting []string
-	end     int
+// splicer puts new cells into a sheet's XML.
+type splicer struct {
+	// columns says where each of a row's new cells goes.
+	columns []int
+	more    func(row int) ([]string, error)
+	ranges  widener
+
+	at               place
+	inCell, pastData bool
+	// waiting is the current row's new cells that are not yet written, from left
+	// to right. A cell that is in the place of one gives way to it.
+	waiting []newCell
 	// dropping is the depth within something that is being left out.
 	dropping int
+	scratch  []byte
+}
+
+type newCell struct {
+	column int
+	text   string
 }
 
 // A row's spans and the sheet's dimension say where cells end. Both are optional.
 var spans = regexp.MustCompile(`\sspans="[^"]*"`)
 
-func (s *splicer) run() error {
-	for {
-		start := s.decoder.InputOffset()
-		token, err := s.decoder.RawToken()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return damaged(err)
-		}
-		text := s.unread.Next(int(s.decoder.InputOffset() - start))
-		switch t := token.(type) {
-		case xml.StartElement:
-			if s.dropping > 0 {
-				s.dropping++
-			} else if text, err = s.enter(t, text); err != nil {
-				return err
-			}
-		case xml.EndElement:
-			if s.inCell = s.inCell && t.Name.Local != "c"; s.dropping > 0 {
-				s.dropping, text = s.dropping-1, nil
-			} else if t.Name.Local == "row" {
-				s.insert(t.Name.Space)
-			}
-		}
+func (s *splicer) edit(token xml.Token, text []byte) ([]byte, error) {
+	switch t := token.(type) {
+	case xml.StartElement:
 		if s.dropping == 0 {
-			_, _ = s.out.Write(text) // Flush returns any error
+			return s.enter(t, text)
+		}
+		s.dropping++
+	case xml.EndElement:
+		s.inCell = s.inCell && t.Name.Local != "c"
+		s.pastData = s.pastData || t.Name.Local == "sheetData"
+		if s.dropping > 0 {
+			s.dropping--
+			return nil, nil
+		}
+		if t.Name.Local == "row" {
+			return append(s.cellsUpTo(maxColumns, t.Name), text...), nil
 		}
 	}
+	if s.dropping > 0 {
+		return nil, nil
+	}
+	return text, nil
 }
 
-func (s *splicer) enter(e xml.StartElement, text []byte) (_ []byte, err error) {
-	switch s.at.enter(e); e.Name.Local {
+func (s *splicer) enter(e xml.StartElement, text []byte) ([]byte, error) {
+	if s.pastData {
+		return s.ranges.widenTag(e, text), nil
+	}
+	s.at.enter(e)
+	switch e.Name.Local {
 	case "dimension":
 		s.dropping = 1
+		return nil, nil
 	case "row":
-		if s.waiting, err = s.more(s.at.row); bytes.HasSuffix(text, []byte("/>")) {
+		err := s.startRow()
+		if bytes.HasSuffix(text, []byte("/>")) {
 			s.waiting = nil // the row has no cells, and no end tag to put them before
-		}
-		if s.end = s.width + len(s.waiting); s.end > excelize.MaxColumns {
-			return nil, errNoRoomForColumn.New()
 		}
 		return spans.ReplaceAll(text, nil), err
 	case "c":
-		if s.inCell = true; s.at.column >= s.width {
-			if s.insert(e.Name.Space); s.at.column < s.end {
-				s.dropping = 1
-			}
+		s.inCell = true
+		replaced := slices.ContainsFunc(s.waiting, func(c newCell) bool { return c.column == s.at.column })
+		added := s.cellsUpTo(s.at.column, e.Name)
+		if replaced {
+			s.dropping = 1
+			return added, nil
 		}
+		return append(added, text...), nil
 	case "extLst":
 		if !s.inCell {
-			s.insert(e.Name.Space)
+			return append(s.cellsUpTo(maxColumns, e.Name), text...), nil
 		}
 	}
 	return text, nil
 }
 
-// insert writes the new cells as inline text, which is never read as a formula.
-func (s *splicer) insert(prefix string) {
-	if prefix != "" {
-		prefix += ":"
-	}
-	for i, text := range s.waiting {
-		if text != "" {
-			fmt.Fprintf(s.out, `<%[1]sc r="%[2]s%[3]d" t="inlineStr"><%[1]sis><%[1]st>`, prefix, ColumnName(s.width+i), s.at.row)
-			_ = xml.EscapeText(s.out, []byte(text))
-			fmt.Fprintf(s.out, `</%[1]st></%[1]sis></%[1]sc>`, prefix)
-		}
-	}
+func (s *splicer) startRow() error {
+	texts, err := s.more(s.at.row)
 	s.waiting = nil
+	for i, text := range texts {
+		s.waiting = append(s.waiting, newCell{s.columns[i], text})
+	}
+	slices.SortFunc(s.waiting, func(a, b newCell) int { return cmp.Compare(a.column, b.column) })
+	return err
+}
+
+// cellsUpTo returns the XML of the waiting cells up to and including a column.
+// They are inline text, which is never read as a formula.
+func (s *splicer) cellsUpTo(column int, beside xml.Name) []byte {
+	s.scratch = s.scratch[:0]
+	for len(s.waiting) > 0 && s.waiting[0].column <= column {
+		cell := s.waiting[0]
+		s.waiting = s.waiting[1:]
+		form := `<%[1]sc r="%[2]s%[3]d" t="inlineStr"><%[1]sis><%[1]st>%[4]s</%[1]st></%[1]sis></%[1]sc>`
+		if cell.text == "" {
+			// The next cell may name no place, and count on from this one.
+			form = `<%[1]sc r="%[2]s%[3]d"/>%[4]s`
+		}
+		s.scratch = fmt.Appendf(s.scratch, form, prefixOf(beside), ColumnName(cell.column), s.at.row, escaped(cell.text))
+	}
+	return s.scratch
 }

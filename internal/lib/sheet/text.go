@@ -3,10 +3,10 @@ package sheet
 import (
 	"bufio"
 	"cmp"
-	"fmt"
 	"io"
 	"iter"
 	"regexp"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"duan/internal/lib/csvsafe"
+	"duan/internal/lib/fault"
 )
 
 // textTable is a CSV or TSV file, or a plain list.
@@ -24,8 +25,11 @@ type textTable struct {
 	// hint is a first line such as "sep=;", which Excel reads and does not show.
 	hint      string
 	separator byte
-	// width is the most cells in any row read so far.
-	width int
+	// width is the most cells in any row read so far, and widestRow its number.
+	width, widestRow int
+	// padding is how many cells the rows that are not empty lack to be that wide.
+	// A whole reading of Rows sets it.
+	padding int64
 }
 
 var hintLine = regexp.MustCompile(`^"?(?i:sep)=([,;\t|])"?(\r\n|\n|\r)`)
@@ -64,6 +68,7 @@ func (t *textTable) split() iter.Seq2[*Row, error] {
 func (t *textTable) Rows() iter.Seq2[*Row, error] {
 	return func(yield func(*Row, error) bool) {
 		decoder := t.charset.NewDecoder()
+		var rows, cells int64
 		for row, err := range t.split() {
 			for i := 0; err == nil && i < len(row.Cells); i++ {
 				text := row.Cells[i].Text
@@ -72,17 +77,41 @@ func (t *textTable) Rows() iter.Seq2[*Row, error] {
 						err = errRowBadlyEncoded.New(row.Number, t.charset.name)
 					}
 				}
-				row.Cells[i].Text, t.width = trim(text), max(t.width, len(row.Cells))
+				row.Cells[i].Text = trim(text)
+			}
+			if err == nil && len(row.Cells) > t.width {
+				t.width, t.widestRow = len(row.Cells), row.Number
+			}
+			if err == nil && row.Width() > 0 {
+				rows++
+				cells += int64(len(row.Cells))
 			}
 			if !yield(row, err) || err != nil {
 				return
 			}
 		}
+		t.padding = rows*int64(t.width) - cells
 	}
 }
 
+// CheckRoom refuses a table to which so many columns cannot be appended. It must
+// follow a whole reading of Rows.
+func CheckRoom(t Table, columns int) error {
+	switch t := t.(type) {
+	case *workbook:
+		if t.width+columns > maxColumns {
+			return errNoRoomForColumn.New()
+		}
+	case *textTable:
+		if t.padding > maxPaddingFactor*t.file.Size+freePadding {
+			return errRowFarWider.New(t.widestRow, t.width)
+		}
+	}
+	return nil
+}
+
 // Extend must follow a whole reading of Rows, which finds the widest.
-func (t *textTable) Extend(w io.Writer, more func(row int) ([]string, error)) error {
+func (t *textTable) Extend(w io.Writer, additions Additions, more func(row int) ([]string, error)) error {
 	if _, err := io.WriteString(w, t.mark); err != nil {
 		return err
 	}
@@ -93,6 +122,7 @@ func (t *textTable) Extend(w io.Writer, more func(row int) ([]string, error)) er
 	encoder, encoded := encoding.ReplaceUnsupported(added.NewEncoder()), transform.NewWriter(w, whole.NewEncoder())
 	out := bufio.NewWriterSize(encoded, 64<<10)
 	_, _ = out.WriteString(t.hint) // Flush returns any error of these writes
+	places := additions.places(t.width)
 	for row, err := range t.split() {
 		var cells []string
 		if err == nil {
@@ -103,7 +133,7 @@ func (t *textTable) Extend(w io.Writer, more func(row int) ([]string, error)) er
 		}
 		line := row.raw
 		if len(cells) > 0 {
-			if line, err = t.extended(row, cells, encoder); err != nil {
+			if line, err = t.extended(row, places, cells, encoder); err != nil {
 				return err
 			}
 		}
@@ -116,33 +146,54 @@ func (t *textTable) Extend(w io.Writer, more func(row int) ([]string, error)) er
 	return encoded.Close()
 }
 
-// extended gives a file of one column a comma if it is named .csv, and else a tab.
-func (t *textTable) extended(row *Row, cells []string, encoder *encoding.Encoder) (string, error) {
-	line, separator := row.raw, t.separator
+// extended returns a row with cells put in the given places. A file of one column
+// gets a comma if it is named .csv, and else a tab.
+func (t *textTable) extended(row *Row, places []int, cells []string, encoder *encoding.Encoder) (string, error) {
+	separator := t.separator
 	if separator == 0 {
-		if separator = '\t'; t.namedCSV() {
+		separator = '\t'
+		if t.namedCSV() {
 			separator = ','
 		}
-		if row.Cells[0].Text == row.raw {
-			line = quote(line, separator)
+	}
+	written := t.asWritten(row, separator)
+	for i, cell := range cells {
+		text := quote(csvsafe.Cell(cell), separator)
+		if t.charset != utf8Set {
+			var err error
+			if text, err = encoder.String(text); err != nil {
+				return "", err
+			}
 		}
+		for len(written) < max(t.width, places[i]+1) {
+			written = append(written, "")
+		}
+		written[places[i]] = text
 	}
-	rest := strings.Repeat(string(separator), t.width-len(row.Cells))
-	for _, cell := range cells {
-		rest += string(separator) + quote(csvsafe.Cell(cell), separator)
-	}
-	if t.charset == utf8Set {
-		return line + rest, nil
-	}
-	rest, err := encoder.String(rest)
-	return line + rest, err
+	return strings.Join(written, string([]byte{separator})), nil
 }
 
-func (t *textTable) Describe() string {
-	if t.separator == 0 {
-		return "one column of " + t.charset.name + " text"
+// asWritten returns a row's cells with their quotes and spaces.
+func (t *textTable) asWritten(row *Row, separator byte) []string {
+	if t.separator == 0 && row.Cells[0].Text == row.raw {
+		return []string{quote(row.raw, separator)}
 	}
-	return fmt.Sprintf("%s text with %q between cells", t.charset.name, t.separator)
+	// The row has been split once already, so this cannot fail.
+	spans, _, _, _ := splitter{t.separator, t.charset.paired}.next(nil, []byte(row.raw), true)
+	written := make([]string, 0, t.width+2)
+	start := 0
+	for _, cell := range spans {
+		written = append(written, row.raw[start:cell.end])
+		start = cell.end + 1
+	}
+	return written
+}
+
+func (t *textTable) Describe() fault.Note {
+	if t.separator == 0 {
+		return formatList.New(t.charset.name)
+	}
+	return formatText.New(t.charset.name, strings.Trim(strconv.QuoteRune(rune(t.separator)), "'"))
 }
 
 func (*textTable) Loose() bool { return true }

@@ -2,14 +2,13 @@ package sheet
 
 import (
 	"archive/zip"
-	"encoding/xml"
 	"errors"
 	"fmt"
-	"io"
 	"iter"
-	"path"
-	"slices"
+	"strconv"
 	"strings"
+
+	"duan/internal/lib/fault"
 
 	"github.com/xuri/excelize/v2"
 )
@@ -19,57 +18,41 @@ import (
 // excelize holds a whole sheet in memory for either, and rebuilds the file.
 type workbook struct {
 	archive *zip.Reader
+	memory  allowance
 	cells   *excelize.File
-	// name is the sheet's, part its file in the archive, and others the other
-	// visible sheets.
-	name, part string
-	others     []string
+	// name is the sheet's, index its place among all sheets, and others the other
+	// visible ones.
+	name   string
+	index  int
+	others []string
+	// part is the sheet's file in the archive.
+	part     *zip.File
+	partName string
 	// from1904 is set if the workbook counts days from 1904.
 	from1904 bool
 	layout
 }
 
-type workbookXML struct {
-	Properties struct {
-		From1904 bool `xml:"date1904,attr"`
-	} `xml:"workbookPr"`
-	Sheets []struct {
-		Name     string `xml:"name,attr"`
-		State    string `xml:"state,attr"`
-		Relation string `xml:"id,attr"`
-	} `xml:"sheets>sheet"`
-}
-
-func damaged(err error) error {
-	return errWorkbookDamaged.New(err.Error())
-}
-
-func openWorkbook(f File, name string) (_ Table, err error) {
-	if f.Size > MaxWorkbook {
-		return nil, errWorkbookTooLarge.New(MaxWorkbook >> 20)
+func openWorkbook(f File, name string) (Table, error) {
+	archive, err := openArchive(f)
+	if err != nil {
+		return nil, err
 	}
-	w := new(workbook)
-	if w.archive, err = zip.NewReader(f, f.Size); err != nil {
-		return nil, damaged(err)
-	}
-	// archive/zip refuses a part that holds more than it declares.
-	var unzipped uint64
-	for _, part := range w.archive.File {
-		if unzipped += min(part.UncompressedSize64, maxUnzipped+1); unzipped > maxUnzipped {
-			return nil, errWorkbookUnzipsTooLarge.New(maxUnzipped >> 20)
-		}
-	}
+	w := &workbook{archive: archive, memory: allowanceFor(archive)}
 	if err := w.choose(name); err != nil {
 		return nil, err
 	}
-	if err := w.readLayout(); err != nil {
-		return nil, damaged(err)
+	styles, err := w.readStyles()
+	if err != nil {
+		return nil, err
 	}
-	err = safely(func() (err error) {
-		w.cells, err = excelize.OpenReader(f.reader(), excelize.Options{UnzipSizeLimit: maxUnzipped})
-		return err
-	})
-	return w, err
+	if err := w.readLayout(); err != nil {
+		return nil, err
+	}
+	if err := w.openExcerpt(styles, f.Scratch); err != nil {
+		return nil, err
+	}
+	return w, nil
 }
 
 // safely keeps a workbook that makes the library panic from ending the program.
@@ -85,69 +68,49 @@ func safely(read func() error) (err error) {
 	return read()
 }
 
-func (w *workbook) open(part string) (io.ReadCloser, error) {
-	i := slices.IndexFunc(w.archive.File, func(f *zip.File) bool { return strings.EqualFold(f.Name, part) })
-	if i < 0 {
-		return nil, fmt.Errorf("it has no %s: %w", part, errNoPart)
-	}
-	return w.archive.File[i].Open()
-}
-
-var errNoPart = errors.New("a part is missing")
-
-func readPart[T any](w *workbook, part string) (content T, err error) {
-	r, err := w.open(part)
-	if err != nil {
-		return content, err
-	}
-	defer r.Close()
-	err = xml.NewDecoder(r).Decode(&content)
-	return content, err
-}
-
-// relations returns the targets that a part refers to, by id.
-func (w *workbook) relations(part string) (map[string]string, error) {
-	all, err := readPart[struct {
-		Relations []struct {
-			ID     string `xml:"Id,attr"`
-			Target string `xml:"Target,attr"`
-		} `xml:"Relationship"`
-	}](w, path.Join(path.Dir(part), "_rels", path.Base(part)+".rels"))
-	targets := make(map[string]string, len(all.Relations))
-	for _, r := range all.Relations {
-		targets[r.ID] = r.Target
-	}
-	if errors.Is(err, errNoPart) {
-		return targets, nil
-	}
-	return targets, err
-}
-
 // choose takes the named sheet, or the first that is visible.
-func (w *workbook) choose(name string) error {
-	const index = "xl/workbook.xml"
-	book, err := readPart[workbookXML](w, index)
-	if err != nil {
-		return damaged(err)
+func (w *workbook) choose(wanted string) error {
+	index := w.find(indexPart)
+	if index == nil {
+		return damaged(fmt.Errorf("it has no %s", indexPart))
 	}
-	targets, err := w.relations(index)
+	targets, err := w.relations(indexPart)
 	if err != nil {
-		return damaged(err)
+		return err
 	}
-	w.from1904 = book.Properties.From1904
-	for _, s := range book.Sheets {
-		target := targets[s.Relation]
-		visible := (s.State == "" || s.State == "visible") && !strings.Contains(target, "chartsheet")
-		if w.name == "" && (strings.EqualFold(s.Name, name) || name == "" && visible) {
-			if w.name, w.part = s.Name, path.Join("xl", target); strings.HasPrefix(target, "/") {
-				w.part = target[1:]
-			}
-		} else if visible {
-			w.others = append(w.others, s.Name)
+	count := 0
+	err = walkSidePart(index, func(n *node) error {
+		if properties, found := n.starts("workbookPr"); found {
+			w.from1904, _ = strconv.ParseBool(attribute(properties, "date1904"))
 		}
+		s, found := n.starts("sheets", "sheet")
+		if !found {
+			return nil
+		}
+		if count == maxSheets {
+			return errTooManySheets.New(maxSheets)
+		}
+		// Excel's names have up to 31 characters.
+		name := fmt.Sprintf("%.100s", attribute(s, "name"))
+		state, target := attribute(s, "state"), targets[attribute(s, "id")]
+		visible := (state == "" || state == "visible") && !strings.Contains(target, "chartsheet")
+		if w.name == "" && (strings.EqualFold(name, wanted) || wanted == "" && visible) {
+			w.name, w.index, w.partName = name, count, resolve(indexPart, target)
+		} else if visible {
+			w.others = append(w.others, name)
+		}
+		count++
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	if w.name == "" {
-		return errNoSuchSheet.New(name, fmt.Sprintf("%q", w.others))
+		return errNoSuchSheet.New(wanted, fmt.Sprintf("%q", w.others))
+	}
+	w.part = w.find(w.partName)
+	if w.part == nil {
+		return damaged(fmt.Errorf("it has no %s", w.partName))
 	}
 	return nil
 }
@@ -170,8 +133,8 @@ func (w *workbook) Rows() iter.Seq2[*Row, error] {
 	return func(yield func(*Row, error) bool) {
 		var shown, held *excelize.Rows
 		err := safely(func() (err error) {
-			if shown, err = w.cells.Rows(w.name); err == nil {
-				held, err = w.cells.Rows(w.name)
+			if shown, err = w.cells.Rows(excerptSheet); err == nil {
+				held, err = w.cells.Rows(excerptSheet)
 			}
 			return err
 		})
@@ -210,16 +173,17 @@ func (w *workbook) row(number int, shown, held *excelize.Rows) (*Row, error) {
 			row.Cells[i].Text = value
 		}
 	}
-	for _, l := range w.links[number] {
-		if l.column >= len(row.Cells) {
-			row.Cells = append(row.Cells, make([]Cell, l.column+1-len(row.Cells))...)
+	for _, l := range w.links.inRow(number) {
+		if missing := int(l.column) + 1 - len(row.Cells); missing > 0 {
+			row.Cells = append(row.Cells, make([]Cell, missing)...)
 		}
 		row.Cells[l.column].Link, row.Cells[l.column].Computed = l.target, l.target == ""
 	}
+	w.blankTotals(row)
 	return row, errors.Join(errShown, errHeld)
 }
 
-func (w *workbook) Describe() string { return fmt.Sprintf("the sheet %q", w.name) }
+func (w *workbook) Describe() fault.Note { return formatSheet.New(w.name) }
 
 func (*workbook) Loose() bool { return false }
 

@@ -63,7 +63,9 @@ func withSheet(t testing.TB, blank *zip.Reader, text string) string {
 	return out.String()
 }
 
-func newCell(int) ([]string, error) { return []string{"=<"}, nil }
+var oneColumn = Additions{Columns: []Addition{{Heading: "new", At: Appended}}, HeaderRow: 1}
+
+func oneCell(int) ([]string, error) { return []string{"=<"}, nil }
 
 const (
 	inserted = `" t="inlineStr"><is><t>=&lt;</t></is></c>`
@@ -79,7 +81,7 @@ func TestExtendingAWorkbookChangesNothingButTheNewCells(t *testing.T) {
 	must(t, err)
 	defer table.Close()
 	var out strings.Builder
-	must(t, table.Extend(&out, newCell))
+	must(t, table.Extend(&out, oneColumn, oneCell))
 	for _, part := range blank.File {
 		want := partOf(t, blank, part.Name)
 		if part.Name == sheetPart {
@@ -129,7 +131,7 @@ func FuzzWorkbook(f *testing.F) {
 			}
 		}
 		var out strings.Builder
-		if table.Extend(&out, newCell) != nil {
+		if table.Extend(&out, oneColumn, oneCell) != nil {
 			return
 		}
 		if got := partOf(t, unzip(t, out.String()), sheetPart); wellFormed(text) && !wellFormed(got) {

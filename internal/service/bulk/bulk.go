@@ -2,12 +2,13 @@ package bulk
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"strings"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 )
 
@@ -28,9 +29,11 @@ type Summary struct {
 type batch struct {
 	rows     []batchRow
 	requests []link.Request
-	bytes    int
-	made     []Made
-	done     chan struct{}
+	// holds has an item for each channel of each row, and requestHolds for each request.
+	holds, requestHolds []held
+	bytes               int
+	made                []Made
+	done                chan struct{}
 }
 
 // batchRow has an error, or else the batch's next requests, one for each channel.
@@ -41,65 +44,53 @@ type batchRow struct {
 
 // Run makes the links, and then writes the sheet with them to out. If it is cut
 // short, running it again makes no link twice.
-func (p *Plan) Run(ctx context.Context, backend Backend, out io.Writer, watcher Watcher) (summary Summary, err error) {
-	service, err := backend.Describe(ctx)
+func (p *Plan) Run(ctx context.Context, out io.Writer, watcher Watcher) (summary Summary, err error) {
+	spooled, err := newSpool(p.scratch)
 	if err != nil {
 		return summary, err
 	}
-	if err := p.checkDomain(service); err != nil {
+	defer spooled.close()
+	var answered atomic.Int64
+	waiting := func(why *fault.Error) {
+		watcher.waiting(waitNote(why, p.Rows*len(p.results.links)-int(answered.Load())))
+	}
+	send := func(ctx context.Context, b *batch) ([]Made, error) {
+		defer answered.Add(int64(len(b.holds)))
+		return p.keepOrCreate(ctx, b.requests, b.requestHolds, func(requests []link.Request) ([]Made, error) {
+			return persist(ctx, waiting, func() ([]Made, error) { return p.backend.Create(ctx, requests) })
+		})
+	}
+	if summary, err = p.process(ctx, send, spooled.add, watcher); err != nil {
 		return summary, err
 	}
-	results, err := newSpool()
-	if err != nil {
-		return summary, err
+	additions := p.additions(summary.Failed > 0)
+	var headings []string
+	for _, column := range additions.Columns {
+		headings = append(headings, column.Heading)
 	}
-	defer results.close()
-	send := func(ctx context.Context, requests []link.Request) ([]Made, error) {
-		return persist(ctx, func() ([]Made, error) { return backend.Create(ctx, requests) })
-	}
-	if summary, err = p.process(ctx, service.Reuse == "always", send, results.add, watcher); err != nil {
-		return summary, err
-	}
-	header := p.newHeadings(summary.Failed > 0)
-	return summary, p.table.Extend(out, func(row int) ([]string, error) {
+	return summary, p.table.Extend(out, additions, func(row int) ([]string, error) {
 		if row == p.layout.header.Number {
-			return header, nil
+			return headings, nil
 		}
-		cells, err := results.take(row)
+		cells, err := spooled.take(row)
 		if err == nil {
 			err = ctx.Err()
 		}
-		return cells[:min(len(cells), len(header))], err
+		return cells[:min(len(cells), len(headings))], err
 	})
 }
 
 // DryRun checks each row as far as that can be done without making anything.
 // It cannot tell whether an alias is free or a destination banned.
-func (p *Plan) DryRun(ctx context.Context, service link.Service, watcher Watcher) (Summary, error) {
-	if err := p.checkDomain(service); err != nil {
-		return Summary{}, err
-	}
-	check := func(_ context.Context, requests []link.Request) ([]Made, error) {
-		made := make([]Made, len(requests))
-		for i := range requests {
-			made[i] = Made{Status: link.StatusActive, Err: p.check(&requests[i], service.Schemes)}
+func (p *Plan) DryRun(ctx context.Context, watcher Watcher) (Summary, error) {
+	check := func(_ context.Context, b *batch) ([]Made, error) {
+		made := make([]Made, len(b.requests))
+		for i := range b.requests {
+			made[i] = Made{Status: link.StatusActive, Err: p.check(&b.requests[i], p.service.Schemes)}
 		}
 		return made, nil
 	}
-	return p.process(ctx, true, check, func(int, []string) error { return nil }, watcher)
-}
-
-// checkDomain fails once where every row would.
-func (p *Plan) checkDomain(service link.Service) error {
-	if p.options.Domain == "" {
-		return nil
-	}
-	site, err := link.NewSite(service.BaseURL)
-	if err == nil {
-		site.SetDomains(service.Domains)
-		_, err = site.Domain(p.options.Domain)
-	}
-	return err
+	return p.process(ctx, check, func(int, []string) error { return nil }, watcher)
 }
 
 func (p *Plan) check(r *link.Request, schemes link.Schemes) error {
@@ -119,10 +110,10 @@ func (p *Plan) check(r *link.Request, schemes link.Schemes) error {
 	return err
 }
 
-type sender func(context.Context, []link.Request) ([]Made, error)
+type sender func(context.Context, *batch) ([]Made, error)
 
 // process sends the rows in batches, and passes each row's new cells to keep, in order.
-func (p *Plan) process(ctx context.Context, reuses bool, send sender, keep func(row int, cells []string) error, watcher Watcher) (summary Summary, err error) {
+func (p *Plan) process(ctx context.Context, send sender, keep func(row int, cells []string) error, watcher Watcher) (summary Summary, err error) {
 	group, ctx := errgroup.WithContext(ctx)
 	queue := make(chan *batch, inFlight-1)
 	_, aliases := p.layout.columns[fieldAlias]
@@ -134,7 +125,7 @@ func (p *Plan) process(ctx context.Context, reuses bool, send sender, keep func(
 		}
 		group.Go(func() (err error) {
 			if len(b.requests) > 0 {
-				if b.made, err = send(ctx, b.requests); err != nil {
+				if b.made, err = send(ctx, b); err != nil {
 					return err
 				}
 			}
@@ -148,7 +139,7 @@ func (p *Plan) process(ctx context.Context, reuses bool, send sender, keep func(
 	}
 	group.Go(func() error {
 		defer close(queue)
-		return p.batches(reuses, dispatch)
+		return p.batches(dispatch)
 	})
 	group.Go(func() error {
 		for b := range queue {
@@ -177,8 +168,9 @@ func (b *batch) wait(ctx context.Context) error {
 	}
 }
 
-func (p *Plan) batches(reuses bool, dispatch func(*batch) error) error {
+func (p *Plan) batches(dispatch func(*batch) error) error {
 	each := max(len(p.options.Channels), 1)
+	holdings := p.newHoldings()
 	b := &batch{done: make(chan struct{})}
 	for row, err := range p.table.Rows() {
 		if err != nil {
@@ -186,7 +178,7 @@ func (p *Plan) batches(reuses bool, dispatch func(*batch) error) error {
 		} else if !p.isData(row) {
 			continue
 		}
-		requests, err := p.requests(row, reuses)
+		requests, err := p.requests(row)
 		size := 0
 		if err == nil {
 			r := &requests[0]
@@ -194,12 +186,22 @@ func (p *Plan) batches(reuses bool, dispatch func(*batch) error) error {
 				requests, err = nil, errRowTooLong.New(link.MaxTitle)
 			}
 		}
-		b.rows, b.requests, b.bytes = append(b.rows, batchRow{row.Number, err}), append(b.requests, requests...), b.bytes+size*len(requests)
+		b.rows = append(b.rows, batchRow{row.Number, err})
+		b.requests = append(b.requests, requests...)
+		b.holds = holdings.appendRow(b.holds, row)
+		b.requestHolds = append(b.requestHolds, b.holds[len(b.holds)-len(requests):]...)
+		// A request's texts are parts of its row's, and so keep all of that in memory.
+		b.bytes += max(size*len(requests), row.Memory()/2)
 		if (len(b.rows)+1)*each > link.MaxBatch || b.bytes > batchBytes/2 {
 			if err := dispatch(b); err != nil {
 				return err
 			}
-			b = &batch{done: make(chan struct{}), requests: make([]link.Request, 0, len(b.requests))}
+			b = &batch{
+				done:         make(chan struct{}),
+				requests:     make([]link.Request, 0, len(b.requests)),
+				holds:        make([]held, 0, len(b.holds)),
+				requestHolds: make([]held, 0, len(b.requests)),
+			}
 		}
 	}
 	return dispatch(b)
@@ -207,46 +209,53 @@ func (p *Plan) batches(reuses bool, dispatch func(*batch) error) error {
 
 // outcome returns a row's new cells: a short URL for each channel, and an error.
 func (p *Plan) outcome(row batchRow, b *batch, summary *Summary, watcher Watcher) []string {
-	cells := make([]string, max(len(p.options.Channels), 1)+1)
+	channels := len(p.results.links)
+	cells := make([]string, channels+1)
+	holds := b.holds[:channels]
+	b.holds = b.holds[channels:]
 	failure := row.err
-	for i := 0; row.err == nil && i < len(cells)-1; i++ {
+	var notes []fault.Note
+	for i := 0; row.err == nil && i < channels; i++ {
 		made := b.made[0]
-		switch b.made = b.made[1:]; {
+		b.made = b.made[1:]
+		switch {
 		case made.Err != nil:
 			failure = made.Err
+			continue
 		case made.Status != link.StatusActive:
 			failure = errEarlierLinkStopped.New(made.ShortURL, string(made.Status))
+			continue
 		case made.Reused:
-			cells[i] = made.ShortURL
 			summary.Reused++
 		default:
-			cells[i] = made.ShortURL
 			summary.Made++
 		}
+		cells[i] = made.ShortURL
+		if had := holds[i].shortURL; made.differs {
+			notes = append(notes, noteLinkKept.New(had))
+		} else if had != "" && made.ShortURL != "" && had != made.ShortURL {
+			notes = append(notes, noteLinkChanged.New(had, made.ShortURL))
+		}
 	}
-	if summary.Rows++; failure != nil {
+	summary.Rows++
+	if len(notes) > 0 {
+		watcher.remark(Remark{Row: row.number, Notes: notes})
+	}
+	if failure != nil {
 		summary.Failed++
-		cells[len(cells)-1] = cause(failure)
-		watcher.remark(Remark{Row: row.number, Text: cause(failure), Failed: true})
+		why := withLostLinks(fault.Explain(failure), holds, cells)
+		cells[channels] = why.Error()
+		watcher.remark(Remark{Row: row.number, Err: why})
 	}
 	return cells
 }
 
-// newHeadings names the added columns so that none repeats a heading.
-func (p *Plan) newHeadings(failures bool) (names []string) {
-	for _, channel := range p.options.Channels {
-		names = append(names, "short_url_"+channel)
-	}
-	if len(names) < 2 {
-		names = []string{"short_url"}
-	}
-	if failures {
-		names = append(names, "error")
-	}
-	for i, name := range names {
-		for n := 2; headingIndex(p.layout.header, names[i]) >= 0; n++ {
-			names[i] = fmt.Sprintf("%s_%d", name, n)
+// withLostLinks has a row's error name the links that are gone from its cells.
+func withLostLinks(why *fault.Error, holds []held, cells []string) *fault.Error {
+	for i, had := range holds {
+		if had.shortURL != "" && cells[i] == "" && !strings.Contains(why.Error(), had.shortURL) {
+			why = errRowHadLink.New(why, had.shortURL)
 		}
 	}
-	return names
+	return why
 }

@@ -139,17 +139,20 @@ func TestMendingOneRowLeavesTheKeysOfOthers(t *testing.T) {
 
 func TestARunWaitsOutRateLimitsButNotALongOutage(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		plan, err := NewPlan(fileOf("in.csv", customers), BulkOptions{}, today)
+		backend := new(recorder)
+		plan, err := NewPlan(t.Context(), backend, fileOf("in.csv", customers), BulkOptions{}, today)
 		must(t, err)
 		defer plan.Close()
 		limited := fault.Received{Reason: fault.RateLimited}.Err().After(time.Hour)
 		away := fault.Received{Reason: fault.Unavailable}.Err().After(40 * time.Second)
 		start := time.Now()
-		summary, err := plan.Run(t.Context(), &recorder{refusals: []error{limited, limited, away}}, io.Discard, Watcher{})
+		backend.refusals = []error{limited, limited, away}
+		summary, err := plan.Run(t.Context(), io.Discard, Watcher{})
 		if err != nil || summary.Made != 2 || time.Since(start) < 2*time.Hour {
 			t.Errorf("after %v the run gave %+v, %v", time.Since(start), summary, err)
 		}
-		if _, err := plan.Run(t.Context(), &recorder{refusals: []error{away, away, away}}, io.Discard, Watcher{}); !fault.Is(err, fault.Unavailable) {
+		backend.refusals = []error{away, away, away}
+		if _, err := plan.Run(t.Context(), io.Discard, Watcher{}); !fault.Is(err, fault.Unavailable) {
 			t.Errorf("a long outage gave %v", err)
 		}
 	})

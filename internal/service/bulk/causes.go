@@ -20,13 +20,29 @@ var (
 	errRowTooLong    = fault.Define1[int]("row-too-long", fault.InvalidField,
 		"the row is too long: a URL has at most 32 KiB, and a title {maxTitle} characters")
 	errEarlierLinkStopped = fault.Define2[string, string]("earlier-link-stopped", fault.InvalidField,
-		"an earlier run made {shortURL} for this row, and it is now {status}; a new --campaign makes new links")
+		"this row has the link {shortURL} from earlier, and it is now {status}; a new --campaign makes new links")
+	errRowHadLink = fault.Define2[*fault.Error, string]("row-had-link", fault.InvalidField,
+		"{why}; an earlier run gave it {shortURL:200}")
+	errSeveralURLs = fault.Define1[string]("several-urls", fault.InvalidField,
+		"the cell holds more than one URL ({text:80q}); give each a row of its own")
+	errPlaceholder = fault.Define1[string]("placeholder-for-url", fault.InvalidField,
+		"{text:40q} is not a URL; if it is meant as one, start it with https://")
+	errHyperlinkDiffers = fault.Define2[string, string]("hyperlink-differs", fault.InvalidField,
+		"the cell shows {shown:300} but links to {target:300}; remove its hyperlink, or mend one of the two")
+	errAmbiguousHeader = fault.Define1[int]("ambiguous-header", fault.InvalidField,
+		"row {row} could be a header or data; say which with --header or --no-header")
+	errHeaderAndNoHeader = fault.Define("header-and-no-header", fault.InvalidField,
+		"give either --header or --no-header")
+	errColumnIgnored = fault.Define("column-ignored", fault.InvalidField,
+		"--column and --ignore name the same column")
+	errTooManyRows = fault.Define1[int]("too-many-rows", fault.TooLarge,
+		"the file has more than {max} rows; split it")
 	errBadTemplate = fault.Define1[string]("bad-template", fault.InvalidField,
-		"--template must be a URL with columns named in braces, such as {example}")
+		"--template must be a URL, with any columns named in braces, such as {example}")
 	errTemplateCellEmpty = fault.Define1[string]("template-cell-empty", fault.InvalidField,
 		"{column} is empty, and the template needs it")
 	errTemplateCellError = fault.Define2[string, string]("template-cell-error", fault.InvalidField,
-		"{column} is {text}, the error of a formula; mend it")
+		"{column} is {text:40}, the error of a formula; mend it")
 	errTemplateCellRounded = fault.Define2[string, string]("template-cell-rounded", fault.InvalidField,
 		"{column} is {text}, a number that a spreadsheet has rounded; format the column as text and enter it again")
 	errTemplateCellDots = fault.Define1[string]("template-cell-dots", fault.InvalidField,
@@ -44,7 +60,13 @@ var (
 	errRowNotUTF8         = fault.Define("row-not-utf8", fault.InvalidField, "the row is not valid UTF-8")
 	errRecordTooLong      = fault.Define("record-too-long", fault.InvalidField, "the row is far too long for a link")
 	errTwoColumnsForField = fault.Define3[string, string, field]("two-columns-for-field", fault.InvalidField,
-		"both {first} and {second} could be the {field}; rename one")
+		"both {first} and {second} could be the {field}; rename one, or name it in --ignore")
+	errTwoValuesForField = fault.Define2[string, field]("two-values-for-field", fault.InvalidField,
+		"{name:40q} gives another {field} than the link has already; name the wrong one in --ignore")
+	errRestrictionUnreadable = fault.Define2[string, string]("restriction-unreadable", fault.InvalidField,
+		"{name:40} is {text:40q}, which may limit the link and cannot be read; mend it, or name it in --ignore")
+	errDomainMissing = fault.Define1[string]("domain-missing", fault.InvalidField,
+		"it is on {domain:80q}, which is not one of this service's domains; add that, and import again")
 	errRowWiderThanHeader = fault.Define2[int, int]("row-wider-than-header", fault.InvalidField,
 		"the row has {cells} cells and the header has {headings}; put quotes around a cell that holds the separator")
 	errNoSuchColumn = fault.Define3[string, string, string]("no-such-column", fault.InvalidField,

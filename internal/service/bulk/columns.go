@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"duan/internal/lib/fault"
 	"duan/internal/lib/sheet"
 )
 
@@ -34,10 +35,19 @@ type layout struct {
 	start   int
 	columns map[field]int
 	used    []Column
+	// ignored are the columns that the user wants copied and not interpreted.
+	ignored map[int]bool
+	// dataColumn is a column that the links are made from, and width is the most
+	// cells in any of the first rows.
+	dataColumn, width int
+	// unheadedLinks are the columns of this service's links, if there is no header.
+	unheadedLinks []int
+	// doubt is set if the header was a guess.
+	doubt fault.Note
 }
 
 func (l *layout) column(use field, index int) Column {
-	return Column{Use: string(use), Letter: sheet.ColumnName(index), Heading: l.header.Cell(index).Text}
+	return Column{Use: string(use), Letter: sheet.ColumnName(index), Heading: fmt.Sprintf("%.200s", l.header.Cell(index).Text)}
 }
 
 // assign gives a column a meaning, unless another has it already.
@@ -66,14 +76,18 @@ func (l *layout) overflow(table sheet.Table, row *sheet.Row) error {
 
 // sample returns the first rows that are not empty.
 func sample(table sheet.Table) (rows []*sheet.Row, err error) {
+	memory := 0
 	for row, err := range table.Rows() {
 		if err != nil {
 			return nil, err
 		}
-		if row.Width() > 0 {
-			if rows = append(rows, row); len(rows) == sampleRows {
-				break
-			}
+		if row.Width() == 0 {
+			continue
+		}
+		rows = append(rows, row)
+		memory += row.Memory()
+		if len(rows) == sampleRows || memory > sheet.SampleBytes {
+			break
 		}
 	}
 	return rows, nil
@@ -120,15 +134,43 @@ func headingIndex(header *sheet.Row, name string) int {
 func (l *layout) find(flag, name string) (int, error) {
 	if index := headingIndex(l.header, name); index >= 0 {
 		return index, nil
-	} else if n := number(name); n > 0 {
-		return n - 1, nil
+	}
+	if index := placeOf(name); index >= 0 {
+		return index, nil
+	}
+	return 0, missingColumn{errNoSuchColumn.New(flag, name, l.listHeadings())}
+}
+
+// placeOf returns the column that a number or letter names, or -1.
+func placeOf(name string) int {
+	if n := number(name); n > 0 {
+		return n - 1
 	}
 	for index := range 52 {
 		if sheet.ColumnName(index) == name {
-			return index, nil
+			return index
 		}
 	}
-	return 0, missingColumn{errNoSuchColumn.New(flag, name, l.listHeadings())}
+	return -1
+}
+
+// ignore sets aside the named columns, and any others with the same heading.
+func (l *layout) ignore(names []string) error {
+	l.ignored = make(map[int]bool)
+	for _, name := range names {
+		index, err := l.find("--ignore", name)
+		if err != nil {
+			return err
+		}
+		l.ignored[index] = true
+		key := headingKey(name)
+		for other, cell := range l.header.Cells {
+			if key != "" && headingKey(cell.Text) == key {
+				l.ignored[other] = true
+			}
+		}
+	}
+	return nil
 }
 
 func (l *layout) listHeadings() string {
@@ -142,69 +184,14 @@ func (l *layout) listHeadings() string {
 	return "; the headings are " + strings.Join(names, ", ")
 }
 
-func filled(row *sheet.Row) (n int) {
-	for _, c := range row.Cells {
-		if c.Text != "" {
-			n++
-		}
-	}
-	return n
-}
-
-// findHeader returns the header among a sheet's first rows, or an empty row.
-// wanted is the headings that the user has named.
-func findHeader(rows []*sheet.Row, wanted []string) *sheet.Row {
-	// The header comes before the first URL. A title may hold one too, but it
-	// stands alone in its row.
-	widest := 0
-	for _, row := range rows {
-		widest = max(widest, filled(row))
-	}
-	before := rows
-	if first := slices.IndexFunc(rows, func(r *sheet.Row) bool { return r.HasURL() && (filled(r) > 1 || widest == 1) }); first >= 0 {
-		before = rows[:first]
-	}
-	best, bestScore := new(sheet.Row), 0
-	for _, row := range before {
-		score := 0
-		for _, c := range row.Cells {
-			if slices.ContainsFunc(wanted, func(name string) bool { return headingKey(name) == headingKey(c.Text) }) {
-				score += 4
-			} else if bulkField(c.Text) != "" && !sheet.MayBeURL(c.Text) {
-				score += 2
-			}
-		}
-		if score > 0 && filled(row) > 1 {
-			score++ // a title such as "Links" stands alone
-		}
-		if score > bestScore || score == bestScore && score > 0 && widest == 1 && len(before) < len(rows) {
-			best, bestScore = row, score
-		}
-	}
-	if bestScore > 0 && (filled(best) > 1 || widest == 1 || bestScore > 2) {
-		return best
-	}
-	for _, row := range before {
-		// With no known heading, it is the first row that is all words.
-		words := !slices.ContainsFunc(row.Cells, func(c sheet.Cell) bool { return strings.ContainsAny(c.Text, ":/@") || sheet.MayBeURL(c.Text) })
-		if words && widest > 1 && filled(row) > max(1, widest/2) {
-			return row
-		} else if !words && filled(row) > 1 {
-			break
-		}
-	}
-	return best
-}
-
 // findURLs returns the one column that holds destinations. A heading decides
 // between columns that hold URLs, unless it is only one like "Photo URL".
 func (l *layout) findURLs(rows []*sheet.Row) (int, error) {
 	var named, plain, bare []int
-	width := len(l.header.Cells)
-	for _, row := range rows {
-		width = max(width, len(row.Cells))
-	}
-	for index := range width {
+	for index := range l.width {
+		if l.ignored[index] || slices.Contains(l.unheadedLinks, index) {
+			continue
+		}
 		var cells, urls, possible int
 		for _, row := range rows {
 			if text := row.Cell(index).URL(); text != "" && row.Number > l.header.Number {

@@ -12,6 +12,7 @@ import (
 	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/unicode/norm"
 
+	"duan/internal/lib/fault"
 	"duan/internal/lib/sheet"
 )
 
@@ -28,8 +29,17 @@ type dates struct {
 	zone     *time.Location
 	from1904 bool
 	// dayFirst, monthFirst and either are examples of what has been seen.
-	dayFirst, monthFirst, either string
+	dayFirst, monthFirst, either dateExample
 }
+
+type dateExample struct {
+	text string
+	row  int
+}
+
+func (e dateExample) found() bool { return e.row > 0 }
+
+func (e dateExample) String() string { return fmt.Sprintf("%q in row %d", e.text, e.row) }
 
 func newDates(o DateOptions, fallback *time.Location) (d *dates, err error) {
 	d = &dates{order: o.DateOrder, zone: fallback}
@@ -48,12 +58,17 @@ var (
 	clockPart = regexp.MustCompile(`(?i)[t\s,]*(上午|下午)?\s*(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,](\d{1,9}))?)?\s*([ap]\.?m\.?)?\s*(z|utc|gmt|(?:utc|gmt)?\s*[+-][01]\d(?::?[0-5]\d)?)?$`)
 	datePart  = regexp.MustCompile(`^(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?[-/.\s,年]+(\d{1,2}|[a-z]{3,9})(?:st|nd|rd|th)?[-/.\s,月]+(\d{1,4})[日号號.]?$`)
 	compact   = regexp.MustCompile(`^((?:19|20|21)\d\d)(\d\d)(\d\d)$`)
-	weekday   = regexp.MustCompile(`^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+`)
+	// zoneName follows an offset and adds nothing to it, as in "+0800 CST".
+	zoneName = regexp.MustCompile(`(:\d\d(?:\.\d+)?\s*[+-]\d\d:?\d\d)\s+(?:[a-z]{3,5}|[+-]\d{2,4})$`)
+	// unixTime is seconds or milliseconds, from 1973 to 2100 or so.
+	unixTime = regexp.MustCompile(`^(?:([1-9]\d{8}|[1-4]\d{9})(?:\.\d+)?|([1-4]\d{9})\d{3})$`)
+	weekday  = regexp.MustCompile(`^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+`)
 )
 
 // split returns the three parts of a date, and the parts of its time if it has one.
 func split(text string) (date, clock []string) {
 	text = weekday.ReplaceAllString(strings.ToLower(norm.NFKC.String(text)), "")
+	text = zoneName.ReplaceAllString(text, "$1")
 	if clock = clockPart.FindStringSubmatch(text); clock != nil {
 		text = strings.TrimSuffix(text, clock[0])
 	}
@@ -121,8 +136,9 @@ func (d *dates) observe(row int, c sheet.Cell) {
 	if date == nil || plainOrder(date) != "" {
 		return
 	}
-	example := fmt.Sprintf("%q in row %d", c.Text, row)
+	example := dateExample{c.Text, row}
 	switch a, b := number(date[0]), number(date[1]); {
+	case a == 0 && b == 0: // no date in any order, such as MySQL's 0000-00-00
 	case len(date[2]) != 4 || a <= 12 && b <= 12 && a != b:
 		d.either = cmp.Or(d.either, example)
 	case a > 12 && b <= 12:
@@ -133,17 +149,17 @@ func (d *dates) observe(row int, c sheet.Cell) {
 }
 
 // settle decides the order, and returns a note if it was inferred.
-func (d *dates) settle() (note string, err error) {
+func (d *dates) settle() (note fault.Note, err error) {
 	switch {
 	case d.order != "":
-	case d.dayFirst != "" && d.monthFirst != "":
-		return "", errMixedDateOrders.New(d.dayFirst, d.monthFirst)
-	case d.dayFirst != "":
-		d.order, note = "dmy", "Dates have the day first, as "+d.dayFirst+" shows."
-	case d.monthFirst != "":
-		d.order, note = "mdy", "Dates have the month first, as "+d.monthFirst+" shows."
-	case d.either != "":
-		return "", errAmbiguousDate.New(d.either)
+	case d.dayFirst.found() && d.monthFirst.found():
+		return note, errMixedDateOrders.New(d.dayFirst.String(), d.monthFirst.String())
+	case d.dayFirst.found():
+		d.order, note = "dmy", noteDayFirst.New(d.dayFirst.text, d.dayFirst.row)
+	case d.monthFirst.found():
+		d.order, note = "mdy", noteMonthFirst.New(d.monthFirst.text, d.monthFirst.row)
+	case d.either.found():
+		return note, errAmbiguousDate.New(d.either.String())
 	}
 	return note, nil
 }
@@ -158,6 +174,10 @@ func (d *dates) read(c sheet.Cell) (t time.Time, dateOnly bool, err error) {
 	c = unformatted(c)
 	if t, err := time.Parse(time.RFC3339Nano, c.Text); err == nil {
 		return t.UTC(), false, nil
+	}
+	if unix := unixTime.FindStringSubmatch(cmp.Or(c.Value, c.Text)); unix != nil {
+		seconds, err := strconv.ParseInt(unix[1]+unix[2], 10, 64)
+		return time.Unix(seconds, 0).UTC(), false, err
 	}
 	unreadable := errBadDate.New(c.Text)
 	date, clock := split(c.Text)
@@ -203,7 +223,7 @@ func (d *dates) zoneOf(text string) *time.Location {
 // expiry reads when a link stops. A date lasts to its end, and one in the year
 // 9999 is how databases write "never".
 func (d *dates) expiry(c sheet.Cell) (time.Time, error) {
-	if c.Text == "" || strings.EqualFold(c.Text, "never") {
+	if c.Text == "" || strings.EqualFold(c.Text, "never") || isNull(c.Text) {
 		return time.Time{}, nil
 	}
 	t, dateOnly, err := d.read(c)

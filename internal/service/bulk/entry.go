@@ -3,15 +3,16 @@ package bulk
 import (
 	"cmp"
 	"encoding/csv"
-	"fmt"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"golang.org/x/text/unicode/norm"
 
+	"duan/internal/lib/fault"
 	"duan/internal/lib/sheet"
 	"duan/internal/link"
 )
@@ -40,6 +41,8 @@ const (
 	fieldDeleted      field = "deleted"
 	// fieldExactCase is in duan's own exports alone, and so tells them apart.
 	fieldExactCase field = "exactCase"
+	// fieldFormulasMarked is set in a row whose cells csvsafe.Cell has written.
+	fieldFormulasMarked field = "formulasMarked"
 )
 
 // importHeadings names fields in every format: CSV headings, JSON keys and SQL columns.
@@ -55,6 +58,7 @@ var importHeadings = func() headings {
 	for _, f := range []field{
 		fieldDomain, fieldDescription, fieldStatus, fieldOwner, fieldRedirect, fieldForwardQuery, fieldMaxVisits, fieldUsedVisits,
 		fieldVisitRate, fieldHasPassword, fieldPasswordHash, fieldDisabled, fieldBanned, fieldDeleted, fieldExactCase,
+		fieldFormulasMarked,
 	} {
 		h[headingKey(string(f))] = f
 	}
@@ -66,8 +70,18 @@ type entry struct {
 	row   int
 	cells map[field]sheet.Cell
 	// tags is set by formats that have lists.
-	tags []string
-	err  error
+	tags         []string
+	restrictions []restriction
+	// fromShlink is set if the file's form shows that Shlink wrote it.
+	fromShlink bool
+	// memory is the size of a table's row, all of which its cells keep in memory.
+	memory int
+	err    error
+}
+
+func (e *entry) customURLs() []string {
+	urls := strings.FieldsFunc(e.text(fieldCustomURL), func(r rune) bool { return strings.ContainsRune(",;| ", r) })
+	return urls[:min(len(urls), maxCustom+1)]
 }
 
 func (e *entry) text(f field) string { return e.cells[f].Text }
@@ -78,11 +92,13 @@ func (e *entry) own() bool {
 }
 
 // flag reads a yes or a no. Any other word counts as a yes, and is not known.
-func (e *entry) flag(f field) (set, known bool) {
-	switch strings.ToLower(e.text(f)) {
-	case "", "0", "false", "no", "n", "否":
+func (e *entry) flag(f field) (set, known bool) { return readFlag(e.text(f)) }
+
+func readFlag(text string) (set, known bool) {
+	switch strings.ToLower(text) {
+	case "", "0", "false", "f", "no", "n", "否":
 		return false, true
-	case "1", "true", "yes", "y", "是":
+	case "1", "true", "t", "yes", "y", "是":
 		return true, true
 	}
 	return true, false
@@ -109,9 +125,17 @@ func (e *entry) flags(r *link.Record) error {
 
 var groupedNumber = regexp.MustCompile(`^\d{1,3}([,.'’ ]\d{3})+$`)
 
-// count reads a whole number. Since it is whole, 1.234 and 1,234 are the same.
 func (e *entry) count(f field) (int64, error) {
-	text := norm.NFKC.String(cmp.Or(e.cells[f].Value, e.text(f), "0"))
+	n, isNumber := readCount(e.cells[f])
+	if !isNumber {
+		return 0, errCellNotNumber.New(f, e.text(f))
+	}
+	return n, nil
+}
+
+// readCount reads a whole number. Since it is whole, 1.234 and 1,234 are the same.
+func readCount(cell sheet.Cell) (n int64, isNumber bool) {
+	text := norm.NFKC.String(cmp.Or(cell.Value, cell.Text, "0"))
 	if groupedNumber.MatchString(text) {
 		text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r < '0' || r > '9' }), "")
 	} else if n, err := strconv.ParseFloat(text, 64); err == nil && strings.ContainsAny(text, "eE") {
@@ -120,15 +144,13 @@ func (e *entry) count(f field) (int64, error) {
 		text = whole
 	}
 	n, err := strconv.ParseInt(text, 10, 64)
-	if err != nil || n < 0 {
-		return 0, errCellNotNumber.New(f, e.text(f))
-	}
-	return n, nil
+	return n, err == nil && n >= 0
 }
 
 // converter turns entries into records.
 type converter struct {
 	dates *dates
+	now   time.Time
 	// basePath is ours, which a short URL's path loses if it starts with it.
 	basePath string
 }
@@ -161,7 +183,10 @@ func (c *converter) code(e *entry, shortURL string) (string, error) {
 
 // records returns an entry's link, one for each further short URL that it has,
 // and what could not be carried over.
-func (c *converter) records(e *entry) (records []link.Record, notes []string, err error) {
+func (c *converter) records(e *entry) (records []link.Record, notes []fault.Note, err error) {
+	if err := cmp.Or(e.err, checkHyperlink(e.cells[fieldURL]), checkHyperlink(e.cells[fieldShortURL])); err != nil {
+		return nil, nil, err
+	}
 	r := link.Record{
 		ShortURL: e.cells[fieldShortURL].URL(), LongURL: e.cells[fieldURL].URL(), Channel: e.text(fieldChannel),
 		PasswordHash: e.text(fieldPasswordHash),
@@ -190,19 +215,21 @@ func (c *converter) records(e *entry) (records []link.Record, notes []string, er
 	}
 	// One too many is enough for the service to say that it has dropped some.
 	r.Tags = firstTags(r.Tags, link.MaxTags+1)
-	switch status := strings.ToLower(e.text(fieldStatus)); status {
-	case "banned", "blocked":
-		r.Banned = true
-	case "disabled", "inactive", "deactivated", "deleted", "paused", "suspended", "expired":
-		r.Disabled, notes = true, append(notes, "its status was "+status+", so it is disabled")
+	if e.fromShlink {
+		r.ForwardQuery = (r.ForwardQuery || e.text(fieldForwardQuery) == "") && sheet.IsURL(r.LongURL)
 	}
-	if notes, err = c.numbersAndTimes(e, &r, notes); err != nil {
+	if notes, err = c.limits(e, &r); err != nil {
 		return nil, nil, err
 	}
+	history, err := c.history(e, &r)
+	if err != nil {
+		return nil, nil, err
+	}
+	notes = append(notes, history...)
 	if r.Code != "" || e.text(fieldCustomURL) == "" {
 		records, r.Clicks = append(records, r), 0
 	}
-	for custom := range strings.FieldsFuncSeq(e.text(fieldCustomURL), func(r rune) bool { return strings.ContainsRune(",;| ", r) }) {
+	for _, custom := range e.customURLs() {
 		if len(records) == maxCustom {
 			return nil, nil, errTooManyShortURLs.New(maxCustom)
 		}
@@ -212,18 +239,9 @@ func (c *converter) records(e *entry) (records []link.Record, notes []string, er
 	return records, notes, nil
 }
 
-// numbersAndTimes lets a link through without its clicks or creation time, but
-// never without a limit that it had.
-func (c *converter) numbersAndTimes(e *entry, r *link.Record, notes []string) (_ []string, err error) {
-	if r.Clicks, err = e.count(fieldClicks); err != nil {
-		notes = append(notes, fmt.Sprintf("%v, so they are left out", err))
-	}
-	if created := e.cells[fieldCreated]; created.Text != "" {
-		if r.CreatedAt, _, err = c.dates.read(created); err != nil || r.CreatedAt.Year() < 1970 || r.CreatedAt.Year() > 9000 {
-			r.CreatedAt, notes = time.Time{}, append(notes, fmt.Sprintf("the creation time %.40q is not a date, so it is now", created.Text))
-		}
-	}
-	if r.ExpiresAt, err = c.dates.expiry(e.cells[fieldExpires]); err != nil {
+// limits never lets a link through without a limit that it had.
+func (c *converter) limits(e *entry, r *link.Record) (notes []fault.Note, err error) {
+	if r.ExpiresAt, err = c.expiry(e.cells[fieldExpires]); err != nil {
 		return nil, err
 	}
 	if r.MaxVisits, err = e.count(fieldMaxVisits); err != nil {
@@ -234,6 +252,39 @@ func (c *converter) numbersAndTimes(e *entry, r *link.Record, notes []string) (_
 	}
 	if status, _ := e.count(fieldRedirect); link.IsRedirect(int(status)) {
 		r.Redirect = int(status)
+	}
+	notes = append(notes, applyStatus(r, e.text(fieldStatus)))
+	for _, rule := range e.restrictions {
+		note, err := c.restrict(r, rule)
+		if err != nil {
+			return nil, err
+		}
+		notes = append(notes, note)
+	}
+	return slices.DeleteFunc(notes, fault.Note.IsZero), nil
+}
+
+// history lets a link through without its clicks or creation time, unless the
+// clicks count against a limit.
+func (c *converter) history(e *entry, r *link.Record) (notes []fault.Note, err error) {
+	r.Clicks, err = e.count(fieldClicks)
+	if r.MaxVisits > 0 && !e.own() && e.text(fieldUsedVisits) == "" {
+		r.UsedVisits = r.Clicks
+		if err != nil {
+			return nil, err
+		}
+	}
+	if err != nil {
+		notes = append(notes, noteClicksLeftOut.New(fault.Explain(err)))
+	}
+	created := e.cells[fieldCreated]
+	if created.Text == "" {
+		return notes, nil
+	}
+	r.CreatedAt, _, err = c.dates.read(created)
+	if err != nil || r.CreatedAt.Year() < 1970 || r.CreatedAt.Year() > 9000 {
+		r.CreatedAt = time.Time{}
+		notes = append(notes, noteCreatedNow.New(created.Text))
 	}
 	return notes, nil
 }

@@ -38,7 +38,7 @@ type Exporter struct {
 
 // The mark makes Excel read the file as UTF-8.
 const csvHeader = "\ufeffshort_url,code,domain,long_url,title,tags,channel,clicks,created_at,owner,expires_at,max_visits,used_visits," +
-	"visit_rate,has_password,redirect,forward_query,disabled,banned,deleted,exact_case\n"
+	"visit_rate,has_password,redirect,forward_query,disabled,banned,deleted,exact_case,formulas_marked\n"
 
 // Write adds links. With none, it still writes a CSV file's header.
 func (e *Exporter) Write(records []link.Record) error {
@@ -77,6 +77,8 @@ func csvRow(r *link.Record) []string {
 		r.ShortURL, r.Code, r.Domain, r.LongURL, r.Title, joinTags(r.Tags), r.Channel, count(r.Clicks), stamp(r.CreatedAt), r.Owner,
 		stamp(r.ExpiresAt), count(r.MaxVisits), count(r.UsedVisits), r.VisitRate, flag(r.HasPassword), strconv.Itoa(r.Redirect),
 		flag(r.ForwardQuery), flag(r.Disabled), flag(r.Banned), flag(r.Deleted), flag(r.ExactCase),
+		// Earlier exports marked only the start of a cell, and must be read so.
+		flag(true),
 	}
 	for i, cell := range row {
 		row[i] = csvsafe.Cell(cell)

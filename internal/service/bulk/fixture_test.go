@@ -33,6 +33,10 @@ type recorder struct {
 
 func (*recorder) Describe(context.Context) (link.Service, error) { return service, nil }
 
+func (*recorder) Lookup(context.Context, string) (link.View, error) {
+	return link.View{}, fault.Received{Reason: fault.Forbidden}.Err()
+}
+
 func (r *recorder) Create(_ context.Context, requests []link.Request) (made []Made, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -85,10 +89,12 @@ type job struct {
 	recorder
 	out  strings.Builder
 	said strings.Builder
+	// notes are those on a whole import.
+	notes string
 }
 
 func (j *job) watcher() Watcher {
-	return Watcher{Remark: func(r Remark) { fmt.Fprintf(&j.said, "row %d: %s\n", r.Row, r.Text) }}
+	return Watcher{Remark: func(r Remark) { fmt.Fprintf(&j.said, "row %d: %s\n", r.Row, r.Text()) }}
 }
 
 // links has a line for each request, with the fields that a sheet can set.
@@ -108,28 +114,29 @@ func (j *job) links() string {
 func bulk(t testing.TB, file sheet.File, o BulkOptions) *job {
 	t.Helper()
 	j := new(job)
-	plan, err := NewPlan(file, o, today)
+	plan, err := NewPlan(t.Context(), j, file, o, today)
 	if err != nil {
 		j.said.WriteString(err.Error())
 		return j
 	}
 	defer plan.Close()
-	j.said.WriteString(strings.Join(plan.Notes, "\n"))
-	_, err = plan.Run(t.Context(), j, &j.out, j.watcher())
+	j.said.WriteString(strings.Join(fault.InEnglish(plan.Notes), "\n"))
+	_, err = plan.Run(t.Context(), &j.out, j.watcher())
 	must(t, err)
 	return j
 }
 
-func load(t testing.TB, text string) *job {
+func load(t testing.TB, text string, ignore ...string) *job {
 	t.Helper()
 	j := new(job)
-	source, err := NewImport(fileOf("links", text), ImportOptions{})
+	source, err := NewImport(t.Context(), j, fileOf("links", text), ImportOptions{Ignore: ignore}, today)
 	if err != nil {
 		j.said.WriteString(err.Error())
 		return j
 	}
 	defer source.Close()
-	_, err = source.Run(t.Context(), j, j.watcher())
+	j.notes = strings.Join(fault.InEnglish(source.Notes), "\n")
+	_, err = source.Run(t.Context(), j.watcher())
 	must(t, err)
 	return j
 }

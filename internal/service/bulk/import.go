@@ -3,19 +3,22 @@ package bulk
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
+	"fmt"
 	"iter"
 	"regexp"
-	"strings"
 	"time"
-	"unicode/utf8"
 
+	"duan/internal/lib/fault"
 	"duan/internal/lib/sheet"
 	"duan/internal/link"
 )
 
 // ImportOptions settle what cannot be told from a file to import.
 type ImportOptions struct {
+	Ignore []string `placeholder:"NAME" help:"Columns or members that are not to be interpreted."`
+
 	sheet.Options `group:"Reading the file"`
 	DateOptions   `group:"Reading the file"`
 }
@@ -32,46 +35,142 @@ type ImportSummary struct {
 // Import is an export that has been read through once and found usable. Nothing
 // has been imported yet. It must be closed.
 type Import struct {
-	// Format says how the file is read, and Notes what else was decided. Only a
-	// table has Columns.
-	Format  string
-	Columns []Column
-	Notes   []string
-	Rows    int
+	Findings
 
-	entries iter.Seq2[*entry, error]
-	table   sheet.Table
-	dates   *dates
+	backend   Backend
+	source    *source
+	entries   iter.Seq2[*entry, error]
+	table     sheet.Table
+	converter converter
+	hosts     *hosts
+	chains    *chains
 }
 
-var sqlStart = regexp.MustCompile(`(?i)^(--|/\*|# |(create|insert|replace|drop|set|lock|start|use) .*[;(\n])`)
+var sqlStart = regexp.MustCompile(`(?i)^(--|/\*|# |(create|insert|replace|drop|set|lock|start|use) .*[;(\r\n])`)
 
 // NewImport recognises a file, and refuses it as a whole if it is damaged or ambiguous.
-func NewImport(file sheet.File, o ImportOptions) (_ *Import, err error) {
-	im := new(Import)
-	if im.dates, err = newDates(o.DateOptions, time.UTC); err != nil {
-		return nil, err
-	}
-	if err := im.recognise(file, o.Options); err != nil {
-		return nil, err
-	}
-	for e, err := range im.entries {
-		if err != nil {
-			im.Close()
-			return nil, err
-		}
-		im.Rows++
-		im.dates.observe(e.row, e.cells[fieldCreated])
-		im.dates.observe(e.row, e.cells[fieldExpires])
-	}
-	note, err := im.dates.settle()
+func NewImport(ctx context.Context, backend Backend, file sheet.File, o ImportOptions, now time.Time) (*Import, error) {
+	dates, err := newDates(o.DateOptions, time.UTC)
 	if err != nil {
+		return nil, err
+	}
+	service, err := backend.Describe(ctx)
+	if err != nil {
+		return nil, err
+	}
+	site, err := siteOf(service)
+	if err != nil {
+		return nil, err
+	}
+	im := &Import{
+		backend:   backend,
+		source:    newSource(o.Ignore),
+		converter: converter{dates: dates, now: now, basePath: service.BasePath},
+		hosts:     &hosts{site: site},
+	}
+	im.chains = &chains{hosts: im.hosts, targets: make(map[link.Ref][]chainLink)}
+	if err := im.recognise(file, o); err != nil {
+		return nil, err
+	}
+	if err := im.survey(ctx); err != nil {
 		im.Close()
 		return nil, err
-	} else if note != "" {
-		im.Notes = append(im.Notes, note)
 	}
 	return im, nil
+}
+
+// survey is the first whole reading.
+func (im *Import) survey(ctx context.Context) error {
+	for e, err := range im.entries {
+		if err != nil {
+			return err
+		}
+		if err := im.countRow(ctx); err != nil {
+			return err
+		}
+		im.observe(e)
+	}
+	order, err := im.converter.dates.settle()
+	if err != nil {
+		return err
+	}
+	im.note(order)
+	im.noteGaps()
+	im.Notes = append(im.Notes, im.hosts.notes()...)
+	return im.collectChains(ctx)
+}
+
+func (im *Import) observe(e *entry) {
+	dates := im.converter.dates
+	dates.observe(e.row, e.cells[fieldCreated])
+	dates.observe(e.row, e.cells[fieldExpires])
+	for _, rule := range e.restrictions {
+		if rule.kind == stopsBefore || rule.kind == stopsAfter {
+			dates.observe(e.row, rule.cell)
+		}
+	}
+	im.hosts.observe(e)
+	im.chains.observe(e.cells[fieldURL].URL())
+	// These fields are known, but not in every link can they be used.
+	if e.text(fieldTitle) != "" && e.text(fieldDescription) != "" {
+		im.source.ignored.add(string(fieldDescription))
+	}
+	if e.text(fieldOwner) != "" && !e.own() {
+		im.source.ignored.add(string(fieldOwner))
+	}
+	if status, err := e.count(fieldRedirect); err != nil || status != 0 && !link.IsRedirect(int(status)) {
+		im.source.ignored.add(string(fieldRedirect))
+	}
+}
+
+// noteGaps says what the file lacks, and what of it is not used.
+func (im *Import) noteGaps() {
+	s := im.source
+	switch {
+	case im.Rows < s.totalLinks:
+		im.note(noteLinksMissing.New(im.Rows, s.totalLinks))
+	case s.totalLinks == 0 && s.pages < s.totalPages:
+		im.note(notePagesMissing.New(s.pages, s.totalPages))
+	case im.Rows == 0:
+		im.note(noteNoLinks.New())
+	}
+	if len(s.ignored.names) > 0 {
+		im.note(noteIgnored.New(s.ignored.String()))
+	}
+	if s.product != "" {
+		im.note(noteLimitsNotInFile.New(string(s.product)))
+	}
+	if s.product == shlink {
+		im.note(noteQueriesForwarded.New())
+	}
+	if others := sheet.OtherSheets(im.table); len(others) > 0 {
+		im.note(noteOtherSheets.New(fmt.Sprintf("%q", others)))
+	}
+}
+
+// collectChains reads the file again, if any of its links point at this service.
+func (im *Import) collectChains(ctx context.Context) error {
+	if len(im.chains.targets) == 0 {
+		return nil
+	}
+	for e, err := range im.entries {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		records, _, _ := im.records(e) // Run reports the rows that give none
+		for i := range records {
+			im.chains.collect(&records[i])
+		}
+	}
+	return nil
+}
+
+// records returns an entry's links, and what could not be carried over.
+func (im *Import) records(e *entry) ([]link.Record, []fault.Note, error) {
+	if err := im.hosts.check(e); err != nil {
+		return nil, nil, err
+	}
+	return im.converter.records(e)
 }
 
 // Close frees what the import holds.
@@ -81,7 +180,7 @@ func (im *Import) Close() {
 	}
 }
 
-func (im *Import) recognise(file sheet.File, o sheet.Options) (err error) {
+func (im *Import) recognise(file sheet.File, o ImportOptions) (err error) {
 	stream := func(read func(*bufio.Reader, func(*entry, error) bool)) iter.Seq2[*entry, error] {
 		return func(yield func(*entry, error) bool) {
 			if text, err := sheet.Decode(file, o.Encoding); err != nil {
@@ -98,123 +197,20 @@ func (im *Import) recognise(file sheet.File, o sheet.Options) (err error) {
 	switch upper := bytes.ToUpper(head); {
 	case len(head) == 0:
 		// YOURLS's plugin writes an empty file when there are no links.
-		im.Format, im.entries = "an empty file", func(func(*entry, error) bool) {}
+		im.Format, im.entries = formatEmpty.New(), func(func(*entry, error) bool) {}
 	case head[0] == '{' || head[0] == '[':
-		im.Format, im.entries = "JSON", stream(readJSON)
+		im.Format, im.entries = formatJSON.New(), stream(im.source.readJSON)
 	case sqlStart.Match(head) && (bytes.Contains(upper, []byte("CREATE TABLE")) || bytes.Contains(upper, []byte(" INTO "))):
-		im.Format, im.entries = "a SQL dump of YOURLS", stream(readDump)
+		im.Format, im.entries = formatDump.New(), stream(im.source.readDump)
 	default:
 		var l *layout
-		if im.table, l, err = openTable(file, o, arrangeImport); err != nil {
+		rows := &tableSource{source: im.source, ignore: o.Ignore}
+		if im.table, l, err = openTable(file, o.Options, rows.arrange); err != nil {
 			return err
 		}
-		im.Format, im.Columns, im.entries = im.table.Describe(), l.used, tableEntries(im.table, l)
-		im.dates.from1904 = sheet.CountsFrom1904(im.table)
+		im.Format, im.Columns, im.entries = im.table.Describe(), l.used, rows.entries(im.table, l)
+		im.Memory = sheet.MemoryOf(im.table)
+		im.converter.dates.from1904 = sheet.CountsFrom1904(im.table)
 	}
-	return nil
-}
-
-// importing is an import under way.
-type importing struct {
-	backend Backend
-	watcher Watcher
-	summary ImportSummary
-
-	// waiting has an item for each record, and for each row that gave none.
-	waiting []pending
-	records []link.Record
-	bytes   int
-}
-
-type pending struct {
-	row   int
-	code  string
-	notes []string
-	err   error
-}
-
-// Run imports the links. It overwrites nothing, so it can be run again.
-func (im *Import) Run(ctx context.Context, backend Backend, watcher Watcher) (ImportSummary, error) {
-	service, err := backend.Describe(ctx)
-	if err != nil {
-		return ImportSummary{}, err
-	}
-	c, run, done := converter{dates: im.dates, basePath: service.BasePath}, &importing{backend: backend, watcher: watcher}, 0
-	for e, err := range im.entries {
-		if err != nil {
-			return run.summary, err
-		}
-		run.add(&c, e)
-		// A row can give a few records, so room is left for them.
-		if done++; len(run.waiting) >= link.MaxBatch-maxCustom || run.bytes > batchBytes {
-			if err := run.flush(ctx); err != nil {
-				return run.summary, err
-			}
-			watcher.progress(done)
-		}
-	}
-	if err = run.flush(ctx); err == nil {
-		watcher.progress(done)
-	}
-	return run.summary, err
-}
-
-// maxCustom is the most short URLs that one row may have.
-const maxCustom = 20
-
-func (run *importing) add(c *converter, e *entry) {
-	records, notes, err := c.records(e)
-	switch {
-	case e.err != nil:
-		err = e.err
-	case err == nil && len(records) == 0:
-		err = errRowWithoutShortURL.New()
-	}
-	size := 0
-	for _, c := range e.cells {
-		if size += len(c.Text); !utf8.ValidString(c.Text) {
-			err = errRowNotUTF8.New()
-		}
-	}
-	if size += len(strings.Join(e.tags, "")); size*len(records) > batchBytes/4 {
-		err = errRecordTooLong.New()
-	}
-	if err != nil {
-		run.waiting = append(run.waiting, pending{row: e.row, code: e.text(fieldCode), err: err})
-		return
-	}
-	for _, r := range records {
-		run.waiting, run.records, run.bytes = append(run.waiting, pending{row: e.row, code: r.Code, notes: notes}), append(run.records, r), run.bytes+size
-	}
-}
-
-func (run *importing) flush(ctx context.Context) (err error) {
-	var results []link.Imported
-	if len(run.records) > 0 {
-		if results, err = persist(ctx, func() ([]link.Imported, error) { return run.backend.Import(ctx, run.records) }); err != nil {
-			return err
-		}
-	}
-	for _, p := range run.waiting {
-		result := link.Imported{Err: p.err}
-		if p.err == nil {
-			result, results = results[0], results[1:]
-		}
-		notes := strings.Join(append(p.notes[:len(p.notes):len(p.notes)], result.Notes...), "; ")
-		switch {
-		case result.Err != nil:
-			run.summary.Failed++
-			run.watcher.remark(Remark{Row: p.row, Code: p.code, Text: cause(result.Err), Failed: true})
-		case result.Unchanged:
-			run.summary.Unchanged++
-		case notes != "":
-			run.summary.Noted++
-			run.watcher.remark(Remark{Row: p.row, Code: p.code, Text: notes})
-			fallthrough
-		default:
-			run.summary.Imported++
-		}
-	}
-	run.waiting, run.records, run.bytes = run.waiting[:0], run.records[:0], 0
 	return nil
 }

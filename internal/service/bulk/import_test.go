@@ -39,7 +39,7 @@ func TestEachFormatIsRecognised(t *testing.T) {
 	}{
 		"Shlink": {`"createdAt","domain","shortCode","shortUrl","longUrl","title","tags","visits"
 "2025-03-01T09:30:00+01:00","x.example","go/%E6%98%A5","https://x.example/go/%E6%98%A5","https://example.org/a","T","one|two",12`,
-			[]link.Record{{Code: "春", ShortURL: "https://x.example/go/%E6%98%A5", LongURL: target, Clicks: 12, CreatedAt: made, Settings: link.Settings{Title: "T", Tags: []string{"one", "two"}}}}},
+			[]link.Record{{Code: "春", ShortURL: "https://x.example/go/%E6%98%A5", LongURL: target, Clicks: 12, CreatedAt: made, Settings: link.Settings{Title: "T", Tags: []string{"one", "two"}, ForwardQuery: true}}}},
 		"Dub": {"Short link,Destination URL,Clicks,Created at,Link ID,Tags,Archived\nhttps://x.example/aB,https://example.org/a,12,2025-03-01T08:30:00.000Z,l1,\"'+one, two\",No",
 			[]link.Record{{Code: "aB", ShortURL: "https://x.example/aB", LongURL: target, Clicks: 12, CreatedAt: made, Settings: link.Settings{Tags: []string{"+one", "two"}}}}},
 		"Bitly": {"Link,Custom Link,Date created,Title,Destination URL,Engagements,Status\nx.example/3a,x.example/sale,2025-03-01 08:30:00,,https://example.org/a,\"1,200\",Active",
@@ -96,7 +96,7 @@ func FuzzDump(f *testing.F) {
 		// Whatever the text is, it stays one value when a dump quotes it.
 		quoted := strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(text)
 		var titles []string
-		readDump(bufio.NewReader(strings.NewReader("INSERT INTO t (keyword,url,title) VALUES ('a','b','"+quoted+"');")), func(e *entry, err error) bool {
+		newSource(nil).readDump(bufio.NewReader(strings.NewReader("INSERT INTO t (keyword,url,title) VALUES ('a','b','"+quoted+"');")), func(e *entry, err error) bool {
 			must(t, err)
 			titles = append(titles, e.text(fieldTitle))
 			return true

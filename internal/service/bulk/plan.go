@@ -1,13 +1,14 @@
 package bulk
 
 import (
-	"crypto/sha256"
-	"encoding/base64"
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"duan/internal/lib/fault"
 	"duan/internal/lib/sheet"
 	"duan/internal/link"
 )
@@ -15,10 +16,13 @@ import (
 // BulkOptions say how a sheet becomes links.
 type BulkOptions struct {
 	Column   string   `help:"The column of URLs, by heading, letter or number."`
-	Template string   `placeholder:"URL" help:"Build each URL from columns, such as 'https://shop.example.com/o?id={order}'."`
+	Template string   `placeholder:"URL" help:"Build each URL from columns, such as 'https://shop.example.com/o?id={order}'. With no braces, each row gets a link of its own to that URL."`
+	Ignore   []string `placeholder:"COLUMN" help:"Columns to copy and not interpret, by heading, letter or number."`
+	Header   bool     `xor:"header" help:"The first row is a header."`
+	NoHeader bool     `xor:"header" help:"The first row is data."`
 	Channels []string `placeholder:"NAME" help:"Make one link for each of these channels."`
 	Distinct bool     `help:"Give identical rows a link each."`
-	Campaign string   `placeholder:"NAME" help:"Rows that reuse does not cover get the same links each time the file is run. A new name here gets them new ones."`
+	Campaign string   `placeholder:"NAME" help:"Rows get the same links each time the file is run. A new name here gets new ones for rows that have a link of their own, or whose link has stopped."`
 
 	Domain    string   `placeholder:"HOST" help:"A short domain other than the default."`
 	Tags      []string `aliases:"tag" placeholder:"TAG" help:"Tags for every link."`
@@ -30,42 +34,65 @@ type BulkOptions struct {
 	DateOptions   `group:"Reading the file"`
 }
 
+// bareTemplate reports whether every row is to get a link to the same URL.
+func (o *BulkOptions) bareTemplate() bool {
+	return o.Template != "" && !strings.Contains(o.Template, "{")
+}
+
 // Plan is a sheet that has been read through once and found usable. Nothing has
 // been made yet. It must be closed.
 type Plan struct {
-	// Format says how the file is read, and Notes what else was decided.
-	Format  string
-	Columns []Column
-	Notes   []string
-	// Rows is how many rows hold data.
-	Rows int
+	Findings
 
 	options  BulkOptions
+	backend  Backend
+	service  link.Service
+	site     *link.Site
+	scratch  string
 	table    sheet.Table
 	layout   *layout
+	results  results
 	template *template
 	dates    *dates
 	now      time.Time
 }
 
 // NewPlan reads a sheet, and refuses it as a whole if it is damaged or ambiguous.
-func NewPlan(file sheet.File, o BulkOptions, now time.Time) (_ *Plan, err error) {
-	p := &Plan{options: o, now: now}
+func NewPlan(ctx context.Context, backend Backend, file sheet.File, o BulkOptions, now time.Time) (_ *Plan, err error) {
+	p := &Plan{options: o, backend: backend, scratch: file.Scratch, now: now}
 	if p.dates, err = newDates(o.DateOptions, now.Location()); err != nil {
 		return nil, err
 	}
 	if err := p.checkOptions(); err != nil {
 		return nil, err
 	}
+	if err := p.describeService(ctx); err != nil {
+		return nil, err
+	}
 	if p.table, p.layout, err = openTable(file, o.Options, p.arrange); err != nil {
 		return nil, err
 	}
-	p.Format, p.Columns, p.dates.from1904 = p.table.Describe(), p.layout.used, sheet.CountsFrom1904(p.table)
-	if err := p.survey(); err != nil {
+	p.Format = p.table.Describe()
+	p.Columns = p.layout.used
+	p.Memory = sheet.MemoryOf(p.table)
+	p.dates.from1904 = sheet.CountsFrom1904(p.table)
+	if err := p.survey(ctx); err != nil {
 		p.Close()
 		return nil, err
 	}
 	return p, nil
+}
+
+// describeService also checks the domain, to fail once where every row would.
+func (p *Plan) describeService(ctx context.Context) (err error) {
+	if p.service, err = p.backend.Describe(ctx); err != nil {
+		return err
+	}
+	if p.site, err = siteOf(p.service); err != nil {
+		return err
+	}
+	_, err = p.site.Domain(p.options.Domain)
+	return err
 }
 
 // Close frees what the plan holds.
@@ -73,7 +100,10 @@ func (p *Plan) Close() { p.table.Close() }
 
 func (p *Plan) checkOptions() (err error) {
 	o := &p.options
-	o.Distinct = o.Distinct || o.Secret || o.MaxVisits > 0
+	o.Distinct = o.Distinct || o.Secret || o.MaxVisits > 0 || o.bareTemplate()
+	if o.Header && o.NoHeader {
+		return errHeaderAndNoHeader.New()
+	}
 	if o.Template != "" && o.Column != "" {
 		return errColumnAndTemplate.New()
 	} else if o.Template != "" {
@@ -109,13 +139,26 @@ func (p *Plan) arrange(table sheet.Table) (*layout, error) {
 	} else if p.options.Column != "" {
 		wanted = []string{p.options.Column}
 	}
-	l := &layout{header: findHeader(rows, wanted), columns: make(map[field]int)}
+	l := &layout{columns: make(map[field]int)}
+	if l.header, l.doubt, err = findHeader(rows, slices.Concat(wanted, p.options.Ignore), &p.options); err != nil {
+		return nil, err
+	}
 	l.start = l.header.Number
+	for _, row := range rows {
+		l.width = max(l.width, len(row.Cells))
+	}
+	if err := l.ignore(p.options.Ignore); err != nil {
+		return nil, err
+	}
+	if l.start == 0 {
+		l.unheadedLinks = slices.DeleteFunc(p.shortURLColumns(rows), func(column int) bool { return l.ignored[column] })
+	}
 	if err := p.arrangeURLs(l, rows); err != nil {
 		return nil, err
 	}
 	for index, c := range l.header.Cells {
 		switch f := bulkField(c.Text); {
+		case l.ignored[index]:
 		case f == "" || f == fieldURL || f == fieldShortURL || f == fieldChannel && len(p.options.Channels) > 0:
 		case f == fieldAlias && len(p.options.Channels) > 1:
 			return nil, errAliasWithChannels.New()
@@ -138,6 +181,10 @@ func (p *Plan) arrangeURLs(l *layout, rows []*sheet.Row) (err error) {
 			}
 			p.template.columns, l.used = append(p.template.columns, index), append(l.used, l.column("template", index))
 		}
+		l.dataColumn = slices.IndexFunc(rows[len(rows)-1].Cells, func(c sheet.Cell) bool { return c.URL() != "" })
+		if len(p.template.columns) > 0 {
+			l.dataColumn = p.template.columns[0]
+		}
 		return nil
 	}
 	var index int
@@ -149,112 +196,90 @@ func (p *Plan) arrangeURLs(l *layout, rows []*sheet.Row) (err error) {
 	if err != nil {
 		return err
 	}
+	if l.ignored[index] {
+		return errColumnIgnored.New()
+	}
+	l.dataColumn = index
 	return l.assign(fieldURL, index)
 }
 
 func (p *Plan) isData(row *sheet.Row) bool { return row.Number > p.layout.start && row.Width() > 0 }
 
-func (p *Plan) survey() error {
-	skipped, doubt := 0, ""
+// eachDataRow reads the sheet through.
+func (p *Plan) eachDataRow(ctx context.Context, visit func(*sheet.Row)) error {
+	for row, err := range p.table.Rows() {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		if p.isData(row) {
+			visit(row)
+		}
+	}
+	return nil
+}
+
+// survey is the first whole reading.
+func (p *Plan) survey(ctx context.Context) error {
+	hasRowsAbove := false
+	var doubt fault.Note
 	for row, err := range p.table.Rows() {
 		if err != nil {
 			return err
 		}
-		if p.isData(row) {
-			if p.Rows++; p.template != nil && doubt == "" {
-				doubt = p.template.doubt(row)
-			}
-			p.dates.observe(row.Number, p.layout.cell(row, fieldExpires))
-		} else if row.Number < p.layout.start && row.Width() > 0 {
-			skipped++
+		if !p.isData(row) {
+			hasRowsAbove = hasRowsAbove || row.Number < p.layout.start && row.Width() > 0
+			continue
+		}
+		if err := p.countRow(ctx); err != nil {
+			return err
+		}
+		if p.template != nil && doubt.IsZero() {
+			doubt = p.template.doubt(row)
+		}
+		p.dates.observe(row.Number, p.layout.cell(row, fieldExpires))
+	}
+	if hasRowsAbove {
+		p.note(noteRowsAboveHeader.New(p.layout.start))
+	}
+	p.note(doubt)
+	p.noteLayout()
+	order, err := p.dates.settle()
+	if err != nil {
+		return err
+	}
+	p.note(order)
+	if err := p.findResults(ctx); err != nil {
+		return err
+	}
+	if cells := sheet.RangeLeftOut(p.table, p.additions(false)); cells != "" {
+		p.note(noteTableNotExtended.New(cells))
+	}
+	return sheet.CheckRoom(p.table, len(p.results.links)+1)
+}
+
+func (p *Plan) noteLayout() {
+	p.note(p.layout.doubt)
+	if others := sheet.OtherSheets(p.table); len(others) > 0 {
+		p.note(noteOtherSheets.New(fmt.Sprintf("%q", others)))
+	}
+	var applied nameList
+	overruled := ""
+	for index, cell := range p.layout.header.Cells {
+		f := bulkField(cell.Text)
+		column, assigned := p.layout.columns[f]
+		if assigned && column == index && f != fieldURL {
+			applied.add(cell.Text)
+		} else if f == fieldChannel && !p.layout.ignored[index] {
+			overruled = cell.Text
 		}
 	}
-	if skipped > 0 {
-		p.Notes = append(p.Notes, fmt.Sprintf("Row %d is the header; the rows above it are left as they are.", p.layout.start))
+	if overruled != "" {
+		p.note(noteChannelsOverrule.New(overruled))
 	}
-	if doubt != "" {
-		p.Notes = append(p.Notes, doubt)
-	}
-	if others := sheet.OtherSheets(p.table); len(others) > 0 {
-		p.Notes = append(p.Notes, fmt.Sprintf("The other sheets, %q, are left as they are; --sheet chooses.", others))
+	if len(applied.names) > 0 {
+		p.note(noteColumnsApplied.New(applied.String()))
 	}
 	if _, dated := p.layout.columns[fieldExpires]; dated {
-		p.Notes = append(p.Notes, fmt.Sprintf("Times that name no zone are in %s, and a date lasts to its end.", p.now.In(p.dates.zone).Format("UTC-07:00")))
+		p.note(noteZone.New(p.now.In(p.dates.zone).Format("UTC-07:00")))
 	}
-	note, err := p.dates.settle()
-	if note != "" {
-		p.Notes = append(p.Notes, note)
-	}
-	return err
-}
-
-// requests returns a row's links, one for each channel. reuses says whether the
-// service hands the same link back for the same request.
-func (p *Plan) requests(row *sheet.Row, reuses bool) (_ []link.Request, err error) {
-	if err := p.layout.overflow(p.table, row); err != nil {
-		return nil, err
-	}
-	o, cell := &p.options, func(f field) sheet.Cell { return p.layout.cell(row, f) }
-	r := link.Request{
-		LongURL: cell(fieldURL).URL(), Alias: cell(fieldAlias).Text, Domain: o.Domain, Channel: cell(fieldChannel).Text, Secret: o.Secret,
-		Settings: link.Settings{Title: strings.Join(strings.Fields(cell(fieldTitle).Text), " "), MaxVisits: o.MaxVisits},
-	}
-	if r.Tags, err = link.CleanTags(slices.Concat(splitTags(cell(fieldTags).Text), o.Tags)); err != nil {
-		return nil, err
-	}
-	if p.template != nil {
-		if r.LongURL, err = p.template.fill(row); err != nil {
-			return nil, err
-		}
-	} else if r.LongURL == "" {
-		return nil, errRowWithoutURL.New()
-	} else if cell(fieldURL).Computed {
-		return nil, errHyperlinkFromFormula.New()
-	}
-	expires := cell(fieldExpires)
-	if _, isLength := link.ParseLength(expires.Text); expires.Text == "" || isLength {
-		if !isLength {
-			expires.Text = o.Expires
-		}
-		r.ExpiresAt, err = link.ParseExpiry(expires.Text, p.now.In(p.dates.zone))
-	} else {
-		r.ExpiresAt, err = p.dates.expiry(expires)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if o.Distinct {
-		r.Reuse = new(false)
-	}
-	requests := slices.Repeat([]link.Request{r}, max(len(o.Channels), 1))
-	// A length such as 7d gives another time at each run, and so another request.
-	length, isLength := link.ParseLength(expires.Text)
-	for i := range requests {
-		if len(o.Channels) > 0 {
-			requests[i].Channel = o.Channels[i]
-		}
-		if !reuses || o.Distinct || isLength {
-			requests[i].IdempotencyKey = p.key(requests[i], length, row)
-		}
-	}
-	return requests, nil
-}
-
-// key is the same for a row at each run. It does not depend on what other rows
-// hold, so that mending one makes no duplicates of the others. Only its place
-// tells a distinct row from its twin, so such a row must not move.
-func (p *Plan) key(r link.Request, length time.Duration, row *sheet.Row) string {
-	if length != 0 {
-		r.ExpiresAt = time.Time{}
-	}
-	hash := sha256.New()
-	fmt.Fprintf(hash, "%q %q %q %q %q %q %q %d %d %d %t", p.options.Campaign, r.LongURL, r.Alias, r.Domain, r.Channel, r.Title, r.Tags,
-		r.ExpiresAt.Unix(), length, r.MaxVisits, r.Secret)
-	if p.options.Distinct {
-		fmt.Fprintf(hash, " %d", row.Number)
-		for _, c := range row.Cells[:row.Width()] {
-			fmt.Fprintf(hash, " %q", c.Text)
-		}
-	}
-	return "bulk " + base64.RawURLEncoding.EncodeToString(hash.Sum(nil)[:18])
 }

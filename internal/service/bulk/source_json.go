@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 	"regexp"
-	"strings"
 
 	"duan/internal/lib/sheet"
 )
@@ -25,17 +24,16 @@ var errStop = errors.New("the caller has had enough")
 
 // jsonReader finds the links in JSON of any of the known shapes.
 type jsonReader struct {
+	*source
 	row int
 	// known is set once something has been seen that has a destination.
 	known bool
 	yield func(*entry, error) bool
-	// fields remembers what each key means.
-	fields map[string]field
 }
 
 // readJSON takes JSON Lines a line at a time, so that a bad line fails alone.
-func readJSON(in *bufio.Reader, yield func(*entry, error) bool) {
-	r := &jsonReader{yield: yield, fields: make(map[string]field)}
+func (s *source) readJSON(in *bufio.Reader, yield func(*entry, error) bool) {
+	r := &jsonReader{source: s, yield: yield}
 	head, _ := in.Peek(maxJSONLine)
 	first, rest, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
 	var err error
@@ -110,6 +108,7 @@ func (r *jsonReader) value(d *json.Decoder, depth int, item bool) error {
 		return r.emit(&entry{err: errJSONNotALink.New()})
 	}
 	e, holder := &entry{cells: make(map[field]sheet.Cell)}, open == json.Delim('[')
+	var object jsonObject
 	for d.More() && err == nil {
 		var key string
 		if open == json.Delim('{') {
@@ -122,16 +121,25 @@ func (r *jsonReader) value(d *json.Decoder, depth int, item bool) error {
 		if open == json.Delim('[') || containers.MatchString(key) {
 			holder, err = true, r.value(d, depth+1, open == json.Delim('['))
 		} else {
-			err = r.member(d, key, e)
+			err = r.member(d, key, e, &object)
 		}
 	}
 	if err == nil {
 		_, err = d.Token()
 	}
 	_, isLink := e.cells[fieldURL]
-	if r.known = r.known || isLink; err != nil || !isLink && (holder || !item && len(e.cells) == 0) {
+	r.known = r.known || isLink
+	if err != nil {
 		return err
 	}
+	if !isLink && (holder || !item && len(e.cells) == 0) {
+		r.countPage(&object)
+		return nil
+	}
+	for _, name := range object.ignored.names {
+		r.ignored.add(name)
+	}
+	e.fromShlink = object.hasMeta && e.text(fieldPath) != ""
 	return r.emit(e)
 }
 
@@ -140,45 +148,5 @@ func (r *jsonReader) emit(e *entry) error {
 	if e.row = r.row; !r.yield(e, nil) {
 		return errStop
 	}
-	return nil
-}
-
-func (r *jsonReader) member(d *json.Decoder, key string, e *entry) error {
-	var raw json.RawMessage
-	if err := d.Decode(&raw); err != nil {
-		return err
-	}
-	f, known := r.fields[key]
-	if !known {
-		if f = importHeadings[headingKey(key)]; len(r.fields) < 1000 {
-			r.fields[key] = f
-		}
-	}
-	var list []string
-	text := string(raw)
-	switch {
-	case key == "meta" && raw[0] == '{': // where Shlink keeps a link's limits
-		var limits struct {
-			ValidUntil string      `json:"validUntil"`
-			MaxVisits  json.Number `json:"maxVisits"`
-		}
-		if json.Unmarshal(raw, &limits) != nil {
-			e.err = errJSONBadMeta.New()
-		} else if limits.ValidUntil != "" || limits.MaxVisits != "" {
-			e.cells[fieldExpires], e.cells[fieldMaxVisits] = sheet.Cell{Text: limits.ValidUntil}, sheet.Cell{Text: limits.MaxVisits.String()}
-		}
-		return nil
-	case f == "" || text == "null" || f == fieldTags && json.Unmarshal(raw, &e.tags) == nil:
-		return nil
-	case f == fieldCustomURL && json.Unmarshal(raw, &list) == nil:
-		text = strings.Join(list, " ")
-	case raw[0] == '{' || raw[0] == '[':
-		e.err = errJSONNotPlain.New(key)
-	case raw[0] == '"':
-		if err := json.Unmarshal(raw, &text); err != nil {
-			return err
-		}
-	}
-	e.cells[f] = sheet.Cell{Text: strings.TrimSpace(text)}
 	return nil
 }

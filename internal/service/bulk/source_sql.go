@@ -14,14 +14,17 @@ import (
 // maxSQLValue bounds what is kept of one value. YOURLS's columns hold 64 KiB.
 const maxSQLValue = 128 << 10
 
+// maxSQLRow bounds all the values of one row, or the columns of one table.
+const maxSQLRow = 2 << 20
+
 // yourlsColumns is the order of YOURLS's table, for a dump that does not give it.
 var yourlsColumns = []string{"keyword", "url", "title", "timestamp", "ip", "clicks"}
 
 // token is a word or name, a string, or one mark of punctuation.
 type token struct {
 	text string
-	// kind is 'w' for a word, '`' for a quoted name, '\'' for a string, the mark
-	// itself, or 0 at the end.
+	// kind is 'w' for a word, '`' for a quoted name, '\'' for a string, '"' for
+	// what can be either, the mark itself, or 0 at the end.
 	kind byte
 }
 
@@ -30,6 +33,7 @@ func (t token) is(word string) bool { return t.kind == 'w' && strings.EqualFold(
 // dump reads a MySQL dump as data. Nothing in it is ever run: it only looks for
 // the rows of a table that has YOURLS's columns.
 type dump struct {
+	*source
 	in  *bufio.Reader
 	err error
 	// table and columns are from the last CREATE TABLE.
@@ -104,10 +108,7 @@ func (d *dump) quoted(quote byte) token {
 			d.fail("a quote is never closed")
 			return token{}
 		case b == quote && !d.ahead(string(quote)):
-			if quote == '`' {
-				return token{string(text), '`'}
-			}
-			return token{string(text), '\''}
+			return token{string(text), quote}
 		case b == quote:
 			_, _ = d.byte()
 		case b == '\\' && quote != '`':
@@ -130,18 +131,29 @@ func (d *dump) fail(why string) {
 
 // name skips the words before a table's name, and returns it and what follows.
 func (d *dump) name() (name string, after token) {
-	for after = d.next(); after.kind == 'w' && !after.is("values") && !after.is("value") || after.kind == '`' || after.kind == '.'; after = d.next() {
-		name = after.text
+	for {
+		after = d.next()
+		switch {
+		case after.is("values") || after.is("value"):
+			return name, after
+		case after.kind == 'w' || after.kind == '`' || after.kind == '"':
+			name = after.text
+		case after.kind != '.' && after.kind != '[' && after.kind != ']':
+			return name, after
+		}
 	}
-	return name, after
 }
 
 // list reads to the closing bracket, and returns the first and last token of
 // each item: a column's name comes first, and a value after any _binary.
 func (d *dump) list() (first, last []token) {
-	for depth, fresh := 1, true; len(first) < 10_000; {
+	bytes := 0
+	for depth, fresh := 1, true; len(first) < 10_000 && bytes < maxSQLRow; {
 		t := d.next()
+		bytes += len(t.text)
 		switch t.kind {
+		case '[', ']': // these only surround a name
+			continue
 		case 0:
 			d.fail("a bracket is never closed")
 			return nil, nil
@@ -159,7 +171,7 @@ func (d *dump) list() (first, last []token) {
 			last[len(last)-1] = t
 		}
 	}
-	d.fail("a row has too many values")
+	d.fail("a row is too long")
 	return nil, nil
 }
 
@@ -173,8 +185,8 @@ func (d *dump) names() (names []string) {
 	return names
 }
 
-func readDump(in *bufio.Reader, yield func(*entry, error) bool) {
-	d, found := &dump{in: in}, false
+func (s *source) readDump(in *bufio.Reader, yield func(*entry, error) bool) {
+	d, found := &dump{source: s, in: in}, false
 	for t := d.next(); t.kind != 0 && d.err == nil; t = d.next() {
 		if t.is("create") {
 			if name, after := d.name(); after.kind == '(' {
@@ -219,7 +231,7 @@ func (d *dump) insert(yield func(*entry, error) bool) bool {
 		if d.err != nil {
 			return true
 		}
-		if d.row++; !yield(sqlEntry(d.row, columns, values), nil) {
+		if d.row++; !yield(d.entry(columns, values), nil) {
 			return false
 		}
 		end := d.next()
@@ -230,8 +242,8 @@ func (d *dump) insert(yield func(*entry, error) bool) bool {
 	return true
 }
 
-func sqlEntry(row int, columns []string, values []token) *entry {
-	e := &entry{row: row, cells: make(map[field]sheet.Cell)}
+func (d *dump) entry(columns []string, values []token) *entry {
+	e := &entry{row: d.row, cells: make(map[field]sheet.Cell)}
 	if len(values) != len(columns) {
 		e.err = errDumpRowWidth.New(len(values), len(columns))
 		return e
@@ -242,8 +254,8 @@ func sqlEntry(row int, columns []string, values []token) *entry {
 				value.text = string(decoded)
 			}
 		}
-		if f := importHeadings[columns[i]]; f != "" && !value.is("null") {
-			e.cells[f] = sheet.Cell{Text: strings.TrimSpace(value.text)}
+		if !value.is("null") {
+			d.set(e, d.meaningOf(columns[i]), sheet.Cell{Text: strings.TrimSpace(value.text)})
 		}
 	}
 	return e

@@ -1,6 +1,7 @@
 package bulk
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -8,61 +9,125 @@ import (
 	"duan/internal/lib/sheet"
 )
 
-// arrangeImport finds the first row that names both a destination and a code.
-func arrangeImport(table sheet.Table) (*layout, error) {
+// tableSource reads links from the rows of a table.
+type tableSource struct {
+	*source
+	ignore []string
+	// columns has what each column of the header means.
+	columns []meaning
+}
+
+// arrange finds the first row that names both a destination and a code.
+func (t *tableSource) arrange(table sheet.Table) (*layout, error) {
 	rows, err := sample(table)
 	if err != nil {
 		return nil, err
 	}
 	for _, row := range rows {
-		fields := make([]field, len(row.Cells))
-		for i, c := range row.Cells {
-			fields[i] = importHeadings[headingKey(c.Text)]
-		}
-		// Beside a plain heading for the short link, "link" is the long one.
-		if bare := headingIndex(row, "link"); bare >= 0 && !slices.Contains(fields, fieldURL) {
-			fields[bare] = fieldURL
-		}
-		has := func(f field) bool { return slices.Contains(fields, f) }
-		if !has(fieldURL) || !slices.ContainsFunc([]field{fieldCode, fieldPath, fieldShortURL, fieldCustomURL}, has) {
+		if !t.readHeader(row) {
 			continue
 		}
-		// "source" is a code in YOURLS's plugin, and elsewhere where clicks came from.
-		if source := headingIndex(row, "source"); source >= 0 && (has(fieldCode) || has(fieldShortURL)) {
-			fields[source] = ""
-		}
 		l := &layout{header: row, start: row.Number, columns: make(map[field]int)}
-		for index, f := range fields {
-			if f == "" {
-				continue
-			} else if err := l.assign(f, index); err != nil {
-				return nil, err
+		if err := l.ignore(t.ignore); err != nil {
+			return nil, err
+		}
+		for index, m := range t.columns {
+			switch {
+			case l.ignored[index]:
+				t.columns[index] = meaning{name: m.name}
+			case m.restriction != 0:
+				l.used = append(l.used, l.column(fieldRestriction, index))
+			case m.field != "":
+				if err := l.assign(m.field, index); err != nil {
+					return nil, err
+				}
 			}
 		}
+		t.product = productOf(row)
 		return l, nil
 	}
 	return nil, missingColumn{errUnknownTable.New()}
 }
 
-func tableEntries(table sheet.Table, l *layout) iter.Seq2[*entry, error] {
+// fieldRestriction is the use that is shown for a column with a restriction.
+const fieldRestriction field = "limit"
+
+// readHeader sets the columns' meanings from a row, and reports whether it is a header.
+func (t *tableSource) readHeader(row *sheet.Row) bool {
+	t.columns = make([]meaning, len(row.Cells))
+	for i, c := range row.Cells {
+		t.columns[i] = t.meaningOf(c.Text)
+		t.columns[i].name = cmp.Or(c.Text, sheet.ColumnName(i))
+	}
+	has := func(f field) bool {
+		return slices.ContainsFunc(t.columns, func(m meaning) bool { return m.field == f })
+	}
+	// Beside a plain heading for the short link, "link" is the long one.
+	if bare := headingIndex(row, "link"); bare >= 0 && !has(fieldURL) {
+		t.columns[bare].field = fieldURL
+	}
+	// "source" is a code in YOURLS's plugin, and elsewhere where clicks came from.
+	if index := headingIndex(row, "source"); index >= 0 && (has(fieldCode) || has(fieldShortURL)) {
+		t.columns[index].field = ""
+	}
+	return has(fieldURL) && slices.ContainsFunc([]field{fieldCode, fieldPath, fieldShortURL, fieldCustomURL}, has)
+}
+
+// productOf knows a program's CSV by its headings.
+func productOf(header *sheet.Row) product {
+	hasAll := func(names ...string) bool {
+		return !slices.ContainsFunc(names, func(name string) bool { return headingIndex(header, name) < 0 })
+	}
+	switch {
+	case hasAll("createdAt", "shortUrl", "longUrl", "tags", "visits"):
+		return shlink
+	case hasAll("Short link", "Destination URL"):
+		return dub
+	}
+	return ""
+}
+
+func (t *tableSource) entries(table sheet.Table, l *layout) iter.Seq2[*entry, error] {
 	return func(yield func(*entry, error) bool) {
 		for row, err := range table.Rows() {
 			if err != nil {
 				yield(nil, err)
 				return
-			} else if row.Number <= l.start || row.Width() == 0 {
+			}
+			if row.Number <= l.start || row.Width() == 0 {
 				continue
 			}
-			e := &entry{row: row.Number, cells: make(map[field]sheet.Cell, len(l.columns)), err: l.overflow(table, row)}
-			for f, index := range l.columns {
-				// duan and Dub both put an apostrophe before what looks like a formula.
-				c := row.Cell(index)
-				c.Text = csvsafe.Restore(c.Text)
-				e.cells[f] = c
-			}
+			e := t.entry(row, l)
+			e.err = cmp.Or(l.overflow(table, row), e.err)
 			if !yield(e, nil) {
 				return
 			}
 		}
 	}
+}
+
+func (t *tableSource) entry(row *sheet.Row, l *layout) *entry {
+	e := &entry{row: row.Number, cells: make(map[field]sheet.Cell, len(l.columns)), fromShlink: t.product == shlink}
+	e.memory = row.Memory()
+	// duan and Dub both put an apostrophe before what looks like a formula.
+	restore := csvsafe.RestoreStart
+	// A spreadsheet may have translated the word, so any but a no is a yes.
+	if marked, _ := readFlag(l.cell(row, fieldFormulasMarked).Text); marked {
+		restore = csvsafe.Restore
+	}
+	for _, index := range l.columns {
+		e.cells[t.columns[index].field] = sheet.Cell{}
+	}
+	for index, cell := range row.Cells {
+		if cell.URL() == "" {
+			continue
+		}
+		if index >= len(t.columns) {
+			t.ignored.add(sheet.ColumnName(index))
+			continue
+		}
+		cell.Text = restore(cell.Text)
+		t.set(e, t.columns[index], cell)
+	}
+	return e
 }

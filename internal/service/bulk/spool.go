@@ -28,8 +28,8 @@ type spooled struct {
 	cells []string
 }
 
-func newSpool() (*spool, error) {
-	file, err := os.CreateTemp("", "duan-bulk-*")
+func newSpool(folder string) (*spool, error) {
+	file, err := os.CreateTemp(folder, "duan-bulk-*")
 	if err != nil {
 		return nil, err
 	}

@@ -1,12 +1,13 @@
 package bulk
 
 import (
-	"fmt"
 	"net/url"
 	"regexp"
 	"strings"
 
+	"duan/internal/lib/fault"
 	"duan/internal/lib/sheet"
+	"duan/internal/link"
 )
 
 // template builds a URL from a row's cells.
@@ -23,7 +24,8 @@ func parseTemplate(text string) (*template, error) {
 	for _, place := range templatePlace.FindAllString(text, -1) {
 		t.names = append(t.names, strings.Trim(place, "{}"))
 	}
-	if len(t.names) == 0 || strings.ContainsAny(strings.Join(t.texts, ""), "{}") || t.texts[0] == "" {
+	isURL := len(t.names) > 0 || strings.Contains(text, ":") || sheet.MayBeURL(text)
+	if !isURL || strings.ContainsAny(strings.Join(t.texts, ""), "{}") || t.texts[0] == "" {
 		return nil, errBadTemplate.New("https://shop.example.com/o?id={order}")
 	}
 	return t, nil
@@ -45,13 +47,13 @@ func templateValue(c sheet.Cell) string {
 
 // doubt returns a note if a value may have been changed by a spreadsheet. It may
 // as well be meant, such as a price, so it is not refused.
-func (t *template) doubt(row *sheet.Row) string {
+func (t *template) doubt(row *sheet.Row) fault.Note {
 	for i, column := range t.columns {
 		if value := templateValue(row.Cell(column)); strings.Trim(value, "0123456789") != "" && dressedNumber.MatchString(value) {
-			return fmt.Sprintf("%s is %q in row %d, and goes into the URL just so. If it is a plain number, save it as one.", t.names[i], value, row.Number)
+			return noteDressedNumber.New(t.names[i], value, row.Number)
 		}
 	}
-	return ""
+	return fault.Note{}
 }
 
 func (t *template) fill(row *sheet.Row) (string, error) {
@@ -69,6 +71,9 @@ func (t *template) fill(row *sheet.Row) (string, error) {
 		default:
 			// A space as %20 is right in a path and in a query alike.
 			built += strings.ReplaceAll(url.QueryEscape(value), "+", "%20") + t.texts[i+1]
+		}
+		if len(built) > 2*link.MaxURL {
+			return "", errRowTooLong.New(link.MaxTitle)
 		}
 	}
 	return built, nil

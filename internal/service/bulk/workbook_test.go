@@ -45,7 +45,7 @@ func TestOrdinaryFormsOfAWorkbookGiveTheSameLinks(t *testing.T) {
 			return errors.Join(f.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: new(true)}), f.SetCellValue(first, "D2", time.Date(2030, 1, 31, 0, 0, 0, 0, time.UTC)))
 		},
 		"a hyperlink": func(f *excelize.File) error {
-			return errors.Join(f.SetCellStr(first, "B2", "example.org"), f.SetCellHyperLink(first, "B2", "https://example.com/a?x=1", "External"))
+			return errors.Join(f.SetCellStr(first, "B2", "example.com"), f.SetCellHyperLink(first, "B2", "https://example.com/a?x=1", "External"))
 		},
 		"a formula": func(f *excelize.File) error {
 			return errors.Join(f.SetCellStr(first, "B3", "Open"), f.SetCellFormula(first, "B3", `HYPERLINK("https://example.com/b","Open")`))

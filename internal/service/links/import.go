@@ -1,6 +1,7 @@
 package links
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,9 +24,7 @@ type arrival struct {
 	result *link.Imported
 }
 
-func (a *arrival) note(format string, args ...any) {
-	a.result.Notes = append(a.result.Notes, fmt.Sprintf(format, args...))
-}
+func (a *arrival) note(note fault.Note) { a.result.Notes = append(a.result.Notes, note) }
 
 // Import stores links under the codes that they have, and answers each record
 // separately and in order. It never changes a link that exists.
@@ -125,7 +124,7 @@ func (s *Service) adopt(ctx context.Context, actor accounts.Actor, a *arrival, n
 		var user accounts.User
 		if user, err = s.Accounts.AddUser(ctx, actor, accounts.NewUser{Name: name}); err == nil {
 			a.Owner = user.ID
-			a.note("its owner %s was added as a member, with no key", user.Name)
+			a.note(noteOwnerAdded.New(user.Name))
 		}
 	}
 	owners[name] = a.Owner
@@ -139,7 +138,9 @@ func (s *Service) readRecord(a *arrival, r *link.Record) (err error) {
 	} else if l.Code, err = link.CleanAlias(r.Code); err != nil {
 		return errCodeNotServable.New(fault.Explain(err)).In("code")
 	}
-	s.place(a, r)
+	if err := s.place(a, r); err != nil {
+		return err
+	}
 	a.ID, a.result.ShortURL = s.keys.ID(l.Ref), s.Site.ShortURL(l.Ref)
 	if l.Alias = !r.ExactCase; l.Alias {
 		a.Fold = store.FoldOf(l.Ref)
@@ -165,35 +166,42 @@ func (s *Service) readRecord(a *arrival, r *link.Record) (err error) {
 		return err
 	}
 	if s.Bans.Match(l) != 0 {
-		a.note("a ban on this service stops it")
+		a.note(noteBannedHere.New())
 	}
 	return l.Set(a.fitLabels(r.Settings), s.Redirect)
 }
 
-// place puts a link on its own domain if that is one of ours.
-func (s *Service) place(a *arrival, r *link.Record) {
-	host := r.Domain
-	if clean, err := link.CleanURL(r.ShortURL, link.Schemes{"http", "https"}); err == nil && host == "" {
+// place puts a link on its own domain if that is one of ours. An export names a
+// further domain twice. Such a link is refused if the domain is missing, since it
+// could take, for good, the code of a link on the default one.
+func (s *Service) place(a *arrival, r *link.Record) (err error) {
+	host := ""
+	if clean, err := link.CleanURL(r.ShortURL, link.Schemes{"http", "https"}); err == nil {
 		host = link.SplitURL(clean).Host
 	}
-	var err error
-	if a.Domain, err = s.Site.Domain(host); err != nil && r.Domain != "" {
-		a.note("%.80q is not one of this service's domains, so it is on the default one", r.Domain)
+	a.Domain, err = s.Site.Domain(cmp.Or(r.Domain, host))
+	if err == nil || r.Domain == "" {
+		return nil
 	}
+	if r.Domain == host {
+		return err
+	}
+	a.note(noteOnDefaultDomain.New(r.Domain))
+	return nil
 }
 
 // fitLabels makes a title and tags fit, since neither is worth losing a link for.
 func (a *arrival) fitLabels(given link.Settings) link.Settings {
 	fitted := given
-	fitted.Title = a.fit("its title", given.Title, link.MaxTitle)
+	fitted.Title = a.fit(given.Title, link.MaxTitle, noteTitleCut)
 	fitted.Tags = nil
 	for _, tag := range given.Tags {
-		tag = a.fit("a tag", tag, link.MaxLabel)
+		tag = a.fit(tag, link.MaxLabel, noteTagCut)
 		if tag == "" || slices.Contains(fitted.Tags, tag) {
 			continue
 		}
 		if len(fitted.Tags) == link.MaxTags {
-			a.note("only its first %d tags were kept", link.MaxTags)
+			a.note(noteTagsDropped.New(link.MaxTags))
 			break
 		}
 		fitted.Tags = append(fitted.Tags, tag)
@@ -202,7 +210,7 @@ func (a *arrival) fitLabels(given link.Settings) link.Settings {
 }
 
 // fit returns text as one line of at most limit characters.
-func (a *arrival) fit(what, text string, limit int) string {
+func (a *arrival) fit(text string, limit int, cut fault.NoteKind1[int]) string {
 	text = strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {
 			return ' '
@@ -211,7 +219,7 @@ func (a *arrival) fit(what, text string, limit int) string {
 	}, text)
 	line := []rune(strings.TrimSpace(text))
 	if len(line) > limit {
-		a.note("%s was cut to %d characters", what, limit)
+		a.note(cut.New(limit))
 		line = line[:limit]
 	}
 	return strings.TrimSpace(string(line))
@@ -223,7 +231,7 @@ func (a *arrival) restrict(r *link.Record) error {
 	a.PasswordHash = r.PasswordHash
 	if r.Banned {
 		a.Disabled = true
-		a.note("it was banned, so it is disabled")
+		a.note(noteWasBanned.New())
 	}
 	if r.PasswordHash != "" {
 		if err := password.Check(r.PasswordHash); err != nil {
@@ -231,7 +239,7 @@ func (a *arrival) restrict(r *link.Record) error {
 		}
 	} else if r.HasPassword {
 		a.Disabled = true
-		a.note("it had a password that the export lacks, so it is disabled; set one, and enable it")
+		a.note(notePasswordMissing.New())
 	}
 	return nil
 }

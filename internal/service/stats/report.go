@@ -4,7 +4,6 @@ import (
 	"encoding/csv"
 	"io"
 	"strconv"
-	"strings"
 	"time"
 
 	"duan/internal/lib/csvsafe"
@@ -85,16 +84,6 @@ type Ranked struct {
 
 func number(n int64) string { return strconv.FormatInt(n, 10) }
 
-// nameCell guards a name that a visitor may have chosen. Spreadsheets in much of
-// Europe split rows at semicolons, so what follows one would be a cell of its own.
-func nameCell(name string) string {
-	parts := strings.Split(name, ";")
-	for i, part := range parts {
-		parts[i] = csvsafe.Cell(part)
-	}
-	return strings.Join(parts, ";")
-}
-
 // WriteCSV writes the report as rows of section, name and value.
 func (r *Report) WriteCSV(w io.Writer) error {
 	rows := [][]string{
@@ -110,7 +99,7 @@ func (r *Report) WriteCSV(w io.Writer) error {
 	}
 	for _, b := range r.Breakdowns() {
 		for _, s := range b.Shares {
-			rows = append(rows, []string{b.Name, nameCell(s.Name), number(s.Clicks)})
+			rows = append(rows, []string{b.Name, csvsafe.Cell(s.Name), number(s.Clicks)})
 		}
 	}
 	return csv.NewWriter(w).WriteAll(rows)
@@ -121,7 +110,8 @@ func (r *Ranking) WriteCSV(w io.Writer) error {
 	rows := [][]string{{"short_url", "long_url", "title", "channel", "clicks", "bots"}}
 	for _, l := range r.Links {
 		rows = append(rows, []string{
-			l.Link.ShortURL, l.Link.LongURL, csvsafe.Cell(l.Link.Title), csvsafe.Cell(l.Link.Channel), number(l.Clicks), number(l.Bots),
+			l.Link.ShortURL, csvsafe.Cell(l.Link.LongURL), csvsafe.Cell(l.Link.Title), csvsafe.Cell(l.Link.Channel),
+			number(l.Clicks), number(l.Bots),
 		})
 	}
 	return csv.NewWriter(w).WriteAll(rows)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/service/accounts"
 	"duan/internal/service/bulk"
@@ -76,7 +77,7 @@ func (a *API) importLinks(ctx context.Context, actor accounts.Actor, in *body[Im
 		if r.Err != nil {
 			out.Results[i].Error = ProblemOf(r.Err)
 		} else {
-			out.Results[i] = ImportResult{ShortURL: r.ShortURL, Unchanged: r.Unchanged, Notes: r.Notes}
+			out.Results[i] = ImportResult{ShortURL: r.ShortURL, Unchanged: r.Unchanged, Notes: fault.InEnglish(r.Notes)}
 		}
 	}
 	return answer(out, err)

@@ -55,7 +55,9 @@ func (d *Dashboard) takeFile(rq *request) (string, error) {
 
 type jobData struct {
 	jobs.Job
-	Channels, Tags     string
+	Channels, Tags, Ignore string
+	// Header is "yes", "no", or empty if the file is to show it.
+	Header             string
 	Encodings, Domains []string
 }
 
@@ -65,7 +67,16 @@ func (d *Dashboard) jobPage(rq *request) error {
 		return err
 	}
 	o := &job.Options
-	return show(rq, "job", "files", jobData{job, strings.Join(o.Channels, ", "), strings.Join(o.Tags, ", "), sheet.Encodings(), d.Site.Domains()})
+	data := jobData{
+		Job: job, Encodings: sheet.Encodings(), Domains: d.Site.Domains(),
+		Channels: strings.Join(o.Channels, ", "), Tags: strings.Join(o.Tags, ", "), Ignore: strings.Join(o.Ignore, ", "),
+	}
+	if o.Header {
+		data.Header = "yes"
+	} else if o.NoHeader {
+		data.Header = "no"
+	}
+	return show(rq, "job", "files", data)
 }
 
 func (d *Dashboard) changeJob(rq *request) (err error) {
@@ -79,6 +90,7 @@ func (d *Dashboard) changeJob(rq *request) (err error) {
 	default:
 		err = d.Jobs.Read(rq.actor(), id, bulk.BulkOptions{
 			Column: rq.text("column"), Template: rq.text("template"), Channels: rq.list("channels"), Tags: rq.list("tags"),
+			Ignore: rq.list("ignore"), Header: rq.text("header") == "yes", NoHeader: rq.text("header") == "no",
 			Distinct: rq.checked("distinct"), Campaign: rq.text("campaign"), Domain: rq.text("domain"), Expires: rq.text("expires"),
 			Options:     sheet.Options{Encoding: rq.text("encoding"), Separator: rq.text("separator"), Sheet: rq.text("sheet")},
 			DateOptions: bulk.DateOptions{DateOrder: rq.text("dateOrder"), Zone: rq.text("tz")},

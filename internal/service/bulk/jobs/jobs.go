@@ -30,8 +30,8 @@ const (
 	maxOfUser = 5
 	maxJobs   = 100
 	// maxBytes bounds the uploads on disk. Results take about as much again.
-	maxBytes   = 4 << 30
-	maxWorking = 2
+	maxBytes       = 4 << 30
+	maxBytesOfUser = 2 << 30
 	// MaxRemarks is how many remarks a job keeps to show.
 	MaxRemarks = 200
 )
@@ -63,14 +63,14 @@ type Job struct {
 	Kind      Kind
 	State     State
 	CreatedAt time.Time
-	// Options holds only the sheet's and dates' for an import.
+	// Options holds only Ignore, and the sheet's and dates', for an import.
 	Options bulk.BulkOptions
 
-	Format  string
-	Columns []bulk.Column
-	Notes   []string
+	bulk.Findings
 
-	Rows, RowsDone int
+	RowsDone int
+	// Waiting says what last held up a busy job, if anything has.
+	Waiting fault.Note
 	// Made, Existing and Failures are set once it is done.
 	Made, Existing, Failures int
 	Remarks                  []bulk.Remark
@@ -91,12 +91,12 @@ type job struct {
 
 // Manager holds a node's jobs. It is safe for concurrent use.
 type Manager struct {
-	folder  string
-	links   *links.Service
-	log     *slog.Logger
-	now     func() time.Time
-	turns   chan struct{}
-	working sync.WaitGroup
+	folder         string
+	links          *links.Service
+	log            *slog.Logger
+	now            func() time.Time
+	readings, runs *pool
+	working        sync.WaitGroup
 
 	mu    sync.Mutex
 	jobs  []*job
@@ -105,7 +105,10 @@ type Manager struct {
 
 // NewManager returns a manager that keeps its files in folder, which it empties.
 func NewManager(folder string, links *links.Service, log *slog.Logger, now func() time.Time) (*Manager, error) {
-	return &Manager{folder: folder, links: links, log: log, now: now, turns: make(chan struct{}, maxWorking)}, os.RemoveAll(folder)
+	m := &Manager{folder: folder, links: links, log: log, now: now}
+	m.readings = newPool(readingMemory)
+	m.runs = newPool(runningMemory)
+	return m, os.RemoveAll(folder)
 }
 
 // Close stops every job, and removes its files.
@@ -170,6 +173,8 @@ func (c counted) Write(data []byte) (int, error) {
 	switch {
 	case c.j.size+size > sheet.MaxText:
 		err = sheet.TooLarge()
+	case c.m.bytesOf(c.j.owner)+size > maxBytesOfUser:
+		err = errOwnFilesTooLarge.New(maxBytesOfUser >> 20)
 	case c.j.size < 0 || c.m.bytes+size > maxBytes:
 		err = errFull
 	default:
@@ -180,6 +185,16 @@ func (c counted) Write(data []byte) (int, error) {
 		return 0, err
 	}
 	return c.Writer.Write(data)
+}
+
+// bytesOf needs the lock.
+func (m *Manager) bytesOf(owner link.Owner) (bytes int64) {
+	for _, j := range m.jobs {
+		if j.owner == owner {
+			bytes += j.size
+		}
+	}
+	return bytes
 }
 
 // Add takes a file, starts to read it, and returns the job's id.

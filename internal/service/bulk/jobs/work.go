@@ -3,6 +3,7 @@ package jobs
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"slices"
 
@@ -60,6 +61,7 @@ func (w *work) finish(ctx context.Context, err error) {
 		w.m.log.Error("a file could not be worked through", "error", err)
 	}
 	w.m.update(func() {
+		w.j.Waiting = fault.Note{}
 		switch w.j.stop(); {
 		case err != nil:
 			w.j.State, w.j.Err = Failed, fault.Explain(err)
@@ -72,12 +74,6 @@ func (w *work) finish(ctx context.Context, err error) {
 }
 
 func (w *work) do(ctx context.Context) error {
-	select {
-	case w.m.turns <- struct{}{}:
-		defer func() { <-w.m.turns }()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 	input, err := os.Open(w.m.path(w.at.ID, inputFile))
 	if err != nil {
 		return err
@@ -87,16 +83,55 @@ func (w *work) do(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	file := sheet.File{ReaderAt: input, Name: w.at.Name, Size: info.Size()}
+	file := sheet.File{
+		ReaderAt: stoppable{ctx, input}, Name: w.at.Name, Size: info.Size(), Scratch: w.m.path(w.at.ID, ""),
+	}
+	leave, err := w.awaitRoom(ctx, file)
+	if err != nil {
+		return err
+	}
+	defer leave()
 	if w.at.Kind == Import {
 		return w.importLinks(ctx, file)
 	}
 	return w.shorten(ctx, file)
 }
 
-func (w *work) found(format string, columns []bulk.Column, notes []string, rows int) {
-	w.m.update(func() { w.j.Format, w.j.Columns, w.j.Notes, w.j.Rows = format, columns, notes, rows })
+// stoppable is a file that cannot be read once its job has been stopped.
+type stoppable struct {
+	ctx  context.Context
+	file io.ReaderAt
 }
+
+func (s stoppable) ReadAt(data []byte, offset int64) (int, error) {
+	if err := s.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return s.file.ReadAt(data, offset)
+}
+
+// awaitRoom takes the memory that a file needs. Until it has been read, only the
+// most that it could need is known.
+func (w *work) awaitRoom(ctx context.Context, file sheet.File) (leave func(), err error) {
+	bytes := jobMemory + w.at.Memory
+	if w.at.Format.IsZero() {
+		bytes = jobMemory + sheet.MostMemory(file)
+	}
+	room := w.m.runs
+	if w.at.State == Reading {
+		room = w.m.readings
+	}
+	user := w.backend.actor.ID
+	if err := room.enter(ctx, user, bytes, func() { w.waiting(noteQueued.New()) }); err != nil {
+		return nil, err
+	}
+	w.waiting(fault.Note{})
+	return func() { room.leave(user, bytes) }, nil
+}
+
+func (w *work) waiting(why fault.Note) { w.m.update(func() { w.j.Waiting = why }) }
+
+func (w *work) found(findings bulk.Findings) { w.m.update(func() { w.j.Findings = findings }) }
 
 func (w *work) counted(made, existing, failures int) {
 	w.m.update(func() { w.j.Made, w.j.Existing, w.j.Failures = made, existing, failures })
@@ -105,6 +140,7 @@ func (w *work) counted(made, existing, failures int) {
 func (w *work) watcher() bulk.Watcher {
 	return bulk.Watcher{
 		Progress: func(done int) { w.m.update(func() { w.j.RowsDone = done }) },
+		Waiting:  w.waiting,
 		Remark: func(r bulk.Remark) {
 			w.m.update(func() {
 				if len(w.j.Remarks) < MaxRemarks {
@@ -116,33 +152,37 @@ func (w *work) watcher() bulk.Watcher {
 }
 
 func (w *work) shorten(ctx context.Context, file sheet.File) error {
-	plan, err := bulk.NewPlan(file, w.at.Options, w.m.now())
+	plan, err := bulk.NewPlan(ctx, w.backend, file, w.at.Options, w.m.now())
 	if err != nil {
 		return err
 	}
 	defer plan.Close()
-	if w.found(plan.Format, plan.Columns, plan.Notes, plan.Rows); w.at.State == Reading {
+	w.found(plan.Findings)
+	if w.at.State == Reading {
 		return nil
 	}
 	output, err := os.Create(w.m.path(w.at.ID, outputFile))
 	if err != nil {
 		return err
 	}
-	s, err := plan.Run(ctx, w.backend, output, w.watcher())
+	s, err := plan.Run(ctx, output, w.watcher())
 	w.counted(s.Made, s.Reused, s.Failed)
 	return errors.Join(err, output.Close())
 }
 
 func (w *work) importLinks(ctx context.Context, file sheet.File) error {
-	source, err := bulk.NewImport(file, bulk.ImportOptions{Options: w.at.Options.Options, DateOptions: w.at.Options.DateOptions})
+	chosen := w.at.Options
+	options := bulk.ImportOptions{Ignore: chosen.Ignore, Options: chosen.Options, DateOptions: chosen.DateOptions}
+	source, err := bulk.NewImport(ctx, w.backend, file, options, w.m.now())
 	if err != nil {
 		return err
 	}
 	defer source.Close()
-	if w.found(source.Format, source.Columns, source.Notes, source.Rows); w.at.State == Reading {
+	w.found(source.Findings)
+	if w.at.State == Reading {
 		return nil
 	}
-	s, err := source.Run(ctx, w.backend, w.watcher())
+	s, err := source.Run(ctx, w.watcher())
 	w.counted(s.Imported, s.Unchanged, s.Failed)
 	return err
 }
@@ -154,6 +194,10 @@ type backend struct {
 }
 
 func (b backend) Describe(context.Context) (link.Service, error) { return b.m.links.Describe(), nil }
+
+func (b backend) Lookup(ctx context.Context, shortURL string) (link.View, error) {
+	return b.m.links.Lookup(ctx, b.m.links.Accounts.Current(b.actor), shortURL)
+}
 
 func (b backend) Create(ctx context.Context, requests []link.Request) ([]bulk.Made, error) {
 	results, err := b.m.links.Create(ctx, b.m.links.Accounts.Current(b.actor), requests)

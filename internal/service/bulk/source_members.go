@@ -1,0 +1,103 @@
+package bulk
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"duan/internal/lib/sheet"
+)
+
+// jsonObject is what an object says besides a link's fields. Only at its end is
+// it known whether the object was a link, or a page that holds links.
+type jsonObject struct {
+	ignored nameList
+	hasMeta bool
+	// totalLinks and totalPages count what is on all pages.
+	totalLinks, totalPages int
+}
+
+// paging is how YOURLS and Shlink say how many links there are.
+type paging struct {
+	TotalLinks json.Number `json:"total_links"`
+	TotalItems int         `json:"totalItems"`
+	PagesCount int         `json:"pagesCount"`
+}
+
+func (o *jsonObject) readPaging(key string, raw json.RawMessage) {
+	switch key {
+	case "total", "totalCount", "total_count":
+		o.totalLinks = number(strings.Trim(string(raw), `"`))
+	case "pagination", "stats", "meta":
+		var p paging
+		_ = json.Unmarshal(raw, &p) // what cannot be read says nothing of pages
+		o.totalLinks = max(o.totalLinks, number(p.TotalLinks.String()), p.TotalItems)
+		o.totalPages = max(o.totalPages, p.PagesCount)
+	}
+}
+
+func (r *jsonReader) countPage(page *jsonObject) {
+	r.totalLinks = max(r.totalLinks, page.totalLinks)
+	if page.totalPages > 0 {
+		r.totalPages = max(r.totalPages, page.totalPages)
+		r.pages++
+	}
+}
+
+// limitHolders are the members in which a link may keep its limits, as Shlink's do.
+var limitHolders = []string{"meta", "settings", "options", "limits", "restrictions"}
+
+// limitFields are those that are read from such a member.
+var limitFields = []field{fieldExpires, fieldMaxVisits, fieldDisabled, fieldHasPassword}
+
+func (r *jsonReader) member(d *json.Decoder, key string, e *entry, object *jsonObject) error {
+	var raw json.RawMessage
+	if err := d.Decode(&raw); err != nil {
+		return err
+	}
+	object.readPaging(key, raw)
+	var members map[string]json.RawMessage
+	isWanted := raw[0] == '{' && !slices.Contains(r.unwanted, headingKey(key))
+	switch {
+	case isWanted && key == "visitsSummary" && json.Unmarshal(raw, &members) == nil && members["total"] != nil:
+		r.setMember(e, meaning{name: key, field: fieldClicks}, members["total"], object)
+	case isWanted && slices.Contains(limitHolders, key):
+		object.hasMeta = object.hasMeta || key == "meta"
+		if json.Unmarshal(raw, &members) != nil {
+			e.err = errJSONBadMeta.New()
+		}
+		for _, inner := range slices.Sorted(maps.Keys(members)) {
+			m := r.meaningOf(inner)
+			m.name = key + "." + inner
+			if !slices.Contains(limitFields, m.field) {
+				m.field = ""
+			}
+			r.setMember(e, m, members[inner], object)
+		}
+	default:
+		r.setMember(e, r.meaningOf(key), raw, object)
+	}
+	return nil
+}
+
+func (r *jsonReader) setMember(e *entry, m meaning, raw json.RawMessage, object *jsonObject) {
+	var list []string
+	text := string(raw)
+	switch {
+	case text == "null":
+		return
+	case !m.isKnown():
+		object.ignored.add(m.name)
+		return
+	case m.field == fieldTags && json.Unmarshal(raw, &e.tags) == nil:
+		return
+	case m.field == fieldCustomURL && json.Unmarshal(raw, &list) == nil:
+		text = strings.Join(list, " ")
+	case raw[0] == '{' || raw[0] == '[':
+		e.err = errJSONNotPlain.New(m.name)
+	case raw[0] == '"':
+		_ = json.Unmarshal(raw, &text) // the decoder has found it valid
+	}
+	r.set(e, m, sheet.Cell{Text: strings.TrimSpace(text)})
+}
