@@ -45,7 +45,7 @@ var scenarios = []scenario{
 	{"latency", "visits and creates together, at fixed rates", latency},
 	{"size", "starting, redirects, creates, memory and disk at each of -sizes", size},
 	{"fill", "only make the stores of -sizes, in -keep", fill},
-	{"upgrade", "the first redirect after an upgrade from -beside, at each of -sizes and on -stores", upgrade},
+	{"upgrade", "the first redirect after an upgrade from -older, at each of -sizes and on -stores", upgrade},
 	{"mixed", "what grows under visits, creates, exports and backups", mixed},
 	{"design", "the design load, creates and visits together, on a shared store", design},
 	{"reach", "what one node reaches on each shared store", reach},
@@ -113,7 +113,7 @@ func parseFlags() (r rig, chosen []scenario, err error) {
 	flag.StringVar(&r.serverCore, "server-core", "0", "core to pin the servers to, or several, such as 0,1")
 	flag.StringVar(&r.clientCore, "client-core", "1", "core to pin the clients to")
 	flag.StringVar(&r.binary, "binary", "", "a built duan (default: build this checkout)")
-	flag.StringVar(&r.beside, "beside", "", "another built duan, to take turns with in public, main and create, or to upgrade from")
+	flag.StringVar(&r.beside, "beside", "", "another built duan, to take turns with in public, main and create")
 	flag.StringVar(&r.dir, "dir", os.TempDir(), "where to keep the stores; on tmpfs, commits cost nothing")
 	flag.Usage = func() {
 		log.Print("Usage: go run ./bench [flags] [-- flags for duan serve]\n\nScenarios:")

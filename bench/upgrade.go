@@ -4,18 +4,21 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"time"
 )
 
-// upgrade is the scenario that starts on stores which -beside has filled.
+var olderFlag = flag.String("older", "", "a built duan of an earlier format, for upgrade")
+
+// upgrade is the scenario that starts on stores which -older has filled.
 func upgrade(ctx context.Context, r rig) (found report, err error) {
-	if r.beside == "" {
-		return found, errors.New("name the older binary with -beside")
+	if *olderFlag == "" {
+		return found, errors.New("name the older binary with -older")
 	}
 	old := r
-	old.binary = r.beside
+	old.binary = *olderFlag
 	for _, n := range r.sizes {
 		taken, err := upgradeSQLite(ctx, old, r.binary, n, &found)
 		if err != nil {
