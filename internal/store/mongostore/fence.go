@@ -56,12 +56,12 @@ func (s *Store) fenceSteps(cutOffAfter time.Duration) []func(context.Context) er
 	}
 	return []func(context.Context) error{
 		s.freezeOldRecords,
-		s.copyOldRecords,
 		func(ctx context.Context) error {
 			err := s.spoilOldChanges(ctx)
 			cutOff = time.Now().Add(cutOffAfter)
 			return err
 		},
+		s.copyOldRecords,
 		s.spoilOldRecords,
 		move("senders"),
 		func(ctx context.Context) error { return sleep(ctx, time.Until(cutOff)) },
@@ -71,20 +71,23 @@ func (s *Store) fenceSteps(cutOffAfter time.Duration) []func(context.Context) er
 	}
 }
 
-// spoiled is true of a record whose version is fenceNotice, and not a number.
-var spoiled = doc(is("$type", "string"))
+// A record is spoiled by giving it fenceNotice for a version, in place of a number.
+var (
+	spoiled   = doc(is("version", doc(is("$type", "string"))))
+	unspoiled = doc(is("version", doc(is("$type", "number"))))
+)
 
 // freezeOldRecords refuses every write of format 1, once those under way have ended.
 func (s *Store) freezeOldRecords(ctx context.Context) error {
 	return s.db.RunCommand(ctx, doc(
 		is("collMod", "records"),
-		is("validator", doc(is("version", spoiled))),
+		is("validator", spoiled),
 		is("writeConcern", doc(is("w", "majority"))),
 	)).Err()
 }
 
 // copyOldRecords goes by way of a name of its own. Only the first copy can then
-// take the new name, and that one was made before any record was spoiled.
+// take the new name, and that one was made before spoilOldRecords began.
 func (s *Store) copyOldRecords(ctx context.Context) error {
 	done, err := s.hasCollection(ctx, s.records.Name())
 	if err != nil {
@@ -92,7 +95,8 @@ func (s *Store) copyOldRecords(ctx context.Context) error {
 	}
 	if !done {
 		own := "records" + copySuffix + rand.Text()
-		if _, err := s.db.Collection("records").Aggregate(ctx, []bson.D{doc(is("$out", own))}); err != nil {
+		pipeline := []bson.D{doc(is("$match", unspoiled)), doc(is("$out", own))}
+		if _, err := s.db.Collection("records").Aggregate(ctx, pipeline); err != nil {
 			return err
 		}
 		if err := s.rename(ctx, own, s.records.Name()); err != nil {
@@ -111,7 +115,7 @@ func (s *Store) spoilOldChanges(ctx context.Context) error {
 
 func (s *Store) spoilOldRecords(ctx context.Context) error {
 	spoil := doc(is("$set", doc(is("version", fenceNotice))), is("$unset", doc(is("body", ""))))
-	_, err := s.db.Collection("records").UpdateMany(ctx, doc(is("version", doc(is("$not", spoiled)))), spoil)
+	_, err := s.db.Collection("records").UpdateMany(ctx, unspoiled, spoil)
 	return err
 }
 

@@ -125,6 +125,7 @@ func goesOnAfterAKillAtAnyStep(t *testing.T, address string) {
 	}
 	wantOldData(t, s)
 	must(t, second(s.GetRecord(ctx, store.KindSystem, "new")))
+	must(t, second(s.ListRecords(ctx, store.RecordQuery{Kind: store.KindChange, Limit: 1})))
 }
 
 func keepsALinkMadeWhileItsNameIsFree(t *testing.T, address string) {
