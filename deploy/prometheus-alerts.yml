@@ -28,6 +28,11 @@ groups:
         expr: increase(duan_clicks_lost_total[10m]) > 0
         annotations:
           summary: "{{ $labels.instance }} has lost clicks, because its journal or disk is full"
+      - alert: DuanBackupOverdue
+        expr: time() - duan_last_backup_timestamp_seconds > 26 * 3600 # for --backup-every 24h
+        for: 1h
+        annotations:
+          summary: "{{ $labels.instance }} has made no good backup for over a day"
       - alert: DuanRedisFailing
         expr: rate(duan_redis_failures_total[5m]) > 0
         for: 10m
