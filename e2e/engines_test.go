@@ -44,6 +44,7 @@ var features = []func(*testing.T){
 	TestAPasswordGuardsALinkOnBothListeners,
 	TestExactlyMaxVisitsGetThroughAndACrashGivesNoneBack,
 	TestSigningOutEndsOneSessionAndANewPasswordAllOthers,
+	TestAMemberListsAndRevokesTheirOwnKeys,
 }
 
 func nameOf[F any](function F) string {
@@ -73,6 +74,7 @@ func TestEachEngine(t *testing.T) {
 			}
 			for _, test := range []func(*testing.T, string){
 				twoNodesActAsOne, twoNodesWithRedisActAsOne, aCommitWhoseAnswerIsLostMakesOneLink, aNodeThatIsCutOffServesItsCacheAndCatchesUp,
+				aRestoreByTheEnginesOwnToolsRepeatsNoCode,
 				aNodeGives503OnceItsStoreNeedsANewerVersion,
 			} {
 				t.Run(nameOf(test), func(t *testing.T) {
