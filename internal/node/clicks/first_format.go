@@ -31,7 +31,7 @@ const (
 )
 
 // shipFirstFormat cannot read on past damage. It returns about how many clicks that costs.
-func (s *shipper) shipFirstFormat(ctx context.Context, seg segment, file *os.File) (lost int64, err error) {
+func (s *shipper) shipFirstFormat(ctx context.Context, seg segment, file *os.File, sift sieve) (lost int64, err error) {
 	var sound int64
 	err = readFrames(io.NewSectionReader(file, 0, seg.size), func(clicks []byte) error {
 		sound += int64(firstFrameHeader + len(clicks))
@@ -48,11 +48,11 @@ func (s *shipper) shipFirstFormat(ctx context.Context, seg segment, file *os.Fil
 	if len(bytes.Trim(next, "\x00")) > 0 {
 		lost = (unread + usualClickSize - 1) / usualClickSize
 	}
-	return lost, sumSegment(file, s.numbered(ctx, seg.sender, seg.number<<shipmentBits))
+	return lost, sumSegment(file, sift, s.numbered(ctx, seg.sender, seg.number<<shipmentBits))
 }
 
 // sumSegment passes a segment's clicks, summed, to send, a shipment at a time.
-func sumSegment(segment io.Reader, send func([]store.Count) error) error {
+func sumSegment(segment io.Reader, sift sieve, send func([]store.Count) error) error {
 	sums, read := newSums(), 0
 	err := readFrames(segment, func(clicks []byte) error {
 		var c click
@@ -63,7 +63,7 @@ func sumSegment(segment io.Reader, send func([]store.Count) error) error {
 				yield.IfDue()
 			}
 			if sums.add(&c); sums.full() {
-				if err := sums.ship(send); err != nil {
+				if err := sums.ship(sift, send); err != nil {
 					return err
 				}
 				sums = newSums()
@@ -74,7 +74,7 @@ func sumSegment(segment io.Reader, send func([]store.Count) error) error {
 	if err != nil {
 		return err
 	}
-	return sums.ship(send)
+	return sums.ship(sift, send)
 }
 
 // readFrames passes each whole frame of a segment to visit, and stops quietly

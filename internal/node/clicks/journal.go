@@ -33,6 +33,8 @@ type segment struct {
 	size   int64
 	// clicks is known only of the open segment.
 	clicks int64
+	// inherited is set if an earlier run left it.
+	inherited bool
 }
 
 type journal struct {
@@ -64,7 +66,7 @@ func openJournal(folder string, limit int64) (*journal, error) {
 	// The order of names is the order of each sender's numbers.
 	files, err := os.ReadDir(folder)
 	for _, file := range files {
-		s := segment{suffix: filepath.Ext(file.Name())}
+		s := segment{suffix: filepath.Ext(file.Name()), inherited: true}
 		name := strings.TrimSuffix(file.Name(), s.suffix)
 		ours := s.suffix == segmentSuffix || s.suffix == firstSuffix
 		if _, err := fmt.Sscanf(strings.Replace(name, "-", " ", 1), "%s %d", &s.sender, &s.number); !ours || err != nil {

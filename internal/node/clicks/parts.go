@@ -57,7 +57,7 @@ func (s *shipper) agree(ctx context.Context, seg segment, frames []span) ([]part
 	return agreed.Parts, nil
 }
 
-func (s *shipper) shipParts(ctx context.Context, seg segment, file io.ReaderAt) (lost int64, err error) {
+func (s *shipper) shipParts(ctx context.Context, seg segment, file io.ReaderAt, sift sieve) (lost int64, err error) {
 	frames, lost, err := scanSegment(file, seg.size)
 	if err != nil || len(frames) == 0 {
 		return lost, err
@@ -85,7 +85,7 @@ func (s *shipper) shipParts(ctx context.Context, seg segment, file io.ReaderAt) 
 				continue
 			}
 		}
-		if err := sumFrames(file, own, s.numbered(ctx, seg.sender, base)); err != nil {
+		if err := sumFrames(file, own, sift, s.numbered(ctx, seg.sender, base)); err != nil {
 			return 0, err
 		}
 	}

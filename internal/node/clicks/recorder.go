@@ -38,8 +38,10 @@ type Config struct {
 	Folder      string
 	JournalSize int64
 	Counts      Store
-	Log         *slog.Logger
-	Now         func() time.Time
+	// Links is nil if every click is to be shipped.
+	Links *Links
+	Log   *slog.Logger
+	Now   func() time.Time
 }
 
 // Recorder takes clicks and sees that they reach the store. It is safe for
@@ -71,7 +73,7 @@ func Start(config Config) (*Recorder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening the click journal: %w", err)
 	}
-	r := &Recorder{Config: config, shipper: shipper{journal: journal, store: config.Counts}}
+	r := &Recorder{Config: config, shipper: shipper{journal: journal, store: config.Counts, links: config.Links}}
 	r.shipper.onDamage = r.noteDamage
 	r.buffer.reset()
 	r.pending.reset()

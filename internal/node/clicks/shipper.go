@@ -27,6 +27,7 @@ const (
 type shipper struct {
 	journal *journal
 	store   Store
+	links   *Links
 	// onDamage is told of the clicks that a damaged segment has lost.
 	onDamage func(path string, lost int64)
 	// sender and sent are the last shipment that the store acknowledged.
@@ -66,17 +67,22 @@ func (s *shipper) ship(ctx context.Context, seg segment) (lost int64, err error)
 		return 0, err
 	}
 	defer file.Close()
-	if seg.suffix == firstSuffix {
-		return s.shipFirstFormat(ctx, seg, file)
+	sift, err := s.sieveFor(ctx, seg, file)
+	if err != nil {
+		return 0, err
 	}
-	return s.shipParts(ctx, seg, file)
+	if seg.suffix == firstSuffix {
+		return s.shipFirstFormat(ctx, seg, file, sift)
+	}
+	return s.shipParts(ctx, seg, file, sift)
 }
 
 // numbered returns a function that sends a sender's shipments, from the one after number.
 func (s *shipper) numbered(ctx context.Context, sender string, number int64) func([]store.Count) error {
 	return func(counts []store.Count) error {
 		number++
-		if sender == s.sender && number <= s.sent {
+		counts = withoutEmpty(counts)
+		if len(counts) == 0 || sender == s.sender && number <= s.sent {
 			return nil
 		}
 		err := s.send(ctx, store.Shipment{Sender: sender, Number: number, Counts: counts})
@@ -104,14 +110,14 @@ func (s *shipper) send(ctx context.Context, shipment store.Shipment) error {
 func (s *shipper) bypass(ctx context.Context, f *frame) error {
 	shipment := store.Shipment{Sender: rand.Text()}
 	whole := span{start: frameHeader, end: int64(len(f.data))}
-	return sumFrames(bytes.NewReader(f.data), []span{whole}, func(counts []store.Count) error {
+	return sumFrames(bytes.NewReader(f.data), []span{whole}, keepAll, func(counts []store.Count) error {
 		shipment.Number, shipment.Counts = shipment.Number+1, counts
 		return s.store.AddCounts(ctx, shipment)
 	})
 }
 
 // sumFrames passes the clicks of some frames, summed, to send, a shipment at a time.
-func sumFrames(segment io.ReaderAt, frames []span, send func([]store.Count) error) error {
+func sumFrames(segment io.ReaderAt, frames []span, sift sieve, send func([]store.Count) error) error {
 	sums := newSums()
 	var body []byte
 	var c click
@@ -138,11 +144,11 @@ func sumFrames(segment io.ReaderAt, frames []span, send func([]store.Count) erro
 			if !sums.full() {
 				continue
 			}
-			if err := sums.ship(send); err != nil {
+			if err := sums.ship(sift, send); err != nil {
 				return err
 			}
 			sums = newSums()
 		}
 	}
-	return sums.ship(send)
+	return sums.ship(sift, send)
 }

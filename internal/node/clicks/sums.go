@@ -152,7 +152,7 @@ func (s *sums) profile(encoded []byte) [len(profileDimensions)]valueID {
 
 // ship passes the sums to send: the links' in the order of their keys, which
 // keeps the store's writes close together, and then the groups'.
-func (s *sums) ship(send func([]store.Count) error) error {
+func (s *sums) ship(sift sieve, send func([]store.Count) error) error {
 	links := make([]*linkSum, 0, len(s.links))
 	for _, sum := range s.links {
 		links = append(links, sum)
@@ -160,6 +160,9 @@ func (s *sums) ship(send func([]store.Count) error) error {
 	slices.SortFunc(links, func(a, b *linkSum) int {
 		return cmp.Or(cmp.Compare(a.subject, b.subject), cmp.Compare(a.group.quarter, b.group.quarter))
 	})
+	if err := sift(links); err != nil {
+		return err
+	}
 	totals := newGroupSums(s.values)
 	var counts []store.Count
 	for _, sum := range links {

@@ -6,6 +6,7 @@ package stats
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -111,11 +112,9 @@ func (s *Service) Top(ctx context.Context, actor accounts.Actor, group link.Filt
 	if err != nil {
 		return Ranking{}, err
 	}
-	rows := make([]*store.Row, len(top))
-	for i, r := range top {
-		if rows[i], err = s.Store.Get(ctx, r.ID); err != nil {
-			return Ranking{}, err
-		}
+	top, rows, err := s.withLinks(ctx, actor, top)
+	if err != nil {
+		return Ranking{}, err
 	}
 	views, err := s.Links.Views(ctx, rows...)
 	ranking := Ranking{Covered: c.covered(), Links: make([]Ranked, len(views))}
@@ -123,6 +122,27 @@ func (s *Service) Top(ctx context.Context, actor accounts.Actor, group link.Filt
 		ranking.Links[i] = Ranked{Link: view, Clicks: top[i].Clicks, Bots: top[i].Bots}
 	}
 	return ranking, err
+}
+
+// withLinks returns the part of a ranking whose links the actor sees, and those
+// links. A store that format 1 restored can hold the clicks of a link that it has
+// lost, or whose alias someone else has taken since.
+func (s *Service) withLinks(
+	ctx context.Context, actor accounts.Actor, top []store.Ranked,
+) (kept []store.Ranked, rows []*store.Row, err error) {
+	for _, ranked := range top {
+		row, err := s.Store.Get(ctx, ranked.ID)
+		if errors.Is(err, store.ErrNotFound) {
+			continue
+		} else if err != nil {
+			return nil, nil, err
+		}
+		if actor.Sees(row.Owner) {
+			kept = append(kept, ranked)
+			rows = append(rows, row)
+		}
+	}
+	return kept, rows, nil
 }
 
 func (s *Service) rank(ctx context.Context, actor accounts.Actor, group link.Filter, span store.Span, limit int) (top []store.Ranked, err error) {
