@@ -1,7 +1,7 @@
 // Package cluster starts installed programs on loopback, from empty folders: the
 // stores, Valkey, HAProxy and duan's nodes. Each can be stopped, killed and
 // started again at the same address. It serves tests, benchmarks and trying duan
-// out; nothing that it starts asks for a password.
+// out; what it starts asks for no password, unless it is made secure.
 package cluster
 
 import (

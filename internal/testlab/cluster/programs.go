@@ -30,6 +30,8 @@ var (
 	initdb         = program{name: "initdb", source: "Debian's postgresql"}
 	mariadbd       = program{name: "mariadbd", source: "Debian's mariadb-server"}
 	mariadbInstall = program{name: "mariadb-install-db", source: "Debian's mariadb-server"}
+	pgBasebackup   = program{name: "pg_basebackup", source: "Debian's postgresql"}
+	pgbouncer      = program{name: "pgbouncer", source: "Debian's pgbouncer"}
 	haproxy        = program{name: "haproxy", source: "Debian's haproxy"}
 	mysqld         = program{name: "mysqld", source: "conda-forge's mysql-server", impostor: "MariaDB"}
 	mongod         = program{name: "mongod", source: "conda-forge's mongodb"}

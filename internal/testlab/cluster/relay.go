@@ -16,7 +16,7 @@ type Relay struct {
 	// Lost counts the answers that LoseAnswer has dropped.
 	Lost atomic.Int64
 
-	target string
+	target atomic.Pointer[string]
 	// cut is held while nothing may pass.
 	cut     sync.RWMutex
 	restore func()
@@ -36,7 +36,8 @@ func (l *Lab) Relay(store string) (*Relay, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Relay{target: u.Host, restore: func() {}}
+	r := &Relay{restore: func() {}}
+	r.Move(u.Host)
 	u.Host = listener.Addr().String()
 	r.URL = u.String()
 	ctx, stop := context.WithCancel(context.Background())
@@ -55,6 +56,10 @@ func (l *Lab) Relay(store string) (*Relay, error) {
 	return r, nil
 }
 
+// Move sends new connections to another address, as a change of DNS does. Those
+// that are open stay where they are.
+func (r *Relay) Move(address string) { r.target.Store(&address) }
+
 // Cut holds everything back and closes nothing, as a pulled cable does.
 func (r *Relay) Cut() {
 	r.cut.Lock()
@@ -71,7 +76,7 @@ func (r *Relay) LoseAnswer(texts ...string) { r.cue.Store((*cue)(&texts)) }
 
 func (r *Relay) serve(ctx context.Context, client net.Conn) {
 	defer client.Close()
-	server, err := new(net.Dialer).DialContext(ctx, "tcp", r.target)
+	server, err := new(net.Dialer).DialContext(ctx, "tcp", *r.target.Load())
 	if err != nil {
 		return
 	}
