@@ -96,7 +96,7 @@ func (s *Settings) Check() error {
 	if _, err := clientip.ParseProxies(s.TrustedProxies); err != nil {
 		return fmt.Errorf("--trusted-proxies: %w", err)
 	}
-	if _, err := redis.Options(s.Redis); err != nil && s.Redis != "" {
+	if _, err := redis.ParseAddress(s.Redis); err != nil && s.Redis != "" {
 		return fmt.Errorf("--redis: %w", err)
 	}
 	switch {

@@ -20,8 +20,8 @@ import (
 const linkLifetime = 6 * time.Hour
 
 // Each format caches under keys of its own, so that no node believes a link from
-// which an older one has dropped what it does not know. Rates and the counter keep
-// their keys, and so hold through an upgrade.
+// which an older one has dropped what it does not know. Rates and the counter have
+// no format in their keys.
 var (
 	linkKeys = fmt.Sprintf("link%d:", store.Format)
 	memoKeys = fmt.Sprintf("reuse%d:", store.Format)

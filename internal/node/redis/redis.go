@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -46,38 +45,18 @@ type Redis struct {
 	writing sync.WaitGroup
 }
 
-// Options reads the value of --redis.
-func Options(address string) (*redis.UniversalOptions, error) {
-	scheme, rest, _ := strings.Cut(address, "://")
-	scheme, mode, _ := strings.Cut(scheme, "+")
-	address = strings.Replace(scheme, "valkey", "redis", 1) + "://" + rest
-	var u redis.UniversalOptions
-	if o, err := redis.ParseURL(address); mode == "" && err == nil {
-		u = redis.UniversalOptions{Addrs: []string{o.Addr}, DB: o.DB, Username: o.Username, Password: o.Password, TLSConfig: o.TLSConfig}
-	} else if o, err := redis.ParseClusterURL(address); mode == "cluster" && err == nil {
-		u = redis.UniversalOptions{Addrs: o.Addrs, IsClusterMode: true, Username: o.Username, Password: o.Password, TLSConfig: o.TLSConfig}
-	} else if o, err := redis.ParseFailoverURL(address); mode == "sentinel" && err == nil && o.MasterName != "" {
-		u = redis.UniversalOptions{
-			Addrs: o.SentinelAddrs, MasterName: o.MasterName, DB: o.DB, Username: o.Username, Password: o.Password,
-			SentinelUsername: o.SentinelUsername, SentinelPassword: o.SentinelPassword, TLSConfig: o.TLSConfig,
-		}
-	} else {
-		// The address is not repeated, since it may hold a password.
-		return nil, errors.New("write it like redis://HOST:6379, redis+cluster://HOST:6379?addr=HOST2:6379 or redis+sentinel://HOST:26379?master_name=NAME&addr=HOST2:26379")
-	}
-	u.ContextTimeoutEnabled, u.MaxRetries, u.DialerRetries, u.DialTimeout, u.PoolSize = true, 1, 1, time.Second, 32
-	return &u, nil
-}
-
 // Open connects in the background, so that a node starts although Redis is down.
 func Open(address, storeID string, log *slog.Logger) (*Redis, error) {
-	options, err := Options(address)
+	parsed, err := ParseAddress(address)
 	if err != nil {
 		return nil, err
 	}
+	if len(parsed.ignored) > 0 {
+		log.Warn("duan talks only to Redis's masters, and ignores these options", "options", parsed.ignored)
+	}
 	logging.Disable()
 	r := &Redis{
-		client: redis.NewUniversalClient(options), prefix: "duan:" + storeID + ":", log: log,
+		client: parsed.newClient(), prefix: "duan:" + storeID + ":", log: log,
 		complaint: rate.Sometimes{Interval: 30 * time.Second}, later: make(chan func(context.Context, redis.Pipeliner), maxLater),
 	}
 	r.timeout.Store(int64(callTimeout))

@@ -80,6 +80,7 @@ func (s *site) newNode() *node {
 	r.timeout.Store(int64(20 * time.Second))
 	feed, log, err := changelog.NewSharedFeed(s.Context(), s.store, time.Now)
 	must(s.T, err)
+	must(s.T, feed.Follow(s.Context(), changelog.Links, func(context.Context, []string) error { return nil }))
 	stripe := codes.Stripe{Step: 1}
 	leaser, err := codes.NewStoreLeaser(s.Context(), s.store, stripe)
 	must(s.T, err)
@@ -259,7 +260,7 @@ func TestRedisIsNeverTheRecord(t *testing.T) {
 
 func TestAnAddressThatCannotBeReadIsRefusedAndNotRepeated(t *testing.T) {
 	for _, address := range []string{"hunter2", "http://:hunter2@host", "redis+ring://:hunter2@host", "redis+sentinel://:hunter2@host"} {
-		if _, err := Options(address); err == nil || strings.Contains(err.Error(), "hunter2") {
+		if _, err := ParseAddress(address); err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s gave %v", address, err)
 		}
 	}
