@@ -7,7 +7,6 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
-	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
 
 	"duan/internal/link"
 	"duan/internal/store"
@@ -48,14 +47,6 @@ func (d *countDocument) this() bson.D { return doc(is("_id", d.ID), is("subject"
 
 func (s *Store) readParts(ctx context.Context, ids []text) ([]*countDocument, error) {
 	return find[countDocument](ctx, s.counts, doc(in("_id", ids)))
-}
-
-// transact runs work in a transaction of the session in ctx.
-func transact(ctx context.Context, work func(context.Context) error) error {
-	_, err := mongo.SessionFromContext(ctx).WithTransaction(ctx,
-		func(ctx context.Context) (any, error) { return nil, work(ctx) },
-		options.Transaction().SetReadConcern(readconcern.Snapshot()))
-	return err
 }
 
 // AddCounts implements store.Counts.

@@ -195,11 +195,11 @@ func (s *Store) Update(ctx context.Context, row *store.Row) error {
 	if err == nil && result.MatchedCount == 0 {
 		return store.ErrConflict
 	}
-	return err
+	return markPermanent(err)
 }
 
 // UseVisit implements store.Links.
 func (s *Store) UseVisit(ctx context.Context, id store.ID, limit int64) (bool, error) {
 	result, err := s.links.UpdateOne(ctx, doc(is("_id", textOf(id)), is("used", doc(is("$lt", limit)))), doc(is("$inc", doc(is("used", 1)))))
-	return err == nil && result.MatchedCount == 1, err
+	return err == nil && result.MatchedCount == 1, markPermanent(err)
 }

@@ -9,6 +9,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"net"
 	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
@@ -19,6 +20,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/mongo/writeconcern"
 	"go.mongodb.org/mongo-driver/v2/x/mongo/driver/connstring"
 
+	"duan/internal/lib/fault"
 	"duan/internal/store"
 )
 
@@ -50,12 +52,17 @@ func Read(ctx context.Context, address string) (*Store, error) {
 
 func connect(ctx context.Context, address string, prepare func(*Store, context.Context) error) (*Store, error) {
 	parsed, err := connstring.ParseAndValidate(address)
+	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
+		return nil, fmt.Errorf("opening the store: %w", lookup)
+	}
 	if err != nil {
 		// The cause could repeat the address, which may hold a password.
 		return nil, errors.New("the store's URL cannot be read; write it like mongodb://USER:PASSWORD@HOST:27017/DATABASE")
 	}
+	// A replica set can be told that a majority need not have reached its disks.
+	durable := &writeconcern.WriteConcern{W: writeconcern.WCMajority, Journal: new(true)}
 	client, err := mongo.Connect(options.Client().SetServerSelectionTimeout(15 * time.Second).SetMaxPoolSize(32).ApplyURI(address).
-		SetReadPreference(readpref.Primary()).SetReadConcern(readconcern.Majority()).SetWriteConcern(writeconcern.Majority()))
+		SetReadPreference(readpref.Primary()).SetReadConcern(readconcern.Majority()).SetWriteConcern(durable))
 	if err != nil {
 		return nil, fmt.Errorf("opening the store: %w", err)
 	}
@@ -136,19 +143,19 @@ func in[V any](key string, values []V) bson.E {
 // each passes the documents of a query to visit.
 func each[T any](ctx context.Context, cursor *mongo.Cursor, err error, visit func(*T) error) error {
 	if err != nil {
-		return err
+		return markPermanent(err)
 	}
 	defer cursor.Close(ctx)
 	for cursor.Next(ctx) {
 		document := new(T)
 		if err := cursor.Decode(document); err != nil {
-			return err
+			return fault.Permanent(err)
 		}
 		if err := visit(document); err != nil {
 			return err
 		}
 	}
-	return cursor.Err()
+	return markPermanent(cursor.Err())
 }
 
 func find[T any](ctx context.Context, c *mongo.Collection, filter bson.D, opts ...options.Lister[options.FindOptions]) (found []*T, err error) {
@@ -169,12 +176,12 @@ func insertNew[T any](ctx context.Context, c *mongo.Collection, documents []T) (
 	_, err = c.InsertMany(ctx, documents, options.InsertMany().SetOrdered(false))
 	failure, partly := errors.AsType[mongo.BulkWriteException](err)
 	if !partly || failure.WriteConcernError != nil {
-		return nil, err
+		return nil, markPermanent(err)
 	}
 	const duplicateKey = 11000
 	for _, e := range failure.WriteErrors {
 		if e.Code != duplicateKey {
-			return nil, err
+			return nil, markPermanent(err)
 		}
 		taken = append(taken, e.Index)
 	}
@@ -186,5 +193,5 @@ func writeAll(ctx context.Context, c *mongo.Collection, writes []mongo.WriteMode
 		return nil
 	}
 	_, err := c.BulkWrite(ctx, writes, options.BulkWrite().SetOrdered(false))
-	return err
+	return markPermanent(err)
 }

@@ -47,6 +47,7 @@ func TestReplicaSet(t *testing.T) {
 	})
 	t.Run("TakesAShipmentThatADeadNodeLeftOpen", func(t *testing.T) { takesAShipmentThatADeadNodeLeftOpen(t, set.NewStore()) })
 	t.Run("Formats", func(t *testing.T) { testFormats(t, set.NewStore) })
+	t.Run("Connections", func(t *testing.T) { checkConnections(t, set) })
 }
 
 func TestShardedCluster(t *testing.T) {

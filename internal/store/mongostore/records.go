@@ -64,7 +64,7 @@ func (s *Store) PutRecord(ctx context.Context, r store.Record) error {
 	if err == nil && result.MatchedCount == 0 {
 		return store.ErrConflict
 	}
-	return err
+	return markPermanent(err)
 }
 
 // AddRecords implements store.Records.
@@ -76,7 +76,7 @@ func (s *Store) AddRecords(ctx context.Context, records []store.Record) error {
 // DeleteRecords implements store.Records.
 func (s *Store) DeleteRecords(ctx context.Context, kind store.Kind, names ...string) error {
 	_, err := s.records.DeleteMany(ctx, byID(recordIDs(kind, names)))
-	return err
+	return markPermanent(err)
 }
 
 // ListRecords implements store.Records.
