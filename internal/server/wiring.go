@@ -46,6 +46,7 @@ func (n *node) openStore(ctx context.Context) (err error) {
 	if err := store.CheckServable(ctx, n.store); err != nil {
 		return err
 	}
+	n.warnOfUnsafeSettings(ctx)
 	if err := storecopy.CheckWhole(ctx, n.store); err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package sqlstore
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"strings"
 	"time"
 
@@ -54,9 +55,20 @@ func oneLink(ctx context.Context, q querier, query string, a ...any) (*store.Row
 	return found, nil
 }
 
+// findLink believes a miss only from a server that is the primary now. The link
+// may have been made on a new one, in the moments since the old one was last asked.
+func (s *Store) findLink(ctx context.Context, query string, key any) (*store.Row, error) {
+	row, err := oneLink(ctx, s.lookups, query, key)
+	if s.doubtPrimary == nil || !errors.Is(err, store.ErrNotFound) {
+		return row, err
+	}
+	s.doubtPrimary()
+	return oneLink(ctx, s.lookups, query, key)
+}
+
 // Get implements store.Links.
 func (s *Store) Get(ctx context.Context, id store.ID) (*store.Row, error) {
-	return oneLink(ctx, s.lookups, selectLinks+" WHERE l.id = ?", raw(id))
+	return s.findLink(ctx, selectLinks+" WHERE l.id = ?", raw(id))
 }
 
 // GetMany implements store.Links.
@@ -74,7 +86,7 @@ func getLinks(ctx context.Context, q querier, ids []store.ID) ([]*store.Row, err
 
 // ByFold implements store.Links.
 func (s *Store) ByFold(ctx context.Context, fold string) (*store.Row, error) {
-	return oneLink(ctx, s.lookups, selectLinks+" WHERE l.fold = ?", raw(fold))
+	return s.findLink(ctx, selectLinks+" WHERE l.fold = ?", raw(fold))
 }
 
 // ByDigests implements store.Links.

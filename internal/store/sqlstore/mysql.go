@@ -1,21 +1,16 @@
 package sqlstore
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"net/url"
-	"strings"
-	"time"
 
 	"github.com/go-sql-driver/mysql"
 
 	"duan/internal/store"
 )
 
-// OpenMySQL opens the MySQL or MariaDB database at a mysql:// URL, whose query
-// may hold the driver's parameters, such as tls=true.
+// OpenMySQL opens the MySQL or MariaDB database at a mysql:// URL, on whichever of
+// its hosts is writable. The query may hold the driver's parameters.
 func OpenMySQL(ctx context.Context, address string) (*Store, error) {
 	e, err := mysqlEngine(address)
 	if err != nil {
@@ -51,38 +46,40 @@ const (
 	mysqlDeadlock    = 1213
 )
 
+// mysqlIfWritable compares text, since newer MariaDB has made read_only a list of names.
+const mysqlIfWritable = "SELECT 1 FROM DUAL WHERE CONCAT(@@read_only) IN ('0', 'OFF') AND NOT @@innodb_read_only"
+
 func mysqlEngine(address string) (*engine, error) {
-	u, err := url.Parse(address)
-	if err != nil || len(u.Path) < 2 {
-		return nil, errors.New("the store's URL cannot be read; write it like mysql://USER:PASSWORD@HOST:3306/DATABASE")
-	}
-	config, err := mysql.ParseDSN("tcp(" + u.Host + ")/" + strings.TrimPrefix(u.EscapedPath(), "/") + "?" + u.RawQuery)
-	if err != nil {
-		return nil, fmt.Errorf("the store's URL cannot be read: %w", err)
-	}
-	config.User = u.User.Username()
-	config.Passwd, _ = u.User.Password()
-	config.Timeout, config.ReadTimeout = cmp.Or(config.Timeout, connectTimeout), cmp.Or(config.ReadTimeout, time.Minute)
-	// One round trip for a statement, in place of three.
-	config.InterpolateParams, config.ClientFoundRows, config.ParseTime, config.Logger = true, false, true, &mysql.NopLogger{}
-	connector, err := mysql.NewConnector(config)
+	u, err := parseMySQLURL(address)
 	if err != nil {
 		return nil, err
 	}
-	withoutTimeout := config.Clone()
-	withoutTimeout.ReadTimeout = 0
-	unhurried, err := mysql.NewConnector(withoutTimeout)
+	maxConns, err := parseMaxConns(u.maxConns)
+	if err != nil {
+		return nil, err
+	}
+	servers, err := u.servers(false)
+	if err != nil {
+		return nil, err
+	}
+	unhurried, err := u.servers(true)
 	if err != nil {
 		return nil, err
 	}
 	e := &engine{
-		connector: connector, unhurried: unhurried, migrator: mysqlMigrator,
-		session: []string{"SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", "SET SESSION wait_timeout = 20"},
+		connector: &primary{servers: servers, ifWritable: mysqlIfWritable},
+		unhurried: &primary{servers: unhurried, ifWritable: mysqlIfWritable},
+		migrator:  mysqlMigrator,
+		maxConns:  maxConns,
+		schema:    "DATABASE()",
+		session:   []string{"SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED", "SET SESSION wait_timeout = 20"},
 		deadlocked: func(err error) bool {
 			cause, ok := errors.AsType[*mysql.MySQLError](err)
 			return ok && cause.Number == mysqlDeadlock
 		},
 		dialect: dialect{
+			unsafeSettings: "SELECT CONCAT('innodb_flush_log_at_trx_commit = ', @@innodb_flush_log_at_trx_commit)" +
+				" FROM DUAL WHERE @@innodb_flush_log_at_trx_commit IN (0, 2)",
 			insertNew: "INSERT IGNORE INTO ",
 			onClash:   func(string) string { return " ON DUPLICATE KEY UPDATE " },
 			incoming:  func(column string) string { return "VALUES(" + column + ")" },

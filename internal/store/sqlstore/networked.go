@@ -6,7 +6,6 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"time"
 
 	"duan/internal/store"
 )
@@ -14,11 +13,16 @@ import (
 // engine is a SQL server that many nodes share.
 type engine struct {
 	dialect
-	connector driver.Connector
+	connector *primary
 	// unhurried, if set, takes the place of connector for migrations, whose
 	// statements must not time out.
-	unhurried driver.Connector
+	unhurried *primary
 	migrator  migrator
+	maxConns  int
+	// schema is an expression for the name of the schema in which tables are made.
+	schema string
+	// checkEncoding, if set, refuses a database that cannot hold all text.
+	checkEncoding func(context.Context, *sql.DB) error
 	// session is run on each new connection. It must see to it that a
 	// transaction whose node has been cut off soon gives up its locks.
 	session []string
@@ -45,20 +49,24 @@ func (e *engine) Connect(ctx context.Context) (driver.Conn, error) {
 // Driver implements driver.Connector.
 func (e *engine) Driver() driver.Driver { return e.connector.Driver() }
 
-func (e *engine) pool(size int) *sql.DB {
-	db := sql.OpenDB(e)
-	db.SetMaxOpenConns(size)
-	db.SetMaxIdleConns(size)
-	db.SetConnMaxIdleTime(10 * time.Second)
-	return db
-}
-
 // open brings the store up to store.Format, and connects to it.
 func (e *engine) open(ctx context.Context) (*Store, error) {
-	if err := e.migrate(ctx, store.Format); err != nil {
+	if err := e.prepare(ctx); err != nil {
 		return nil, fmt.Errorf("opening the store: %w", err)
 	}
 	return e.store(), nil
+}
+
+func (e *engine) prepare(ctx context.Context) error {
+	db := e.pool(1)
+	defer db.Close()
+	if err := e.checkUsable(ctx, db); err != nil {
+		return err
+	}
+	if err := e.migrate(ctx, store.Format); err != nil {
+		return err
+	}
+	return checkTables(ctx, db)
 }
 
 func (e *engine) migrate(ctx context.Context, format int) error {
@@ -71,10 +79,15 @@ func (e *engine) migrate(ctx context.Context, format int) error {
 	return e.migrator.run(ctx, db, format)
 }
 
-// read connects to the store as it is.
+// read connects to the store as it is. A read-only server will do, if none is writable.
 func (e *engine) read(ctx context.Context) (*Store, error) {
 	db := e.pool(1)
 	defer db.Close()
+	if err := db.PingContext(ctx); errors.Is(err, errNotPrimary) {
+		e.connector.acceptReadOnly = true
+	} else if err != nil {
+		return nil, fmt.Errorf("opening the store: %w", err)
+	}
 	format, err := readableFormat(ctx, db)
 	if err != nil {
 		return nil, err
@@ -84,16 +97,15 @@ func (e *engine) read(ctx context.Context) (*Store, error) {
 	return s, nil
 }
 
-// store takes up to 22 connections.
 func (e *engine) store() *Store {
-	lookups, scans, writes := e.pool(12), e.pool(4), e.pool(6)
+	lookups, scans, writes := e.pools()
 	e.lockCounts = "SELECT id FROM duan_counts_lock FOR UPDATE"
 	return &Store{
-		dialect: e.dialect, lookups: e.on(lookups), scans: e.on(scans),
+		dialect: e.dialect, lookups: e.on(lookups), scans: e.on(scans), doubtPrimary: e.connector.doubt,
 		transact: func(ctx context.Context, work func(querier) error) error {
 			for {
 				if err := e.attempt(ctx, writes, work); err == nil || !e.deadlocked(err) {
-					return err
+					return markPermanent(err)
 				}
 			}
 		},

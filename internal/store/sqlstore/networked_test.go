@@ -33,6 +33,7 @@ func TestSQLServers(t *testing.T) {
 				storetest.OpenAtOnce(t, func() (store.Store, error) { return open(t.Context(), address) })
 			})
 			t.Run("Migrations", func(t *testing.T) { sqlstore.CheckMigrations(t, engine, server) })
+			t.Run("Connections", func(t *testing.T) { sqlstore.CheckConnections(t, engine, server) })
 		})
 	}
 }

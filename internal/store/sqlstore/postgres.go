@@ -8,14 +8,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/stdlib"
 )
 
 const connectTimeout = 5 * time.Second
 
-// OpenPostgres opens the PostgreSQL database at a postgres:// URL.
+// OpenPostgres opens the PostgreSQL database at a postgres:// URL, on whichever
+// of its hosts is writable.
 func OpenPostgres(ctx context.Context, address string) (*Store, error) {
 	e, err := postgresEngine(address)
 	if err != nil {
@@ -52,14 +51,24 @@ const (
 )
 
 func postgresEngine(address string) (*engine, error) {
-	config, err := pgx.ParseConfig(address)
+	config, err := parsePostgresURL(address)
 	if err != nil {
-		// The cause would repeat the address, which may hold a password.
-		return nil, errors.New("the store's URL cannot be read; write it like postgres://USER:PASSWORD@HOST:5432/DATABASE")
+		return nil, err
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTimeout)
+	maxConns, err := parseMaxConns(config.RuntimeParams[maxConnsOption])
+	if err != nil {
+		return nil, err
+	}
+	delete(config.RuntimeParams, maxConnsOption)
 	e := &engine{
-		dialect: standardDialect(), connector: stdlib.GetConnector(*config), migrator: postgresMigrator,
+		dialect: standardDialect(), migrator: postgresMigrator, maxConns: maxConns,
+		connector: &primary{
+			servers:    postgresServers(config),
+			ifWritable: "SELECT 1 WHERE current_setting('transaction_read_only') = 'off'",
+		},
+		schema:        "current_schema()",
+		checkEncoding: checkPostgresEncoding,
 		session: []string{
 			"SET idle_in_transaction_session_timeout = '10s'",
 			"SET default_transaction_isolation = 'read committed'",
@@ -67,6 +76,10 @@ func postgresEngine(address string) (*engine, error) {
 			// empty would go on reading all of it.
 			"SET enable_seqscan = off",
 			"SET jit = off",
+			// Every other value waits for the disk, and is kept. Setting it also
+			// shields the session from a later change to the server's default.
+			"SELECT set_config('synchronous_commit'," +
+				" COALESCE(NULLIF(current_setting('synchronous_commit'), 'off'), 'on'), false)",
 		},
 		reword: numberArguments,
 		deadlocked: func(err error) bool {
@@ -75,6 +88,7 @@ func postgresEngine(address string) (*engine, error) {
 		},
 	}
 	e.insertNew, e.skipClashes = "INSERT INTO ", " ON CONFLICT DO NOTHING"
+	e.unsafeSettings = "SELECT 'fsync = off' WHERE current_setting('fsync') = 'off'"
 	return e, nil
 }
 

@@ -19,7 +19,8 @@ import (
 
 const (
 	// A long WAL lets a checkpoint write a page once for many commits.
-	writerPragmas = "_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=cache_size(-32000)" +
+	// Without fullfsync, macOS leaves a commit in the drive's own cache.
+	writerPragmas = "_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=fullfsync(1)&_pragma=cache_size(-32000)" +
 		"&_pragma=wal_autocheckpoint(16000)&_pragma=journal_size_limit(134217728)&_pragma=temp_store(MEMORY)"
 	readerPragmas = "_pragma=query_only(1)&_pragma=cache_size(-4000)"
 	lookupConns   = 4

@@ -73,7 +73,7 @@ func (w *sqliteWriter) transact(ctx context.Context, work func(querier) error) e
 		}
 	}()
 	if err := work(w); err != nil {
-		return err
+		return markPermanent(err)
 	}
 	_, err := w.ExecContext(ctx, "COMMIT")
 	committed = err == nil

@@ -28,6 +28,8 @@ type dialect struct {
 	before func(created, id string, p store.Position) (string, args)
 	// lockCounts makes a transaction the only one that changes counts.
 	lockCounts string
+	// unsafeSettings, if set, is the query for Store.UnsafeSettings.
+	unsafeSettings string
 }
 
 // standardDialect is what SQLite and PostgreSQL have in common.
@@ -50,6 +52,9 @@ type Store struct {
 	// transact runs work in a transaction, perhaps more than once.
 	transact func(ctx context.Context, work func(querier) error) error
 	close    func() error
+	// doubtPrimary, if set, has later queries first check that their server is
+	// still the primary.
+	doubtPrimary func()
 }
 
 var _ store.Store = (*Store)(nil)

@@ -25,7 +25,7 @@ const yieldRows = 32
 func eachRow(ctx context.Context, q querier, query string, a args, scan func(*sql.Rows) error) error {
 	rows, err := q.QueryContext(ctx, query, a...)
 	if err != nil {
-		return err
+		return markPermanent(err)
 	}
 	defer rows.Close()
 	for n := 1; rows.Next(); n++ {
@@ -36,7 +36,7 @@ func eachRow(ctx context.Context, q querier, query string, a args, scan func(*sq
 			return err
 		}
 	}
-	return rows.Err()
+	return markPermanent(rows.Err())
 }
 
 // affected runs a statement and returns how many rows it changed.
