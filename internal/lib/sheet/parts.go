@@ -165,6 +165,9 @@ func walkSidePart(part *zip.File, visit func(*node) error) error {
 func (w *workbook) relations(name string) (map[string]string, error) {
 	targets := make(map[string]string)
 	list := w.find(path.Join(path.Dir(name), "_rels", path.Base(name)+".rels"))
+	if list != nil && list.UncompressedSize64 > maxIndex {
+		return nil, errPartTooLarge.New(list.Name, maxIndex>>20)
+	}
 	err := walk(list, func(n *node) error {
 		relation, found := n.starts("Relationship")
 		if !found {
