@@ -40,6 +40,8 @@ type batch struct {
 type batchRow struct {
 	number int
 	err    error
+	// oddity is a doubt about a row that gets its links all the same.
+	oddity fault.Note
 }
 
 // Run makes the links, and then writes the sheet with them to out. If it is cut
@@ -186,7 +188,11 @@ func (p *Plan) batches(dispatch func(*batch) error) error {
 				requests, err = nil, errRowTooLong.New(link.MaxTitle)
 			}
 		}
-		b.rows = append(b.rows, batchRow{row.Number, err})
+		sent := batchRow{number: row.Number, err: err}
+		if err == nil && p.template != nil {
+			sent.oddity = p.template.oddity(row)
+		}
+		b.rows = append(b.rows, sent)
 		b.requests = append(b.requests, requests...)
 		b.holds = holdings.appendRow(b.holds, row)
 		b.requestHolds = append(b.requestHolds, b.holds[len(b.holds)-len(requests):]...)
@@ -215,6 +221,9 @@ func (p *Plan) outcome(row batchRow, b *batch, summary *Summary, watcher Watcher
 	b.holds = b.holds[channels:]
 	failure := row.err
 	var notes []fault.Note
+	if !row.oddity.IsZero() {
+		notes = append(notes, row.oddity)
+	}
 	for i := 0; row.err == nil && i < channels; i++ {
 		made := b.made[0]
 		b.made = b.made[1:]

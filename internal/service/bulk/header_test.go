@@ -61,6 +61,12 @@ func TestAFirstRowThatCouldBeEitherNeedsAFlag(t *testing.T) {
 	bulk(t, file, BulkOptions{Template: template, NoHeader: true}).wantLinks(t, "example.com/London", "example.com/Paris")
 }
 
+func TestRowsThatAreUnlikeTheOthersAreReportedUnderATemplate(t *testing.T) {
+	text := "name,id\nAnna,1\nBob,NaN\nCy,3\nDi,4\nTotal,8\n"
+	j := bulk(t, fileOf("in.csv", text), BulkOptions{Template: "example.com/{id}"})
+	j.wantSaid(t, `row 3: id is "NaN" where other rows have a number`, `row 6: it starts with "Total"`)
+}
+
 func TestIgnoredColumnsAreCopiedAndNotInterpreted(t *testing.T) {
 	file := fileOf("in.csv", testdata(t, "own-columns.csv"))
 	bulk(t, file, BulkOptions{}).wantSaid(t, `"Title", "Alias", "Expiration date"`, "--ignore")

@@ -44,6 +44,8 @@ type Import struct {
 	converter converter
 	hosts     *hosts
 	chains    *chains
+	// visitsUnknown is set if a link has a limit on visits, and no count of them.
+	visitsUnknown bool
 }
 
 var sqlStart = regexp.MustCompile(`(?i)^(--|/\*|# |(create|insert|replace|drop|set|lock|start|use) .*[;(\r\n])`)
@@ -109,6 +111,7 @@ func (im *Import) observe(e *entry) {
 			dates.observe(e.row, rule.cell)
 		}
 	}
+	im.visitsUnknown = im.visitsUnknown || e.lacksUsedVisits()
 	im.hosts.observe(e)
 	im.chains.observe(e.cells[fieldURL].URL())
 	// These fields are known, but not in every link can they be used.
@@ -136,6 +139,9 @@ func (im *Import) noteGaps() {
 	}
 	if len(s.ignored.names) > 0 {
 		im.note(noteIgnored.New(s.ignored.String()))
+	}
+	if im.visitsUnknown {
+		im.note(noteVisitsUnknown.New())
 	}
 	if s.product != "" {
 		im.note(noteLimitsNotInFile.New(string(s.product)))

@@ -28,6 +28,9 @@ var (
 		"Times that name no zone are in {zone}, and a date lasts to its end.")
 	noteDressedNumber = fault.DefineNote3[string, string, int]("dressed-number",
 		"{column:80} is {value:80q} in row {row}, and goes into the URL just so. If it is a plain number, save it as one.")
+	noteWordAmongNumbers = fault.DefineNote2[string, string]("word-among-numbers",
+		"{column:80} is {value:80q} where other rows have a number, and goes into the URL just so")
+	noteTotalsRow      = fault.DefineNote1[string]("totals-row", "it starts with {label:q}, and gets a link like any other row")
 	noteColumnsApplied = fault.DefineNote1[string]("columns-applied",
 		"Links take settings from {headings:1000}; to only copy a column, name it in --ignore.")
 	noteChannelsOverrule = fault.DefineNote1[string]("channels-overrule",
@@ -66,6 +69,8 @@ var (
 	noteLimitsNotInFile = fault.DefineNote1[string]("limits-not-in-file",
 		"{product}'s CSV does not hold passwords, expiry or visit limits, so links that had them come in without; "+
 			"set those again after the import.")
+	noteVisitsUnknown = fault.DefineNote("used-visits-unknown",
+		"Some links have a limit on visits, and the file does not say how many they have had, so they start from 0.")
 	noteQueriesForwarded = fault.DefineNote("queries-forwarded",
 		"Shlink forwards a visit's query unless told not to, so these links have forwardQuery on.")
 	noteHostsMerged = fault.DefineNote2[string, string]("hosts-merged",

@@ -174,12 +174,15 @@ func (p *Plan) arrange(table sheet.Table) (*layout, error) {
 func (p *Plan) arrangeURLs(l *layout, rows []*sheet.Row) (err error) {
 	if p.template != nil {
 		p.template.columns = nil
+		p.template.numeric = nil
+		data := slices.DeleteFunc(slices.Clone(rows), func(row *sheet.Row) bool { return row.Number <= l.start })
 		for _, name := range p.template.names {
 			index, err := l.find("--template", name)
 			if err != nil {
 				return err
 			}
 			p.template.columns, l.used = append(p.template.columns, index), append(l.used, l.column("template", index))
+			p.template.numeric = append(p.template.numeric, usualShape(data, index) == shapeNumber)
 		}
 		l.dataColumn = slices.IndexFunc(rows[len(rows)-1].Cells, func(c sheet.Cell) bool { return c.URL() != "" })
 		if len(p.template.columns) > 0 {

@@ -107,6 +107,20 @@ func (c *converter) restrict(r *link.Record, rule restriction) (note fault.Note,
 	return note, nil
 }
 
+// lacksUsedVisits reports whether a link has a limit on visits, and no count of them.
+func (e *entry) lacksUsedVisits() bool {
+	if e.own() || e.text(fieldClicks) != "" || e.text(fieldUsedVisits) != "" {
+		return false
+	}
+	isLimit := func(cell sheet.Cell) bool {
+		limit, _ := readCount(cell)
+		return limit > 0
+	}
+	return isLimit(e.cells[fieldMaxVisits]) || slices.ContainsFunc(e.restrictions, func(rule restriction) bool {
+		return rule.kind == stopsAfterVisits && isLimit(rule.cell)
+	})
+}
+
 func (c *converter) restrictStart(cell sheet.Cell) (note fault.Note, err error) {
 	if isNoDate(cell.Text) {
 		return note, nil

@@ -109,6 +109,12 @@ func TestShlinksVisitsAreKeptAndCountAgainstItsLimit(t *testing.T) {
 	}
 }
 
+func TestALimitWhoseVisitsTheFileLacksGetsANote(t *testing.T) {
+	for _, text := range inEachFormat("max_clicks", "5") {
+		load(t, text).wantNotes(t, "does not say how many they have had")
+	}
+}
+
 func TestACSVThatCannotHoldLimitsSaysSo(t *testing.T) {
 	const lacks = "CSV does not hold passwords, expiry or visit limits"
 	j := load(t, "createdAt,shortUrl,longUrl,title,tags,visits\n,x.example/a,"+target+",,,1\n,x.example/b,tel:1,,,1")

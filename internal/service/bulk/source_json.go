@@ -139,7 +139,7 @@ func (r *jsonReader) value(d *json.Decoder, depth int, item bool) error {
 	for _, name := range object.ignored.names {
 		r.ignored.add(name)
 	}
-	e.fromShlink = object.hasMeta && e.text(fieldPath) != ""
+	e.fromShlink = object.fromShlink
 	return r.emit(e)
 }
 

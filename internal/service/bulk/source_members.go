@@ -13,7 +13,8 @@ import (
 // it known whether the object was a link, or a page that holds links.
 type jsonObject struct {
 	ignored nameList
-	hasMeta bool
+	// fromShlink is set by the members that only Shlink writes.
+	fromShlink bool
 	// totalLinks and totalPages count what is on all pages.
 	totalLinks, totalPages int
 }
@@ -57,16 +58,17 @@ func (r *jsonReader) member(d *json.Decoder, key string, e *entry, object *jsonO
 		return err
 	}
 	object.readPaging(key, raw)
+	object.fromShlink = object.fromShlink || key == "visitsSummary" || key == "visitsCount"
 	var members map[string]json.RawMessage
 	isWanted := raw[0] == '{' && !slices.Contains(r.unwanted, headingKey(key))
 	switch {
 	case isWanted && key == "visitsSummary" && json.Unmarshal(raw, &members) == nil && members["total"] != nil:
 		r.setMember(e, meaning{name: key, field: fieldClicks}, members["total"], object)
 	case isWanted && slices.Contains(limitHolders, key):
-		object.hasMeta = object.hasMeta || key == "meta"
 		if json.Unmarshal(raw, &members) != nil {
 			e.err = errJSONBadMeta.New()
 		}
+		object.fromShlink = object.fromShlink || key == "meta" && members["validSince"] != nil
 		for _, inner := range slices.Sorted(maps.Keys(members)) {
 			m := r.meaningOf(inner)
 			m.name = key + "." + inner

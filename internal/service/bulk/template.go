@@ -3,7 +3,9 @@ package bulk
 import (
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
+	"unicode"
 
 	"duan/internal/lib/fault"
 	"duan/internal/lib/sheet"
@@ -15,6 +17,8 @@ type template struct {
 	// texts is what stands before, between and after the places.
 	texts, names []string
 	columns      []int
+	// numeric is set for each column that holds numbers in most of the first rows.
+	numeric []bool
 }
 
 var templatePlace = regexp.MustCompile(`\{[^{}]+\}`)
@@ -52,6 +56,26 @@ func (t *template) doubt(row *sheet.Row) fault.Note {
 		if value := templateValue(row.Cell(column)); strings.Trim(value, "0123456789") != "" && dressedNumber.MatchString(value) {
 			return noteDressedNumber.New(t.names[i], value, row.Number)
 		}
+	}
+	return fault.Note{}
+}
+
+// totalLabels start a row of sums.
+var totalLabels = strings.Fields("total totals sum subtotal grandtotal 合计 合計 总计 總計 小计 小計")
+
+// oddity returns a note if a row may be no customer's, as with a row of sums or
+// of units, or if it has a word such as NaN among numbers.
+func (t *template) oddity(row *sheet.Row) fault.Note {
+	for i, column := range t.columns {
+		text := row.Cell(column).Text
+		isWord := strings.ContainsFunc(text, unicode.IsLetter) || !strings.ContainsFunc(text, unicode.IsDigit)
+		if t.numeric[i] && text != "" && isWord {
+			return noteWordAmongNumbers.New(t.names[i], text)
+		}
+	}
+	label := row.Cell(0).Text
+	if slices.ContainsFunc(totalLabels, func(total string) bool { return strings.EqualFold(total, label) }) {
+		return noteTotalsRow.New(label)
 	}
 	return fault.Note{}
 }
