@@ -123,6 +123,7 @@ func (n *node) startClicks(context.Context) (err error) {
 	n.clicks, err = clicks.Start(clicks.Config{
 		Folder: journalPath(n.settings.Data), JournalSize: int64(n.settings.JournalSize),
 		Counts: n.store, Log: n.log, Now: n.now,
+		Links: &clicks.Links{GetMany: n.store.GetMany, RestoredAt: n.guard.RestoredAt},
 	})
 	if err == nil {
 		n.closers = append(n.closers, n.clicks.Close)
