@@ -1,7 +1,6 @@
 package link
 
 import (
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -46,7 +45,7 @@ func CleanAlias(input string) (string, error) {
 	for i, r := range alias {
 		next, _ := utf8.DecodeRuneInString(alias[i+utf8.RuneLen(r):])
 		if !fitsAlias(previous, r, next) {
-			return "", errAliasBadCharacter.New(strconv.QuoteRuneToASCII(r)).In("alias")
+			return "", errAliasBadCharacter.New(string(r)).In("alias")
 		}
 		previous = r
 	}

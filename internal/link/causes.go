@@ -38,7 +38,7 @@ var (
 	errAliasTooLong = fault.Define2[int, int]("alias-too-long", fault.InvalidAlias,
 		"the alias is too long: it has {bytes} bytes and may have {max}")
 	errAliasBadCharacter = fault.Define1[string]("alias-bad-character", fault.InvalidAlias,
-		"the alias cannot have the character {character} there: use letters, digits, emoji, - _ . ~ and inner /")
+		"the alias cannot have the character {character:q} there: use letters, digits, emoji, - _ . ~ and inner /")
 	errAliasReserved = fault.Define1[string]("alias-reserved", fault.InvalidAlias,
 		"the alias {alias:q} is reserved for the service itself: choose another")
 	errAliasBadEnding = fault.Define1[string]("alias-bad-ending", fault.InvalidAlias,

@@ -1,6 +1,7 @@
 package fault
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -29,6 +30,14 @@ func Catalogue() []*Definition {
 		all = append(all, catalogue[name])
 	}
 	return all
+}
+
+// EnglishOf returns the wording of a cause or note, or "" if there is none of that name.
+func EnglishOf(name Name) Wording {
+	if d := cmp.Or(catalogue[name], noteCatalogue[name]); d != nil {
+		return d.english
+	}
+	return ""
 }
 
 // define panics on a mistake, which stops every test of the package that made it.

@@ -1,10 +1,6 @@
 package dashboard
 
 import (
-	"strings"
-	"unicode"
-	"unicode/utf8"
-
 	"golang.org/x/text/language"
 	"golang.org/x/text/language/display"
 
@@ -50,34 +46,8 @@ func shareName(l i18n.Language, breakdown, name string) string {
 	return name
 }
 
-var reasons = map[fault.Reason]i18n.Message{
-	fault.InvalidURL:   i18n.Message("This URL cannot be shortened."),
-	fault.InvalidAlias: i18n.Message("This alias cannot be used."),
-	fault.InvalidField: i18n.Message("Something here is not valid."),
-	fault.Malformed:    i18n.Message("Something here is not valid."),
-	fault.AliasTaken:   i18n.Message("This alias is taken."),
-	fault.Conflict:     i18n.Message("That cannot be done as things stand."),
-	fault.Banned:       i18n.Message("This is banned here."),
-	fault.Immutable:    i18n.Message("This cannot be changed."),
-	fault.Unauthorized: i18n.Message("The name, password or sign-in link is not right."),
-	fault.Forbidden:    i18n.Message("You are not allowed to do this."),
-	fault.NotFound:     i18n.Message("Not found."),
-	fault.TooLarge:     i18n.Message("This is too large."),
-	fault.RateLimited:  i18n.Message("Too many tries. Please wait a little."),
-	fault.Unavailable:  i18n.Message("The service is busy. Please try again shortly."),
-	fault.Internal:     i18n.Message("The server has a fault. Please tell its operator."),
-}
+// Explain words an error in the page's language.
+func (rq *request) Explain(e *fault.Error) string { return rq.Language.Explain(e) }
 
-// Explain puts an error. Its exact cause is known only in English, so in other
-// languages that follows the kind of error.
-func (rq *request) Explain(e *fault.Error) string {
-	if e.Reason() == fault.RateLimited {
-		return rq.Language.Say(reasons[e.Reason()])
-	}
-	first, size := utf8.DecodeRuneInString(e.Error())
-	detail := string(unicode.ToUpper(first)) + strings.TrimSuffix(e.Error()[size:], ".") + "."
-	if rq.Language == i18n.English {
-		return detail
-	}
-	return rq.Language.Say(reasons[e.Reason()]) + " " + detail
-}
+// Note words a note in the page's language.
+func (rq *request) Note(n fault.Note) string { return rq.Language.Note(n) }
