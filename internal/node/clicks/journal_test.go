@@ -209,7 +209,10 @@ func FuzzAnySegmentOfEitherFormatGivesSumsThatAddUp(f *testing.F) {
 			firstShipmentsOf(t, data), firstShipmentsOf(t, firstFramed(data)),
 		)
 		for _, c := range slices.Concat(shipments...) {
-			for d := range tally.Channel {
+			for d := range tally.Dimensions {
+				if d == tally.Channel { // A link has one channel, which its counts hold apart.
+					continue
+				}
 				var sum int64
 				for _, share := range c.Of(d) {
 					sum += share.Clicks

@@ -2,6 +2,7 @@ package mongostore
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -156,7 +157,7 @@ func (s *Store) List(ctx context.Context, q store.Query) ([]*store.Row, error) {
 	}
 	order := options.Find().SetSort(doc(is("created", -1), is("_id", -1))).SetLimit(int64(q.Limit)).SetHint(index)
 	for {
-		documents, err := find[linkDocument](ctx, s.links, filter, order)
+		documents, err := s.findPage(ctx, &q, filter, order)
 		if err != nil {
 			return nil, err
 		}
@@ -164,6 +165,32 @@ func (s *Store) List(ctx context.Context, q store.Query) ([]*store.Row, error) {
 			return rowsOf(documents, err)
 		}
 	}
+}
+
+// findPage reads a list's documents, until they make it full.
+func (s *Store) findPage(ctx context.Context, q *store.Query, filter bson.D, order *options.FindOptionsBuilder) ([]*linkDocument, error) {
+	var page []*linkDocument
+	size := 0
+	cursor, err := s.links.Find(ctx, filter, order.SetBatchSize(10_000))
+	err = each(ctx, cursor, err, func(d *linkDocument) error {
+		page = append(page, d)
+		if q.Bytes == 0 {
+			return nil
+		}
+		r, err := d.row()
+		if err != nil {
+			return err
+		}
+		size += r.Size()
+		if q.Full(size) {
+			return store.ErrFull
+		}
+		return nil
+	})
+	if errors.Is(err, store.ErrFull) {
+		return page, nil
+	}
+	return page, err
 }
 
 // HasLinks implements store.Links.

@@ -166,7 +166,22 @@ func (s *Store) page(ctx context.Context, q store.Query, query string, a args) (
 		query, a = query+" AND "+clause, append(a, position...)
 	}
 	query += " ORDER BY " + created + " DESC, " + id + " DESC LIMIT ?"
-	err = eachLink(ctx, s.scans, query, append(a, q.Limit), func(r *store.Row) { page = append(page, r) })
+	size := 0
+	err = eachRow(ctx, s.scans, query, append(a, q.Limit), func(rows *sql.Rows) error {
+		r, err := scanLink(rows)
+		if err != nil {
+			return err
+		}
+		page = append(page, r)
+		size += r.Size()
+		if q.Full(size) {
+			return store.ErrFull
+		}
+		return nil
+	})
+	if errors.Is(err, store.ErrFull) {
+		return page, nil
+	}
 	return page, err
 }
 

@@ -14,6 +14,7 @@ import (
 // The first check lists every link, so it needs the store to itself.
 var listChecks = []check{
 	{"PagesAreNewestFirstThenByID", pagesAreNewestFirst},
+	{"AListEndsWithTheRowThatFillsIt", listEndsWhenFull},
 	{"PositionNeedNotBeALink", positionNeedNotBeALink},
 	{"NewLinksDoNotShiftPages", newLinksDoNotShiftPages},
 	{"ChannelsAndTagsAreComparedAsBytes", channelsAndTagsAreBytes},
@@ -71,6 +72,15 @@ func (t fixture) ownedRows() []*store.Row {
 	t.insert(rows...)
 	slices.Reverse(rows)
 	return rows
+}
+
+func listEndsWhenFull(t fixture) {
+	rows := t.ownedRows()
+	got, err := t.store.List(t.Context(), store.Query{Owner: rows[0].Owner, Limit: 100, Bytes: rows[0].Size() + 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.wantRows("List within a limit in bytes", got, rows[:2]...)
 }
 
 func positionNeedNotBeALink(t fixture) {
