@@ -19,6 +19,10 @@ groups:
         for: 5m
         annotations:
           summary: "API calls on {{ $labels.instance }} get 503; check the store and its disk"
+      - alert: DuanInternalErrors
+        expr: increase(duan_api_seconds_count{code="500"}[10m]) > 0
+        annotations:
+          summary: "API calls on {{ $labels.instance }} get 500, which will not pass by itself; read its log"
       - alert: DuanClicksPilingUp
         expr: duan_click_journal_bytes > 400e6
         for: 10m
