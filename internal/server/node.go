@@ -21,6 +21,7 @@ import (
 	"duan/internal/node/changelog"
 	"duan/internal/node/clicks"
 	"duan/internal/node/codes"
+	"duan/internal/node/once"
 	"duan/internal/node/ratelimit"
 	"duan/internal/node/redis"
 	"duan/internal/service/abuse"
@@ -55,6 +56,7 @@ type node struct {
 	limits   *ratelimit.Limits
 	hasher   *password.Hasher
 	audit    *audit.Log
+	forms    *once.Results
 	abuse    *abuse.Service
 	domains  *domains.Service
 	accounts *accounts.Accounts

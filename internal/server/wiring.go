@@ -16,6 +16,7 @@ import (
 	"duan/internal/node/changelog"
 	"duan/internal/node/clicks"
 	"duan/internal/node/codes"
+	"duan/internal/node/once"
 	"duan/internal/node/ratelimit"
 	"duan/internal/node/visitor"
 	"duan/internal/service/abuse"
@@ -81,6 +82,8 @@ func (n *node) startGuards(ctx context.Context) (err error) {
 	n.bans, n.hasher = banlist.NewBans(n.store), password.NewHasher()
 	n.limits = ratelimit.NewLimits(s.Rates, n.secret.Derive("limits"), n.sharedLimiter, n.now)
 	n.onClose(n.limits.Close)
+	n.forms = once.NewResults(n.store, n.now)
+	n.every(10*time.Minute, "trimming the results of forms", n.forms.Trim)
 	return n.feed.Follow(ctx, changelog.Bans, n.bans.Refresh)
 }
 
@@ -105,7 +108,7 @@ func (n *node) startAdmin(ctx context.Context) error {
 	}
 	n.abuse = &abuse.Service{
 		Store: n.store, Keys: n.keys, Feed: n.feed, Site: n.site, Schemes: schemes, Accounts: n.accounts,
-		Audit: n.audit, Reports: abuse.NewReports(n.store, n.site, n.now), Now: n.now,
+		Banned: n.bans, Audit: n.audit, Reports: abuse.NewReports(n.store, n.site, n.now), Now: n.now,
 	}
 	n.domains = &domains.Service{Store: n.store, Feed: n.feed, Site: n.site, Audit: n.audit, Now: n.now}
 	if err := n.feed.Follow(ctx, changelog.Domains, n.domains.RefreshDomains); err != nil {
@@ -146,7 +149,7 @@ func (n *node) startVisits(ctx context.Context) error {
 	n.visits = visits.New(visits.Config{
 		Site: n.site, Cache: n.cache, Store: n.store, Clicks: n.clicks, HomeURL: home,
 		Classifier: classifier, Proxies: n.proxies, CountryHeader: http.CanonicalHeaderKey(n.settings.CountryHeader),
-		Bans: n.bans, Limits: n.limits, Hasher: n.hasher, Reports: n.abuse.Reports,
+		Bans: n.bans, Limits: n.limits, Hasher: n.hasher, Reports: n.abuse.Reports, Forms: n.forms,
 		Mistyped: n.settings.Mistyped(n.secret), Log: n.log, Now: n.now,
 	})
 	return n.feed.Follow(ctx, changelog.Links, n.cache.Refresh)

@@ -19,6 +19,7 @@ var (
 	KindDomain  = newKind("domain")
 	KindAudit   = newKind("audit")
 	KindReport  = newKind("report")
+	KindForm    = newKind("form")
 	KindChange  = newKind("change")
 	// KindSender holds each sender's last shipment number, in decimal. The
 	// store writes these itself, in AddCounts.

@@ -36,6 +36,7 @@ const (
 	wrongPasswordsInAll
 	reports
 	reportsInAll
+	forms
 	purposes
 )
 
@@ -45,6 +46,7 @@ var (
 	wrongPasswordRate      = link.Rate{Count: 10, Per: time.Minute}
 	wrongPasswordRateInAll = link.Rate{Count: 100, Per: time.Minute}
 	reportRate             = link.Rate{Count: 10, Per: time.Hour}
+	formRate               = link.Rate{Count: 60, Per: time.Minute}
 	reportRateInAll        = link.Rate{Count: 1000, Per: time.Hour}
 )
 
@@ -142,6 +144,11 @@ func (l *Limits) Report(ctx context.Context, from netip.Addr) error {
 		return err
 	}
 	return l.take(ctx, reportsInAll, who{}, reportRateInAll, 1, "reports")
+}
+
+// Form counts a form from someone who is not signed in.
+func (l *Limits) Form(ctx context.Context, from netip.Addr) error {
+	return l.take(ctx, forms, who{address: from}, formRate, 1, "forms")
 }
 
 // Key counts a key if it is wrong. An address over the limit is refused whether

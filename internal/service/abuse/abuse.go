@@ -8,6 +8,7 @@ import (
 
 	"duan/internal/link"
 	"duan/internal/node/audit"
+	"duan/internal/node/banlist"
 	"duan/internal/node/changelog"
 	"duan/internal/node/codes"
 	"duan/internal/service/accounts"
@@ -22,6 +23,7 @@ type Service struct {
 	Site     *link.Site
 	Schemes  link.Schemes
 	Accounts *accounts.Accounts
+	Banned   *banlist.Bans
 	Audit    *audit.Log
 	Reports  *Reports
 	Now      func() time.Time

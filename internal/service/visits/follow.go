@@ -11,17 +11,20 @@ import (
 	"duan/internal/node/visitor"
 )
 
-var gone = Answer{Status: 410, Page: PageGone}
+var (
+	gone   = Answer{Status: 410, Page: PageGone}
+	usedUp = Answer{Status: 410, Page: PageUsedUp}
+)
 
 // askAgain declines a prefetch. A browser would use a prefetched redirect for the
 // click, which would then go uncounted, but it discards an error. A 5xx would set
 // off alerts and a balancer's retries.
 var askAgain = Answer{Status: 412, Page: PageUnavailable}
 
-// destination returns where a visit leads, or "" if the link does not work.
+// destination returns where a visit leads, or "" if that is banned.
 func (s *Service) destination(v *Visit, entry *cache.Entry) string {
 	verdict := s.Bans.Judge(&entry.Link, &entry.Verdict)
-	if !entry.Active(s.Now) || verdict == banlist.Banned {
+	if verdict == banlist.Banned {
 		return ""
 	}
 	if !entry.ForwardQuery || v.Query == "" {
@@ -43,6 +46,12 @@ func (s *Service) follow(ctx context.Context, v *Visit, entry *cache.Entry) Answ
 	if answer.Location == "" {
 		return gone
 	}
+	if !entry.Active(s.Now) {
+		if s.isUsedUp(entry) {
+			return s.readmit(ctx, v, entry, answer.Location)
+		}
+		return gone
+	}
 	if v.Method == "POST" && !entry.Hidden() {
 		return badMethod
 	}
@@ -52,9 +61,11 @@ func (s *Service) follow(ctx context.Context, v *Visit, entry *cache.Entry) Answ
 		who = s.classify(v)
 	}
 	if entry.Limited() {
-		if refusal, refused := s.turnAway(ctx, v, entry, counts, who.Bot); refused {
+		verdict, refusal := s.admit(ctx, v, entry, counts, who.Bot)
+		if verdict == refused {
 			return refusal
 		}
+		counts = counts && verdict != readmitted
 	}
 	if v.Purpose == Prefetch {
 		return askAgain
@@ -69,42 +80,9 @@ func (s *Service) follow(ctx context.Context, v *Visit, entry *cache.Entry) Answ
 	return answer
 }
 
-// turnAway applies a link's limits, the one that cannot be undone last.
-func (s *Service) turnAway(ctx context.Context, v *Visit, entry *cache.Entry, counts, bot bool) (Answer, bool) {
-	posted := v.Method == "POST" && counts
-	switch {
-	case entry.PasswordHash != "" && !posted:
-		return Answer{Status: 200, Page: PagePassword}, true
-	case entry.MaxVisits > 0 && (!counts || bot):
-		return Answer{Status: 200, Page: PageConfirm}, true
-	case entry.PasswordHash != "":
-		tries := s.Limits.Password(s.address(v), "link "+string(entry.ID))
-		right, err := s.Hasher.Verify(ctx, entry.PasswordHash, v.field("password"), tries)
-		if err != nil {
-			return s.refusal(err), true
-		} else if !right {
-			return Answer{Status: 200, Page: PageWrongPassword}, true
-		}
-	}
-	visits := 0
-	if counts {
-		visits = 1
-	}
-	if err := s.Limits.Visit(ctx, string(entry.ID), entry.VisitRate, visits); err != nil {
-		return s.refusal(err), true
-	}
-	if entry.MaxVisits == 0 {
-		return Answer{}, false
-	}
-	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
-	allowed, err := s.Store.UseVisit(ctx, entry.ID, entry.MaxVisits)
-	if err != nil {
-		return s.refusal(err), true
-	}
-	// The next visit reads how many are left, and so learns when none is.
-	s.Cache.Forget(entry.Ref)
-	return gone, !allowed
+// isUsedUp reports whether a link would work if it had visits left.
+func (s *Service) isUsedUp(entry *cache.Entry) bool {
+	return entry.Status(s.Now(), false) == link.StatusUsedUp
 }
 
 // field returns a field of the posted form.

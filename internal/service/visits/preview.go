@@ -3,10 +3,12 @@ package visits
 import (
 	"context"
 	"strings"
+	"time"
 
 	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/node/cache"
+	"duan/internal/node/once"
 )
 
 // preview shows where a link goes, and takes reports of abuse. It counts nothing.
@@ -15,10 +17,14 @@ func (s *Service) preview(ctx context.Context, v *Visit, entry *cache.Entry) Ans
 		return s.refusal(err)
 	}
 	destination := s.destination(v, entry)
-	if destination == "" {
+	switch {
+	case destination != "" && s.isUsedUp(entry):
+		return usedUp
+	case destination == "" || !entry.Active(s.Now):
 		return gone
 	}
 	answer := Answer{Status: 200, Page: PagePreview, Preview: &Preview{ShortURL: s.Site.ShortURL(entry.Ref)}}
+	answer.Preview.SpendsVisit = entry.MaxVisits > 0 && entry.PasswordHash == ""
 	if entry.ForwardQuery {
 		answer.Preview.ShortURL = link.WithQuery(answer.Preview.ShortURL, v.Query)
 	}
@@ -38,7 +44,7 @@ func (s *Service) preview(ctx context.Context, v *Visit, entry *cache.Entry) Ans
 	}
 	err := s.Limits.Report(ctx, s.address(v))
 	if err == nil {
-		err = s.Reports.Add(ctx, &entry.Link, reason)
+		err = s.report(ctx, v, entry, reason)
 	}
 	switch {
 	case err == nil:
@@ -49,4 +55,17 @@ func (s *Service) preview(ctx context.Context, v *Visit, entry *cache.Entry) Ans
 	default:
 		return s.refusal(err)
 	}
+}
+
+// report files a report, unless the same form has just done so.
+func (s *Service) report(ctx context.Context, v *Visit, entry *cache.Entry, reason string) error {
+	token := once.Token(v.field(TokenField))
+	if token == "" {
+		return s.Reports.Add(ctx, &entry.Link, reason)
+	}
+	key := token.Key("report", string(entry.ID), reason)
+	_, _, err := once.Do(ctx, s.Forms, key, time.Hour, func(ctx context.Context) (struct{}, error) {
+		return struct{}{}, s.Reports.Add(ctx, &entry.Link, reason)
+	})
+	return err
 }

@@ -18,6 +18,7 @@ import (
 	"duan/internal/node/banlist"
 	"duan/internal/node/cache"
 	"duan/internal/node/clicks"
+	"duan/internal/node/once"
 	"duan/internal/node/ratelimit"
 	"duan/internal/node/visitor"
 	"duan/internal/service/abuse"
@@ -43,6 +44,7 @@ type Config struct {
 	Limits   *ratelimit.Limits
 	Hasher   *password.Hasher
 	Reports  *abuse.Reports
+	Forms    *once.Results
 	// HomeURL is where the site's root leads.
 	HomeURL string
 	Log     *slog.Logger

@@ -25,6 +25,10 @@ type Visit struct {
 	Purpose Purpose
 }
 
+// TokenField is the field of a form that holds its page's once.Token. A form
+// that is sent without one works, but acts each time.
+const TokenField = "token"
+
 // Purpose is why a browser says that it fetches a link.
 type Purpose uint8
 
@@ -46,6 +50,7 @@ const (
 	PageNotFound      Page = "not-found"
 	PageMistyped      Page = "mistyped"
 	PageGone          Page = "gone"
+	PageUsedUp        Page = "used-up"
 	PageUnavailable   Page = "unavailable"
 	PageBadMethod     Page = "bad-method"
 	PageTooMany       Page = "too-many"
@@ -74,6 +79,9 @@ type Preview struct {
 	ShortURL string
 	// Destination and Host are empty for a link that hides them.
 	Destination, Host string
+	// SpendsVisit is set if going on uses one of a limited number of visits. That
+	// takes a form, which can be sent twice.
+	SpendsVisit bool
 	// Refused is a report's reason that was not accepted, to be corrected.
 	Refused string
 }

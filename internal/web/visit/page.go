@@ -6,7 +6,9 @@ import (
 	"bytes"
 	_ "embed"
 	"html/template"
+	"time"
 
+	"duan/internal/node/once"
 	"duan/internal/service/visits"
 	"duan/internal/web/httpx"
 	"duan/internal/web/i18n"
@@ -38,10 +40,21 @@ type pageData struct {
 // T translates a message for the page.
 func (p pageData) T(m i18n.Message) string { return p.Language.Say(m) }
 
+// Token returns the hidden field by which a form that is sent twice acts once.
+func (pageData) Token() hiddenField {
+	return hiddenField{Name: visits.TokenField, Value: once.NewToken(time.Now())}
+}
+
+type hiddenField struct {
+	Name  string
+	Value once.Token
+}
+
 var texts = map[visits.Page]pageText{
 	visits.PageNotFound:      {i18n.Message("This link does not exist"), i18n.Message("Check that it was typed or copied in full. Capital and small letters differ.")},
 	visits.PageMistyped:      {i18n.Message("This link is mistyped"), i18n.Message("One of its characters is wrong or missing. Compare it with the original: capital and small letters differ.")},
 	visits.PageGone:          {i18n.Message("This link is no longer available"), i18n.Message("It has expired or has been switched off. Ask whoever sent it for a new one.")},
+	visits.PageUsedUp:        {i18n.Message("This link has been used up"), i18n.Message("It could be opened only a limited number of times. Ask whoever sent it for a new one.")},
 	visits.PageUnavailable:   {i18n.Message("Please try again in a moment"), i18n.Message("The link cannot be looked up just now. Nothing is wrong with the link itself.")},
 	visits.PageTooMany:       {i18n.Message("Too many requests"), i18n.Message("Please wait a little, and then try again.")},
 	visits.PagePassword:      {i18n.Message("This link needs a password"), i18n.Message("Whoever sent you the link can tell you what it is.")},
