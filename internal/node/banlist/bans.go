@@ -53,18 +53,20 @@ func has(set map[string]struct{}, value string) bool {
 	return found
 }
 
-func (s *banSet) put(t Target, banned bool) {
-	var set map[string]struct{}
-	switch t.Kind() {
+func (s *banSet) of(kind TargetKind) map[string]struct{} {
+	switch kind {
 	case ByHost:
-		set = s.hosts
+		return s.hosts
 	case ByPrefix:
-		set = s.prefixes
+		return s.prefixes
 	case ByCode:
-		set = s.codes
-	default:
-		set = s.owners
+		return s.codes
 	}
+	return s.owners
+}
+
+func (s *banSet) put(t Target, banned bool) {
+	set := s.of(t.Kind())
 	value, change := t.Value(), 1
 	if has(set, value) == banned {
 		return

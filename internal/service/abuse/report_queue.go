@@ -21,6 +21,25 @@ type Report struct {
 	ShortURL string `json:"shortURL"`
 	LongURL  string `json:"longURL" doc:"Where the link went when it was reported."`
 	Reason   string `json:"reason"`
+	Owner    string `json:"owner,omitempty" doc:"The link's owner."`
+	// Anonymous is set if the owner stands for everyone who has no key.
+	Anonymous bool `json:"-"`
+
+	ownerID link.Owner
+}
+
+func (r *Report) ref() link.Ref { return link.Ref{Domain: r.Domain, Code: r.Code} }
+
+// reportRecord is a report as it is stored. The owner is named when it is read.
+type reportRecord struct {
+	Report
+	// OwnerID is 0 in a report of format 1.
+	OwnerID link.Owner `json:"ownerID,omitempty"`
+}
+
+func (r reportRecord) report() Report {
+	r.ownerID = r.OwnerID
+	return r.Report
 }
 
 // ReportPage is a part of the reports, newest first.
@@ -31,13 +50,13 @@ type ReportPage struct {
 
 // Reports is the last 10,000 reports of the last 90 days.
 type Reports struct {
-	events *audit.Events[Report]
+	events *audit.Events[reportRecord]
 	site   *link.Site
 }
 
 // NewReports returns the reports in a store.
 func NewReports(records store.Records, site *link.Site, now func() time.Time) *Reports {
-	return &Reports{site: site, events: audit.NewEvents[Report](records, store.KindReport, 10_000, 90*24*time.Hour, now)}
+	return &Reports{site: site, events: audit.NewEvents[reportRecord](records, store.KindReport, 10_000, 90*24*time.Hour, now)}
 }
 
 // Add files a report. Line breaks in the reason become spaces.
@@ -47,11 +66,14 @@ func (r *Reports) Add(ctx context.Context, l *link.Link, reason string) error {
 		return err
 	}
 	report := Report{Stamp: r.events.Stamp(), Code: l.Code, Domain: l.Domain, ShortURL: r.site.ShortURL(l.Ref), LongURL: l.LongURL, Reason: reason}
-	return r.events.Add(ctx, report.ID, report)
+	return r.events.Add(ctx, report.ID, reportRecord{Report: report, OwnerID: l.Owner})
 }
 
 // Get returns one report.
-func (r *Reports) Get(ctx context.Context, id string) (Report, error) { return r.events.Get(ctx, id) }
+func (r *Reports) Get(ctx context.Context, id string) (Report, error) {
+	record, err := r.events.Get(ctx, id)
+	return record.report(), err
+}
 
 // Remove deletes a report.
 func (r *Reports) Remove(ctx context.Context, report Report) error {
@@ -59,8 +81,12 @@ func (r *Reports) Remove(ctx context.Context, report Report) error {
 }
 
 // Page returns a page of reports.
-func (r *Reports) Page(ctx context.Context, cursor string, limit int) (page ReportPage, err error) {
-	page.Reports, page.Next, err = r.events.Page(ctx, cursor, limit)
+func (r *Reports) Page(ctx context.Context, cursor string, limit int) (ReportPage, error) {
+	records, next, err := r.events.Page(ctx, cursor, limit)
+	page := ReportPage{Reports: make([]Report, len(records)), Next: next}
+	for i, record := range records {
+		page.Reports[i] = record.report()
+	}
 	return page, err
 }
 

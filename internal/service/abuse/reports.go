@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"duan/internal/link"
+	"duan/internal/node/audit"
 	"duan/internal/node/banlist"
 	"duan/internal/service/accounts"
 )
@@ -20,12 +21,50 @@ const (
 	ReachUser Reach = "user"
 )
 
-// ListReports returns a page of reports of abuse.
+// ListReports returns a page of the reports that still need an answer. It leaves
+// out those that a ban covers, which come back if the ban is lifted.
 func (s *Service) ListReports(ctx context.Context, actor accounts.Actor, cursor string, limit int) (ReportPage, error) {
 	if err := actor.MayAdminister(); err != nil {
 		return ReportPage{}, err
 	}
-	return s.Reports.Page(ctx, cursor, limit)
+	page := ReportPage{Reports: []Report{}}
+	for size := limit; ; size = audit.MaxPage {
+		stored, err := s.Reports.Page(ctx, cursor, size)
+		if err != nil {
+			return ReportPage{}, err
+		}
+		for _, r := range stored.Reports {
+			if err := s.findOwner(ctx, &r); err != nil {
+				return ReportPage{}, err
+			}
+			if s.Banned.Match(&link.Link{Ref: r.ref(), LongURL: r.LongURL, Owner: r.ownerID}) != 0 {
+				continue
+			}
+			if len(page.Reports) == limit {
+				page.Next = page.Reports[limit-1].ID
+				return page, nil
+			}
+			page.Reports = append(page.Reports, r)
+		}
+		if stored.Next == "" {
+			return page, nil
+		}
+		cursor = stored.Next
+	}
+}
+
+// findOwner fills in whose link was reported.
+func (s *Service) findOwner(ctx context.Context, r *Report) error {
+	if r.ownerID == 0 {
+		row, err := s.Store.Get(ctx, s.Keys.ID(r.ref()))
+		if err != nil {
+			return err
+		}
+		r.ownerID = row.Owner
+	}
+	r.Owner = s.Accounts.Name(r.ownerID)
+	r.Anonymous = r.ownerID == accounts.AnonymousID
+	return nil
 }
 
 func (s *Service) report(ctx context.Context, actor accounts.Actor, id string) (Report, error) {
@@ -38,13 +77,14 @@ func (s *Service) report(ctx context.Context, actor accounts.Actor, id string) (
 // DismissReport removes a report.
 func (s *Service) DismissReport(ctx context.Context, actor accounts.Actor, id string) error {
 	report, err := s.report(ctx, actor, id)
-	if err == nil {
-		err = s.Reports.Remove(ctx, report)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		s.note(ctx, actor, "report.dismiss", report.ShortURL, report.Reason)
+	if err := s.Reports.Remove(ctx, report); err != nil {
+		return err
 	}
-	return err
+	s.note(ctx, actor, "report.dismiss", report.ShortURL, report.Reason)
+	return nil
 }
 
 // BanReported bans a reported link, its destination, its host or its owner, and
@@ -65,11 +105,10 @@ func (s *Service) BanReported(ctx context.Context, actor accounts.Actor, id stri
 			return Ban{}, errReportedHasNoHost.New().In("by")
 		}
 	case ReachUser:
-		row, err := s.Store.Get(ctx, s.Keys.ID(link.Ref{Domain: report.Domain, Code: report.Code}))
-		if err != nil {
+		if err := s.findOwner(ctx, &report); err != nil {
 			return Ban{}, err
 		}
-		request.User = strconv.FormatInt(int64(row.Owner), 10)
+		request.User = strconv.FormatInt(int64(report.ownerID), 10)
 	default:
 		return Ban{}, errBadReach.New().In("by")
 	}
@@ -77,5 +116,6 @@ func (s *Service) BanReported(ctx context.Context, actor accounts.Actor, id stri
 	if err != nil {
 		return Ban{}, err
 	}
+	s.note(ctx, actor, "report.ban", report.ShortURL, ban.describe()+": "+report.Reason)
 	return ban, s.Reports.Remove(ctx, report)
 }

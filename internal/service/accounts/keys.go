@@ -170,8 +170,17 @@ func (a *Accounts) AddKey(ctx context.Context, actor Actor, request NewKey) (Key
 	if err != nil {
 		return Key{}, err
 	}
-	a.note(ctx, actor, "key.add", key.ID, string(k.Scope)+" key of "+user.Name)
+	a.note(ctx, actor, "key.add", key.ID, a.describeKey(k))
 	return key, nil
+}
+
+// describeKey is for the audit log, which outlasts the key.
+func (a *Accounts) describeKey(k keyRecord) string {
+	text := string(k.Scope) + " key of " + a.Name(k.User)
+	if k.Name != "" {
+		text += ": " + k.Name
+	}
+	return text
 }
 
 // RemoveKey revokes a key. A member may revoke their own.
@@ -187,7 +196,7 @@ func (a *Accounts) RemoveKey(ctx context.Context, actor Actor, id string) error 
 		err = a.deleteKeys(ctx, k.User, id)
 	}
 	if err == nil {
-		a.note(ctx, actor, "key.remove", id, string(k.Scope)+" key of "+a.Name(k.User))
+		a.note(ctx, actor, "key.remove", id, a.describeKey(k))
 	}
 	return err
 }

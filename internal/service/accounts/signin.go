@@ -266,7 +266,7 @@ func (a *Accounts) SetPassword(ctx context.Context, s Session, old, password str
 	if err != nil {
 		return "", err
 	}
-	return a.begin(ctx, s.ID, func(r *signInRecord, session *ticket) error {
+	token, err := a.begin(ctx, s.ID, func(r *signInRecord, session *ticket) error {
 		if !slices.ContainsFunc(r.Sessions, func(t ticket) bool { return t.Hash == s.hash }) {
 			return ErrSignedOut
 		}
@@ -274,4 +274,9 @@ func (a *Accounts) SetPassword(ctx context.Context, s Session, old, password str
 		session.Key = s.keyID
 		return nil
 	})
+	if err != nil {
+		return "", err
+	}
+	a.note(ctx, s.Actor, "user.password", s.Name, "")
+	return token, nil
 }
