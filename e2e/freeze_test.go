@@ -79,7 +79,8 @@ func (f frozen) save(t *testing.T, folder, path string) {
 // fillTheRest adds what fillForCopy leaves out, and stops the server.
 func fillTheRest(s *server) {
 	s.main.want(s.main.form("Docs/"+escape("文档")+"+", "reason", "Steals passwords"), http.StatusOK)
-	s.signIn("admin").post("account", "password="+frozenPassword, http.StatusSeeOther)
+	admin := s.signIn("admin")
+	admin.post("account", admin.token("account")+"&password="+frozenPassword, http.StatusSeeOther)
 	s.loginToken("mei")
 	s.createLimited(limitedLink{newLink: newLink{LongURL: example("rated"), Redirect: 307, ForwardQuery: true}, VisitRate: "5/m"})
 	s.edit(s.create(aliased("disabled")).Code, change{Disabled: new(true)})

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -132,11 +133,32 @@ func (b *tab) open(path string) {
 // follow clicks what leads to another page.
 func (b *tab) follow(selector string) {
 	b.t.Helper()
-	b.load(chromedp.Click(chromedp.CSS(selector)), http.StatusOK)
+	b.press(selector, http.StatusOK)
+}
+
+// press clicks what leads to a page with the given status.
+func (b *tab) press(selector string, status int) {
+	b.t.Helper()
+	b.settle()
+	b.load(chromedp.Click(chromedp.CSS(selector)), status)
+}
+
+// settle waits until buttons take clicks, which they do not just after a form.
+func (b *tab) settle() {
+	b.t.Helper()
+	eventually(b.t, func() error {
+		const script = `document.getAnimations().some(a => a.animationName == "settle")`
+		settling, err := inTab(b, chromedp.Evaluate[bool](script))
+		if settling {
+			return errors.New("the page's buttons do not take clicks")
+		}
+		return err
+	})
 }
 
 func (b *tab) click(selector string) {
 	b.t.Helper()
+	b.settle()
 	b.do(chromedp.Click(chromedp.CSS(selector)))
 }
 
@@ -259,6 +281,18 @@ func (v viewer) get(path string, status int) response {
 func (v viewer) post(path, form string, status int) response {
 	v.port.t.Helper()
 	return v.port.want(v.request(http.MethodPost, path, form), status)
+}
+
+var formToken = regexp.MustCompile(`name="((?:form\.)?token)" value="([^"]+)"`)
+
+// tokenIn returns the field by which a page's form acts once, as it is posted.
+func tokenIn(page response) string {
+	return strings.Join(formToken.FindStringSubmatch(page.body)[1:], "=")
+}
+
+func (v viewer) token(path string) string {
+	v.port.t.Helper()
+	return tokenIn(v.get(path, http.StatusOK))
 }
 
 // upload sends a file for a job of the given kind.

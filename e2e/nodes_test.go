@@ -35,6 +35,7 @@ var acrossNodes = []func(*testing.T, nodePair){
 	maxVisitsIsExactAndClicksAddUp,
 	changesReachTheOtherNode,
 	aSignInStartsAndEndsOnBothNodes,
+	aFormSentToBothNodesActsOnce,
 }
 
 func (p nodePair) run(t *testing.T, tests ...func(*testing.T, nodePair)) {

@@ -43,7 +43,7 @@ func (n *node) newRouter() *router {
 		api:      http.StripPrefix(n.site.Path(), measured),
 		dashboard: http.StripPrefix(n.site.Path(), dashboard.New(dashboard.Services{
 			Links: n.links, Stats: n.stats, Accounts: n.accounts, Abuse: n.abuse, Domains: n.domains,
-			Jobs: n.jobs, Site: n.site, Proxies: n.proxies, Log: n.log, Now: n.now,
+			Jobs: n.jobs, Forms: n.forms, Limits: n.limits, Site: n.site, Proxies: n.proxies, Log: n.log, Now: n.now,
 			API: calls.OpenAPI(), APIPrefix: api.Prefix, Memory: memory,
 		})),
 		ownHome: n.settings.HomeURL == "",

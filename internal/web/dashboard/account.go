@@ -1,64 +1,33 @@
 package dashboard
 
 import (
-	"net/url"
 	"strconv"
 
 	"duan/internal/service/accounts"
+	"duan/internal/web/i18n"
 )
-
-type accountData struct {
-	// NewKey is shown once, and never again.
-	NewKey string
-	Keys   []accounts.Key
-}
 
 // ownID names the signed-in user, as a name that others look like might not.
 func (rq *request) ownID() string { return strconv.FormatInt(int64(rq.Session.ID), 10) }
 
-func (d *Dashboard) accountPage(rq *request) error { return d.showAccount(rq, "") }
-
-func (d *Dashboard) showAccount(rq *request, newKey string) error {
+func (d *Dashboard) accountPage(rq *request) error {
 	keys, _, err := d.Accounts.Keys(rq.Context(), rq.actor(), accounts.KeyQuery{User: rq.ownID()})
 	if err != nil {
 		rq.fail(err)
 	}
-	return show(rq, "account", "account", accountData{NewKey: newKey, Keys: keys})
+	return show(rq, "account", "account", keys)
 }
 
 func (d *Dashboard) changeAccount(rq *request) error {
-	var err error
 	switch rq.text("do") {
 	case "key":
-		err = d.addOwnKey(rq)
+		return d.addKey(rq, "")
 	case "revoke":
-		err = d.revokeOwnKey(rq)
+		return d.revokeKey(rq, rq.text("id"))
 	case "sign-out":
-		err = d.signOutEverywhere(rq)
-	default:
-		err = d.setPassword(rq)
+		return d.signOutEverywhere(rq)
 	}
-	if err != nil {
-		rq.fail(err)
-		return d.accountPage(rq)
-	}
-	return nil
-}
-
-func (d *Dashboard) addOwnKey(rq *request) error {
-	request := accounts.NewKey{Name: rq.text("name"), Scope: accounts.Scope(rq.text("scope"))}
-	key, err := d.Accounts.AddKey(rq.Context(), rq.actor(), request)
-	if err != nil {
-		return err
-	}
-	return d.showAccount(rq, key.Key)
-}
-
-func (d *Dashboard) revokeOwnKey(rq *request) error {
-	if err := d.Accounts.RemoveKey(rq.Context(), rq.actor(), rq.text("id")); err != nil {
-		return err
-	}
-	return rq.goTo("account", url.Values{"done": {"saved"}})
+	return d.setPassword(rq)
 }
 
 func (d *Dashboard) signOutEverywhere(rq *request) error {
@@ -66,6 +35,7 @@ func (d *Dashboard) signOutEverywhere(rq *request) error {
 		return err
 	}
 	rq.setCookie(sessionCookie, "", 0)
+	rq.tell(i18n.Message("Signed %s out, and cleared the password."), rq.Session.Name)
 	return rq.goTo("sign-in", nil)
 }
 
@@ -76,5 +46,6 @@ func (d *Dashboard) setPassword(rq *request) error {
 		return err
 	}
 	rq.setCookie(sessionCookie, token, accounts.SessionLength)
-	return rq.goTo("", url.Values{"done": {"password"}})
+	rq.tell(i18n.Message("Your password is set, and your other sign-ins have ended."))
+	return rq.goTo("", nil)
 }

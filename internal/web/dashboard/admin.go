@@ -1,7 +1,7 @@
 package dashboard
 
 import (
-	"net/url"
+	"cmp"
 	"slices"
 
 	"duan/internal/web/i18n"
@@ -12,11 +12,22 @@ const adminPageSize = 50
 // section is one of the pages of administration. Each is a table, with a form to
 // add a row and buttons to act on one.
 type section struct {
-	Name         string
-	Title, Empty i18n.Message
-	list         func(*request) (listing, error)
-	// change does what a button says. What it returns is shown once, and never again.
-	change func(rq *request, do, id string) (secret, error)
+	Name  string
+	Title i18n.Message
+	list  func(*request) (listing, error)
+	// change does what a button says, to the row with an id.
+	change func(rq *request, do, id string) error
+}
+
+func (d *Dashboard) sections() []section {
+	return []section{
+		{"users", i18n.Message("Users"), d.listUsers, d.changeUsers},
+		{"keys", i18n.Message("Keys"), d.listKeys, d.changeKeys},
+		{"domains", i18n.Message("Domains"), d.listDomains, d.changeDomains},
+		{"bans", i18n.Message("Bans"), d.listBans, d.changeBans},
+		{"reports", i18n.Message("Reports"), d.listReports, d.changeReports},
+		{"audit", i18n.Message("Audit log"), d.listAudit, nil},
+	}
 }
 
 type listing struct {
@@ -26,13 +37,17 @@ type listing struct {
 	Hint   i18n.Message
 	Header []i18n.Message
 	Rows   []row
-	Next   string
-	// Lookup offers a search, for a table too long to page through.
-	Lookup bool
+	// Empty is shown in place of a table with no rows, and Footnote below one.
+	Empty, Footnote i18n.Message
+	Next            string
+	// Search, if set, is the label of a search.
+	Search i18n.Message
 }
 
 type row struct {
-	ID      string
+	ID string
+	// Subject is how notices name the row.
+	Subject string
 	Cells   []string
 	Actions []action
 }
@@ -40,20 +55,19 @@ type row struct {
 type action struct {
 	Do    string
 	Label i18n.Message
-	// Grave actions ask first.
-	Grave bool
+	// Question, if set, is asked first. It names what the action would hit.
+	Question string
 }
 
-type secret struct {
-	Label i18n.Message
-	Value string
-}
+// subject returns the Subject of the row whose button was pressed.
+func (rq *request) subject() string { return cmp.Or(rq.text("subject"), rq.text("id")) }
+
+func (rq *request) cursor() string { return rq.URL.Query().Get("cursor") }
 
 type adminData struct {
 	section
 	listing
 	Sections []section
-	Secret   secret
 }
 
 func (d *Dashboard) section(rq *request) (adminData, error) {
@@ -70,11 +84,8 @@ func (d *Dashboard) adminPage(rq *request) error {
 	if err != nil {
 		return err
 	}
-	return showAdmin(rq, data)
-}
-
-func showAdmin(rq *request, data adminData) (err error) {
 	if data.listing, err = data.list(rq); err != nil {
+		data.Empty = ""
 		rq.fail(err)
 	}
 	return show(rq, "admin", "admin", data)
@@ -85,11 +96,5 @@ func (d *Dashboard) administer(rq *request) error {
 	if err != nil || data.change == nil {
 		return errNoPage
 	}
-	if data.Secret, err = data.change(rq, rq.text("do"), rq.Form.Get("id")); err != nil {
-		data.Secret = secret{}
-		rq.fail(err)
-	} else if data.Secret.Value == "" {
-		return rq.goTo("admin/"+data.Name, url.Values{"done": {"saved"}})
-	}
-	return showAdmin(rq, data)
+	return data.change(rq, rq.text("do"), rq.Form.Get("id"))
 }

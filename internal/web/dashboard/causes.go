@@ -12,6 +12,17 @@ var (
 		"this form was sent from another site")
 	errFormTooLarge = fault.Define1[int]("form-too-large", fault.TooLarge,
 		"the form is larger than {kibibytes} KiB, or cannot be read")
+	errFormTooOld = fault.Define("form-too-old", fault.Conflict,
+		"this page was opened too long ago, so nothing was done; check the form, and send it again")
+	errSignInToGoOn = fault.Define("sign-in-to-go-on", fault.Unauthorized,
+		"your sign-in has ended; sign in again, and you will find what you typed")
+	errPasswordAgain = fault.Define("password-again", fault.InvalidField,
+		"the password was not kept; type it again, or choose to go on without it")
+	errPasswordSetAndRemoved = fault.Define("password-set-and-removed", fault.InvalidField,
+		"either type a new password or remove the old one, not both")
+	errEditConflict = fault.Define("edit-conflict", fault.Conflict,
+		"nothing was saved, since a field that you changed was also changed after you opened this page")
+	errNoTagTyped      = fault.Define("no-tag-typed", fault.InvalidField, "type one or more tags first")
 	errNoFileChosen    = fault.Define("no-file-chosen", fault.InvalidField, "choose a file first")
 	errNotAWholeNumber = fault.Define("not-a-whole-number", fault.InvalidField, "this must be a whole number")
 )

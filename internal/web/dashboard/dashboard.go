@@ -1,15 +1,13 @@
 // Package dashboard is the pages under /-/. They are rendered on the server, load
 // nothing from outside, and work without scripts. Like the API, they hold no
 // rules: each handler reads a form, calls a service as the signed-in user, and
-// shows the answer.
+// shows the answer. See endpoint for what every form gets.
 package dashboard
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
@@ -17,6 +15,8 @@ import (
 
 	"duan/internal/lib/clientip"
 	"duan/internal/link"
+	"duan/internal/node/once"
+	"duan/internal/node/ratelimit"
 	"duan/internal/service/abuse"
 	"duan/internal/service/accounts"
 	"duan/internal/service/bulk/jobs"
@@ -41,6 +41,8 @@ type Services struct {
 	Abuse    *abuse.Service
 	Domains  *domains.Service
 	Jobs     *jobs.Manager
+	Forms    *once.Results
+	Limits   *ratelimit.Limits
 	Site     *link.Site
 	Memory   *httpx.Memory
 	Proxies  clientip.Proxies
@@ -72,16 +74,17 @@ const (
 	transfers
 )
 
-// New returns the dashboard.
-func New(services Services) *Dashboard {
-	d := &Dashboard{Services: services, mux: http.NewServeMux(), origins: http.NewCrossOriginProtection()}
-	d.mux.HandleFunc("GET /-/assets/{version}/{name}", serveAsset)
-	for _, route := range []struct {
-		pattern string
-		access
-		handler
-	}{
-		{"/{$}", anyone, d.publicHome},
+type routing struct {
+	pattern string
+	access
+	handler
+}
+
+// routes lists the pages, with GET, and the acts of their forms, with POST.
+func (d *Dashboard) routes() []routing {
+	return []routing{
+		{"GET /{$}", anyone, d.publicHome},
+		{"POST /{$}", anyone, d.shortenAnonymously},
 		{"GET /-/sign-in", anyone, d.signInPage},
 		{"POST /-/sign-in", anyone, d.signIn},
 		{"GET /-/welcome", anyone, d.welcomePage},
@@ -107,11 +110,38 @@ func New(services Services) *Dashboard {
 		{"GET /-/api", signedIn, d.referencePage},
 		{"GET /-/admin/{section}", admins, d.adminPage},
 		{"POST /-/admin/{section}", admins, d.administer},
-		{"/", anyone, func(*request) error { return errNoPage }},
-	} {
-		d.mux.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) { d.serve(w, r, route.access, route.handler) })
 	}
+}
+
+// New returns the dashboard.
+func New(services Services) *Dashboard {
+	d := &Dashboard{Services: services, mux: http.NewServeMux(), origins: http.NewCrossOriginProtection()}
+	d.mux.HandleFunc("GET /-/assets/{version}/{name}", serveAsset)
+	// Every page takes a POST, if only to change its language or theme.
+	posts := make(map[string]endpoint)
+	for _, r := range d.routes() {
+		method, path, _ := strings.Cut(r.pattern, " ")
+		post := posts[path]
+		if method == http.MethodGet {
+			d.handle(r.pattern, endpoint{access: r.access, page: r.handler})
+			post.page = r.handler
+		} else {
+			post.act = r.handler
+		}
+		if method == http.MethodPost || post.act == nil {
+			post.access = r.access
+		}
+		posts[path] = post
+	}
+	for path, post := range posts {
+		d.handle("POST "+path, post)
+	}
+	d.handle("/", endpoint{access: anyone, page: func(*request) error { return errNoPage }})
 	return d
+}
+
+func (d *Dashboard) handle(pattern string, e endpoint) {
+	d.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { d.serve(w, r, e) })
 }
 
 var errNoPage = errNoSuchPage.New()
@@ -125,50 +155,54 @@ func (d *Dashboard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	d.mux.ServeHTTP(w, r)
 }
 
-func (d *Dashboard) serve(w http.ResponseWriter, r *http.Request, needs access, handle handler) {
-	if needs != transfers {
+func (d *Dashboard) serve(w http.ResponseWriter, r *http.Request, e endpoint) {
+	if e.access != transfers {
 		ctx, cancel := context.WithTimeout(r.Context(), pageTimeout)
 		defer cancel()
 		r = r.WithContext(ctx)
 	}
 	rq := d.newRequest(w, r)
-	err := d.admit(rq, needs)
+	err := d.admit(rq, e.access)
 	if err == nil {
-		err = d.withinMemory(rq, handle)
+		err = d.withinMemory(rq, e.answer)
 	}
-	if errors.Is(err, accounts.ErrSignedOut) && needs != anyone {
-		query := url.Values{}
-		if r.Method == http.MethodGet && r.URL.Path != "/-/" {
-			query.Set("next", r.URL.RequestURI())
-		}
-		err = rq.goTo("sign-in", query)
+	if e.needsSignIn(err) {
+		err = d.askToSignIn(rq, e)
 	}
-	if err != nil {
+	switch {
+	case err != nil:
 		rq.fail(err)
-		_ = show(rq, "error", "", struct{}{})
+		_ = show(rq, "error", "", errorData{CanGoBack: e.page != nil && rq.status() >= http.StatusTooManyRequests})
+	case rq.outcome.Location != "":
+		rq.passOnNotice()
+		w.Header().Set("Location", rq.outcome.Location)
+		w.WriteHeader(http.StatusSeeOther)
 	}
+}
+
+type errorData struct {
+	// CanGoBack is set if the trouble may pass, so that a form is worth keeping.
+	CanGoBack bool
 }
 
 func (d *Dashboard) admit(rq *request, needs access) (err error) {
 	if d.origins.Check(rq.Request) != nil {
 		return errFormFromElsewhere.New()
 	}
-	if needs != anyone {
-		if rq.Session, err = d.Accounts.Resume(rq.Context(), rq.cookie(sessionCookie)); err != nil {
+	// The form comes first, so that it can be kept for someone who is not let in.
+	if needs != transfers || !strings.HasPrefix(rq.Header.Get("Content-Type"), "multipart/") {
+		if err := rq.readForm(); err != nil {
 			return err
 		}
 	}
-	if needs == admins {
-		if err := rq.Session.MayAdminister(); err != nil {
-			return err
-		}
-	}
-	if needs == transfers && strings.HasPrefix(rq.Header.Get("Content-Type"), "multipart/") {
+	if needs == anyone {
 		return nil
 	}
-	rq.Body = http.MaxBytesReader(rq.w, rq.Body, maxForm)
-	if err := rq.ParseForm(); err != nil {
-		return errFormTooLarge.New(maxForm >> 10)
+	if rq.Session, err = d.Accounts.Resume(rq.Context(), rq.cookie(sessionCookie)); err != nil {
+		return err
+	}
+	if needs == admins {
+		return rq.Session.MayAdminister()
 	}
 	return nil
 }

@@ -1,7 +1,7 @@
 package dashboard
 
 import (
-	"net/http"
+	"slices"
 
 	"duan/internal/web/i18n"
 )
@@ -14,8 +14,14 @@ type field struct {
 	Error             string
 	Options           []option
 	Required, Locked  bool
-	// Sent is set if Value is what was typed, which no default then replaces.
-	Sent bool
+	// Was is the fingerprint of the stored value that the field edits, if there is one.
+	Was string
+	// Again is set on a password that was typed and not kept, and Without once its
+	// user has chosen to go on without it.
+	Again, Without bool
+
+	rq    *request
+	entry entry
 }
 
 type option struct {
@@ -23,11 +29,17 @@ type option struct {
 }
 
 // Field returns a control that keeps what was typed, and shows the problem if
-// that is with it. A password is never sent back.
+// that is with it. A password is never sent back, but is asked for again.
 func (rq *request) Field(name, kind, label string) field {
-	f := field{Name: name, Label: label, Type: kind, Sent: rq.Method == http.MethodPost && rq.Problem != nil}
-	if kind != "password" && (f.Sent || rq.Method != http.MethodPost) {
-		f.Value = rq.Form.Get(name)
+	f := field{Name: name, Label: label, Type: kind, rq: rq, entry: rq.entry(name)}
+	switch {
+	case kind == "password":
+		f.Again = f.entry.typed != "" || slices.Contains(rq.PostForm[againField], name)
+		f.Without = f.entry.typed == "" && slices.Contains(rq.PostForm[withoutField], name)
+	case f.entry.sent:
+		f.Value = f.entry.typed
+	default:
+		f.Value = rq.URL.Query().Get(name)
 	}
 	if rq.Problem != nil && rq.Problem.Field() == name {
 		f.Error = rq.Place()
@@ -50,16 +62,8 @@ func (rq *request) Unplaced() bool { return rq.Problem != nil && !rq.placed }
 
 // Or gives the field a value for when the form has not been sent.
 func (f field) Or(value string) field {
-	if !f.Sent && f.Value == "" {
+	if !f.entry.sent && f.Value == "" {
 		f.Value = value
-	}
-	return f
-}
-
-// Ticked is Or for a checkbox.
-func (f field) Ticked(on bool) field {
-	if on {
-		return f.Or("on")
 	}
 	return f
 }

@@ -13,12 +13,10 @@ type homeData struct {
 	Made    *link.View
 	Recent  []link.View
 	Domains []string
-	// Unfolded is set if the further fields hold something to correct.
-	Unfolded bool
 }
 
 func (d *Dashboard) homePage(rq *request) error {
-	data := homeData{Domains: d.Site.Domains(), Unfolded: rq.Problem != nil && rq.Problem.Field() != "longURL"}
+	data := homeData{Domains: d.Site.Domains()}
 	if ref := rq.ref(); ref.Code != "" && rq.Problem == nil {
 		made, err := d.Links.Get(rq.Context(), rq.actor(), ref)
 		if err != nil {
@@ -37,8 +35,7 @@ func (d *Dashboard) homePage(rq *request) error {
 func (d *Dashboard) shorten(rq *request) error {
 	made, err := d.makeLink(rq)
 	if err != nil {
-		rq.fail(err)
-		return d.homePage(rq)
+		return err
 	}
 	return rq.goTo("", refQuery(made.Ref()))
 }
@@ -70,19 +67,22 @@ func (d *Dashboard) makeLink(rq *request) (_ link.View, err error) {
 
 // publicHome is the site's root: a form for anyone, if that is allowed.
 func (d *Dashboard) publicHome(rq *request) error {
-	actor, err := d.Accounts.Anonymous(rq.address())
-	if err != nil {
+	if _, err := d.Accounts.Anonymous(rq.address()); err != nil {
 		http.Redirect(rq.w, rq.Request, rq.Path(""), http.StatusFound)
 		return nil
 	}
-	var data homeData
-	if rq.Method == http.MethodPost {
-		result, err := d.Links.CreateOne(rq.Context(), actor, link.Request{LongURL: rq.Form.Get("longURL")})
-		if err != nil {
-			rq.fail(err)
-		} else {
-			data.Made = &result.Link
-		}
+	return show(rq, "public", "", homeData{Made: rq.outcome.Link})
+}
+
+func (d *Dashboard) shortenAnonymously(rq *request) error {
+	actor, err := d.Accounts.Anonymous(rq.address())
+	if err != nil {
+		return err
 	}
-	return show(rq, "public", "", data)
+	result, err := d.Links.CreateOne(rq.Context(), actor, link.Request{LongURL: rq.Form.Get("longURL")})
+	if err != nil {
+		return err
+	}
+	rq.outcome.Link = &result.Link
+	return nil
 }

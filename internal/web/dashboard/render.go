@@ -85,6 +85,8 @@ type frame struct {
 	Section string
 	Title   string
 	Content template.HTML
+	// HasDraft is set if a form of the page has the draftMark.
+	HasDraft bool
 }
 
 // show answers with a page, whose templates are NAME and NAME-title.
@@ -99,12 +101,18 @@ func show[T any](rq *request, name, section string, data T) error {
 	}
 	// The content comes first, so that the layout knows whether a problem has
 	// been shown beside its field.
-	f := frame{Section: section, Title: html.UnescapeString(title.String()), Content: template.HTML(content.String())}
+	f := frame{
+		Section:  section,
+		Title:    html.UnescapeString(title.String()),
+		Content:  template.HTML(rq.addHiddenFields(content.String())),
+		HasDraft: strings.Contains(content.String(), draftMark),
+	}
 	if err := set.ExecuteTemplate(&whole, "layout", page[frame]{rq, f}); err != nil {
 		return err
 	}
 	rq.w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	rq.w.WriteHeader(rq.status())
+	rq.answered = true
 	_, _ = rq.w.Write(whole.Bytes())
 	return nil
 }

@@ -13,7 +13,6 @@ import (
 	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/service/accounts"
-	"duan/internal/service/stats"
 	"duan/internal/web/httpx"
 	"duan/internal/web/i18n"
 )
@@ -41,19 +40,33 @@ type request struct {
 	Problem *fault.Error
 	// placed is set once the problem has been shown beside its field.
 	placed bool
+	// ShowsDraft is set if the request posted a form only to have it shown.
+	ShowsDraft bool
+
+	outcome outcome
+	// answered is set once a page has been written.
+	answered bool
 }
 
 func (d *Dashboard) newRequest(w http.ResponseWriter, r *http.Request) *request {
 	rq := &request{Request: r, w: w, d: d, Zone: time.UTC}
 	rq.Language = i18n.Choose(rq.cookie(i18n.Cookie), r.Header.Get("Accept-Language"))
-	if theme := rq.cookie(themeCookie); theme == "light" || theme == "dark" {
-		rq.Theme = theme
-	}
-	if name := rq.cookie(zoneCookie); stats.IsZone(name) {
-		rq.Zone, _ = time.LoadLocation(name)
-	}
+	rq.useTheme(rq.cookie(themeCookie))
+	rq.useZone(rq.cookie(zoneCookie))
 	return rq
 }
+
+func (rq *request) readForm() error {
+	rq.Body = http.MaxBytesReader(rq.w, rq.Body, maxForm)
+	if err := rq.ParseForm(); err != nil {
+		return errFormTooLarge.New(maxForm >> 10)
+	}
+	rq.usePreferences()
+	rq.useFormZone()
+	return nil
+}
+
+func (rq *request) posted() bool { return rq.Method == http.MethodPost }
 
 func (rq *request) actor() accounts.Actor { return rq.Session.Actor }
 
@@ -71,7 +84,7 @@ func (rq *request) cookie(name string) string {
 func (rq *request) setCookie(name, value string, lifetime time.Duration) {
 	site := rq.d.Site
 	c := &http.Cookie{Name: name, Value: value, Path: rq.Path(""), MaxAge: int(lifetime.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode}
-	if name != sessionCookie {
+	if name != sessionCookie && name != noticeCookie {
 		c.Path = site.Path() + "/"
 	}
 	if value == "" {
@@ -99,7 +112,6 @@ func withQuery(path string, query url.Values) string {
 func (rq *request) With(name, value string) string {
 	query := rq.URL.Query()
 	query.Del("cursor")
-	query.Del("done")
 	query.Set(name, value)
 	return withQuery(rq.d.Site.Path()+rq.URL.EscapedPath(), query)
 }
@@ -122,9 +134,9 @@ func (rq *request) goTo(page string, query url.Values) error {
 	return rq.redirect(withQuery(rq.Path(page), query))
 }
 
+// redirect sends the browser on, once the handler has returned.
 func (rq *request) redirect(path string) error {
-	rq.w.Header().Set("Location", path)
-	rq.w.WriteHeader(http.StatusSeeOther)
+	rq.outcome.Location = path
 	return nil
 }
 
@@ -156,9 +168,7 @@ func (rq *request) text(name string) string { return strings.TrimSpace(rq.Form.G
 
 func (rq *request) checked(name string) bool { return rq.Form.Get(name) != "" }
 
-func (rq *request) list(name string) []string {
-	return strings.FieldsFunc(rq.text(name), func(r rune) bool { return r == ',' || r == '，' })
-}
+func (rq *request) list(name string) []string { return splitList(rq.text(name)) }
 
 func (rq *request) number(name string) (int64, error) {
 	n, err := strconv.ParseInt(cmp.Or(rq.text(name), "0"), 10, 64)

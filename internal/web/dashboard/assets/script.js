@@ -24,7 +24,7 @@ async function copy(text) {
 
 document.addEventListener("click", async (event) => {
   const button = event.target.closest("button");
-  if (button?.hasAttribute("data-grave") && !confirm(`${button.textContent}: ${words.sure}`)) {
+  if (button?.hasAttribute("data-grave") && !confirm(button.dataset.grave || `${button.textContent}: ${words.sure}`)) {
     event.preventDefault();
   } else if (button?.dataset.copy && button.textContent !== words.copied) {
     const label = button.textContent;
@@ -48,11 +48,28 @@ document.addEventListener("change", ({ target }) => {
   }
 });
 
+// A change of language or theme sends one form, which the server shows again. This
+// adds what was typed into the page's other forms.
+let changingPreference = null;
+document.addEventListener("submit", ({ target, submitter }) => {
+  changingPreference = submitter?.closest("#preferences") ? target : null;
+});
+document.addEventListener("formdata", ({ target, formData }) => {
+  if (target !== changingPreference) return;
+  for (const input of document.querySelectorAll("main input:not([type=hidden], [type=password], [type=file]), main select")) {
+    const ticked = input.type !== "checkbox" || input.checked;
+    if (input.form !== target && input.name && ticked && !formData.has(input.name)) formData.set(input.name, input.value);
+  }
+});
+
+// Such a page came from a POST that did nothing, so a reload need not ask to repeat it.
+if ("draft" in words) history.replaceState(null, "", location.href);
+
 // Tells the server the browser's time zone, and redraws a chart drawn in another.
 async function reportZone() {
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   if (!zone || zone === document.documentElement.dataset.zone) return;
-  await fetch(document.getElementById("preferences").action, { method: "POST", body: new URLSearchParams({ zone }) });
+  await fetch(words.preferences, { method: "POST", body: new URLSearchParams({ zone }) });
   if (document.querySelector("[data-zoned]") && sessionStorage.zone !== zone) {
     sessionStorage.zone = zone;
     location.reload();
@@ -70,6 +87,8 @@ async function searchOn() {
     const more = page.getElementById("more");
     if (!more || page.querySelector(".notice.bad")) return location.assign(next.href);
     rows.append(...page.getElementById("rows").children);
+    document.getElementById("count").textContent = rows.children.length;
+    document.querySelector("[data-all]").checked = false;
     if (rows.children.length > 0) more.querySelector(".empty")?.remove();
     document.getElementById("more").replaceWith(more);
   }

@@ -1,0 +1,165 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+)
+
+// wantFields checks what visible fields hold. It takes a name and a value for each.
+func (b *tab) wantFields(namesAndValues ...string) {
+	b.t.Helper()
+	const script = `(f => !f.checkVisibility() ? "(folded away)" : f.type == "checkbox" ? f.checked : f.value)
+		(document.querySelector("main [name=%s]"))`
+	for pair := range slices.Chunk(namesAndValues, 2) {
+		b.wantValue(fmt.Sprintf(script, pair[0]), pair[1])
+	}
+}
+
+func TestAPasswordThatIsNotKeptIsAskedForAgain(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	b := signedInTab(t, s)
+	b.disableScripts()
+	refuse := func(alias string) {
+		b.open("/-/")
+		b.click("summary")
+		b.fill("alias", alias)
+		b.fill("password", "sesame")
+		b.fill("longURL", "ftp://")
+		b.enter(http.StatusUnprocessableEntity)
+		b.wantFields("password", "")
+		wantNoText(t, "the page", b.eval("document.body.innerHTML"), "sesame")
+		b.fill("longURL", example(alias))
+		b.enter(http.StatusUnprocessableEntity)
+		wantText(t, "the password's error", b.text("#about-password"), "again")
+	}
+	refuse("closed")
+	b.fill("password", "sesame")
+	b.enter(http.StatusOK)
+	wantHidden(t, s.main.get("closed", http.StatusOK))
+
+	refuse("open")
+	b.click(".without input")
+	b.follow(".paste button")
+	s.wantRedirect("open", example("open"))
+}
+
+func TestAnEditChangesOnlyWhatItsUserChanged(t *testing.T) {
+	t.Parallel()
+	s := startServer(t, "--mutable-links")
+	s.create(newLink{LongURL: example("old"), Alias: "sale", Tags: []string{"Smith, John"}})
+	b := signedInTab(t, s)
+	openEdit := func() {
+		b.open("/-/link?code=sale")
+		b.click("#edit summary")
+	}
+	openEdit()
+	s.mustCall(http.MethodPatch, "/links/sale", `{"longURL":"https://example.com/new","maxVisits":5,"expiresAt":"2099-01-02T03:04:05Z"}`)
+	b.fill("tags", b.eval(`document.querySelector("[name=tags]").value`)+"，甲、乙")
+	b.click("[name=forwardQuery]")
+	b.follow("#edit .primary")
+	b.await(".notice", "/sale.")
+	wantText(t, "the link", s.mustCall(http.MethodGet, "/links/sale", "").body,
+		example("new"), `"maxVisits":5`, "2099-01-02T03:04:05Z", `"forwardQuery":true`, `["Smith, John","甲","乙"]`)
+
+	openEdit()
+	s.mustCall(http.MethodPatch, "/links/sale", `{"title":"Theirs","maxVisits":9}`)
+	b.click("[name=forwardQuery]")
+	b.fill("title", "Mine")
+	b.enter(http.StatusConflict)
+	wantText(t, "the conflict", b.text("#about-title"), "Theirs")
+	b.wantFields("title", "Mine", "maxVisits", "9", "forwardQuery", "false")
+	if got := s.get("sale"); got.Title != "Theirs" || !got.ForwardQuery {
+		t.Errorf("a conflict left %+v", got)
+	}
+	b.follow("#edit .primary")
+	wantText(t, "the link", s.mustCall(http.MethodGet, "/links/sale", "").body, `"Mine"`, `"maxVisits":9`, `"forwardQuery":false`)
+
+	openEdit()
+	b.follow("#edit .primary")
+	b.await(".notice", "Nothing changed")
+	b.click("#edit summary")
+	b.fill("expiresAt", "2001-01-01T00:00")
+	b.enter(http.StatusUnprocessableEntity)
+	s.wantLinkStatus("sale", "active")
+}
+
+func TestARefusedButtonLeavesTheOtherFormsAsTheyWere(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	s.create(newLink{LongURL: example(1), Alias: "kept", Title: "Spring sale", ForwardQuery: true})
+	page := s.signIn("admin").post("link?code=kept", "do=delete", http.StatusForbidden).body
+	wantText(t, "the page", page, `value="Spring sale"`, `name="forwardQuery" checked`, `id="edit" >`)
+}
+
+func TestASelectionKeepsItsTicksAndCountsRealChanges(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	links := make([]newLink, 60)
+	for i := range links {
+		links[i] = aliased(fmt.Sprint("link", i))
+		if i%10 != 0 {
+			links[i].Tags = []string{"sale"}
+		}
+	}
+	s.createBatch(links)
+	b := signedInTab(t, s)
+	b.open("/-/links")
+	wantText(t, "the box for all", b.text(".all"), "on this page: 50", "other pages")
+	lacking := b.eval(`document.querySelectorAll("#rows li:not(:has(.badge))").length`)
+	b.click("[data-all]")
+	tooLong := strings.Repeat("x", 65)
+	b.fill("tags", tooLong)
+	b.enter(http.StatusUnprocessableEntity)
+	b.wantValue(`document.querySelectorAll("[name=link]:checked").length`, "50")
+	b.wantFields("tags", tooLong)
+	b.fill("tags", "sale")
+	b.enter(http.StatusOK)
+	b.wantValue(textScript(".notice"), "Tags added: sale. Links changed: "+lacking+" of the 50 selected.")
+	b.load(chromedp.Reload(), http.StatusOK)
+	b.wantValue(textScript(".notice"), "")
+}
+
+func TestWhatWasTypedOutlastsAChangeOfLanguageAndAnEndedSignIn(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	b := signedInTab(t, s)
+	b.open("/-/admin/bans?q=a")
+	b.fill("q", "half a search")
+	b.fill("note", "half a note")
+	b.follow("[name=theme][value=dark]")
+	b.wantFields("q", "half a search", "note", "half a note")
+
+	b.disableScripts()
+	b.open("/-/")
+	b.click("summary")
+	b.click("[name=secret]")
+	b.fill("longURL", example("typed"))
+	b.fill("password", "sesame")
+	b.follow("[name=language][value=zh-Hans]")
+	b.wantValue("document.documentElement.lang", "zh-Hans")
+	b.wantFields("longURL", example("typed"), "secret", "true", "password", "")
+
+	s.signIn("admin").post("account", "password="+strings.ReplaceAll(ownPassword, " ", "+"), http.StatusSeeOther)
+	b.fill("password", "sesame")
+	b.enter(http.StatusUnauthorized)
+	b.follow("[name=language][value=en]")
+	b.fill("name", "admin")
+	b.fill("password", "a wrong password")
+	b.enter(http.StatusUnauthorized)
+	b.fill("password", ownPassword)
+	b.enter(http.StatusOK)
+	b.wantFields("longURL", example("typed"), "secret", "true", "password", "")
+	b.press(".paste button", http.StatusUnprocessableEntity)
+	if links := s.list(""); len(links) > 0 {
+		t.Fatalf("a form that was only shown made %v", codes(links))
+	}
+	b.fill("password", "sesame")
+	b.enter(http.StatusOK)
+	wantHidden(t, s.main.get(s.list("")[0].Code, http.StatusOK))
+}

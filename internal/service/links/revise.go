@@ -1,0 +1,41 @@
+package links
+
+import (
+	"context"
+	"reflect"
+
+	"duan/internal/link"
+	"duan/internal/service/accounts"
+	"duan/internal/store/tally"
+)
+
+// Revise is Edit for a change that depends on the link as it stands. If someone
+// else changes the link first, decide is asked again. The view that it gets has
+// no counts of clicks.
+//
+// Revise reports whether the link changed. It refuses an expiry in the past,
+// which from a person is a slip.
+func (s *Service) Revise(
+	ctx context.Context, actor accounts.Actor, ref link.Ref, decide func(current link.View) (link.Edit, error),
+) (changed bool, err error) {
+	passwords := passwords{service: s}
+	_, err = s.change(ctx, actor, ref, func(l *link.Link) error {
+		old := *l
+		edit, err := decide(s.view(l, tally.Total{}))
+		if err != nil {
+			return err
+		}
+		if expiry := edit.ExpiresAt.Value; !expiry.IsZero() && !expiry.After(s.Now()) {
+			return errExpiryPast.New().In("expiresAt")
+		}
+		if edit.Password.Set {
+			if l.PasswordHash, err = passwords.hash(ctx, edit.Password.Value); err != nil {
+				return err
+			}
+		}
+		err = s.apply(l, edit)
+		changed = !reflect.DeepEqual(old, *l)
+		return err
+	})
+	return changed && err == nil, err
+}

@@ -1,0 +1,160 @@
+package dashboard
+
+import (
+	"strings"
+
+	"duan/internal/lib/fault"
+	"duan/internal/link"
+	"duan/internal/service/abuse"
+	"duan/internal/web/i18n"
+)
+
+func (d *Dashboard) listBans(rq *request) (listing, error) {
+	l := listing{
+		Form: []field{
+			rq.choice("kind", i18n.Message("Kind"), "host", "url", "code", "user"),
+			rq.field("banned", "text", i18n.Message("What to ban")).Needed(),
+			rq.field("note", "text", i18n.Message("Note")),
+		},
+		Add:    i18n.Message("Ban"),
+		Hint:   i18n.Message("A host covers its subdomains, and a URL all that starts with it. Lifting a ban restores its links."),
+		Header: []i18n.Message{i18n.Message("Banned"), i18n.Message("Kind"), i18n.Message("Note"), i18n.Message("Created")},
+		Empty:  i18n.Message("No bans here."),
+		Search: i18n.Message("Find a host, URL, code or user"),
+	}
+	var bans []abuse.Ban
+	if text := strings.TrimSpace(rq.URL.Query().Get("q")); text != "" {
+		found, more, err := d.Abuse.SearchBans(rq.Context(), rq.actor(), text, adminPageSize)
+		if err != nil {
+			return l, err
+		}
+		bans, l.Empty = found, i18n.Message("No ban covers or contains that.")
+		if more {
+			l.Footnote = i18n.Message("More bans match. Type more to narrow the search.")
+		}
+	} else {
+		page, err := d.Abuse.Bans(rq.Context(), rq.actor(), abuse.NewBan{}, rq.cursor(), adminPageSize)
+		if err != nil {
+			return l, err
+		}
+		bans, l.Next = page.Bans, page.Next
+	}
+	for _, ban := range bans {
+		kind, value := ban.Subject()
+		l.Rows = append(l.Rows, row{
+			ID:      ban.ID,
+			Subject: rq.banName(ban),
+			Cells:   []string{value, word(rq.Language, kind), ban.Note, rq.When(ban.CreatedAt)},
+			Actions: []action{{Do: "remove", Label: i18n.Message("Lift")}},
+		})
+	}
+	return l, nil
+}
+
+func (rq *request) banName(ban abuse.Ban) string {
+	kind, value := ban.Subject()
+	return value + " (" + word(rq.Language, kind) + ")"
+}
+
+func (d *Dashboard) changeBans(rq *request, do, id string) error {
+	if do == "remove" {
+		if err := d.Abuse.RemoveBan(rq.Context(), rq.actor(), id); err != nil {
+			return err
+		}
+		return rq.done(i18n.Message("Lifted the ban on %s."), rq.subject())
+	}
+	request := abuse.NewBan{Note: rq.text("note")}
+	kind, value := rq.text("kind"), rq.text("banned")
+	switch kind {
+	case "url":
+		request.URL = value
+	case "code":
+		request.Code = value
+	case "user":
+		request.User = value
+	default:
+		request.Host = value
+	}
+	ban, err := d.Abuse.AddBan(rq.Context(), rq.actor(), request)
+	if err != nil {
+		if why := fault.Explain(err); why.Field() == kind {
+			return why.In("banned")
+		}
+		return err
+	}
+	return rq.banned(ban)
+}
+
+// banned ends an act that has added a ban.
+func (rq *request) banned(ban abuse.Ban) error {
+	if ban.Doubt != nil {
+		rq.outcome.Notice.Warning = rq.Explain(ban.Doubt)
+	}
+	return rq.done(i18n.Message("Banned %s."), rq.banName(ban))
+}
+
+func (d *Dashboard) listReports(rq *request) (listing, error) {
+	l := listing{
+		Header: []i18n.Message{
+			i18n.Message("Link"), i18n.Message("Owner"), i18n.Message("Destination"),
+			i18n.Message("Reason"), i18n.Message("Time"),
+		},
+		Empty: i18n.Message("No reports. Visitors send them from a link's preview, which is its address with + after it."),
+	}
+	page, err := d.Abuse.ListReports(rq.Context(), rq.actor(), rq.cursor(), adminPageSize)
+	for _, r := range page.Reports {
+		name := rq.readable(link.Ref{Domain: r.Domain, Code: r.Code})
+		l.Rows = append(l.Rows, row{
+			ID:      r.ID,
+			Subject: name,
+			Cells:   []string{name, r.Owner, r.LongURL, r.Reason, rq.When(r.Time)},
+			Actions: rq.reportActions(r),
+		})
+	}
+	l.Next = page.Next
+	return l, err
+}
+
+func (rq *request) reportActions(r abuse.Report) []action {
+	actions := []action{{Do: string(abuse.ReachCode), Label: i18n.Message("Ban link")}}
+	if host := link.SplitURL(r.LongURL).Host; host != "" {
+		question := rq.say(i18n.Message("Ban %s? Every link to it or to its subdomains stops, whoever made it."), host)
+		actions = append(actions, action{Do: string(abuse.ReachHost), Label: i18n.Message("Ban host"), Question: question})
+	}
+	question := rq.say(i18n.Message("Ban the user %s? All their links stop, and they can make no more."), rq.userName(r.Owner))
+	if r.Anonymous {
+		question = rq.say(i18n.Message("Ban everyone who is not signed in? Every anonymous link stops, and no more can be made."))
+	}
+	return append(actions,
+		action{Do: string(abuse.ReachUser), Label: i18n.Message("Ban user"), Question: question},
+		action{Do: "remove", Label: i18n.Message("Dismiss")})
+}
+
+func (d *Dashboard) changeReports(rq *request, do, id string) error {
+	if do == "remove" {
+		if err := d.Abuse.DismissReport(rq.Context(), rq.actor(), id); err != nil {
+			return err
+		}
+		return rq.done(i18n.Message("Dismissed a report on %s."), rq.subject())
+	}
+	ban, err := d.Abuse.BanReported(rq.Context(), rq.actor(), id, abuse.Reach(do))
+	if err != nil {
+		return err
+	}
+	return rq.banned(ban)
+}
+
+func (d *Dashboard) listAudit(rq *request) (listing, error) {
+	l := listing{
+		Header: []i18n.Message{
+			i18n.Message("Time"), i18n.Message("User"), i18n.Message("Action"), i18n.Message("Target"), i18n.Message("Note"),
+		},
+		Empty: i18n.Message("Nothing has been logged yet."),
+	}
+	page, err := d.Abuse.AuditLog(rq.Context(), rq.actor(), rq.cursor(), adminPageSize)
+	for _, e := range page.Entries {
+		l.Rows = append(l.Rows, row{Cells: []string{rq.When(e.Time), e.User, e.Action, e.Target, e.Detail}})
+	}
+	l.Next = page.Next
+	return l, err
+}
