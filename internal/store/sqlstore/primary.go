@@ -128,7 +128,7 @@ func (c *primaryConn) ask(ctx context.Context) error {
 		return err
 	}
 	err = rows.Next(make([]driver.Value, 1))
-	if err == io.EOF {
+	if err == io.EOF { //nolint:errorlint // A wrapped EOF is a broken connection, not the end of the rows.
 		err = errNotPrimary
 	}
 	if err := errors.Join(err, rows.Close()); err != nil {
@@ -153,7 +153,7 @@ func (c *primaryConn) confirm(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
 	if err := c.ask(ctx); err != nil {
-		return fmt.Errorf("%w: %v", driver.ErrBadConn, err)
+		return fmt.Errorf("%w: %w", driver.ErrBadConn, err)
 	}
 	return nil
 }
