@@ -34,6 +34,9 @@ const (
 //   - Empty records would mean no bans and no domains. So the records are copied,
 //     and the old collection stays, with documents that cannot be decoded.
 //   - Without records, a node ships no clicks, and soon refuses every key.
+//   - It still writes to senders at each try, and would make that collection again
+//     after every renaming. So that stays too, and refuses writes. It holds only
+//     hints, and is never read without a write.
 //   - A visit that finds no link goes on to look for an alias among the claims. So
 //     with the claims fenced first, it ends in an error and not in 404.
 //   - What is inserted all the same, as by an anonymous create, is carried over.
@@ -54,8 +57,11 @@ func (s *Store) fenceSteps(cutOffAfter time.Duration) []func(context.Context) er
 	move := func(name string) func(context.Context) error {
 		return func(ctx context.Context) error { return s.moveBehindView(ctx, name) }
 	}
+	freeze := func(name string) func(context.Context) error {
+		return func(ctx context.Context) error { return s.refuseWrites(ctx, name) }
+	}
 	return []func(context.Context) error{
-		s.freezeOldRecords,
+		freeze("records"),
 		func(ctx context.Context) error {
 			err := s.spoilOldChanges(ctx)
 			cutOff = time.Now().Add(cutOffAfter)
@@ -63,7 +69,7 @@ func (s *Store) fenceSteps(cutOffAfter time.Duration) []func(context.Context) er
 		},
 		s.copyOldRecords,
 		s.spoilOldRecords,
-		move("senders"),
+		freeze("senders"),
 		func(ctx context.Context) error { return sleep(ctx, time.Until(cutOff)) },
 		move("claims"),
 		move("links"),
@@ -77,10 +83,10 @@ var (
 	unspoiled = doc(is("version", doc(is("$type", "number"))))
 )
 
-// freezeOldRecords refuses every write of format 1, once those under way have ended.
-func (s *Store) freezeOldRecords(ctx context.Context) error {
+// refuseWrites has a collection refuse every write of format 1, once those under way have ended.
+func (s *Store) refuseWrites(ctx context.Context, name string) error {
 	return s.db.RunCommand(ctx, doc(
-		is("collMod", "records"),
+		is("collMod", name),
 		is("validator", spoiled),
 		is("writeConcern", doc(is("w", "majority"))),
 	)).Err()

@@ -92,6 +92,7 @@ func fencesFormatOneOff(t *testing.T, address string) {
 		"Totals":         second(old.Totals(ctx, []store.ID{oldRow.ID})),
 		"Subjects":       second(old.Subjects(ctx, "", 1)),
 		"AddCounts":      old.AddCounts(ctx, shipment(2)),
+		"takeOver":       old.client.UseSession(ctx, func(ctx context.Context) error { return old.takeOver(ctx, "new") }),
 		"MergeDays":      old.MergeDays(ctx, 960),
 		"GetRecord":      second(old.GetRecord(ctx, store.KindSystem, "old")),
 		"PutRecord":      old.PutRecord(ctx, store.Record{Kind: store.KindBan, Name: "new"}),
