@@ -41,6 +41,8 @@ var permissions = []permission{
 	{"POST /data/shorten", creators, `{"longURL":"https://example.com/{name}"}`, nil},
 	{"POST /links/batch", creators, `{"links":[{"longURL":"https://example.com/{name}"}]}`, nil},
 	{"GET /links", readers, "", nil},
+	{"GET /tags", readers, "", nil},
+	{"GET /channels", readers, "", nil},
 	{"GET /lookup?shortURL=https://s.example/{code}", linkReaders, "", nil},
 	{"GET /links/{code}", linkReaders, "", nil},
 	{"PATCH /links/{code}", linkEditors, `{"disabled":true}`, nil},

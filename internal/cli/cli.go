@@ -30,15 +30,17 @@ type commands struct {
 	Complete   completeCommand   `cmd:"" hidden:""`
 	Version    versionCommand    `cmd:"" group:"Running" help:"Print the release and commit."`
 
-	Shorten shortenCommand `cmd:"" group:"Links" help:"Print a short URL for each URL given, or for each line of standard input."`
-	Expand  expandCommand  `cmd:"" group:"Links" help:"Print a link's destination."`
-	List    listCommand    `cmd:"" group:"Links" help:"List links, newest first."`
-	Stats   statsCommand   `cmd:"" group:"Links" help:"Show the clicks of a link, a group of links, or all."`
-	QR      qrCommand      `cmd:"" name:"qr" group:"Links" help:"Draw a link's QR code, or save it as PNG or SVG."`
-	Edit    editCommand    `cmd:"" group:"Links" help:"Change a link."`
-	Disable disableCommand `cmd:"" group:"Links" help:"Stop a link from redirecting."`
-	Enable  enableCommand  `cmd:"" group:"Links" help:"Let a disabled link redirect again."`
-	Delete  deleteCommand  `cmd:"" group:"Links" help:"Delete a link for good. The server needs --mutable-links."`
+	Shorten  shortenCommand  `cmd:"" group:"Links" help:"Print a short URL for each URL given, or for each line of standard input."`
+	Expand   expandCommand   `cmd:"" group:"Links" help:"Print a link's destination."`
+	List     listCommand     `cmd:"" group:"Links" help:"List links, newest first."`
+	Tags     tagsCommand     `cmd:"" group:"Links" help:"List the tags that links have."`
+	Channels channelsCommand `cmd:"" group:"Links" help:"List the channels that links have."`
+	Stats    statsCommand    `cmd:"" group:"Links" help:"Show the clicks of a link, a group of links, or all."`
+	QR       qrCommand       `cmd:"" name:"qr" group:"Links" help:"Draw a link's QR code, or save it as PNG or SVG."`
+	Edit     editCommand     `cmd:"" group:"Links" help:"Change a link."`
+	Disable  disableCommand  `cmd:"" group:"Links" help:"Stop a link from redirecting."`
+	Enable   enableCommand   `cmd:"" group:"Links" help:"Let a disabled link redirect again."`
+	Delete   deleteCommand   `cmd:"" group:"Links" help:"Delete a link for good. The server needs --mutable-links."`
 
 	Bulk   bulkCommand   `cmd:"" group:"Files" help:"Shorten a spreadsheet's column of URLs."`
 	Import importCommand `cmd:"" group:"Files" help:"Import links from another shortener or an export, keeping their codes."`

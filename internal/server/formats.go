@@ -5,12 +5,13 @@ import (
 	"errors"
 	"time"
 
+	"duan/internal/service/labels"
 	"duan/internal/store"
 	"duan/internal/store/backfill"
 )
 
 // backfills finish, in this order, what migrations leave to the background.
-var backfills = []backfill.Backfill{}
+var backfills = []backfill.Backfill{labels.Backfill}
 
 // formatPollEvery is how often a node asks whether it may still serve the store.
 const formatPollEvery = time.Second

@@ -8,6 +8,7 @@ import (
 
 	"duan/internal/service/accounts"
 	"duan/internal/service/backup"
+	"duan/internal/service/labels"
 	"duan/internal/web/api"
 	"duan/internal/web/dashboard"
 	"duan/internal/web/httpx"
@@ -33,7 +34,7 @@ func (n *node) newRouter() *router {
 	calls := api.New(api.Services{
 		Links: n.links, Stats: n.stats, Accounts: n.accounts, Abuse: n.abuse, Domains: n.domains,
 		Backups: &backup.Service{Copy: n.backup, Audit: n.audit}, Proxies: n.proxies, Site: n.site, Log: n.log,
-		Memory: memory,
+		Memory: memory, Labels: labels.NewService(n.store),
 	})
 	measured, scrape := n.measure(calls)
 	return &router{

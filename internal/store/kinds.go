@@ -20,6 +20,7 @@ var (
 	KindAudit   = newKind("audit")
 	KindReport  = newKind("report")
 	KindForm    = newKind("form")
+	KindLabel   = newKind("label")
 	KindChange  = newKind("change")
 	// KindSender holds each sender's last shipment number, in decimal. The
 	// store writes these itself, in AddCounts.

@@ -21,6 +21,7 @@ import (
 	"duan/internal/node/ratelimit"
 	"duan/internal/service/accounts"
 	"duan/internal/service/domains"
+	"duan/internal/service/labels"
 	"duan/internal/store"
 	"duan/internal/store/tally"
 )
@@ -80,6 +81,7 @@ type Service struct {
 	keys     *codes.Keys
 	digester digester
 	cursors  cursors
+	tracker  *labels.Tracker
 	writer   *writer
 	making   making
 	totals   *otter.Cache[store.ID, tally.Total]
@@ -110,7 +112,10 @@ func New(ctx context.Context, config Config) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
+	tracker := labels.Track(config.Store)
+	config.Store = tracker
 	return &Service{
+		tracker:  tracker,
 		cursors:  cursors,
 		Config:   config,
 		keys:     codes.NewKeys(config.Secret),
@@ -127,6 +132,7 @@ func New(ctx context.Context, config Config) (*Service, error) {
 // Close waits for the links that are being written.
 func (s *Service) Close() {
 	s.writer.stop()
+	s.tracker.Stop()
 	s.totals.StopAllGoroutines()
 }
 

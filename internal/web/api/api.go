@@ -23,6 +23,7 @@ import (
 	"duan/internal/service/accounts"
 	"duan/internal/service/backup"
 	"duan/internal/service/domains"
+	"duan/internal/service/labels"
 	"duan/internal/service/links"
 	"duan/internal/service/stats"
 	"duan/internal/web/httpx"
@@ -41,6 +42,7 @@ const (
 // Services are what the API is in front of.
 type Services struct {
 	Links    *links.Service
+	Labels   *labels.Service
 	Stats    *stats.Service
 	Accounts *accounts.Accounts
 	Abuse    *abuse.Service
@@ -66,6 +68,7 @@ func New(services Services) *API {
 	a.huma = humago.NewWithPrefix(a.mux, Prefix, config())
 	a.huma.UseMiddleware(a.admit)
 	a.linkRoutes()
+	a.labelRoutes()
 	a.qrRoute()
 	a.statsRoutes()
 	a.transferRoutes()

@@ -1,0 +1,98 @@
+// Package labels knows which tags and channels each owner's links have, so that
+// they can be listed and offered without reading the links.
+//
+// Each label has a record, which is written before the first link that has it.
+// Records are never removed: a list leaves out those that no link has any more.
+package labels
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"duan/internal/link"
+	"duan/internal/store"
+	"duan/internal/store/backfill"
+)
+
+// Kind is a sort of label. The letters are stored.
+type Kind string
+
+// The kinds of label.
+const (
+	Tag     Kind = "t"
+	Channel Kind = "c"
+)
+
+// everyone is the owner under which all owners' labels are listed, for admins.
+const everyone link.Owner = 0
+
+// label is one owner's tag or channel.
+type label struct {
+	kind  Kind
+	owner link.Owner
+	name  string
+}
+
+type record struct {
+	Name string `json:"name"`
+}
+
+// prefix returns how the record of every label that starts like l is named.
+func (l label) prefix() string {
+	return fmt.Sprintf("%s/%d/%s", l.kind, l.owner, link.Fold(l.name))
+}
+
+// recordName sorts labels regardless of case. The hash tells apart those that
+// differ only in case, and no label holds a tab.
+func (l label) recordName() string {
+	sum := sha256.Sum256([]byte(l.name))
+	return fmt.Sprintf("%s\t%x", l.prefix(), sum[:8])
+}
+
+// labelsOf returns the labels of rows, once each.
+func labelsOf(rows []*store.Row) (all []label) {
+	seen := make(map[label]bool)
+	add := func(l label) {
+		if l.name != "" && !seen[l] {
+			seen[l] = true
+			all = append(all, l)
+		}
+	}
+	for _, row := range rows {
+		for _, owner := range [...]link.Owner{row.Owner, everyone} {
+			add(label{kind: Channel, owner: owner, name: row.Channel})
+			for _, tag := range row.Tags {
+				add(label{kind: Tag, owner: owner, name: tag})
+			}
+		}
+	}
+	return all
+}
+
+func save(ctx context.Context, records store.Records, labels []label) error {
+	if len(labels) == 0 {
+		return nil
+	}
+	added := make([]store.Record, len(labels))
+	for i, l := range labels {
+		var err error
+		added[i], err = store.Encode(store.KindLabel, l.recordName(), record{Name: l.name})
+		if err != nil {
+			return err
+		}
+	}
+	// In one order, so that two nodes cannot each wait for the other's rows.
+	slices.SortFunc(added, func(a, b store.Record) int { return strings.Compare(a.Name, b.Name) })
+	return records.AddRecords(ctx, added)
+}
+
+// Backfill records the labels of the links that format 1 made.
+var Backfill = backfill.Backfill{
+	Name: "labels",
+	Step: backfill.OverLinks(func(ctx context.Context, s store.Store, rows []*store.Row) error {
+		return save(ctx, s, labelsOf(rows))
+	}),
+}

@@ -1,0 +1,41 @@
+package labels
+
+import (
+	"log/slog"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"duan/internal/link"
+	"duan/internal/service/accounts"
+	"duan/internal/store"
+	"duan/internal/store/backfill"
+	"duan/internal/store/sqlstore"
+)
+
+func TestTheBackfillFindsTheLabelsOfOlderLinks(t *testing.T) {
+	db, err := sqlstore.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "duan.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	longest := strings.Repeat("𐐀", link.MaxLabel)
+	row := &store.Row{ID: "\x02a", Link: link.Link{
+		Ref: link.Ref{Code: "a"}, LongURL: "https://example.com/", Owner: 7, CreatedAt: time.Unix(1, 0),
+		Options: link.Options{Tags: []string{longest}},
+	}}
+	if _, err := db.Insert(t.Context(), []*store.Row{row}); err != nil {
+		t.Fatal(err)
+	}
+	runner := backfill.NewRunner(db, []backfill.Backfill{Backfill}, slog.New(slog.DiscardHandler), time.Now)
+	if err := runner.Run(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	owner := accounts.Actor{ID: 7, Role: accounts.Member, Scope: accounts.Read}
+	page, err := NewService(db).List(t.Context(), owner, Query{Kind: Tag, Prefix: "𐐨", Limit: 10})
+	if err != nil || !slices.Equal(page.Labels, []Label{{Name: longest}}) {
+		t.Errorf("got %v, %v", page, err)
+	}
+}
