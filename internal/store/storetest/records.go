@@ -103,7 +103,7 @@ func oneOfRacingPutsWins(t fixture) {
 }
 
 func modifyLosesNoChange(t fixture) {
-	kind := newKind()
+	kind := store.KindNode // Modify writes only the kinds that a copy would keep.
 	t.race(func(int) error {
 		_, err := store.Modify(t.Context(), t.store, kind, "n", func(n *int) error { *n++; return nil })
 		return err
@@ -230,8 +230,7 @@ func manyRecords(t fixture) {
 	var records []store.Record
 	var names, seen []string
 	for i := range 5001 {
-		r, err := store.Encode(kind, fmt.Sprintf("%04d", i), i)
-		t.must(err)
+		r := record(kind, fmt.Sprintf("%04d", i), 0, strconv.Itoa(i))
 		records, names = append(records, r), append(names, r.Name)
 	}
 	t.must(t.store.AddRecords(t.Context(), records))
