@@ -52,9 +52,11 @@ func TestQuestionsAndNoticesNameWhatTheyActOn(t *testing.T) {
 	b.fill("password", ownPassword)
 	b.enter(http.StatusOK)
 
+	s.mustCall(http.MethodPatch, "/links/first", `{"password":"sesame"}`)
 	b.open("/-/admin/audit")
 	log := b.eval(`[...document.querySelectorAll("tbody tr")].map(row => [...row.cells].map(c => c.textContent).join(" "))`)
-	wantText(t, "the audit log", log, "user.password admin", "/second user mei: fraud", "create key of admin: till")
+	wantText(t, "the audit log", log,
+		"user.password admin", "/first new password", "/second user mei: fraud", "create key of admin: till")
 }
 
 func TestPagesOfReportsSkipThoseThatABanCovers(t *testing.T) {

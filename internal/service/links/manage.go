@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -77,20 +78,20 @@ func (s *Service) Lookup(ctx context.Context, actor accounts.Actor, shortURL str
 // Edit changes a link.
 func (s *Service) Edit(ctx context.Context, actor accounts.Actor, ref link.Ref, edit link.Edit) (link.View, error) {
 	passwords := passwords{service: s}
-	row, err := s.change(ctx, actor, ref, func(l *link.Link) (err error) {
-		if edit.Password.Set {
-			if l.PasswordHash, err = passwords.hash(ctx, edit.Password.Value); err != nil {
-				return err
-			}
-		}
-		return s.apply(l, edit)
-	})
+	row, err := s.change(ctx, actor, ref, func(l *link.Link) error { return s.apply(ctx, l, edit, &passwords) })
 	return s.show(ctx, row, err)
 }
 
-func (s *Service) apply(l *link.Link, edit link.Edit) error {
+func (s *Service) apply(ctx context.Context, l *link.Link, edit link.Edit, passwords *passwords) error {
 	if l.Deleted {
 		return errLinkDeleted.New()
+	}
+	if edit.Password.Set {
+		hash, err := passwords.hash(ctx, edit.Password.Value)
+		if err != nil {
+			return err
+		}
+		l.PasswordHash = hash
 	}
 	if edit.LongURL != nil {
 		longURL, err := s.destination(*edit.LongURL)
@@ -178,7 +179,20 @@ func (s *Service) note(ctx context.Context, actor accounts.Actor, old, now *link
 	default:
 		entry.Action = "link.edit"
 	}
+	if change := passwordChange(old, now); change != "" {
+		entry.Detail = strings.TrimPrefix(entry.Detail+"; "+change, "; ")
+	}
 	s.Audit.Note(ctx, entry)
+}
+
+func passwordChange(old, now *link.Link) string {
+	switch {
+	case now.Deleted || now.PasswordHash == old.PasswordHash:
+		return ""
+	case now.PasswordHash == "":
+		return "password removed"
+	}
+	return "new password"
 }
 
 // excerpt keeps an entry of the audit log small, since members can cause them.

@@ -28,12 +28,7 @@ func (s *Service) Revise(
 		if expiry := edit.ExpiresAt.Value; !expiry.IsZero() && !expiry.After(s.Now()) {
 			return errExpiryPast.New().In("expiresAt")
 		}
-		if edit.Password.Set {
-			if l.PasswordHash, err = passwords.hash(ctx, edit.Password.Value); err != nil {
-				return err
-			}
-		}
-		err = s.apply(l, edit)
+		err = s.apply(ctx, l, edit, &passwords)
 		changed = !reflect.DeepEqual(old, *l)
 		return err
 	})
