@@ -1,8 +1,11 @@
 package e2e
 
 import (
+	"database/sql"
 	"fmt"
 	"net/http"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -162,4 +165,38 @@ func TestWhatWasTypedOutlastsAChangeOfLanguageAndAnEndedSignIn(t *testing.T) {
 	b.fill("password", "sesame")
 	b.enter(http.StatusOK)
 	wantHidden(t, s.main.get(s.list("")[0].Code, http.StatusOK))
+}
+
+func TestAnExpiryIsReadInTheZoneThatItsFormNamed(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	s.create(aliased("sale"))
+	admin := s.signIn("admin")
+	admin.cookie += "; duan_zone=Asia/Tokyo"
+	admin.post("link?code=sale", "form.zone=Asia/Shanghai&expiresAt=2099-01-02T08:00", http.StatusSeeOther)
+	wantText(t, "the link", s.mustCall(http.MethodGet, "/links/sale", "").body, "2099-01-02T00:00:00Z")
+	wantText(t, "the form", admin.get("link?code=sale", http.StatusOK).body,
+		`value="2099-01-02T09:00"`, `name="form.zone" value="Asia/Tokyo"`)
+}
+
+func TestAFormOutlastsAnOutageOfTheStore(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	admin := s.signIn("admin")
+	form := admin.token("") + "&longURL=" + example("typed") + "&form.passwords=password&password=sesame"
+	db, err := sql.Open("sqlite", filepath.Join(s.data, "duan.db")+"?_pragma=busy_timeout(60000)")
+	must(t, err)
+	defer db.Close()
+	_, err = db.ExecContext(t.Context(), "ALTER TABLE duan_records RENAME TO away")
+	must(t, err)
+	failed := admin.port.do(admin.request(http.MethodPost, "", form))
+	draft := regexp.MustCompile(`name="form.draft" value="([^"]+)"`).FindStringSubmatch(failed.body)
+	if failed.status < 500 || draft == nil {
+		t.Fatalf("the form gave %v", failed)
+	}
+	_, err = db.ExecContext(t.Context(), "ALTER TABLE away RENAME TO duan_records")
+	must(t, err)
+	page := admin.post("", "form.draft="+draft[1], http.StatusOK).body
+	wantText(t, "the form", page, `value="`+example("typed")+`"`, "Type the password again")
+	wantNoText(t, "the form", page, "sesame")
 }

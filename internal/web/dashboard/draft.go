@@ -129,12 +129,12 @@ func (rq *request) takeDraft(token once.Token) {
 	}
 }
 
-// Typed reports whether the page shows a form that has something in any of
-// these fields, or a problem with one. Whatever folds them away must then be open.
+// Typed reports whether the page shows a form in which any of these fields was
+// filled in, changed or refused. Whatever folds them away must then be open.
 func (rq *request) Typed(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
-		return rq.PostForm.Get(name) != "" || rq.PostForm.Has(wasPrefix+name) ||
-			slices.Contains(rq.PostForm[againField], name) || rq.Problem != nil && rq.Problem.Field() == name
+		refused := rq.Problem != nil && rq.Problem.Field() == name
+		return refused || rq.entry(name).touched() || slices.Contains(rq.PostForm[againField], name)
 	})
 }
 

@@ -33,6 +33,13 @@ func (rq *request) entry(name string) entry {
 	return entry{sent: was != "" || rq.PostForm.Has(name), typed: rq.PostForm.Get(name), was: was}
 }
 
+func (e entry) touched() bool {
+	if e.was == "" {
+		return e.typed != ""
+	}
+	return fingerprint(e.typed) != e.was
+}
+
 func (e entry) changes(current string) bool {
 	return e.sent && e.typed != current && fingerprint(e.typed) != e.was
 }

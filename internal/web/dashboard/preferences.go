@@ -30,7 +30,7 @@ func (rq *request) useTheme(theme string) {
 }
 
 func (rq *request) useZone(name string) {
-	if stats.IsZone(name) {
+	if name != "" && stats.IsZone(name) {
 		rq.Zone, _ = time.LoadLocation(name)
 	}
 }
