@@ -35,6 +35,7 @@ type View struct {
 	Redirect     int      `json:"redirect"`
 	ForwardQuery bool     `json:"forwardQuery"`
 
+	UsedVisits     int64     `json:"usedVisits,omitempty" doc:"How many of maxVisits are spent."`
 	HasPassword    bool      `json:"hasPassword"`
 	Owner          string    `json:"owner"`
 	CreatedAt      time.Time `json:"createdAt"`

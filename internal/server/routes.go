@@ -31,10 +31,11 @@ type router struct {
 
 func (n *node) newRouter() *router {
 	memory := httpx.NewMemory()
+	labelLists := labels.NewService(n.store)
 	calls := api.New(api.Services{
 		Links: n.links, Stats: n.stats, Accounts: n.accounts, Abuse: n.abuse, Domains: n.domains,
 		Backups: &backup.Service{Copy: n.backup, Audit: n.audit}, Proxies: n.proxies, Site: n.site, Log: n.log,
-		Memory: memory, Labels: labels.NewService(n.store),
+		Memory: memory, Labels: labelLists,
 	})
 	measured, scrape := n.measure(calls)
 	return &router{
@@ -45,7 +46,7 @@ func (n *node) newRouter() *router {
 		dashboard: http.StripPrefix(n.site.Path(), dashboard.New(dashboard.Services{
 			Links: n.links, Stats: n.stats, Accounts: n.accounts, Abuse: n.abuse, Domains: n.domains,
 			Jobs: n.jobs, Forms: n.forms, Limits: n.limits, Site: n.site, Proxies: n.proxies, Log: n.log, Now: n.now,
-			API: calls.OpenAPI(), APIPrefix: api.Prefix, Memory: memory,
+			API: calls.OpenAPI(), APIPrefix: api.Prefix, Labels: labelLists, Memory: memory,
 		})),
 		ownHome: n.settings.HomeURL == "",
 		metrics: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

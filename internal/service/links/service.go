@@ -157,6 +157,7 @@ func (s *Service) view(l *link.Link, total tally.Total) link.View {
 		LongURL:        l.LongURL,
 		Domain:         l.Domain,
 		Channel:        l.Channel,
+		UsedVisits:     l.Used,
 		HasPassword:    l.PasswordHash != "",
 		Owner:          s.Accounts.Name(l.Owner),
 		CreatedAt:      l.CreatedAt,

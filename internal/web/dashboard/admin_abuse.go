@@ -107,7 +107,7 @@ func (d *Dashboard) listReports(rq *request) (listing, error) {
 		l.Rows = append(l.Rows, row{
 			ID:      r.ID,
 			Subject: name,
-			Cells:   []string{name, r.Owner, r.LongURL, r.Reason, rq.When(r.Time)},
+			Cells:   []string{name, r.Owner, link.Display(r.LongURL), r.Reason, rq.When(r.Time)},
 			Actions: rq.reportActions(r),
 		})
 	}
@@ -153,7 +153,7 @@ func (d *Dashboard) listAudit(rq *request) (listing, error) {
 	}
 	page, err := d.Abuse.AuditLog(rq.Context(), rq.actor(), rq.cursor(), adminPageSize)
 	for _, e := range page.Entries {
-		l.Rows = append(l.Rows, row{Cells: []string{rq.When(e.Time), e.User, e.Action, e.Target, e.Detail}})
+		l.Rows = append(l.Rows, row{Cells: []string{rq.When(e.Time), e.User, e.Action, link.Display(e.Target), link.Display(e.Detail)}})
 	}
 	l.Next = page.Next
 	return l, err

@@ -21,6 +21,7 @@ import (
 	"duan/internal/service/accounts"
 	"duan/internal/service/bulk/jobs"
 	"duan/internal/service/domains"
+	"duan/internal/service/labels"
 	"duan/internal/service/links"
 	"duan/internal/service/stats"
 	"duan/internal/web/httpx"
@@ -36,6 +37,7 @@ const (
 // Services are what the dashboard is in front of.
 type Services struct {
 	Links    *links.Service
+	Labels   *labels.Service
 	Stats    *stats.Service
 	Accounts *accounts.Accounts
 	Abuse    *abuse.Service
@@ -99,6 +101,7 @@ func (d *Dashboard) routes() []routing {
 		{"POST /-/links", signedIn, d.changeSelection},
 		{"GET /-/link", signedIn, d.linkPage},
 		{"POST /-/link", signedIn, d.changeLink},
+		{"GET /-/labels", signedIn, d.offerLabels},
 		{"GET /-/qr", signedIn, d.qrImage},
 		{"GET /-/overview", signedIn, d.overviewPage},
 		{"GET /-/files", signedIn, d.filesPage},

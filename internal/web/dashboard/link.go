@@ -3,6 +3,7 @@ package dashboard
 import (
 	"duan/internal/lib/qr"
 	"duan/internal/link"
+	"duan/internal/service/stats"
 )
 
 type linkData struct {
@@ -17,13 +18,18 @@ func (d *Dashboard) linkPage(rq *request) error {
 	if err != nil {
 		return err
 	}
-	figures, err := d.Stats.OfLink(rq.Context(), rq.actor(), view.Ref(), rq.period())
+	figures, chosen, err := rq.readFigures(func(p stats.Period) (stats.Report, error) {
+		return d.Stats.OfLink(rq.Context(), rq.actor(), view.Ref(), p)
+	})
 	if err != nil {
 		return err
 	} else if rq.wantsCSV() {
 		return rq.sendCSV("clicks-"+view.Code, &figures)
 	}
-	data := linkData{Link: view, Form: rq.linkForm(view), Report: rq.newReport(&figures), Mutable: d.Links.Mutable}
+	data := linkData{Link: view, Form: rq.linkForm(view), Report: rq.newReport(&figures, chosen), Mutable: d.Links.Mutable}
+	if chosen.Name == "all" {
+		data.Report.Imported = view.ImportedClicks
+	}
 	return show(rq, "link", "links", data)
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"duan/internal/lib/qr"
+	"duan/internal/link"
 	"duan/internal/web/i18n"
 )
 
@@ -62,9 +63,12 @@ func functions(language i18n.Language) template.FuncMap {
 			}
 			return fmt.Sprintf(language.Say(m), values...)
 		},
-		"word":   func(value any) string { return word(language, fmt.Sprint(value)) },
-		"number": func(value any) string { n, _ := strconv.ParseInt(fmt.Sprint(value), 10, 64); return humanize.Comma(n) },
-		"bare":   func(url string) string { return strings.TrimPrefix(strings.TrimPrefix(url, "https://"), "http://") },
+		"word":    func(value any) string { return word(language, fmt.Sprint(value)) },
+		"number":  func(value any) string { n, _ := strconv.ParseInt(fmt.Sprint(value), 10, 64); return humanize.Comma(n) },
+		"display": link.Display,
+		"bare": func(url string) string {
+			return strings.TrimPrefix(strings.TrimPrefix(link.Display(url), "https://"), "http://")
+		},
 		"qr": func(shortURL string) (template.URL, error) {
 			image, err := qr.Image(shortURL, qr.SVG, qr.DefaultSize)
 			return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(image)), err

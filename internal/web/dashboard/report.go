@@ -8,7 +8,6 @@ import (
 	"duan/internal/link"
 	"duan/internal/service/stats"
 	"duan/internal/web/httpx"
-	"duan/internal/web/i18n"
 )
 
 const (
@@ -16,39 +15,15 @@ const (
 	topLinks    = 10
 )
 
-// period is one of the stretches of time on offer.
-type period struct {
-	Name     string
-	Label    i18n.Message
-	from     string
-	interval stats.Interval
-}
-
-var periods = []period{
-	{"24h", i18n.Message("24 hours"), "24h", stats.Hour},
-	{"7d", i18n.Message("7 days"), "7d", stats.Day},
-	{"30d", i18n.Message("30 days"), "30d", stats.Day},
-	{"90d", i18n.Message("90 days"), "90d", stats.Day},
-	{"all", i18n.Message("All time"), "", stats.Month},
-}
-
-func (rq *request) chosenPeriod() period {
-	if i := slices.IndexFunc(periods, func(p period) bool { return p.Name == rq.URL.Query().Get("period") }); i >= 0 {
-		return periods[i]
-	}
-	return periods[2]
-}
-
-func (rq *request) period() stats.Period {
-	p := rq.chosenPeriod()
-	return stats.Period{From: p.from, Interval: p.interval, Zone: rq.Zone.String()}
-}
-
 // report is statistics, ready to be drawn.
 type report struct {
 	*stats.Report
 	Periods []period
-	Period  string
+	// Period is empty if dates were chosen.
+	Period string
+	// Imported is a link's clicks from elsewhere, which have no dates and so count
+	// only under All time.
+	Imported int64
 	// Bars are one unit wide in a chart that is 100 high, for Scale clicks.
 	Bars       []bar
 	Scale      int64
@@ -65,6 +40,9 @@ type bar struct {
 func (r report) Ticks() []string {
 	return slices.Compact([]string{r.Bars[0].Label, r.Bars[len(r.Bars)/2].Label, r.Bars[len(r.Bars)-1].Label})
 }
+
+// Total returns the clicks, with any imported ones.
+func (r report) Total() int64 { return r.Clicks + r.Imported }
 
 // Half returns the clicks at the chart's middle line.
 func (r report) Half() int64 { return r.Scale / 2 }
@@ -94,8 +72,7 @@ func roundUp(n int64) int64 {
 	}
 }
 
-func (rq *request) newReport(figures *stats.Report) report {
-	chosen := rq.chosenPeriod()
+func (rq *request) newReport(figures *stats.Report, chosen period) report {
 	r := report{Report: figures, Periods: periods, Period: chosen.Name}
 	for _, p := range figures.Series {
 		r.Scale = max(r.Scale, p.Clicks)
@@ -138,7 +115,6 @@ func (rq *request) sendCSV(name string, figures *stats.Report) error {
 
 type overviewData struct {
 	Report report
-	Group  link.Filter
 	Top    []stats.Ranked
 }
 
@@ -147,13 +123,15 @@ func (d *Dashboard) overviewPage(rq *request) error {
 	if err != nil {
 		return err
 	}
-	period := rq.period()
-	figures, err := d.Stats.OfGroup(rq.Context(), rq.actor(), group, period)
+	figures, chosen, err := rq.readFigures(func(p stats.Period) (stats.Report, error) {
+		return d.Stats.OfGroup(rq.Context(), rq.actor(), group, p)
+	})
 	if err != nil {
 		return err
 	} else if rq.wantsCSV() {
 		return rq.sendCSV("clicks", &figures)
 	}
+	period := rq.statsPeriod(chosen)
 	if period.From == "" {
 		period.From = "1970-01-02"
 	}
@@ -161,11 +139,12 @@ func (d *Dashboard) overviewPage(rq *request) error {
 	if err != nil {
 		return err
 	}
-	return show(rq, "overview", "overview", overviewData{rq.newReport(&figures), group, ranking.Links})
+	return show(rq, "overview", "overview", overviewData{Report: rq.newReport(&figures, chosen), Top: ranking.Links})
 }
 
 // Ranked is Row with the clicks of the period.
 func (rq *request) Ranked(r stats.Ranked) page[link.View] {
 	r.Link.Clicks = r.Clicks
+	r.Link.ImportedClicks = 0
 	return rq.Row(r.Link)
 }

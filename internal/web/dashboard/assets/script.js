@@ -65,6 +65,29 @@ document.addEventListener("formdata", ({ target, formData }) => {
 // Such a page came from a POST that did nothing, so a reload need not ask to repeat it.
 if ("draft" in words) history.replaceState(null, "", location.href);
 
+// Offers the tags and channels that exist, in any field that takes one or a list.
+const labelFilters = { tag: "tag", tags: "tag", channel: "channel", channels: "channel" };
+async function offerLabels(input) {
+  const typed = input.value;
+  const isList = input.name.endsWith("s");
+  const earlier = isList ? typed.match(/^(.*[,，、]\s*)?/)[0] : "";
+  const query = new URLSearchParams({ filter: labelFilters[input.name], q: typed.slice(earlier.length).slice(0, 32) });
+  const names = await (await fetch(`${words.labels}?${query}`)).json();
+  if (input.value !== typed) return;
+  if (!input.list) {
+    const list = document.body.appendChild(document.createElement("datalist"));
+    list.id = `offers-${document.querySelectorAll("datalist").length}`;
+    input.setAttribute("list", list.id);
+  }
+  const quoted = (name) => (isList && /[,，、"“]/.test(name) ? `"${name.replaceAll('"', '""')}"` : name);
+  input.list.replaceChildren(...names.map((name) => new Option("", earlier + quoted(name))));
+}
+for (const type of ["focusin", "input"]) {
+  document.addEventListener(type, ({ target }) => {
+    if (target.type === "text" && Object.hasOwn(labelFilters, target.name)) offerLabels(target).catch(() => {});
+  });
+}
+
 // Tells the server the browser's time zone, and redraws a chart drawn in another.
 async function reportZone() {
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
