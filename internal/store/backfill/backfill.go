@@ -89,12 +89,15 @@ func (r *Runner) finish(ctx context.Context, b Backfill) (done bool, err error) 
 	p, err := r.update(ctx, b, func(*progress) {})
 	for err == nil && !p.Done && p.Holder == r.id {
 		started := time.Now()
+		hadWork := len(p.Cursor) > 0
 		p, err = r.step(ctx, b, p.Cursor)
 		if err != nil {
 			return false, err
 		}
 		if p.Done {
-			r.log.Info("a backfill is done", "name", b.Name)
+			if hadWork { // A new store has nothing to fill, and its operator nothing to learn.
+				r.log.Info("a backfill is done", "name", b.Name)
+			}
 			break
 		}
 		// Resting for as long as the step took leaves the store to requests.
