@@ -54,6 +54,7 @@ var importHeadings = func() headings {
 		with(fieldCustomURL, "customlink custombitlink custombitlinks").
 		with(fieldCreated, "createdat created datecreated creationdate timestamp 创建时间 建立時間").
 		with(fieldClicks, "clicks totalclicks visits visitcount visitscount hits engagements 点击量 点击数 點擊數").
+		with(fieldStatus, "状态 狀態").
 		with(fieldHasPassword, "password")
 	for _, f := range []field{
 		fieldDomain, fieldDescription, fieldStatus, fieldOwner, fieldRedirect, fieldForwardQuery, fieldMaxVisits, fieldUsedVisits,
