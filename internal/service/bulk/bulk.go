@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -119,6 +120,20 @@ func (p *Plan) process(ctx context.Context, send sender, keep func(row int, cell
 	group, ctx := errgroup.WithContext(ctx)
 	queue := make(chan *batch, inFlight-1)
 	_, aliases := p.layout.columns[fieldAlias]
+	// A batch counts as soon as it is answered, though an earlier one may be waiting.
+	var watching sync.Mutex
+	rowsDone := 0
+	count := func(b *batch) {
+		watching.Lock()
+		defer watching.Unlock()
+		rowsDone += len(b.rows)
+		watcher.progress(rowsDone)
+	}
+	inTurn := Watcher{Remark: func(r Remark) {
+		watching.Lock()
+		defer watching.Unlock()
+		watcher.remark(r)
+	}}
 	dispatch := func(b *batch) error {
 		select {
 		case queue <- b:
@@ -131,6 +146,7 @@ func (p *Plan) process(ctx context.Context, send sender, keep func(row int, cell
 					return err
 				}
 			}
+			count(b)
 			close(b.done)
 			return nil
 		})
@@ -149,11 +165,10 @@ func (p *Plan) process(ctx context.Context, send sender, keep func(row int, cell
 				return err
 			}
 			for _, row := range b.rows {
-				if err := keep(row.number, p.outcome(row, b, &summary, watcher)); err != nil {
+				if err := keep(row.number, p.outcome(row, b, &summary, inTurn)); err != nil {
 					return err
 				}
 			}
-			watcher.progress(summary.Rows)
 		}
 		return nil
 	})

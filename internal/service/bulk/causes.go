@@ -7,11 +7,11 @@ var (
 	errBadFileZone = fault.Define1[string]("bad-file-zone", fault.InvalidField,
 		"--tz: {zone:60q} is not an IANA time zone, such as Europe/Paris")
 	errBadDateOrder    = fault.Define("bad-date-order", fault.InvalidField, "--date-order must be dmy, mdy or ymd")
-	errMixedDateOrders = fault.Define2[string, string]("mixed-date-orders", fault.InvalidField,
-		"the date {dayFirst} has its day first, and {monthFirst} its month; "+
+	errMixedDateOrders = fault.Define4[string, int, string, int]("mixed-date-orders", fault.InvalidField,
+		"the date {dayFirst:80q} in row {dayRow} has its day first, and {monthFirst:80q} in row {monthRow} its month; "+
 			"mend one, or say which with --date-order dmy, mdy or ymd")
-	errAmbiguousDate = fault.Define1[string]("ambiguous-date", fault.InvalidField,
-		"the date {date} can be read in more than one way; say which with --date-order dmy, mdy or ymd")
+	errAmbiguousDate = fault.Define2[string, int]("ambiguous-date", fault.InvalidField,
+		"the date {date:80q} in row {row} can be read in more than one way; say which with --date-order dmy, mdy or ymd")
 	errBadDate = fault.Define1[string]("bad-date", fault.InvalidField,
 		"{text:40q} is not a date; write it like 2030-01-31 or 2030-01-31 18:00")
 	errExpiryTooEarly = fault.Define1[string]("expiry-too-early", fault.InvalidField,
@@ -60,7 +60,7 @@ var (
 	errRowNotUTF8         = fault.Define("row-not-utf8", fault.InvalidField, "the row is not valid UTF-8")
 	errRecordTooLong      = fault.Define("record-too-long", fault.InvalidField, "the row is far too long for a link")
 	errTwoColumnsForField = fault.Define3[string, string, field]("two-columns-for-field", fault.InvalidField,
-		"both {first} and {second} could be the {field}; rename one, or name it in --ignore")
+		"both column {first} and column {second} could be the {field}; rename one, or name it in --ignore")
 	errTwoValuesForField = fault.Define2[string, field]("two-values-for-field", fault.InvalidField,
 		"{name:40q} gives another {field} than the link has already; name the wrong one in --ignore")
 	errRestrictionUnreadable = fault.Define2[string, string]("restriction-unreadable", fault.InvalidField,
@@ -72,7 +72,7 @@ var (
 	errNoSuchColumn = fault.Define3[string, string, string]("no-such-column", fault.InvalidField,
 		"{flag}: there is no column {column:q}{headings}")
 	errTwoURLColumns = fault.Define2[string, string]("two-url-columns", fault.InvalidField,
-		"both {first} and {second} could hold the URLs; say which with --column")
+		"both column {first} and column {second} could hold the URLs; say which with --column")
 	errNoURLColumn = fault.Define1[string]("no-url-column", fault.InvalidField,
 		"no column holds URLs; name one with --column, or build them with --template{headings}")
 	errUnknownJSON = fault.Define("unknown-json", fault.InvalidField,
@@ -88,6 +88,14 @@ var (
 		"{member:40q} is a list or an object, where a plain value is expected")
 	errColumnAndTemplate = fault.Define("column-and-template", fault.InvalidField,
 		"give either --column or --template")
+	errChannelColumnAndChannels = fault.Define1[string]("channel-column-and-channels", fault.InvalidField,
+		"column {column} gives the channel already; ignore it, or leave Channels empty")
+	errUnknownUse = fault.Define2[string, string]("unknown-use", fault.InvalidField,
+		"column {column} cannot be used as {use:40q}; choose again")
+	errNoGoodRow = fault.Define1[*fault.Error]("no-good-row", fault.InvalidField,
+		"no row can be given a link. In the first, {why}")
+	errExportForSheet = fault.Define("export-for-sheet", fault.InvalidField,
+		"this is a SQL dump or JSON, not a spreadsheet; if it holds another shortener's links, import it")
 	errBadChannels = fault.Define2[int, int]("bad-channels", fault.InvalidField,
 		"--channels takes up to {max} names of {length} characters")
 	errNegativeMaxVisitsOption = fault.Define("negative-max-visits-option", fault.InvalidField,

@@ -20,11 +20,14 @@ type Column struct {
 	Heading string `json:"heading"`
 }
 
-func (c Column) String() string {
+func (c Column) String() string { return "column " + c.label() }
+
+// label names the column in no language.
+func (c Column) label() string {
 	if c.Heading == "" {
-		return "column " + c.Letter
+		return c.Letter
 	}
-	return fmt.Sprintf("column %s (%q)", c.Letter, c.Heading)
+	return fmt.Sprintf("%s (%q)", c.Letter, c.Heading)
 }
 
 // layout is where a sheet keeps what.
@@ -53,7 +56,7 @@ func (l *layout) column(use field, index int) Column {
 // assign gives a column a meaning, unless another has it already.
 func (l *layout) assign(f field, index int) error {
 	if other, taken := l.columns[f]; taken {
-		return errTwoColumnsForField.New(l.column(f, other).String(), l.column(f, index).String(), f)
+		return errTwoColumnsForField.New(l.column(f, other).label(), l.column(f, index).label(), f)
 	}
 	l.columns[f], l.used = index, append(l.used, l.column(f, index))
 	return nil
@@ -220,7 +223,7 @@ func (l *layout) findURLs(rows []*sheet.Row) (int, error) {
 		if len(found) == 1 {
 			return found[0], nil
 		} else if len(found) > 1 {
-			return 0, errTwoURLColumns.New(l.column(fieldURL, found[0]).String(), l.column(fieldURL, found[1]).String())
+			return 0, errTwoURLColumns.New(l.column(fieldURL, found[0]).label(), l.column(fieldURL, found[1]).label())
 		}
 	}
 	return 0, missingColumn{errNoURLColumn.New(l.listHeadings())}

@@ -2,7 +2,6 @@ package bulk
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -38,8 +37,6 @@ type dateExample struct {
 }
 
 func (e dateExample) found() bool { return e.row > 0 }
-
-func (e dateExample) String() string { return fmt.Sprintf("%q in row %d", e.text, e.row) }
 
 func newDates(o DateOptions, fallback *time.Location) (d *dates, err error) {
 	d = &dates{order: o.DateOrder, zone: fallback}
@@ -153,13 +150,13 @@ func (d *dates) settle() (note fault.Note, err error) {
 	switch {
 	case d.order != "":
 	case d.dayFirst.found() && d.monthFirst.found():
-		return note, errMixedDateOrders.New(d.dayFirst.String(), d.monthFirst.String())
+		return note, errMixedDateOrders.New(d.dayFirst.text, d.dayFirst.row, d.monthFirst.text, d.monthFirst.row)
 	case d.dayFirst.found():
 		d.order, note = "dmy", noteDayFirst.New(d.dayFirst.text, d.dayFirst.row)
 	case d.monthFirst.found():
 		d.order, note = "mdy", noteMonthFirst.New(d.monthFirst.text, d.monthFirst.row)
 	case d.either.found():
-		return note, errAmbiguousDate.New(d.either.String())
+		return note, errAmbiguousDate.New(d.either.text, d.either.row)
 	}
 	return note, nil
 }

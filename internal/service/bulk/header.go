@@ -36,6 +36,16 @@ func findHeader(rows []*sheet.Row, names []string, options *BulkOptions) (*sheet
 	if options.NoHeader {
 		return new(sheet.Row), fault.Note{}, nil
 	}
+	s := newHeaderSearch(rows, names, options)
+	named, isWanted := s.byHeadings()
+	// Without URLs to show where the data starts, a customer's cell may say "Website".
+	if named != nil && (isWanted || options.Template == "") {
+		return named, fault.Note{}, nil
+	}
+	return s.byContrast()
+}
+
+func newHeaderSearch(rows []*sheet.Row, names []string, options *BulkOptions) *headerSearch {
 	s := &headerSearch{rows: rows, options: options, before: rows}
 	// A letter or number names a place, and any row could hold it by chance.
 	s.wanted = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return placeOf(name) >= 0 })
@@ -47,12 +57,7 @@ func findHeader(rows []*sheet.Row, names []string, options *BulkOptions) (*sheet
 	if firstURL >= 0 {
 		s.before = rows[:firstURL]
 	}
-	named, isWanted := s.byHeadings()
-	// Without URLs to show where the data starts, a customer's cell may say "Website".
-	if named != nil && (isWanted || options.Template == "") {
-		return named, fault.Note{}, nil
-	}
-	return s.byContrast()
+	return s
 }
 
 // byHeadings returns the row with the most known headings, or nil, and whether

@@ -50,6 +50,20 @@ type Import struct {
 
 var sqlStart = regexp.MustCompile(`(?i)^(--|/\*|# |(create|insert|replace|drop|set|lock|start|use) .*[;(\r\n])`)
 
+// headOf returns a file's start without zero bytes and marks, so that it reads
+// alike in every encoding.
+func headOf(file sheet.File) []byte {
+	raw := make([]byte, 64<<10)
+	n, _ := file.ReadAt(raw, 0)
+	return bytes.TrimLeft(bytes.ReplaceAll(raw[:n], []byte{0}, nil), "\xef\xbb\xbf\xff\xfe\ufeff \t\r\n")
+}
+
+func isDump(head []byte) bool {
+	upper := bytes.ToUpper(head)
+	hasTable := bytes.Contains(upper, []byte("CREATE TABLE")) || bytes.Contains(upper, []byte(" INTO "))
+	return hasTable && sqlStart.Match(head)
+}
+
 // NewImport recognises a file, and refuses it as a whole if it is damaged or ambiguous.
 func NewImport(ctx context.Context, backend Backend, file sheet.File, o ImportOptions, now time.Time) (*Import, error) {
 	dates, err := newDates(o.DateOptions, time.UTC)
@@ -196,17 +210,13 @@ func (im *Import) recognise(file sheet.File, o ImportOptions) (err error) {
 			}
 		}
 	}
-	// Zero bytes and marks go, so that the start reads alike in every encoding.
-	raw := make([]byte, 64<<10)
-	n, _ := file.ReadAt(raw, 0)
-	head := bytes.TrimLeft(bytes.ReplaceAll(raw[:n], []byte{0}, nil), "\xef\xbb\xbf\xff\xfe\ufeff \t\r\n")
-	switch upper := bytes.ToUpper(head); {
+	switch head := headOf(file); {
 	case len(head) == 0:
 		// YOURLS's plugin writes an empty file when there are no links.
 		im.Format, im.entries = formatEmpty.New(), func(func(*entry, error) bool) {}
 	case head[0] == '{' || head[0] == '[':
 		im.Format, im.entries = formatJSON.New(), stream(im.source.readJSON)
-	case sqlStart.Match(head) && (bytes.Contains(upper, []byte("CREATE TABLE")) || bytes.Contains(upper, []byte(" INTO "))):
+	case isDump(head):
 		im.Format, im.entries = formatDump.New(), stream(im.source.readDump)
 	default:
 		var l *layout

@@ -32,7 +32,11 @@ type pending struct {
 
 // Run imports the links. It overwrites nothing, so it can be run again.
 func (im *Import) Run(ctx context.Context, watcher Watcher) (ImportSummary, error) {
-	run := &importing{backend: im.backend, watcher: watcher}
+	return im.runOn(ctx, im.backend, watcher)
+}
+
+func (im *Import) runOn(ctx context.Context, backend Backend, watcher Watcher) (ImportSummary, error) {
+	run := &importing{backend: backend, watcher: watcher}
 	done := 0
 	for e, err := range im.entries {
 		if err != nil {

@@ -24,6 +24,8 @@ var (
 		"Row {row} is taken for the header, and gets no link; if it is data, pass --no-header.")
 	noteNoHeaderGuessed = fault.DefineNote1[int]("no-header-guessed",
 		"Row {row} is taken for data; if it is a header, pass --header.")
+	noteColumnsNotShown = fault.DefineNote1[int]("columns-not-shown",
+		"Only the first {max} columns are shown; the others are ignored.")
 	noteZone = fault.DefineNote1[string]("zone-of-times",
 		"Times that name no zone are in {zone}, and a date lasts to its end.")
 	noteDressedNumber = fault.DefineNote3[string, string, int]("dressed-number",

@@ -30,6 +30,9 @@ type BulkOptions struct {
 	MaxVisits int64    `placeholder:"N" help:"How many people get through each link. Implies --distinct."`
 	Secret    bool     `help:"Use random codes of 16 characters. Implies --distinct."`
 
+	// Uses says what each column is for, in place of Column, Ignore and the headings. See Inspect.
+	Uses []Use `kong:"-"`
+
 	sheet.Options `group:"Reading the file"`
 	DateOptions   `group:"Reading the file"`
 }
@@ -37,6 +40,11 @@ type BulkOptions struct {
 // bareTemplate reports whether every row is to get a link to the same URL.
 func (o *BulkOptions) bareTemplate() bool {
 	return o.Template != "" && !strings.Contains(o.Template, "{")
+}
+
+// LinkForEachRow reports whether identical rows get a link each.
+func (o *BulkOptions) LinkForEachRow() bool {
+	return o.Distinct || o.Secret || o.MaxVisits > 0 || o.bareTemplate()
 }
 
 // Plan is a sheet that has been read through once and found usable. Nothing has
@@ -100,7 +108,7 @@ func (p *Plan) Close() { p.table.Close() }
 
 func (p *Plan) checkOptions() (err error) {
 	o := &p.options
-	o.Distinct = o.Distinct || o.Secret || o.MaxVisits > 0 || o.bareTemplate()
+	o.Distinct = o.LinkForEachRow()
 	if o.Header && o.NoHeader {
 		return errHeaderAndNoHeader.New()
 	}
@@ -112,16 +120,20 @@ func (p *Plan) checkOptions() (err error) {
 		}
 	}
 	if o.Channels, err = link.CleanTags(o.Channels); err != nil {
-		return errBadChannels.New(link.MaxTags, link.MaxLabel)
+		return errBadChannels.New(link.MaxTags, link.MaxLabel).In("channels")
 	}
 	if o.Tags, err = link.CleanTags(o.Tags); err != nil {
 		return err
 	} else if o.MaxVisits < 0 {
 		return errNegativeMaxVisitsOption.New()
 	}
-	at, err := link.ParseExpiry(o.Expires, p.now)
+	at, err := link.ParseExpiry(o.Expires, p.now.In(p.dates.zone))
 	if at.Year() > 9000 {
-		return errExpiryTooFar.New()
+		return errExpiryTooFar.New().In("expiresAt")
+	}
+	// A command may be run again after its links have expired, to list them.
+	if o.Uses != nil && !at.IsZero() && !at.After(p.now) {
+		return errRowExpiryPast.New().In("expiresAt")
 	}
 	return err
 }
@@ -132,6 +144,9 @@ func (p *Plan) arrange(table sheet.Table) (*layout, error) {
 		return nil, err
 	} else if len(rows) == 0 {
 		return nil, missingColumn{errFileEmpty.New()}
+	}
+	if p.options.Uses != nil {
+		return p.arrangeByUses(rows)
 	}
 	var wanted []string
 	if p.template != nil {
@@ -179,7 +194,7 @@ func (p *Plan) arrangeURLs(l *layout, rows []*sheet.Row) (err error) {
 		for _, name := range p.template.names {
 			index, err := l.find("--template", name)
 			if err != nil {
-				return err
+				return missingColumn{fault.Explain(err).In("template")}
 			}
 			p.template.columns, l.used = append(p.template.columns, index), append(l.used, l.column("template", index))
 			p.template.numeric = append(p.template.numeric, usualShape(data, index) == shapeNumber)
@@ -265,6 +280,16 @@ func (p *Plan) noteLayout() {
 	if others := sheet.OtherSheets(p.table); len(others) > 0 {
 		p.note(noteOtherSheets.New(fmt.Sprintf("%q", others)))
 	}
+	if p.options.Uses == nil {
+		p.noteHeadings()
+	}
+	if _, dated := p.layout.columns[fieldExpires]; dated {
+		p.note(noteZone.New(p.now.In(p.dates.zone).Format("UTC-07:00")))
+	}
+}
+
+// noteHeadings tells what the headings have decided.
+func (p *Plan) noteHeadings() {
 	var applied nameList
 	overruled := ""
 	for index, cell := range p.layout.header.Cells {
@@ -281,8 +306,5 @@ func (p *Plan) noteLayout() {
 	}
 	if len(applied.names) > 0 {
 		p.note(noteColumnsApplied.New(applied.String()))
-	}
-	if _, dated := p.layout.columns[fieldExpires]; dated {
-		p.note(noteZone.New(p.now.In(p.dates.zone).Format("UTC-07:00")))
 	}
 }

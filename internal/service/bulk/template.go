@@ -30,7 +30,7 @@ func parseTemplate(text string) (*template, error) {
 	}
 	isURL := len(t.names) > 0 || strings.Contains(text, ":") || sheet.MayBeURL(text)
 	if !isURL || strings.ContainsAny(strings.Join(t.texts, ""), "{}") || t.texts[0] == "" {
-		return nil, errBadTemplate.New("https://shop.example.com/o?id={order}")
+		return nil, errBadTemplate.New("https://shop.example.com/o?id={order}").In("template")
 	}
 	return t, nil
 }

@@ -144,6 +144,10 @@ func persist[T any](ctx context.Context, waiting func(*fault.Error), call func()
 	}
 }
 
+// IsOutage reports whether a note given to Watcher.Waiting tells of an outage, which
+// any progress shows to be over. A rate limit still holds up the rest.
+func IsOutage(why fault.Note) bool { return why.Name() == noteWaiting.Name() }
+
 // waitNote says why a job waits. For a rate limit it says how long the links that
 // are still to be made will take.
 func waitNote(why *fault.Error, linksLeft int) fault.Note {
