@@ -59,7 +59,7 @@ func TestAFirstTimeUsersWholePath(t *testing.T) {
 			b.follow("nav [href$=files]")
 			b.upload("bulk", s.shell.file("people.csv", "name,url\nAda,"+example("ada")+"\nBo,"+example("bo")+"\n"))
 			b.await("#job", "Rows found: 2")
-			wantText(t, "the columns", b.text("#job tbody"), "url", "URL")
+			wantText(t, "the columns", b.text(".facts"), "Destination", "url")
 			b.follow("[value=run]")
 			b.load(chromedp.Reload(), http.StatusOK)
 			b.await("#result", "Download")

@@ -23,6 +23,7 @@ var words = map[string]i18n.Message{
 	"direct": i18n.Message("Direct"), "unknown": i18n.Message("Unknown"), "other": i18n.Message("Other"), "none": i18n.Message("None"),
 	"reading": i18n.Message("Reading"), "ready": i18n.Message("Ready"), "running": i18n.Message("Running"),
 	"done": i18n.Message("Done"), "failed": i18n.Message("Failed"),
+	"incomplete": i18n.Message("To be set up"), "stopped": i18n.Message("Stopped"),
 }
 
 func word(l i18n.Language, name string) string {

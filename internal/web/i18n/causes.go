@@ -53,6 +53,11 @@ func (l Language) Note(n fault.Note) string { return l.sentence(l.Phrase(n)) }
 // Phrase returns a note that is to stand within a sentence.
 func (l Language) Phrase(n fault.Note) string { return l.phrase(n.Name(), n.Values(), n.String()) }
 
+// Value words one text of the value of that name, or returns it as it is.
+func (l Language) Value(name, text string) string {
+	return cmp.Or(string(l.Wording(fault.Name(name+":"+text))), text)
+}
+
 func (l Language) phrase(name fault.Name, values []fault.Value, english string) string {
 	wording := cmp.Or(l.Wording(name), fault.EnglishOf(name))
 	if wording == "" {
@@ -62,8 +67,8 @@ func (l Language) phrase(name fault.Name, values []fault.Value, english string) 
 	for i, v := range values {
 		if v.Inner != nil {
 			worded[i].Text = l.phrase(v.Inner.Cause(), v.Inner.Values(), v.Text)
-		} else if own := l.Wording(fault.Name(v.Name + ":" + v.Text)); own != "" {
-			worded[i].Text = string(own)
+		} else {
+			worded[i].Text = l.Value(v.Name, v.Text)
 		}
 	}
 	return wording.Fill(worded)

@@ -1,93 +1,57 @@
 // Package jobs runs uploaded files through package bulk in the background,
-// so that leaving or reloading a page loses nothing. A job lives on the node that
-// took its file, for a day or until that node stops.
+// so that leaving or reloading a page loses nothing. A job is kept on the disk of
+// the node that took its file, until a day after it was last checked or run.
 package jobs
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
-	"io"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
-	"duan/internal/lib/fault"
-	"duan/internal/lib/sheet"
 	"duan/internal/link"
 	"duan/internal/service/accounts"
-	"duan/internal/service/bulk"
 	"duan/internal/service/links"
 )
 
 const (
 	lifetime = 24 * time.Hour
-	// A user's oldest finished job makes room for a new one.
-	maxOfUser = 5
-	maxJobs   = 100
-	// maxBytes bounds the uploads on disk. Results take about as much again.
-	maxBytes       = 4 << 30
-	maxBytesOfUser = 2 << 30
 	// MaxRemarks is how many remarks a job keeps to show.
 	MaxRemarks = 200
 )
 
-// Kind is what is done with a file.
-type Kind string
-
-// The kinds of job.
-const (
-	Bulk   Kind = "bulk"
-	Import Kind = "import"
-)
-
-// State is how far a job has got.
-type State string
-
-// The states. A job that is Ready or Failed can be read again with other options.
-const (
-	Reading State = "reading"
-	Ready   State = "ready"
-	Running State = "running"
-	Done    State = "done"
-	Failed  State = "failed"
-)
-
-// Job is a job as it stood at one moment.
-type Job struct {
-	ID, Name  string
-	Kind      Kind
-	State     State
-	CreatedAt time.Time
-	// Options holds only Ignore, and the sheet's and dates', for an import.
-	Options bulk.BulkOptions
-
-	bulk.Findings
-
-	RowsDone int
-	// Waiting says what last held up a busy job, if anything has.
-	Waiting fault.Note
-	// Made, Existing and Failures are set once it is done.
-	Made, Existing, Failures int
-	Remarks                  []bulk.Remark
-	Err                      *fault.Error
+// owner has a name too, since after a restore a user's id may be another's.
+type owner struct {
+	ID   link.Owner
+	Name string
 }
 
-// Busy reports whether the job will change by itself.
-func (j Job) Busy() bool { return j.State == Reading || j.State == Running }
+func ownerOf(actor accounts.Actor) owner { return owner{actor.ID, actor.Name} }
 
+// job is guarded by its manager's lock, but for id and owner, which never change.
 type job struct {
+	id    string
+	owner owner
+
 	Job
-	owner link.Owner
-	size  int64
+	size int64
 	// uploading hides the job until its file is whole.
 	uploading bool
-	stop      context.CancelFunc
+	// stop ends the latest work, and idle is closed once that has ended.
+	stop context.CancelCauseFunc
+	idle chan struct{}
 }
+
+func newJob(state Job, of owner, size int64) *job {
+	j := &job{id: state.ID, owner: of, Job: state, size: size, stop: func(error) {}, idle: make(chan struct{})}
+	close(j.idle)
+	return j
+}
+
+var errStoppedByUser = errors.New("the job's user stopped it")
 
 // Manager holds a node's jobs. It is safe for concurrent use.
 type Manager struct {
@@ -98,134 +62,55 @@ type Manager struct {
 	readings, runs *pool
 	working        sync.WaitGroup
 
-	mu    sync.Mutex
-	jobs  []*job
-	bytes int64
+	mu     sync.Mutex
+	jobs   []*job
+	closed bool
 }
 
-// NewManager returns a manager that keeps its files in folder, which it empties.
+// NewManager returns a manager of the jobs in folder. Those that were busy when the
+// server last ran are left for their users to start again.
 func NewManager(folder string, links *links.Service, log *slog.Logger, now func() time.Time) (*Manager, error) {
 	m := &Manager{folder: folder, links: links, log: log, now: now}
 	m.readings = newPool(readingMemory)
 	m.runs = newPool(runningMemory)
-	return m, os.RemoveAll(folder)
+	return m, m.load()
 }
 
-// Close stops every job, and removes its files.
+// Close stops every job, and waits until each has stored how far it got.
 func (m *Manager) Close() {
-	m.drop(func(*job) bool { return true })
+	m.update(func() {
+		m.closed = true
+		for _, j := range m.jobs {
+			j.stop(nil)
+		}
+	})
 	m.working.Wait()
-	_ = os.RemoveAll(m.folder)
 }
 
-// Expire removes the jobs that have been kept long enough.
+// Expire removes the jobs that are past their KeptUntil.
 func (m *Manager) Expire(context.Context) error {
-	m.drop(func(j *job) bool { return !j.Busy() && m.now().Sub(j.CreatedAt) > lifetime })
+	m.drop(func(j *job) bool { return !j.Busy() && m.now().After(j.KeptUntil) })
 	return nil
 }
 
 func (m *Manager) drop(unwanted func(*job) bool) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.jobs = slices.DeleteFunc(m.jobs, func(j *job) bool {
-		if !unwanted(j) {
-			return false
-		}
-		j.stop()
-		m.bytes, j.size = m.bytes-j.size, -1
-		_ = os.RemoveAll(m.path(j.ID, ""))
-		return true
+	var dropped []*job
+	m.update(func() {
+		m.jobs = slices.DeleteFunc(m.jobs, func(j *job) bool {
+			if !unwanted(j) {
+				return false
+			}
+			j.stop(errStoppedByUser)
+			dropped = append(dropped, j)
+			return true
+		})
 	})
-}
-
-func (m *Manager) path(id, file string) string { return filepath.Join(m.folder, id, file) }
-
-var errFull = errTooManyFiles.New()
-
-func (m *Manager) reserve(actor accounts.Actor, kind Kind, name string) (*job, error) {
-	if mine := m.List(actor); len(mine) >= maxOfUser {
-		if i := slices.IndexFunc(mine[maxOfUser-1:], func(j Job) bool { return !j.Busy() }); i >= 0 {
-			m.Remove(actor, mine[maxOfUser-1+i].ID)
+	for _, j := range dropped {
+		<-j.idle // no new work can find it
+		if err := os.RemoveAll(m.path(j.id, "")); err != nil {
+			m.log.Error("a job's files could not be removed", "error", err)
 		}
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	others := slices.DeleteFunc(slices.Clone(m.jobs), func(j *job) bool { return j.owner == actor.ID })
-	if len(m.jobs) >= maxJobs || len(m.jobs)-len(others) >= maxOfUser {
-		return nil, errFull
-	}
-	name = strings.ToValidUTF8(name[max(0, len(name)-200):], "")
-	j := &job{Job: Job{ID: strings.ToLower(rand.Text()), Name: name, Kind: kind, State: Reading, CreatedAt: m.now()}, owner: actor.ID, uploading: true, stop: func() {}}
-	m.jobs = append(m.jobs, j)
-	return j, nil
-}
-
-// counted is a writer that charges a job for what passes through it.
-type counted struct {
-	io.Writer
-	m *Manager
-	j *job
-}
-
-func (c counted) Write(data []byte) (int, error) {
-	c.m.mu.Lock()
-	size, err := int64(len(data)), error(nil)
-	switch {
-	case c.j.size+size > sheet.MaxText:
-		err = sheet.TooLarge()
-	case c.m.bytesOf(c.j.owner)+size > maxBytesOfUser:
-		err = errOwnFilesTooLarge.New(maxBytesOfUser >> 20)
-	case c.j.size < 0 || c.m.bytes+size > maxBytes:
-		err = errFull
-	default:
-		c.j.size, c.m.bytes = c.j.size+size, c.m.bytes+size
-	}
-	c.m.mu.Unlock()
-	if err != nil {
-		return 0, err
-	}
-	return c.Writer.Write(data)
-}
-
-// bytesOf needs the lock.
-func (m *Manager) bytesOf(owner link.Owner) (bytes int64) {
-	for _, j := range m.jobs {
-		if j.owner == owner {
-			bytes += j.size
-		}
-	}
-	return bytes
-}
-
-// Add takes a file, starts to read it, and returns the job's id.
-func (m *Manager) Add(actor accounts.Actor, kind Kind, name string, content io.Reader, options bulk.BulkOptions) (string, error) {
-	if err := actor.May(accounts.Full); err != nil {
-		return "", err
-	} else if err := actor.MayAdminister(); err != nil && kind == Import {
-		return "", err
-	}
-	j, err := m.reserve(actor, kind, name)
-	if err != nil {
-		return "", err
-	}
-	if err := m.save(j, content); err != nil {
-		m.drop(func(other *job) bool { return other == j })
-		return "", err
-	}
-	m.update(func() { j.uploading, j.State = false, Ready })
-	return j.ID, m.Read(actor, j.ID, options)
-}
-
-func (m *Manager) save(j *job, content io.Reader) error {
-	if err := os.MkdirAll(m.path(j.ID, ""), 0o700); err != nil {
-		return err
-	}
-	file, err := os.Create(m.path(j.ID, inputFile))
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(counted{file, m, j}, content)
-	return errors.Join(err, file.Close())
 }
 
 func (m *Manager) update(change func()) {
@@ -234,25 +119,47 @@ func (m *Manager) update(change func()) {
 	change()
 }
 
-var errNoJob = errNoSuchJob.New()
+func (j *job) isVisibleTo(actor accounts.Actor) bool {
+	return j.owner == ownerOf(actor) && !j.uploading
+}
 
-// find needs the lock. Not even an admin sees another's files.
-func (m *Manager) find(actor accounts.Actor, id string) (*job, error) {
-	if i := slices.IndexFunc(m.jobs, func(j *job) bool { return j.ID == id && j.owner == actor.ID && !j.uploading }); i >= 0 {
-		return m.jobs[i], nil
+// find returns a copy of a job. Not even an admin sees another's files.
+func (m *Manager) find(actor accounts.Actor, id string) (job, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	j, err := m.findLocked(actor, id)
+	if err != nil {
+		return job{}, err
 	}
-	return nil, errNoJob
+	return *j, nil
+}
+
+func (m *Manager) findLocked(actor accounts.Actor, id string) (*job, error) {
+	for _, j := range m.jobs {
+		if j.id == id && j.isVisibleTo(actor) {
+			return j, nil
+		}
+	}
+	return nil, errNoSuchJob.New()
 }
 
 // Get returns one of the actor's jobs.
 func (m *Manager) Get(actor accounts.Actor, id string) (Job, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
+	j, err := m.find(actor, id)
+	return j.Job, err
+}
+
+// Await returns a job once its check or run has ended, or else when ctx is done.
+func (m *Manager) Await(ctx context.Context, actor accounts.Actor, id string) (Job, error) {
 	j, err := m.find(actor, id)
 	if err != nil {
 		return Job{}, err
 	}
-	return j.Job, nil
+	select {
+	case <-j.idle:
+	case <-ctx.Done():
+	}
+	return m.Get(actor, id)
 }
 
 // List returns the actor's jobs, newest first.
@@ -260,23 +167,32 @@ func (m *Manager) List(actor accounts.Actor) (jobs []Job) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, j := range slices.Backward(m.jobs) {
-		if j.owner == actor.ID && !j.uploading {
+		if j.isVisibleTo(actor) {
 			jobs = append(jobs, j.Job)
 		}
 	}
 	return jobs
 }
 
-// Remove stops a job and removes its files. The links that it made stay.
-func (m *Manager) Remove(actor accounts.Actor, id string) {
-	m.drop(func(j *job) bool { return j.ID == id && j.owner == actor.ID })
+// Stop has a job's check or run end soon. The job and the links that it made stay.
+func (m *Manager) Stop(actor accounts.Actor, id string) error {
+	j, err := m.find(actor, id)
+	if err == nil {
+		j.stop(errStoppedByUser)
+	}
+	return err
 }
 
-// Result opens the sheet that a finished job wrote.
+// Remove stops a job and removes its files. The links that it made stay.
+func (m *Manager) Remove(actor accounts.Actor, id string) {
+	m.drop(func(j *job) bool { return j.id == id && j.isVisibleTo(actor) })
+}
+
+// Result opens the sheet that a job's last whole run wrote.
 func (m *Manager) Result(actor accounts.Actor, id string) (*os.File, Job, error) {
 	j, err := m.Get(actor, id)
-	if err != nil || j.State != Done || j.Kind != Bulk {
-		return nil, j, errNoJob
+	if err != nil || j.Result == nil || j.Kind != Bulk {
+		return nil, j, errNoSuchJob.New()
 	}
 	file, err := os.Open(m.path(id, outputFile))
 	return file, j, err

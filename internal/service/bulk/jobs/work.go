@@ -3,211 +3,188 @@ package jobs
 import (
 	"context"
 	"errors"
-	"io"
-	"os"
 	"slices"
+	"time"
 
 	"duan/internal/lib/fault"
-	"duan/internal/lib/sheet"
-	"duan/internal/link"
 	"duan/internal/service/accounts"
 	"duan/internal/service/bulk"
 )
 
-const (
-	inputFile  = "input"
-	outputFile = "output"
-)
+// storeEvery is how often a run's progress is stored, for after a crash.
+const storeEvery = time.Second
 
-// Read has a job's file read with some options, to show what would be done.
-func (m *Manager) Read(actor accounts.Actor, id string, options bulk.BulkOptions) error {
-	return m.begin(actor, id, Reading, func(j *job) {
-		j.Job = Job{ID: j.ID, Name: j.Name, Kind: j.Kind, CreatedAt: j.CreatedAt, Options: options}
-	})
+// Check has a job's file read with some options, to show what a run would do.
+func (m *Manager) Check(actor accounts.Actor, id string, options bulk.BulkOptions) error {
+	return m.begin(actor, id, options, false)
 }
 
-// Run starts a job that has been read.
-func (m *Manager) Run(actor accounts.Actor, id string) error {
-	return m.begin(actor, id, Running, func(j *job) { j.RowsDone, j.Remarks, j.Err = 0, nil, nil })
+// Run makes a job's links with these options. If they are not those that were
+// last checked, it checks them first. It then goes on only if the file is read as
+// before, and no more rows are bad.
+func (m *Manager) Run(actor accounts.Actor, id string, options bulk.BulkOptions) error {
+	return m.begin(actor, id, options, true)
 }
 
-// begin does nothing to a job that is busy or done, as when a button is pressed twice.
-func (m *Manager) begin(actor accounts.Actor, id string, state State, prepare func(*job)) error {
+func (m *Manager) begin(actor accounts.Actor, id string, options bulk.BulkOptions, run bool) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	j, err := m.find(actor, id)
-	if err != nil || j.Busy() || j.State == Done {
+	j, err := m.findLocked(actor, id)
+	if err != nil {
 		return err
 	}
-	prepare(j)
-	var ctx context.Context
-	ctx, j.stop = context.WithCancel(context.Background())
-	j.State = state
-	w := &work{m: m, j: j, at: j.Job, backend: backend{m, actor}}
-	m.working.Go(func() { w.finish(ctx, w.do(ctx)) })
+	if err := mayRun(actor, j.Kind); err != nil {
+		return err
+	}
+	if j.Busy() || m.closed {
+		return errJobBusy.New()
+	}
+	w := &work{m: m, j: j, before: j.Job, backend: backend{m, actor}, wantsRun: run}
+	if options.Uses != nil && options.Options != j.Options.Options {
+		// Another sheet, separator or encoding has other columns.
+		options.Uses = nil
+		options.Header, options.NoHeader = false, false
+	}
+	if run && j.Review != nil && j.HasOptions(options) {
+		j.State = Running
+	} else {
+		j.State = Reading
+		j.Review = nil
+	}
+	j.Options = options
+	j.RowsDone, j.Remarks = 0, nil
+	j.Ending, j.Err = fault.Note{}, nil
+
+	ctx, stop := context.WithCancelCause(context.Background())
+	j.stop = stop
+	j.idle = make(chan struct{})
+	m.working.Go(func() {
+		defer stop(nil)
+		w.finish(ctx, w.do(ctx))
+	})
 	return nil
 }
 
-// work is one reading or run of a job. at is the job as it began.
+// work is one check of a job, one run, or the one and then the other.
 type work struct {
-	m       *Manager
-	j       *job
-	at      Job
-	backend backend
+	m *Manager
+	j *job
+	// before is the job as its user last saw it.
+	before   Job
+	backend  backend
+	wantsRun bool
 }
 
+func (w *work) job() (job Job) {
+	w.m.update(func() { job = w.j.Job })
+	return job
+}
+
+func (w *work) store(job Job) error { return w.m.store(record{Owner: w.j.owner, Job: job}) }
+
+func (w *work) do(ctx context.Context) error {
+	if w.job().State == Reading {
+		if err := w.step(ctx, w.m.readings, w.check); err != nil {
+			return err
+		}
+		if !w.goOnToRun() {
+			return nil
+		}
+	}
+	return w.step(ctx, w.m.runs, w.run)
+}
+
+// goOnToRun starts the run that was asked for, if the check holds no surprise.
+func (w *work) goOnToRun() bool {
+	w.m.mu.Lock()
+	defer w.m.mu.Unlock()
+	j, seen := w.j, w.before
+	if !w.wantsRun || j.Review == nil {
+		return false
+	}
+	if seen.Review == nil || j.Review.Bad > seen.Review.Bad || j.Options.Options != seen.Options.Options {
+		j.Ending = noteHeldBack.New()
+		return false
+	}
+	j.State = Running
+	j.Remarks = nil
+	return true
+}
+
+// finish stores how the work ended, and only then lets other work begin.
 func (w *work) finish(ctx context.Context, err error) {
-	if fault.IsServerSide(err) && ctx.Err() == nil {
-		w.m.log.Error("a file could not be worked through", "error", err)
+	job := w.job()
+	job.Waiting = fault.Note{}
+	job.KeptUntil = w.m.now().Add(lifetime)
+	switch {
+	case err == nil && job.State == Running:
+		job.State = Done
+	case err == nil && job.Review == nil:
+		job.State = Incomplete
+	case err == nil:
+		job.State = Ready
+	case errors.Is(context.Cause(ctx), errStoppedByUser):
+		job.cutShort(noteStopped)
+	case ctx.Err() != nil:
+		job.cutShort(noteInterrupted)
+	default:
+		if fault.IsServerSide(err) {
+			w.m.log.Error("a file could not be worked through", "error", err)
+		}
+		if job.RowsDone > 0 {
+			job.Ending = noteFailedPartway.New(job.RowsDone, job.Rows)
+		}
+		job.State = Failed
+		job.Err = fault.Explain(err)
+	}
+	if err := w.store(job); err != nil {
+		w.m.log.Error("a job could not be stored", "error", err)
 	}
 	w.m.update(func() {
-		w.j.Waiting = fault.Note{}
-		switch w.j.stop(); {
-		case err != nil:
-			w.j.State, w.j.Err = Failed, fault.Explain(err)
-		case w.at.State == Reading:
-			w.j.State = Ready
-		default:
-			w.j.State = Done
-		}
+		w.j.Job = job
+		close(w.j.idle)
 	})
 }
 
-func (w *work) do(ctx context.Context) error {
-	input, err := os.Open(w.m.path(w.at.ID, inputFile))
-	if err != nil {
-		return err
+// keepStoring stores a run's progress until ctx is done.
+func (w *work) keepStoring(ctx context.Context) {
+	ticker := time.NewTicker(storeEvery)
+	defer ticker.Stop()
+	for stored := 0; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		// A failure only leaves an older count, and finish reports one that lasts.
+		if job := w.job(); job.RowsDone > stored && w.store(job) == nil {
+			stored = job.RowsDone
+		}
 	}
-	defer input.Close()
-	info, err := input.Stat()
-	if err != nil {
-		return err
-	}
-	file := sheet.File{
-		ReaderAt: stoppable{ctx, input}, Name: w.at.Name, Size: info.Size(), Scratch: w.m.path(w.at.ID, ""),
-	}
-	leave, err := w.awaitRoom(ctx, file)
-	if err != nil {
-		return err
-	}
-	defer leave()
-	if w.at.Kind == Import {
-		return w.importLinks(ctx, file)
-	}
-	return w.shorten(ctx, file)
-}
-
-// stoppable is a file that cannot be read once its job has been stopped.
-type stoppable struct {
-	ctx  context.Context
-	file io.ReaderAt
-}
-
-func (s stoppable) ReadAt(data []byte, offset int64) (int, error) {
-	if err := s.ctx.Err(); err != nil {
-		return 0, err
-	}
-	return s.file.ReadAt(data, offset)
-}
-
-// awaitRoom takes the memory that a file needs. Until it has been read, only the
-// most that it could need is known.
-func (w *work) awaitRoom(ctx context.Context, file sheet.File) (leave func(), err error) {
-	bytes := jobMemory + w.at.Memory
-	if w.at.Format.IsZero() {
-		bytes = jobMemory + sheet.MostMemory(file)
-	}
-	room := w.m.runs
-	if w.at.State == Reading {
-		room = w.m.readings
-	}
-	user := w.backend.actor.ID
-	if err := room.enter(ctx, user, bytes, func() { w.waiting(noteQueued.New()) }); err != nil {
-		return nil, err
-	}
-	w.waiting(fault.Note{})
-	return func() { room.leave(user, bytes) }, nil
 }
 
 func (w *work) waiting(why fault.Note) { w.m.update(func() { w.j.Waiting = why }) }
 
-func (w *work) found(findings bulk.Findings) { w.m.update(func() { w.j.Findings = findings }) }
-
-func (w *work) counted(made, existing, failures int) {
-	w.m.update(func() { w.j.Made, w.j.Existing, w.j.Failures = made, existing, failures })
+func (w *work) progress(done int) {
+	w.m.update(func() {
+		w.j.RowsDone = done
+		if bulk.IsOutage(w.j.Waiting) {
+			w.j.Waiting = fault.Note{}
+		}
+	})
 }
 
-func (w *work) watcher() bulk.Watcher {
-	return bulk.Watcher{
-		Progress: func(done int) { w.m.update(func() { w.j.RowsDone = done }) },
-		Waiting:  w.waiting,
-		Remark: func(r bulk.Remark) {
-			w.m.update(func() {
-				if len(w.j.Remarks) < MaxRemarks {
-					w.j.Remarks = append(slices.Clip(w.j.Remarks), r)
-				}
-			})
-		},
-	}
-}
-
-func (w *work) shorten(ctx context.Context, file sheet.File) error {
-	plan, err := bulk.NewPlan(ctx, w.backend, file, w.at.Options, w.m.now())
-	if err != nil {
-		return err
-	}
-	defer plan.Close()
-	w.found(plan.Findings)
-	if w.at.State == Reading {
-		return nil
-	}
-	output, err := os.Create(w.m.path(w.at.ID, outputFile))
-	if err != nil {
-		return err
-	}
-	s, err := plan.Run(ctx, output, w.watcher())
-	w.counted(s.Made, s.Reused, s.Failed)
-	return errors.Join(err, output.Close())
-}
-
-func (w *work) importLinks(ctx context.Context, file sheet.File) error {
-	chosen := w.at.Options
-	options := bulk.ImportOptions{Ignore: chosen.Ignore, Options: chosen.Options, DateOptions: chosen.DateOptions}
-	source, err := bulk.NewImport(ctx, w.backend, file, options, w.m.now())
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	w.found(source.Findings)
-	if w.at.State == Reading {
-		return nil
-	}
-	s, err := source.Run(ctx, w.watcher())
-	w.counted(s.Imported, s.Unchanged, s.Failed)
-	return err
-}
-
-// backend is a bulk.Backend within the server.
-type backend struct {
-	m     *Manager
-	actor accounts.Actor
-}
-
-func (b backend) Describe(context.Context) (link.Service, error) { return b.m.links.Describe(), nil }
-
-func (b backend) Lookup(ctx context.Context, shortURL string) (link.View, error) {
-	return b.m.links.Lookup(ctx, b.m.links.Accounts.Current(b.actor), shortURL)
-}
-
-func (b backend) Create(ctx context.Context, requests []link.Request) ([]bulk.Made, error) {
-	results, err := b.m.links.Create(ctx, b.m.links.Accounts.Current(b.actor), requests)
-	made := make([]bulk.Made, len(results))
-	for i, r := range results {
-		made[i] = bulk.Made{ShortURL: r.Link.ShortURL, Status: r.Link.Status, Reused: r.Reused, Err: r.Err}
-	}
-	return made, err
-}
-
-func (b backend) Import(ctx context.Context, records []link.Record) ([]link.Imported, error) {
-	return b.m.links.Import(ctx, b.m.links.Accounts.Current(b.actor), records)
+// remark keeps the first remarks. A bad row takes the place of one that was only noted.
+func (w *work) remark(r bulk.Remark) {
+	w.m.update(func() {
+		kept := slices.Clip(w.j.Remarks)
+		if len(kept) == MaxRemarks {
+			noted := slices.IndexFunc(kept, func(r bulk.Remark) bool { return !r.Failed() })
+			if noted < 0 || !r.Failed() {
+				return
+			}
+			kept = slices.Concat(kept[:noted], kept[noted+1:])
+		}
+		w.j.Remarks = append(kept, r)
+	})
 }

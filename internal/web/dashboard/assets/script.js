@@ -39,10 +39,6 @@ document.addEventListener("click", async (event) => {
 document.addEventListener("change", ({ target }) => {
   if (target.hasAttribute("data-all")) {
     for (const box of target.form.querySelectorAll("[name=link]")) box.checked = target.checked;
-  } else if (target.type === "file" && target.files.length > 0) {
-    const label = target.form.querySelector("[data-busy]");
-    label.textContent = label.dataset.busy;
-    target.form.requestSubmit();
   } else if (target.matches("[role=search] select")) {
     target.form.requestSubmit();
   }
@@ -117,18 +113,5 @@ async function searchOn() {
   }
 }
 
-async function followJob() {
-  for (let wait = 150; document.querySelector("[data-poll]"); wait = Math.min(2 * wait, 1000)) {
-    await pause(wait);
-    const page = await fetchPage(location.href).catch(() => null);
-    if (!page) continue;
-    const job = page.getElementById("job");
-    if (!job) return location.reload();
-    const focused = document.activeElement.closest("#job");
-    document.getElementById("job").replaceWith(job);
-    if (focused || !job.hasAttribute("data-poll")) job.querySelector(".actions > *:not(noscript)")?.focus();
-  }
-}
-
 // Leaving a page cancels its requests, which is no error.
-for (const task of [reportZone, searchOn, followJob]) task().catch(() => {});
+for (const task of [reportZone, searchOn]) task().catch(() => {});

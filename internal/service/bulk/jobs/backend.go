@@ -1,0 +1,34 @@
+package jobs
+
+import (
+	"context"
+
+	"duan/internal/link"
+	"duan/internal/service/accounts"
+	"duan/internal/service/bulk"
+)
+
+// backend is a bulk.Backend within the server.
+type backend struct {
+	m     *Manager
+	actor accounts.Actor
+}
+
+func (b backend) Describe(context.Context) (link.Service, error) { return b.m.links.Describe(), nil }
+
+func (b backend) Lookup(ctx context.Context, shortURL string) (link.View, error) {
+	return b.m.links.Lookup(ctx, b.m.links.Accounts.Current(b.actor), shortURL)
+}
+
+func (b backend) Create(ctx context.Context, requests []link.Request) ([]bulk.Made, error) {
+	results, err := b.m.links.Create(ctx, b.m.links.Accounts.Current(b.actor), requests)
+	made := make([]bulk.Made, len(results))
+	for i, r := range results {
+		made[i] = bulk.Made{ShortURL: r.Link.ShortURL, Status: r.Link.Status, Reused: r.Reused, Err: r.Err}
+	}
+	return made, err
+}
+
+func (b backend) Import(ctx context.Context, records []link.Record) ([]link.Imported, error) {
+	return b.m.links.Import(ctx, b.m.links.Accounts.Current(b.actor), records)
+}

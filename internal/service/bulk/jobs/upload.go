@@ -1,0 +1,128 @@
+package jobs
+
+import (
+	"crypto/rand"
+	"io"
+	"os"
+	"strings"
+
+	"duan/internal/lib/durable"
+	"duan/internal/lib/sheet"
+	"duan/internal/service/accounts"
+	"duan/internal/service/bulk"
+)
+
+// An upload past a limit is refused. No job ever makes room for another.
+const (
+	// MaxOfUser is how many jobs a user can have.
+	MaxOfUser = 5
+	maxJobs   = 100
+	// maxBytes bounds the uploads on disk. Results take about as much again.
+	maxBytes       = 4 << 30
+	maxBytesOfUser = 2 << 30
+	maxNameBytes   = 200
+)
+
+// Add takes a file, starts to check it, and returns the job's id.
+func (m *Manager) Add(
+	actor accounts.Actor, kind Kind, name string, content io.Reader, options bulk.BulkOptions,
+) (string, error) {
+	if err := mayRun(actor, kind); err != nil {
+		return "", err
+	}
+	j, err := m.reserve(actor, kind, name)
+	if err != nil {
+		return "", err
+	}
+	if err := m.receive(j, content); err != nil {
+		m.drop(func(other *job) bool { return other == j })
+		return "", err
+	}
+	m.update(func() { j.uploading = false })
+	return j.id, m.Check(actor, j.id, options)
+}
+
+func mayRun(actor accounts.Actor, kind Kind) error {
+	if err := actor.May(accounts.Full); err != nil || kind != Import {
+		return err
+	}
+	return actor.MayAdminister()
+}
+
+func (m *Manager) reserve(actor accounts.Actor, kind Kind, name string) (*job, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.usage(ownerOf(actor)).ownJobs >= MaxOfUser {
+		return nil, errTooManyOwnFiles.New(MaxOfUser)
+	}
+	if len(m.jobs) >= maxJobs {
+		return nil, errTooManyFiles.New()
+	}
+	j := newJob(Job{
+		ID:        strings.ToLower(rand.Text()),
+		Name:      strings.ToValidUTF8(name[max(0, len(name)-maxNameBytes):], ""),
+		Kind:      kind,
+		State:     Incomplete,
+		CreatedAt: m.now(),
+		KeptUntil: m.now().Add(lifetime),
+	}, ownerOf(actor), 0)
+	j.uploading = true
+	m.jobs = append(m.jobs, j)
+	return j, nil
+}
+
+type usage struct {
+	ownJobs         int
+	ownBytes, bytes int64
+}
+
+// usage needs the lock.
+func (m *Manager) usage(of owner) (u usage) {
+	for _, j := range m.jobs {
+		u.bytes += j.size
+		if j.owner == of {
+			u.ownJobs++
+			u.ownBytes += j.size
+		}
+	}
+	return u
+}
+
+func (m *Manager) receive(j *job, content io.Reader) error {
+	if err := os.MkdirAll(m.path(j.id, ""), 0o700); err != nil {
+		return err
+	}
+	return durable.Write(m.path(j.id, inputFile), func(file io.Writer) error {
+		_, err := io.Copy(counted{file, m, j}, content)
+		return err
+	})
+}
+
+// counted is a writer that charges a job for what passes through it.
+type counted struct {
+	file io.Writer
+	m    *Manager
+	j    *job
+}
+
+func (c counted) Write(data []byte) (int, error) {
+	if err := c.m.charge(c.j, int64(len(data))); err != nil {
+		return 0, err
+	}
+	return c.file.Write(data)
+}
+
+func (m *Manager) charge(j *job, bytes int64) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	switch used := m.usage(j.owner); {
+	case j.size+bytes > sheet.MaxText:
+		return sheet.TooLarge()
+	case used.ownBytes+bytes > maxBytesOfUser:
+		return errOwnFilesTooLarge.New(maxBytesOfUser >> 20)
+	case used.bytes+bytes > maxBytes:
+		return errTooManyFiles.New()
+	}
+	j.size += bytes
+	return nil
+}

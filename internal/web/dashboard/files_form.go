@@ -1,0 +1,170 @@
+package dashboard
+
+import (
+	"cmp"
+	"strconv"
+
+	"duan/internal/lib/sheet"
+	"duan/internal/service/bulk"
+	"duan/internal/service/bulk/jobs"
+	"duan/internal/web/i18n"
+)
+
+// A job's page is one form. Each of its buttons sends all the options, so that
+// what is on the screen is what is applied.
+
+var useLabels = map[bulk.Use]i18n.Message{
+	bulk.UseIgnore:  i18n.Message("Ignore"),
+	bulk.UseURL:     i18n.Message("Destination"),
+	bulk.UseAlias:   i18n.Message("Alias"),
+	bulk.UseChannel: i18n.Message("Channel"),
+	bulk.UseTitle:   i18n.Message("Title"),
+	bulk.UseTags:    i18n.Message("Tags"),
+	bulk.UseExpires: i18n.Message("Expires"),
+	bulk.UseEarlier: i18n.Message("Earlier result"),
+}
+
+func useField(column int) string { return "use-" + strconv.Itoa(column) }
+
+// hasJobOptions is false for a program that posts only what to do.
+func (rq *request) hasJobOptions() bool {
+	for name := range rq.PostForm {
+		if name != "do" && name != tokenField && name != zoneField {
+			return true
+		}
+	}
+	return false
+}
+
+func (rq *request) jobOptions() bulk.BulkOptions {
+	o := bulk.BulkOptions{
+		Column:   rq.text("column"),
+		Template: rq.text("template"),
+		Ignore:   rq.list("ignore"),
+		Header:   rq.text("header") == "yes",
+		NoHeader: rq.text("header") == "no",
+		Channels: rq.list("channels"),
+		Distinct: rq.checked("distinct"),
+		Campaign: rq.text("campaign"),
+		Domain:   rq.text("domain"),
+		Tags:     rq.list("tags"),
+		Expires:  rq.text("expires"),
+
+		// A sheet's name may start or end with a space.
+		Options:     sheet.Options{Encoding: rq.text("encoding"), Separator: rq.text("separator"), Sheet: rq.Form.Get("sheet")},
+		DateOptions: bulk.DateOptions{DateOrder: rq.text("dateOrder"), Zone: rq.text("tz")},
+	}
+	for column := 0; rq.PostForm.Has(useField(column)); column++ {
+		o.Uses = append(o.Uses, bulk.Use(rq.text(useField(column))))
+	}
+	return o
+}
+
+// jobForm is the fields of a job's page, by the part that they are in.
+type jobForm struct {
+	// Uses has one for each column of the preview, and Table is what stands above those.
+	Uses, Table []field
+	Reading     []field
+	Template    field
+	Links       []field
+	Distinct    field
+	// ErrorIsPlaced is set if a field shows the job's error.
+	ErrorIsPlaced bool
+}
+
+func (rq *request) jobForm(job *jobs.Job) (form jobForm) {
+	o := &job.Options
+	form.Reading = rq.readingFields(job)
+	if job.Kind == jobs.Import {
+		ignore := rq.field("ignore", "text", i18n.Message("Ignore columns")).Or(joinList(o.Ignore))
+		hint := rq.say(i18n.Message("Headings or letters of columns that are not about the link."))
+		form.Reading = append(form.Reading, ignore.Hinted(hint))
+		return form
+	}
+	if job.Preview != nil {
+		form.Uses = rq.useFields(job)
+		form.Table = rq.tableFields(job)
+	}
+	// text also places the job's error, if that blames the field under the given name.
+	text := func(name, blamed string, label i18n.Message, value, hint string) field {
+		f := rq.field(name, "text", label).Or(value).Hinted(hint)
+		if job.Err != nil && job.Err.Field() == blamed && job.Preview != nil {
+			f.Error = rq.Explain(job.Err)
+			form.ErrorIsPlaced = true
+		}
+		return f
+	}
+	form.Template = text("template", "template", i18n.Message("Template"), o.Template,
+		rq.say(i18n.Message("Such as %s. With no column in it, each row gets its own link to that page."),
+			"https://example.com/offer?id="+examplePlace(job.Preview)))
+	form.Links = []field{
+		text("channels", "channels", i18n.Message("Channels"), joinList(o.Channels),
+			rq.say(i18n.Message("One link for each, such as sms, email."))),
+		text("tags", "tags", i18n.Message("Tags"), joinList(o.Tags), ""),
+		text("expires", "expiresAt", i18n.Message("Expires"), o.Expires, rq.say(i18n.Message("Such as 7d or 2030-01-31."))),
+		text("campaign", "campaign", i18n.Message("Campaign"), o.Campaign,
+			rq.say(i18n.Message("A new name gives rows that have their own link a new one."))),
+	}
+	if domains := rq.d.Site.Domains(); len(domains) > 0 {
+		domain := rq.field("domain", "select", i18n.Message("Domain")).Offer("", rq.say(i18n.Message("Default")))
+		form.Links = append(form.Links, domain.OfferAll(domains).Or(o.Domain))
+	}
+	form.Distinct = rq.field("distinct", "checkbox", i18n.Message("Give identical rows a link each")).Ticked(o.Distinct)
+	return form
+}
+
+func examplePlace(preview *bulk.Preview) string {
+	if preview == nil || len(preview.Columns) == 0 {
+		return "{A}"
+	}
+	return preview.Columns[0].Place
+}
+
+func (rq *request) useFields(job *jobs.Job) (fields []field) {
+	for index, column := range job.Preview.Columns {
+		label := cmp.Or(column.Heading, rq.say(i18n.Message("Column %s"), column.Letter))
+		f := rq.Field(useField(index), "select", label)
+		for _, use := range bulk.Uses {
+			f = f.Offer(string(use), rq.say(useLabels[use]))
+		}
+		if index < len(job.Options.Uses) {
+			f = f.Or(string(job.Options.Uses[index]))
+		}
+		fields = append(fields, f)
+	}
+	return fields
+}
+
+func (rq *request) tableFields(job *jobs.Job) []field {
+	firstRow := "no"
+	if job.Options.Header {
+		firstRow = "yes"
+	}
+	header := rq.field("header", "select", i18n.Message("First row")).
+		Offer("yes", rq.say(i18n.Message("Headings"))).
+		Offer("no", rq.say(i18n.Message("Data")))
+	fields := []field{header.Or(firstRow)}
+	if sheets := job.Preview.Sheets; len(sheets) > 0 {
+		fields = append(fields, rq.field("sheet", "select", i18n.Message("Sheet")).OfferAll(sheets).Or(job.Options.Sheet))
+	}
+	return fields
+}
+
+func (rq *request) readingFields(job *jobs.Job) []field {
+	o := &job.Options
+	choice := func(name string, label i18n.Message) field {
+		return rq.field(name, "select", label).Offer("", rq.say(i18n.Message("Auto")))
+	}
+	fields := []field{
+		choice("encoding", i18n.Message("Encoding")).OfferAll(sheet.Encodings()).Or(o.Encoding),
+		choice("separator", i18n.Message("Separator")).OfferAll([]string{",", ";", "|"}).
+			Offer("tab", "Tab").Offer("none", rq.say(i18n.Message("None"))).Or(o.Separator),
+		choice("dateOrder", i18n.Message("Date order")).
+			Offer("dmy", "31/01/2030").Offer("mdy", "01/31/2030").Offer("ymd", "2030/01/31").Or(o.DateOrder),
+		rq.field("tz", "text", i18n.Message("Time zone")).Or(o.Zone),
+	}
+	if job.Preview == nil {
+		fields = append(fields, rq.field("sheet", "text", i18n.Message("Sheet")).Or(o.Sheet))
+	}
+	return fields
+}
