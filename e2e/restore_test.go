@@ -76,7 +76,7 @@ func TestOneBackupRestoredAgainAndAgainNeverRepeatsACode(t *testing.T) {
 					made := book.fill(s)
 					s.wantRedirect(kept.Code, kept.LongURL)
 					s.wantStatus(lost.Code, http.StatusNotFound)
-					if (s == first || name == "default") && len(made.Code) > len(lost.Code)+1 {
+					if name == "default" && len(made.Code) > len(lost.Code)+1 {
 						t.Errorf("codes grew from %s to %s", lost.Code, made.Code)
 					}
 					s.stop()

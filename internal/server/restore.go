@@ -177,7 +177,7 @@ func renameIfThere(from, to string) error {
 }
 
 // MarkRestored tells the nodes of a store, of any engine, that it has been put back
-// by other means, and that what their data folders remember may be as old.
+// by other means.
 func MarkRestored(ctx context.Context, address, folder string) (err error) {
 	address = storeAddress(address, folder)
 	// Opening it for writing would set up a store where there is none.
@@ -192,5 +192,5 @@ func MarkRestored(ctx context.Context, address, folder string) (err error) {
 	if err != nil {
 		return err
 	}
-	return errors.Join(codes.MarkRestored(ctx, db, codes.AllRestored), db.Close())
+	return errors.Join(codes.MarkRestored(ctx, db), db.Close())
 }

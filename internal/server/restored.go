@@ -123,7 +123,7 @@ func (p storePast) checkAgainst(ctx context.Context, records store.Records) erro
 		return nil
 	}
 	if used {
-		if err := codes.MarkRestored(ctx, records, codes.StoreRestored); err != nil {
+		if err := codes.MarkRestored(ctx, records); err != nil {
 			return err
 		}
 	}

@@ -21,29 +21,16 @@ type checkpoint struct {
 	Stopped bool `json:"stopped,omitempty"`
 	// Floor is the lowest number that any counter may lease.
 	Floor uint64 `json:"floor,omitempty"`
-	// Mark is a restore that no node has dealt with yet.
-	Mark Mark `json:"mark,omitempty"`
+	// Marked is set by a restore, until a node has dealt with it.
+	Marked bool `json:"marked,omitempty"`
 	// RestoredAt is when a node last dealt with one.
 	RestoredAt time.Time `json:"restoredAt,omitzero"`
 }
 
-// Mark says what a restore has replaced.
-type Mark string
-
-// The marks.
-const (
-	// StoreRestored leaves what the data folder remembers to be believed.
-	StoreRestored Mark = "store"
-	// AllRestored says that data folders may be as old as the store.
-	AllRestored Mark = "all"
-)
-
 // MarkRestored tells the nodes of a store that it has come from a backup.
-func MarkRestored(ctx context.Context, records store.Records, mark Mark) error {
+func MarkRestored(ctx context.Context, records store.Records) error {
 	_, err := store.Modify(ctx, records, store.KindSystem, checkpointName, func(c *checkpoint) error {
-		if c.Mark != AllRestored {
-			c.Mark = mark
-		}
+		c.Marked = true
 		return nil
 	})
 	return err

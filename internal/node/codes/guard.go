@@ -165,7 +165,7 @@ func (g *Guard) checkpoint(ctx context.Context, stopping bool) error {
 		if found.finding() == restored {
 			c.RestoredAt = found.now
 		}
-		c.Mark = ""
+		c.Marked = false
 		c.Serial = max(c.Serial, g.memory.Serial) + 1
 		c.At = found.now
 		c.Stopped = stopping
@@ -206,7 +206,7 @@ func (g *Guard) readHistory(ctx context.Context, stored checkpoint) (h history, 
 func (g *Guard) remember(written checkpoint, highest uint64) {
 	g.memory = Memory{
 		Serial: written.Serial, At: written.At, Stopped: written.Stopped,
-		Leased: g.leaseEnd, Ceiling: max(highest, written.Floor), Alone: g.config.Exclusive,
+		Leased: g.leaseEnd, Ceiling: max(highest, written.Floor),
 	}
 	if !written.Stopped {
 		g.memory.Ceiling += sharedNumbers * g.leaser.stripe.Step

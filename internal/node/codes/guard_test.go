@@ -122,7 +122,7 @@ func TestNoCountedCodeComesAgainAfterARestore(t *testing.T) {
 			s.run(&first)
 			for _, folder := range []*Memory{{}, {}, &first, {}} {
 				restore()
-				must(s.t, MarkRestored(s.t.Context(), s.store, StoreRestored))
+				must(s.t, MarkRestored(s.t.Context(), s.store))
 				s.run(folder)
 			}
 		},
@@ -142,7 +142,7 @@ func TestNoCountedCodeComesAgainAfterARestore(t *testing.T) {
 			restore, saved := s.backUp(), folder
 			s.run(&folder)
 			restore()
-			must(s.t, MarkRestored(s.t.Context(), s.store, AllRestored))
+			must(s.t, MarkRestored(s.t.Context(), s.store))
 			s.run(&saved)
 		},
 		"whose first node to start had leased the least": func(s *service) {
@@ -185,7 +185,7 @@ func TestDefaultCodesSurviveARestoreThatLeavesNoSign(t *testing.T) {
 	}
 }
 
-func TestARestoreKeepsCodesShortWhereItCan(t *testing.T) {
+func TestARestoreLengthensOnlyShortCodes(t *testing.T) {
 	for _, c := range []struct {
 		kind      string
 		away      time.Duration
@@ -193,8 +193,7 @@ func TestARestoreKeepsCodesShortWhereItCan(t *testing.T) {
 		want      int
 	}{
 		{"default", 100 * day, true, 7},
-		{"short", 100 * day, false, 4},
-		{"plain", 100 * day, false, 1},
+		{"short", day, false, 6},
 		{"short", day, true, 6},
 	} {
 		s := newService(t, countedOptions()[c.kind], true)
@@ -204,7 +203,7 @@ func TestARestoreKeepsCodesShortWhereItCan(t *testing.T) {
 		s.run(&folder)
 		s.pass(c.away)
 		restore()
-		must(t, MarkRestored(t.Context(), s.store, StoreRestored))
+		must(t, MarkRestored(t.Context(), s.store))
 		if c.newFolder {
 			folder = Memory{}
 		}

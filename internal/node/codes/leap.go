@@ -50,7 +50,7 @@ func (h history) finding() finding {
 	newFolder := h.memory.Serial == 0
 	abandoned := h.stored.Serial > 0 && !h.stored.Stopped && h.now.Sub(h.stored.At) > abandonedAfter
 	switch {
-	case h.stored.Mark != "", h.wentBack() && !dealtWith:
+	case h.stored.Marked, h.wentBack() && !dealtWith:
 		return restored
 	case !h.starting:
 		return unbroken
@@ -64,11 +64,6 @@ func (h history) finding() finding {
 		return unbroken
 	}
 	return doubtful
-}
-
-// remembersAll reports whether the memory's ceiling is above every lost code.
-func (h history) remembersAll() bool {
-	return h.exclusive && h.memory.Alone && h.memory.Serial >= h.stored.Serial && h.stored.Mark != AllRestored
 }
 
 // leaper says where a counter goes on from.
@@ -92,13 +87,9 @@ func (l leaper) floor(h history) uint64 {
 			// The clock is wrong, so how long it has been can only be guessed.
 			elapsed = day - elapsed
 		}
-		floor = max(floor, h.memory.Ceiling)
-		exact := max(floor, from)
-		target := l.leap(from, elapsed)
-		if h.remembersAll() && float64(target) >= l.room(exact) {
-			return floor
-		}
-		return max(floor, target)
+		// The folder's ceiling alone would keep short codes short, but the folder may be
+		// an old copy, and knows nothing of restores on other machines.
+		return max(floor, h.memory.Ceiling, l.leap(from, elapsed))
 	case doubtful:
 		if target := l.leap(from, max(elapsed, 0)); l.goesUnnoticed(from, target) {
 			return max(floor, target)

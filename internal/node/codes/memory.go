@@ -16,7 +16,4 @@ type Memory struct {
 	// Ceiling is above every number that the node has given out, or may give out
 	// before its next checkpoint.
 	Ceiling uint64 `json:"ceiling,omitempty"`
-	// Alone is set if no other node could use the store, so that Ceiling is above
-	// every number that anyone has given out.
-	Alone bool `json:"alone,omitempty"`
 }
