@@ -12,6 +12,8 @@ var (
 		"a service has at most {max} domains")
 	errNoSuchDomain = fault.Define1[string]("no-such-domain", fault.NotFound,
 		"{domain} is not a further domain; `duan domain list` shows them")
+	errDomainBeingRemoved = fault.Define1[string]("domain-being-removed", fault.Conflict,
+		"someone else is removing {domain} at this moment; look at the list again")
 	errDomainHasLinks = fault.Define1[string]("domain-has-links", fault.Conflict,
 		"{domain} has links, so it cannot be removed")
 )

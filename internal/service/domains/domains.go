@@ -44,6 +44,8 @@ type Domain struct {
 type domainRecord struct {
 	CreatedAt time.Time `json:"createdAt"`
 	State     state     `json:"state,omitempty"`
+	// Remover tells one attempt at removal from another.
+	Remover string `json:"remover,omitempty"`
 }
 
 func (s *Service) domains(ctx context.Context) ([]Domain, error) {

@@ -2,6 +2,7 @@ package domains
 
 import (
 	"context"
+	"crypto/rand"
 
 	"duan/internal/node/audit"
 	"duan/internal/service/accounts"
@@ -33,11 +34,13 @@ func (s *Service) RemoveDomain(ctx context.Context, actor accounts.Actor, host s
 	if err != nil {
 		return err
 	}
+	remover := rand.Text()
 	_, err = store.Modify(ctx, s.Store, store.KindDomain, host, func(r *domainRecord) error {
 		if r.CreatedAt.IsZero() || r.State == removed {
 			return errNoSuchDomain.New(host)
 		}
 		r.State = leaving
+		r.Remover = remover
 		return nil
 	})
 	if err != nil {
@@ -53,6 +56,10 @@ func (s *Service) RemoveDomain(ctx context.Context, actor accounts.Actor, host s
 	err = s.change(ctx, host, func(r *domainRecord) error {
 		if r.State == serving {
 			return errDomainHasLinks.New(host)
+		}
+		// A later attempt may have marked it again after a create cleared this one's mark.
+		if r.Remover != remover {
+			return errDomainBeingRemoved.New(host)
 		}
 		r.State = removed
 		return nil
