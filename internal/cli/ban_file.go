@@ -129,6 +129,9 @@ func (c *banAdd) addFile(ctx context.Context, console Console) error {
 	lines := bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	lines.Split(scanAnyLines)
 	for number := 1; lines.Scan(); number++ {
+		if strings.Contains(lines.Text(), "\x00") {
+			return fmt.Errorf("%s is not a text file; save the hosts as text in UTF-8, one a line", c.File)
+		}
 		for _, host := range hostsOf(lines.Text()) {
 			if err := loader.add(ctx, number, host); err != nil {
 				return err

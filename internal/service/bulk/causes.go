@@ -24,7 +24,7 @@ var (
 	errRowHadLink = fault.Define2[*fault.Error, string]("row-had-link", fault.InvalidField,
 		"{why}; an earlier run gave it {shortURL:200}")
 	errSeveralURLs = fault.Define1[string]("several-urls", fault.InvalidField,
-		"the cell holds more than one URL ({text:80q}); give each a row of its own")
+		"the cell holds more than one URL, or other text before it ({text:80q}); give each URL a row of its own")
 	errPlaceholder = fault.Define1[string]("placeholder-for-url", fault.InvalidField,
 		"{text:40q} is not a URL; if it is meant as one, start it with https://")
 	errHyperlinkDiffers = fault.Define2[string, string]("hyperlink-differs", fault.InvalidField,

@@ -27,12 +27,22 @@ func destinationIn(cell sheet.Cell) (string, error) {
 		return "", errRowWithoutURL.New()
 	case cell.Computed:
 		return "", errHyperlinkFromFormula.New()
-	case holdsSeveralURLs(text):
-		return "", errSeveralURLs.New(text)
-	case onlyLooksLikeURL(text):
-		return "", errPlaceholder.New(text)
+	}
+	if err := checkOneURL(text); err != nil {
+		return "", err
 	}
 	return text, checkHyperlink(cell)
+}
+
+// checkOneURL refuses text that the service would take for a URL, though it is none.
+func checkOneURL(text string) error {
+	switch {
+	case holdsSeveralURLs(text):
+		return errSeveralURLs.New(text)
+	case onlyLooksLikeURL(text):
+		return errPlaceholder.New(text)
+	}
+	return nil
 }
 
 // checkHyperlink refuses a cell that shows one URL and links to another, as
@@ -95,7 +105,9 @@ func holdsSeveralURLs(text string) bool {
 	}
 	before := text[:afterScheme+second[0]]
 	pastedTwice := before == text[len(before):]
-	return pastedTwice || strings.TrimRight(before, listMarks) != before
+	last := rune(before[len(before)-1])
+	runTogether := !strings.ContainsAny(before, "?#") && (unicode.IsLetter(last) || unicode.IsDigit(last))
+	return pastedTwice || runTogether || strings.TrimRight(before, listMarks) != before
 }
 
 var placeholders = strings.Fields("na none null nil tbd tba tbc todo unknown 无 無 暂无 暫無")

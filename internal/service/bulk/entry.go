@@ -197,6 +197,11 @@ func (c *converter) records(e *entry) (records []link.Record, notes []fault.Note
 			VisitRate: e.text(fieldVisitRate),
 		},
 	}
+	if !e.own() { // duan's own export is restored exactly.
+		if err := checkOneURL(r.LongURL); err != nil {
+			return nil, nil, err
+		}
+	}
 	if err := e.flags(&r); err != nil {
 		return nil, nil, err
 	}

@@ -22,6 +22,8 @@ const (
 	stopsIfNo
 	// stopsIfFilled is a time such as deleted_at.
 	stopsIfFilled
+	// stopsIfItSaysSo is a column that may mean something else, as "state" may be a region.
+	stopsIfItSaysSo
 	stopsBefore
 	stopsAfter
 	stopsAfterVisits
@@ -42,6 +44,7 @@ var restrictionHeadings = []struct {
 	{stopsIfYes, regexp.MustCompile(`^((is|has|link)?(` + stoppedWords + `|expired)|(是否)?已?(禁用|停用|删除|刪除|过期|過期))$`)},
 	{stopsIfNo, regexp.MustCompile(`^((is|link)?(active|activated|enabled?|valid|published|live)|(是否)?已?(启用|啟用|有效))$`)},
 	{stopsIfFilled, regexp.MustCompile(`^` + stoppedWords + timeWords + `$`)},
+	{stopsIfItSaysSo, regexp.MustCompile(`^(link)?state$`)},
 	{stopsBefore, regexp.MustCompile(`^((starts?|begins?|activates?|activation|publish)(` + timeWords + `)?|` +
 		`(valid|active|available)(since|from)|notbefore|(开始|開始|生效)(时间|時間|日期))$`)},
 	{stopsAfter, regexp.MustCompile(`^((link)?(expire[sd]?|expiry|expiration|ends?|deadline)(` + timeWords + `|utc)?|` +
@@ -50,6 +53,8 @@ var restrictionHeadings = []struct {
 		`(visit|click|hit|use|view)s?(limit|max))$`)},
 	{needsPassword, regexp.MustCompile(`^((is|has)?(password)?protected|(is)?locked|passcode|passwd|pwd|(访问|訪問)?(密码|密碼))$`)},
 }
+
+var stoppedState = regexp.MustCompile(`(?i)^(` + stoppedWords + `|expired|off)$`)
 
 func restrictionOf(key string) restrictionKind {
 	for _, heading := range restrictionHeadings {
@@ -81,6 +86,10 @@ func (c *converter) restrict(r *link.Record, rule restriction) (note fault.Note,
 		}
 	case stopsIfFilled:
 		if yes && !isNoDate(text) {
+			note = noteCellStops.New(rule.name, text)
+		}
+	case stopsIfItSaysSo:
+		if stoppedState.MatchString(text) {
 			note = noteCellStops.New(rule.name, text)
 		}
 	case needsPassword:

@@ -12,3 +12,11 @@ func TestAStatusIsReadUnderItsChineseHeadings(t *testing.T) {
 		}
 	}
 }
+
+func TestAStateStopsALinkOnlyIfItSaysSo(t *testing.T) {
+	for state, disabled := range map[string]bool{"Ohio": false, "active": false, "Disabled": true, "expired": true} {
+		if r := load(t, "code,url,state\na,"+target+","+state).only(t); r.Disabled != disabled {
+			t.Errorf("with the state %s, the record is %+v", state, r)
+		}
+	}
+}

@@ -39,6 +39,9 @@ func (s *Service) Import(ctx context.Context, actor accounts.Actor, records []li
 	var arrivals []*arrival
 	for i := range records {
 		a := &arrival{result: &results[i]}
+		if err := s.skipOwnLink(ctx, a, &records[i]); err != nil {
+			return nil, err
+		}
 		if a.result.Err = s.readRecord(a, &records[i]); a.result.Err == nil {
 			a.result.Err = s.adopt(ctx, actor, a, records[i].Owner, owners)
 		}
