@@ -59,7 +59,9 @@ func TestPreviewsDoNotInflateStatistics(t *testing.T) {
 	l := s.create(newLink{LongURL: example("news"), Channel: "mail"})
 	for _, v := range s.listeners() {
 		v.clickWith(l.Code, http.Header{"Referer": {"https://t.co/a"}})
-		v.clickWith(l.Code, http.Header{"Sec-Purpose": {"prefetch;prerender"}})
+		prefetch := v.request(http.MethodGet, l.Code)
+		prefetch.header.Set("Sec-Purpose", "prefetch;prerender")
+		v.want(prefetch, http.StatusPreconditionFailed)
 		v.do(v.request(http.MethodHead, l.Code))
 		for _, bot := range []string{crawler, "WhatsApp/2.25", ""} {
 			v.as(bot).get(l.Code, http.StatusFound)
