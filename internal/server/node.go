@@ -58,6 +58,8 @@ type node struct {
 	audit    *audit.Log
 	forms    *once.Results
 	abuse    *abuse.Service
+	reports  *abuse.Reports
+	schemes  link.Schemes
 	domains  *domains.Service
 	accounts *accounts.Accounts
 	cache    *cache.Links

@@ -34,7 +34,7 @@ func (n *node) newRouter() *router {
 	labelLists := labels.NewService(n.store)
 	calls := api.New(api.Services{
 		Links: n.links, Stats: n.stats, Accounts: n.accounts, Abuse: n.abuse, Domains: n.domains,
-		Backups: &backup.Service{Copy: n.backup, Audit: n.audit}, Proxies: n.proxies, Site: n.site, Log: n.log,
+		Backups: backup.New(backup.Config{Copy: n.backup, Audit: n.audit}), Proxies: n.proxies, Site: n.site, Log: n.log,
 		Memory: memory, Labels: labelLists,
 	})
 	measured, scrape := n.measure(calls)

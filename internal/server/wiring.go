@@ -39,8 +39,8 @@ func (n *node) openStore(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if sole, ok := n.store.(store.Sole); ok {
-		n.backup, n.filters = sole.Backup, cache.Filter(sole, int64(n.settings.FilterSize), n.log)
+	if single, ok := n.store.(store.SingleNode); ok {
+		n.backup, n.filters = single.Backup, cache.Filter(single, int64(n.settings.FilterSize), n.log)
 		n.store = n.filters
 	}
 	n.closers = append(n.closers, func(context.Context) error { return n.store.Close() })
@@ -106,11 +106,13 @@ func (n *node) startAdmin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	n.abuse = &abuse.Service{
+	n.schemes = schemes
+	n.reports = abuse.NewReports(n.store, n.site, n.now)
+	n.abuse = abuse.New(abuse.Config{
 		Store: n.store, Keys: n.keys, Feed: n.feed, Site: n.site, Schemes: schemes, Accounts: n.accounts,
-		Banned: n.bans, Audit: n.audit, Reports: abuse.NewReports(n.store, n.site, n.now), Now: n.now,
-	}
-	n.domains = &domains.Service{Store: n.store, Feed: n.feed, Site: n.site, Audit: n.audit, Now: n.now}
+		Banned: n.bans, Audit: n.audit, Reports: n.reports, Now: n.now,
+	})
+	n.domains = domains.New(domains.Config{Store: n.store, Feed: n.feed, Site: n.site, Audit: n.audit, Now: n.now})
 	if err := n.feed.Follow(ctx, changelog.Domains, n.domains.RefreshDomains); err != nil {
 		return err
 	}
@@ -118,7 +120,7 @@ func (n *node) startAdmin(ctx context.Context) error {
 		return fmt.Errorf("--base-url: %s is one of the further domains, and would hide the links of the default one", domain)
 	}
 	n.every(time.Hour, "trimming the audit log", n.audit.Trim)
-	n.every(time.Hour, "trimming the reports", n.abuse.Reports.Trim)
+	n.every(time.Hour, "trimming the reports", n.reports.Trim)
 	return nil
 }
 
@@ -149,14 +151,14 @@ func (n *node) startVisits(ctx context.Context) error {
 	n.visits = visits.New(visits.Config{
 		Site: n.site, Cache: n.cache, Store: n.store, Clicks: n.clicks, HomeURL: home,
 		Classifier: classifier, Proxies: n.proxies, CountryHeader: http.CanonicalHeaderKey(n.settings.CountryHeader),
-		Bans: n.bans, Limits: n.limits, Hasher: n.hasher, Reports: n.abuse.Reports, Forms: n.forms,
+		Bans: n.bans, Limits: n.limits, Hasher: n.hasher, Reports: n.reports, Forms: n.forms,
 		Mistyped: n.settings.Mistyped(n.secret), Log: n.log, Now: n.now,
 	})
 	return n.feed.Follow(ctx, changelog.Links, n.cache.Refresh)
 }
 
 func (n *node) startJobs(context.Context) (err error) {
-	if n.jobs, err = jobs.NewManager(filepath.Join(n.settings.Data, "jobs"), n.links, n.log, n.now); err != nil {
+	if n.jobs, err = jobs.NewManager(filepath.Join(n.settings.Data, "jobs"), n.links, n.accounts, n.log, n.now); err != nil {
 		return err
 	}
 	n.onClose(n.jobs.Close)
@@ -181,7 +183,7 @@ func (n *node) startLinks(ctx context.Context) error {
 	memos := cache.NewReuse(memoSize, s.ReuseWindow, n.now)
 	n.onClose(memos.Close)
 	n.links, err = links.New(ctx, links.Config{
-		Rules: links.Rules{Schemes: n.abuse.Schemes, Redirect: s.Redirect, Reuse: s.Reuse, Mutable: s.MutableLinks},
+		Rules: links.Rules{Schemes: n.schemes, Redirect: s.Redirect, Reuse: s.Reuse, Mutable: s.MutableLinks},
 		Store: n.store, Secret: n.secret, Codes: codes, Cache: n.cache, Memos: n.sharedMemos(memos),
 		Feed: n.feed, Bans: n.bans, Limits: n.limits, Hasher: n.hasher, Audit: n.audit,
 		Site: n.site, Domains: n.domains, Accounts: n.accounts, Log: n.log, Now: n.now,

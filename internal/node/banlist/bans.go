@@ -188,9 +188,9 @@ func (s *banSet) matchURL(clean string) TargetKind {
 	return 0
 }
 
-// Judge returns the verdict on a cached link. It keeps that in memo, so that
+// CachedVerdict returns the verdict on a cached link. It keeps that in memo, so that
 // until the bans change, a visit costs the same however many there are.
-func (b *Bans) Judge(l *link.Link, memo *atomic.Uint64) Verdict {
+func (b *Bans) CachedVerdict(l *link.Link, memo *atomic.Uint64) Verdict {
 	epoch := b.epoch.Load()
 	if known := memo.Load(); known>>verdictBits == epoch {
 		return Verdict(known & (1<<verdictBits - 1))

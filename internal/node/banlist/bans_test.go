@@ -38,9 +38,9 @@ func TestTheShortenedPrefixOfAURLCoversIt(t *testing.T) {
 	}
 }
 
-// BenchmarkJudge is what bans cost a cached redirect, and its first visit after
+// BenchmarkCachedVerdict is what bans cost a cached redirect, and its first visit after
 // they change.
-func BenchmarkJudge(b *testing.B) {
+func BenchmarkCachedVerdict(b *testing.B) {
 	l := &link.Link{LongURL: "https://www.shop.example/a/long/path"}
 	for _, count := range []int{0, 500_000} {
 		bans := NewBans(nil)
@@ -50,12 +50,12 @@ func BenchmarkJudge(b *testing.B) {
 		var memo atomic.Uint64
 		b.Run(fmt.Sprint("usual/bans=", count), func(b *testing.B) {
 			for b.Loop() {
-				bans.Judge(l, &memo)
+				bans.CachedVerdict(l, &memo)
 			}
 		})
 		b.Run(fmt.Sprint("first/bans=", count), func(b *testing.B) {
 			for b.Loop() {
-				bans.Judge(l, new(atomic.Uint64))
+				bans.CachedVerdict(l, new(atomic.Uint64))
 			}
 		})
 	}

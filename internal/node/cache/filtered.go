@@ -18,7 +18,7 @@ const buildStep = 2000
 // write. So the store must be exclusive, every insert must pass through here,
 // and the filters are not asked until they have read all the older links.
 type Filtered struct {
-	store.Sole
+	store.SingleNode
 	// Spared counts the look-ups that the filters answered, and Passed those
 	// that went on to the store.
 	Spared, Passed atomic.Int64
@@ -34,8 +34,8 @@ type Filtered struct {
 }
 
 // Filter starts to build filters of at most size bytes over a store.
-func Filter(s store.Sole, size int64, log *slog.Logger) *Filtered {
-	f := &Filtered{Sole: s, size: size, stopped: make(chan struct{})}
+func Filter(s store.SingleNode, size int64, log *slog.Logger) *Filtered {
+	f := &Filtered{SingleNode: s, size: size, stopped: make(chan struct{})}
 	f.budget.Store(size)
 	f.codes.budget, f.folds.budget, f.digests.budget = &f.budget, &f.budget, &f.budget
 	var ctx context.Context
@@ -112,7 +112,7 @@ func (f *Filtered) Insert(ctx context.Context, rows []*store.Row) ([]bool, error
 		unseen[i] = built && r.Digest.Request != 0 && f.digests.lacks(digestKey(r.Digest))
 		f.note(r.Keys())
 	}
-	return f.InsertKnowing(ctx, rows, unseen)
+	return f.InsertWithHints(ctx, rows, unseen)
 }
 
 // Get implements store.Links.
@@ -120,7 +120,7 @@ func (f *Filtered) Get(ctx context.Context, id store.ID) (*store.Row, error) {
 	if f.lacks(&f.codes, []byte(id)) {
 		return nil, store.ErrNotFound
 	}
-	return f.Sole.Get(ctx, id)
+	return f.SingleNode.Get(ctx, id)
 }
 
 // ByFold implements store.Links.
@@ -128,7 +128,7 @@ func (f *Filtered) ByFold(ctx context.Context, fold string) (*store.Row, error) 
 	if f.lacks(&f.folds, []byte(fold)) {
 		return nil, store.ErrNotFound
 	}
-	return f.Sole.ByFold(ctx, fold)
+	return f.SingleNode.ByFold(ctx, fold)
 }
 
 // ByDigests implements store.Links.
@@ -144,7 +144,7 @@ func (f *Filtered) ByDigests(ctx context.Context, digests []store.Digest) ([]*st
 	if len(possible) == 0 {
 		return rows, nil
 	}
-	found, err := f.Sole.ByDigests(ctx, possible)
+	found, err := f.SingleNode.ByDigests(ctx, possible)
 	for i, row := range found {
 		rows[places[i]] = row
 	}
@@ -155,5 +155,5 @@ func (f *Filtered) ByDigests(ctx context.Context, digests []store.Digest) ([]*st
 func (f *Filtered) Close() error {
 	f.stop()
 	<-f.stopped
-	return f.Sole.Close()
+	return f.SingleNode.Close()
 }

@@ -24,7 +24,7 @@ func must(t testing.TB, err error) {
 
 // watchedStore counts look-ups, and can step in after a page of keys or an insert.
 type watchedStore struct {
-	store.Sole
+	store.SingleNode
 	lookups     atomic.Int64
 	afterList   func()
 	afterInsert func(rows []*store.Row)
@@ -34,32 +34,32 @@ func openStore(t *testing.T) *watchedStore {
 	s, err := sqlstore.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "duan.db"))
 	must(t, err)
 	t.Cleanup(func() { must(t, s.Close()) })
-	return &watchedStore{Sole: s, afterList: func() {}, afterInsert: func([]*store.Row) {}}
+	return &watchedStore{SingleNode: s, afterList: func() {}, afterInsert: func([]*store.Row) {}}
 }
 
 func (w *watchedStore) Get(ctx context.Context, id store.ID) (*store.Row, error) {
 	w.lookups.Add(1)
-	return w.Sole.Get(ctx, id)
+	return w.SingleNode.Get(ctx, id)
 }
 
 func (w *watchedStore) ByFold(ctx context.Context, fold string) (*store.Row, error) {
 	w.lookups.Add(1)
-	return w.Sole.ByFold(ctx, fold)
+	return w.SingleNode.ByFold(ctx, fold)
 }
 
 func (w *watchedStore) ByDigests(ctx context.Context, digests []store.Digest) ([]*store.Row, error) {
 	w.lookups.Add(int64(len(digests)))
-	return w.Sole.ByDigests(ctx, digests)
+	return w.SingleNode.ByDigests(ctx, digests)
 }
 
 func (w *watchedStore) KeysAfter(ctx context.Context, after store.ID, limit int) ([]store.LinkKeys, error) {
 	defer w.afterList()
-	return w.Sole.KeysAfter(ctx, after, limit)
+	return w.SingleNode.KeysAfter(ctx, after, limit)
 }
 
-func (w *watchedStore) InsertKnowing(ctx context.Context, rows []*store.Row, unseen []bool) ([]bool, error) {
+func (w *watchedStore) InsertWithHints(ctx context.Context, rows []*store.Row, unseen []bool) ([]bool, error) {
 	defer w.afterInsert(rows)
-	return w.Sole.InsertKnowing(ctx, rows, unseen)
+	return w.SingleNode.InsertWithHints(ctx, rows, unseen)
 }
 
 func idOf(ref link.Ref) store.ID { return store.ID("\x02" + ref.Code) }
@@ -99,13 +99,13 @@ func wantLinks(t *testing.T, s store.Store, first, end, step int) {
 	}
 }
 
-func startFilter(t *testing.T, s store.Sole, size int64) *Filtered {
+func startFilter(t *testing.T, s store.SingleNode, size int64) *Filtered {
 	f := Filter(s, size, slog.New(slog.DiscardHandler))
 	t.Cleanup(func() { must(t, f.Close()) })
 	return f
 }
 
-func builtFilter(t *testing.T, s store.Sole, size int64) *Filtered {
+func builtFilter(t *testing.T, s store.SingleNode, size int64) *Filtered {
 	f := startFilter(t, s, size)
 	<-f.stopped
 	return f

@@ -69,7 +69,7 @@ func (l *Links) Load(ctx context.Context, ref link.Ref) (*store.Row, error) {
 		return row, err
 	}
 	if data, err := json.Marshal(cachedLink{ReadAt: readAt, Link: row.Link, Version: row.Version}); err == nil {
-		l.Redis.soon(func(ctx context.Context, p redis.Pipeliner) { p.Set(ctx, key, data, linkLifetime) })
+		l.Redis.inBackground(func(ctx context.Context, p redis.Pipeliner) { p.Set(ctx, key, data, linkLifetime) })
 	}
 	return row, nil
 }
@@ -97,7 +97,7 @@ func (m *Memos) Recall(ctx context.Context, digests []store.Digest) []link.Ref {
 			if key := m.key(d); refs[i].Code == "" {
 				asked[i] = p.GetEx(ctx, key, m.Window)
 			} else {
-				m.Redis.soon(func(ctx context.Context, p redis.Pipeliner) { p.PExpire(ctx, key, m.Window) })
+				m.Redis.inBackground(func(ctx context.Context, p redis.Pipeliner) { p.PExpire(ctx, key, m.Window) })
 			}
 		}
 	})

@@ -63,7 +63,7 @@ func Open(address, storeID string, log *slog.Logger) (*Redis, error) {
 	var ctx context.Context
 	ctx, r.stop = context.WithCancel(context.Background())
 	r.writing.Go(func() { r.write(ctx) })
-	r.soon(func(ctx context.Context, p redis.Pipeliner) { p.Ping(ctx) })
+	r.inBackground(func(ctx context.Context, p redis.Pipeliner) { p.Ping(ctx) })
 	return r, nil
 }
 
@@ -99,8 +99,8 @@ func (r *Redis) pipeline(ctx context.Context, commands func(context.Context, red
 	})
 }
 
-// soon queues a write that nobody waits for.
-func (r *Redis) soon(command func(context.Context, redis.Pipeliner)) {
+// inBackground queues a write that nobody waits for.
+func (r *Redis) inBackground(command func(context.Context, redis.Pipeliner)) {
 	select {
 	case r.later <- command:
 	default:

@@ -15,8 +15,8 @@ import (
 	"duan/internal/store"
 )
 
-// Service is safe for concurrent use.
-type Service struct {
+// Config is what a Service is made from.
+type Config struct {
 	Store    store.Store
 	Keys     *codes.Keys
 	Feed     *changelog.Feed
@@ -29,8 +29,38 @@ type Service struct {
 	Now      func() time.Time
 }
 
+// Service is safe for concurrent use.
+type Service struct {
+	store    store.Store
+	keys     *codes.Keys
+	feed     *changelog.Feed
+	site     *link.Site
+	schemes  link.Schemes
+	accounts *accounts.Accounts
+	banned   *banlist.Bans
+	audit    *audit.Log
+	reports  *Reports
+	now      func() time.Time
+}
+
+// New returns a Service.
+func New(config Config) *Service {
+	return &Service{
+		store:    config.Store,
+		keys:     config.Keys,
+		feed:     config.Feed,
+		site:     config.Site,
+		schemes:  config.Schemes,
+		accounts: config.Accounts,
+		banned:   config.Banned,
+		audit:    config.Audit,
+		reports:  config.Reports,
+		now:      config.Now,
+	}
+}
+
 func (s *Service) note(ctx context.Context, actor accounts.Actor, action, target, detail string) {
-	s.Audit.Note(ctx, audit.Entry{User: actor.Name, Action: action, Target: target, Detail: detail})
+	s.audit.Note(ctx, audit.Entry{User: actor.Name, Action: action, Target: target, Detail: detail})
 }
 
 // AuditLog returns a page of the audit log.
@@ -38,5 +68,5 @@ func (s *Service) AuditLog(ctx context.Context, actor accounts.Actor, cursor str
 	if err := actor.MayAdminister(); err != nil {
 		return audit.Page{}, err
 	}
-	return s.Audit.Page(ctx, cursor, limit)
+	return s.audit.Page(ctx, cursor, limit)
 }

@@ -36,7 +36,7 @@ func (s *Service) SearchBans(
 	if len(names) == 0 {
 		return nil, false, nil
 	}
-	records, err := s.Store.GetRecords(ctx, store.KindBan, names)
+	records, err := s.store.GetRecords(ctx, store.KindBan, names)
 	if err != nil {
 		return nil, false, err
 	}
@@ -60,8 +60,8 @@ func (s *Service) SearchBans(
 // targets that would cover it. They need not be banned.
 func (s *Service) covering(ctx context.Context, text string) ([]banlist.Target, error) {
 	var targets []banlist.Target
-	if clean, err := link.CleanURL(text, append(link.Schemes{"http", "https"}, s.Schemes...)); err == nil {
-		targets = s.Banned.Covering(clean)
+	if clean, err := link.CleanURL(text, append(link.Schemes{"http", "https"}, s.schemes...)); err == nil {
+		targets = s.banned.Covering(clean)
 	}
 	for _, like := range []NewBan{{Host: text}, {User: text}} {
 		target, err := s.target(ctx, &like)
@@ -83,7 +83,7 @@ func (s *Service) covering(ctx context.Context, text string) ([]banlist.Target, 
 		}
 		targets = append(targets, banlist.CodeTarget(row.Ref), banlist.OwnerTarget(row.Owner))
 		if !row.Deleted {
-			targets = append(targets, s.Banned.Covering(row.LongURL)...)
+			targets = append(targets, s.banned.Covering(row.LongURL)...)
 		}
 	}
 	return targets, nil
@@ -94,10 +94,10 @@ func (s *Service) containing(text string, limit int) []banlist.Target {
 	if _, rest, found := strings.Cut(text, "://"); found && rest != "" {
 		text = rest
 	}
-	return s.Banned.Select(limit, func(kind banlist.TargetKind, value string) bool {
+	return s.banned.Select(limit, func(kind banlist.TargetKind, value string) bool {
 		if kind == banlist.ByOwner {
 			owner, _ := strconv.ParseInt(value, 10, 64)
-			value = s.Accounts.Name(link.Owner(owner))
+			value = s.accounts.Name(link.Owner(owner))
 		}
 		return strings.Contains(strings.ToLower(value), text)
 	})

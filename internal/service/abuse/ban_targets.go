@@ -26,9 +26,9 @@ func (s *Service) target(ctx context.Context, b *NewBan) (banlist.Target, error)
 	case b.Host != "":
 		return banlist.HostTarget(b.Host)
 	case b.URL != "":
-		return banlist.PrefixTarget(b.URL, append(link.Schemes{"http", "https"}, s.Schemes...))
+		return banlist.PrefixTarget(b.URL, append(link.Schemes{"http", "https"}, s.schemes...))
 	case b.User != "":
-		owner, err := s.Accounts.Owner(ctx, b.User)
+		owner, err := s.accounts.Owner(ctx, b.User)
 		return banlist.OwnerTarget(owner), err
 	}
 	ref, err := s.bannedRef(ctx, b)
@@ -58,14 +58,14 @@ func (s *Service) bannedRef(ctx context.Context, b *NewBan) (link.Ref, error) {
 // readings returns the links that a ban's code may mean, the likeliest first.
 // "s.example/sale" is a short URL without its scheme, but could be an alias too.
 func (s *Service) readings(b *NewBan) ([]link.Ref, error) {
-	domain, err := s.Site.Domain(b.Domain)
+	domain, err := s.site.Domain(b.Domain)
 	if err != nil {
 		return nil, err
 	}
 	text := strings.TrimSpace(b.Code)
 	var refs []link.Ref
 	if clean, err := link.CleanURL(text, link.Schemes{"http", "https"}); err == nil {
-		if ref, own := s.Site.Parse(clean); own {
+		if ref, own := s.site.Parse(clean); own {
 			refs = append(refs, ref)
 		}
 	}
@@ -90,14 +90,14 @@ func (s *Service) codeInPath(path string) string {
 	if end := strings.IndexAny(path, "?#"); end >= 0 {
 		path = path[:end]
 	}
-	path = strings.TrimPrefix(path, s.Site.Path()+"/")
+	path = strings.TrimPrefix(path, s.site.Path()+"/")
 	return link.Unescape(strings.TrimLeft(path, "/"))
 }
 
 func (s *Service) findLink(ctx context.Context, ref link.Ref) (*store.Row, error) {
-	row, err := s.Store.Get(ctx, s.Keys.ID(ref))
+	row, err := s.store.Get(ctx, s.keys.ID(ref))
 	if errors.Is(err, store.ErrNotFound) {
-		return s.Store.ByFold(ctx, store.FoldOf(ref))
+		return s.store.ByFold(ctx, store.FoldOf(ref))
 	}
 	return row, err
 }

@@ -102,7 +102,7 @@ func (s *Service) showBan(record store.Record) (Ban, error) {
 		ban.Domain, ban.Code, _ = strings.Cut(target.Value(), "/")
 	case banlist.ByOwner:
 		owner, _ := strconv.ParseInt(target.Value(), 10, 64)
-		ban.User = s.Accounts.Name(link.Owner(owner))
+		ban.User = s.accounts.Name(link.Owner(owner))
 	}
 	return ban, err
 }
@@ -115,7 +115,7 @@ func (s *Service) AddBan(ctx context.Context, actor accounts.Actor, request NewB
 	}
 	if name, _ := banName(results[0].ID); results[0].Err == nil {
 		// The ban holds whether or not it can be read back.
-		if stored, err := s.Store.GetRecord(ctx, store.KindBan, name); err == nil {
+		if stored, err := s.store.GetRecord(ctx, store.KindBan, name); err == nil {
 			ban, err := s.showBan(stored)
 			s.warn(ctx, &ban)
 			return ban, err
@@ -147,8 +147,8 @@ func (s *Service) AddBans(ctx context.Context, actor accounts.Actor, requests []
 	if first == nil {
 		return results, nil
 	}
-	err := s.Feed.Make(ctx, changelog.Change{Topic: changelog.Bans, Names: names}, func(ctx context.Context) error {
-		return s.Store.AddRecords(ctx, records)
+	err := s.feed.Make(ctx, changelog.Change{Topic: changelog.Bans, Names: names}, func(ctx context.Context) error {
+		return s.store.AddRecords(ctx, records)
 	})
 	if err != nil {
 		return nil, err
@@ -170,7 +170,7 @@ func (s *Service) banRecord(ctx context.Context, request *NewBan) (store.Record,
 	if err != nil {
 		return store.Record{}, err
 	}
-	return store.Encode(store.KindBan, string(target), banRecord{Note: note, CreatedAt: s.Now().UTC().Truncate(time.Second)})
+	return store.Encode(store.KindBan, string(target), banRecord{Note: note, CreatedAt: s.now().UTC().Truncate(time.Second)})
 }
 
 // Bans returns a page of bans. If like names something, the page holds only the
@@ -204,13 +204,13 @@ func (s *Service) banRecords(ctx context.Context, like NewBan, cursor string, li
 		if err != nil {
 			return nil, err
 		}
-		return s.Store.GetRecords(ctx, store.KindBan, []string{string(target)})
+		return s.store.GetRecords(ctx, store.KindBan, []string{string(target)})
 	}
 	after, ok := banName(cursor)
 	if !ok {
 		return nil, fault.BadCursor()
 	}
-	return s.Store.ListRecords(ctx, store.RecordQuery{Kind: store.KindBan, After: after, Limit: limit})
+	return s.store.ListRecords(ctx, store.RecordQuery{Kind: store.KindBan, After: after, Limit: limit})
 }
 
 // RemoveBan lifts a ban, which restores the links that it stopped.
@@ -221,7 +221,7 @@ func (s *Service) RemoveBan(ctx context.Context, actor accounts.Actor, id string
 	name, ok := banName(id)
 	record, err := store.Record{}, store.ErrNotFound
 	if ok {
-		record, err = s.Store.GetRecord(ctx, store.KindBan, name)
+		record, err = s.store.GetRecord(ctx, store.KindBan, name)
 	}
 	if errors.Is(err, store.ErrNotFound) {
 		return errNoSuchBan.New()
@@ -232,8 +232,8 @@ func (s *Service) RemoveBan(ctx context.Context, actor accounts.Actor, id string
 	if err != nil {
 		return err
 	}
-	err = s.Feed.Make(ctx, changelog.Change{Topic: changelog.Bans, Names: []string{name}}, func(ctx context.Context) error {
-		return s.Store.DeleteRecords(ctx, store.KindBan, name)
+	err = s.feed.Make(ctx, changelog.Change{Topic: changelog.Bans, Names: []string{name}}, func(ctx context.Context) error {
+		return s.store.DeleteRecords(ctx, store.KindBan, name)
 	})
 	if err == nil {
 		s.note(ctx, actor, "ban.remove", ban.describe(), "")

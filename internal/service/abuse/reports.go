@@ -29,7 +29,7 @@ func (s *Service) ListReports(ctx context.Context, actor accounts.Actor, cursor 
 	}
 	page := ReportPage{Reports: []Report{}}
 	for size := limit; ; size = audit.MaxPage {
-		stored, err := s.Reports.Page(ctx, cursor, size)
+		stored, err := s.reports.Page(ctx, cursor, size)
 		if err != nil {
 			return ReportPage{}, err
 		}
@@ -37,7 +37,7 @@ func (s *Service) ListReports(ctx context.Context, actor accounts.Actor, cursor 
 			if err := s.findOwner(ctx, &r); err != nil {
 				return ReportPage{}, err
 			}
-			if s.Banned.Match(&link.Link{Ref: r.ref(), LongURL: r.LongURL, Owner: r.ownerID}) != 0 {
+			if s.banned.Match(&link.Link{Ref: r.ref(), LongURL: r.LongURL, Owner: r.ownerID}) != 0 {
 				continue
 			}
 			if len(page.Reports) == limit {
@@ -56,13 +56,13 @@ func (s *Service) ListReports(ctx context.Context, actor accounts.Actor, cursor 
 // findOwner fills in whose link was reported.
 func (s *Service) findOwner(ctx context.Context, r *Report) error {
 	if r.ownerID == 0 {
-		row, err := s.Store.Get(ctx, s.Keys.ID(r.ref()))
+		row, err := s.store.Get(ctx, s.keys.ID(r.ref()))
 		if err != nil {
 			return err
 		}
 		r.ownerID = row.Owner
 	}
-	r.Owner = s.Accounts.Name(r.ownerID)
+	r.Owner = s.accounts.Name(r.ownerID)
 	r.Anonymous = r.ownerID == accounts.AnonymousID
 	return nil
 }
@@ -71,7 +71,7 @@ func (s *Service) report(ctx context.Context, actor accounts.Actor, id string) (
 	if err := actor.MayAdminister(); err != nil {
 		return Report{}, err
 	}
-	return s.Reports.Get(ctx, id)
+	return s.reports.Get(ctx, id)
 }
 
 // DismissReport removes a report.
@@ -80,7 +80,7 @@ func (s *Service) DismissReport(ctx context.Context, actor accounts.Actor, id st
 	if err != nil {
 		return err
 	}
-	if err := s.Reports.Remove(ctx, report); err != nil {
+	if err := s.reports.Remove(ctx, report); err != nil {
 		return err
 	}
 	s.note(ctx, actor, "report.dismiss", report.ShortURL, report.Reason)
@@ -117,5 +117,5 @@ func (s *Service) BanReported(ctx context.Context, actor accounts.Actor, id stri
 		return Ban{}, err
 	}
 	s.note(ctx, actor, "report.ban", report.ShortURL, ban.describe()+": "+report.Reason)
-	return ban, s.Reports.Remove(ctx, report)
+	return ban, s.reports.Remove(ctx, report)
 }

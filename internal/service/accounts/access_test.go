@@ -17,12 +17,12 @@ func TestARemovedAdminComesBackWithNoOldWayInAndIsLogged(t *testing.T) {
 		return nil
 	}))
 
-	n = openNode(t, n.Records, "the key of the operator")
+	n = openNode(t, n.records, "the key of the operator")
 	n.wantWaysIn(old, "")
 	if n.Administers(key.Key) || !n.Administers("the key of the operator") {
 		t.Error("want the operator's key to work, and the old one not to")
 	}
-	log, err := n.Audit.Page(t.Context(), "", 1)
+	log, err := n.audit.Page(t.Context(), "", 1)
 	must(t, err)
 	if got := log.Entries[0].Action; got != "user.restore" {
 		t.Errorf("the last act is %s", got)
@@ -33,10 +33,10 @@ func TestRemovingAUserLeavesNoPasswordOrKeyInTheStore(t *testing.T) {
 	n := newNode(t)
 	mei := n.addUser("mei", Member)
 	n.gainAccess(admin, "mei")
-	openNode(t, n.Records, "").addKey("mei")
+	openNode(t, n.records, "").addKey("mei")
 	must(t, n.RemoveUser(t.Context(), admin, "mei"))
 
-	left, err := store.Load[signInRecord](t.Context(), n.Records, store.KindSignIn, recordName(mei.ID))
+	left, err := store.Load[signInRecord](t.Context(), n.records, store.KindSignIn, recordName(mei.ID))
 	must(t, err)
 	keys, _, err := n.Keys(t.Context(), admin, KeyQuery{})
 	must(t, err)
@@ -108,7 +108,7 @@ func TestALocalKeyActsAsTheOldestAdminOnItsOwnNode(t *testing.T) {
 	if actor != second {
 		t.Errorf("the key acts as %+v", actor)
 	}
-	if openNode(t, n.Records, "").Administers(key) || n.Administers(NewLocalKey()) {
+	if openNode(t, n.records, "").Administers(key) || n.Administers(NewLocalKey()) {
 		t.Error("a local key works where it was not saved")
 	}
 }

@@ -38,7 +38,17 @@ type Config struct {
 
 // Accounts is a node's view of the users and keys. It is safe for concurrent use.
 type Accounts struct {
-	Config
+	records        store.Records
+	feed           *changelog.Feed
+	audit          *audit.Log
+	limits         *ratelimit.Limits
+	hasher         *password.Hasher
+	dashboardURL   string
+	allowAnonymous bool
+	cutOff         func() bool
+	now            func() time.Time
+
+	// adminKey is zero unless Config.AdminKey was set.
 	adminKey keyHash
 	users    atomic.Pointer[map[link.Owner]userRecord]
 
@@ -48,24 +58,39 @@ type Accounts struct {
 	local  localKey
 }
 
+// DashboardURL returns what sign-in links start with, less /-/.
+func (a *Accounts) DashboardURL() string { return a.dashboardURL }
+
 // Open loads the accounts, and makes the user admin if the store is new. With an
 // AdminKey it also brings that user back, as the way back in.
 func Open(ctx context.Context, config Config) (*Accounts, error) {
-	a := &Accounts{Config: config, byHash: make(map[keyHash]*liveKey), byID: make(map[string]*liveKey)}
-	if a.AdminKey != "" {
-		a.adminKey = hashKey(a.AdminKey)
+	a := &Accounts{
+		records:        config.Records,
+		feed:           config.Feed,
+		audit:          config.Audit,
+		limits:         config.Limits,
+		hasher:         config.Hasher,
+		dashboardURL:   config.DashboardURL,
+		allowAnonymous: config.AllowAnonymous,
+		cutOff:         config.CutOff,
+		now:            config.Now,
+		byHash:         make(map[keyHash]*liveKey),
+		byID:           make(map[string]*liveKey),
 	}
-	if err := a.Feed.Follow(ctx, changelog.Users, a.refreshUsers); err != nil {
+	if config.AdminKey != "" {
+		a.adminKey = hashKey(config.AdminKey)
+	}
+	if err := a.feed.Follow(ctx, changelog.Users, a.refreshUsers); err != nil {
 		return nil, err
 	}
-	if err := a.Feed.Follow(ctx, changelog.Keys, a.refreshKeys); err != nil {
+	if err := a.feed.Follow(ctx, changelog.Keys, a.refreshKeys); err != nil {
 		return nil, err
 	}
 	admin, known := a.user(AdminID)
 	switch {
 	case !known:
 		return a, a.changeUsers(ctx, a.addFirstUsers)
-	case admin.Removed && a.AdminKey != "":
+	case admin.Removed && config.AdminKey != "":
 		return a, a.bringAdminBack(ctx)
 	}
 	return a, nil
@@ -75,18 +100,18 @@ var errCutOff = errors.New("the node cannot reach the store, and so cannot tell 
 
 // Authenticate returns who a key, sent from an address, acts as.
 func (a *Accounts) Authenticate(ctx context.Context, key string, from netip.Addr) (Actor, error) {
-	if a.CutOff != nil && a.CutOff() {
+	if a.cutOff != nil && a.cutOff() {
 		return Actor{}, errCutOff
 	}
 	actor, live := a.identify(key)
-	if err := a.Limits.Key(ctx, from, key, actor.ID != 0); err != nil {
+	if err := a.limits.Key(ctx, from, key, actor.ID != 0); err != nil {
 		return Actor{}, err
 	}
 	if actor.ID == 0 {
 		return Actor{}, errUnknownKey.New()
 	}
 	if live != nil {
-		live.used.Store(a.Now().Unix())
+		live.used.Store(a.now().Unix())
 	}
 	return actor, nil
 }
@@ -126,12 +151,12 @@ func (a *Accounts) Current(actor Actor) Actor { return a.actor(actor.ID, actor.S
 
 // Anonymous returns the actor for someone without a key, if such are allowed.
 func (a *Accounts) Anonymous(from netip.Addr) (Actor, error) {
-	if !a.AllowAnonymous {
+	if !a.allowAnonymous {
 		return Actor{}, ErrNoKey
 	}
 	return Actor{ID: AnonymousID, Name: anonymousName, Role: Member, Scope: Create, Address: from}, nil
 }
 
 func (a *Accounts) note(ctx context.Context, actor Actor, action, target, detail string) {
-	a.Audit.Note(ctx, audit.Entry{User: actor.Name, Action: action, Target: target, Detail: detail})
+	a.audit.Note(ctx, audit.Entry{User: actor.Name, Action: action, Target: target, Detail: detail})
 }

@@ -28,7 +28,7 @@ func ledgerName(user link.Owner) string { return "keys/" + recordName(user) }
 
 // reserveKey takes one of a user's places for a key that is about to be made.
 func (a *Accounts) reserveKey(ctx context.Context, user link.Owner, id string) error {
-	_, err := store.Modify(ctx, a.Records, store.KindSystem, ledgerName(user), func(ledger *keyLedger) error {
+	_, err := store.Modify(ctx, a.records, store.KindSystem, ledgerName(user), func(ledger *keyLedger) error {
 		ids := a.withKnownKeys(*ledger, user)
 		records, err := a.keyRecords(ctx, ids)
 		if err != nil {
@@ -37,14 +37,14 @@ func (a *Accounts) reserveKey(ctx context.Context, user link.Owner, id string) e
 		taken := make(map[string]time.Time)
 		for i, other := range ids {
 			reserved := ledger.Reserved[other]
-			if records[i].Version > 0 || a.Now().Sub(reserved) < reservationLifetime {
+			if records[i].Version > 0 || a.now().Sub(reserved) < reservationLifetime {
 				taken[other] = reserved
 			}
 		}
 		if len(taken) >= maxKeysOfUser {
 			return errTooManyKeys.New(maxKeysOfUser)
 		}
-		taken[id] = a.Now().UTC()
+		taken[id] = a.now().UTC()
 		ledger.Reserved = taken
 		return nil
 	})
@@ -52,7 +52,7 @@ func (a *Accounts) reserveKey(ctx context.Context, user link.Owner, id string) e
 }
 
 func (a *Accounts) releaseKeys(ctx context.Context, user link.Owner, ids []string) error {
-	_, err := store.Modify(ctx, a.Records, store.KindSystem, ledgerName(user), func(ledger *keyLedger) error {
+	_, err := store.Modify(ctx, a.records, store.KindSystem, ledgerName(user), func(ledger *keyLedger) error {
 		for _, id := range ids {
 			delete(ledger.Reserved, id)
 		}
@@ -64,7 +64,7 @@ func (a *Accounts) releaseKeys(ctx context.Context, user link.Owner, ids []strin
 // keyIDs returns the ids of all of a user's keys, even those that another node
 // has only just made. Some may name no key.
 func (a *Accounts) keyIDs(ctx context.Context, user link.Owner) ([]string, error) {
-	ledger, err := store.Load[keyLedger](ctx, a.Records, store.KindSystem, ledgerName(user))
+	ledger, err := store.Load[keyLedger](ctx, a.records, store.KindSystem, ledgerName(user))
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return nil, err
 	}
@@ -82,5 +82,5 @@ func (a *Accounts) keyRecords(ctx context.Context, ids []string) ([]store.Record
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	return a.Records.GetRecords(ctx, store.KindKey, ids)
+	return a.records.GetRecords(ctx, store.KindKey, ids)
 }

@@ -90,7 +90,7 @@ func (a *Accounts) readKeysOf(ctx context.Context, user link.Owner) ([]Key, erro
 
 func (a *Accounts) readAllKeys(ctx context.Context) ([]Key, error) {
 	keys := []Key{}
-	err := store.Each(ctx, a.Records, store.KindKey, func(id string, k keyRecord) {
+	err := store.Each(ctx, a.records, store.KindKey, func(id string, k keyRecord) {
 		keys = append(keys, a.showWithUse(id, k))
 	})
 	return keys, err

@@ -71,10 +71,10 @@ func (a *Accounts) refreshKeys(ctx context.Context, ids []string) error {
 	stored := make(map[string]keyRecord)
 	var err error
 	if ids == nil {
-		err = store.Each(ctx, a.Records, store.KindKey, func(id string, k keyRecord) { stored[id] = k })
+		err = store.Each(ctx, a.records, store.KindKey, func(id string, k keyRecord) { stored[id] = k })
 	}
 	for _, id := range ids {
-		k, failure := store.Load[keyRecord](ctx, a.Records, store.KindKey, id)
+		k, failure := store.Load[keyRecord](ctx, a.records, store.KindKey, id)
 		if failure == nil {
 			stored[id] = k
 		} else if !errors.Is(failure, store.ErrNotFound) {
@@ -128,7 +128,7 @@ func (a *Accounts) show(id string, k keyRecord) Key {
 
 func (a *Accounts) makeKey(ctx context.Context, k keyRecord) (Key, error) {
 	secret, id := "duan_"+rand.Text(), strings.ToLower(rand.Text()[:12])
-	k.Hash, k.CreatedAt = hashKey(secret), a.Now().UTC()
+	k.Hash, k.CreatedAt = hashKey(secret), a.now().UTC()
 	record, err := store.Encode(store.KindKey, id, k)
 	if err != nil {
 		return Key{}, err
@@ -138,8 +138,8 @@ func (a *Accounts) makeKey(ctx context.Context, k keyRecord) (Key, error) {
 	}
 	key := a.show(id, k)
 	key.Key = secret
-	return key, a.Feed.Make(ctx, changelog.Change{Topic: changelog.Keys, Names: []string{id}}, func(ctx context.Context) error {
-		return a.Records.PutRecord(ctx, record)
+	return key, a.feed.Make(ctx, changelog.Change{Topic: changelog.Keys, Names: []string{id}}, func(ctx context.Context) error {
+		return a.records.PutRecord(ctx, record)
 	})
 }
 
@@ -188,7 +188,7 @@ func (a *Accounts) RemoveKey(ctx context.Context, actor Actor, id string) error 
 	if err := actor.May(Full); err != nil {
 		return err
 	}
-	k, err := store.Load[keyRecord](ctx, a.Records, store.KindKey, id)
+	k, err := store.Load[keyRecord](ctx, a.records, store.KindKey, id)
 	if errors.Is(err, store.ErrNotFound) || err == nil && k.User != actor.ID && actor.Role != Admin {
 		return errNoSuchKey.New()
 	}
@@ -205,8 +205,8 @@ func (a *Accounts) deleteKeys(ctx context.Context, user link.Owner, ids ...strin
 	if len(ids) == 0 {
 		return nil
 	}
-	err := a.Feed.Make(ctx, changelog.Change{Topic: changelog.Keys, Names: ids}, func(ctx context.Context) error {
-		return a.Records.DeleteRecords(ctx, store.KindKey, ids...)
+	err := a.feed.Make(ctx, changelog.Change{Topic: changelog.Keys, Names: ids}, func(ctx context.Context) error {
+		return a.records.DeleteRecords(ctx, store.KindKey, ids...)
 	})
 	if err == nil {
 		// If this fails, the next reservation sees that the keys are gone.
@@ -222,7 +222,7 @@ func (a *Accounts) SaveUses(ctx context.Context) error {
 		if used == live.saved.Load() {
 			continue
 		}
-		_, err := store.Modify(ctx, a.Records, store.KindKey, id, func(k *keyRecord) error {
+		_, err := store.Modify(ctx, a.records, store.KindKey, id, func(k *keyRecord) error {
 			if k.Hash == "" || k.LastUsedAt.Unix() >= used { // revoked, or used since elsewhere
 				return store.ErrUnchanged
 			}

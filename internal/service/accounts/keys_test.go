@@ -9,7 +9,7 @@ import (
 func TestNodesThatMakeKeysAtOnceKeepToTheLimit(t *testing.T) {
 	first := newNode(t)
 	mei := first.addUser("mei", Member)
-	nodes := []node{first, openNode(t, first.Records, "")}
+	nodes := []node{first, openNode(t, first.records, "")}
 	var makers sync.WaitGroup
 	for i := range 16 {
 		makers.Go(func() {

@@ -80,11 +80,11 @@ func recordName(user link.Owner) string { return strconv.FormatInt(int64(user), 
 
 func (a *Accounts) newTicket(user link.Owner, lifetime time.Duration) (string, ticket) {
 	token := recordName(user) + "." + rand.Text()
-	return token, ticket{Hash: hashKey(token), Expires: a.Now().Add(lifetime).UTC().Truncate(time.Second)}
+	return token, ticket{Hash: hashKey(token), Expires: a.now().Add(lifetime).UTC().Truncate(time.Second)}
 }
 
 func (a *Accounts) matches(t ticket, token string) bool {
-	return t.Hash == hashKey(token) && a.Now().Before(t.Expires)
+	return t.Hash == hashKey(token) && a.now().Before(t.Expires)
 }
 
 // holder returns who a token claims to be from.
@@ -99,7 +99,7 @@ func (a *Accounts) holder(token string) (Actor, error) {
 
 // signIns returns a user's ways in, less those that came from a revoked key.
 func (a *Accounts) signIns(ctx context.Context, user link.Owner) (signInRecord, error) {
-	r, err := store.Load[signInRecord](ctx, a.Records, store.KindSignIn, recordName(user))
+	r, err := store.Load[signInRecord](ctx, a.records, store.KindSignIn, recordName(user))
 	if errors.Is(err, store.ErrNotFound) {
 		return r, nil
 	} else if err != nil {
@@ -110,7 +110,7 @@ func (a *Accounts) signIns(ctx context.Context, user link.Owner) (signInRecord, 
 }
 
 func (a *Accounts) changeSignIns(ctx context.Context, user link.Owner, change func(*signInRecord) error) error {
-	_, err := store.Modify(ctx, a.Records, store.KindSignIn, recordName(user), change)
+	_, err := store.Modify(ctx, a.records, store.KindSignIn, recordName(user), change)
 	return err
 }
 
@@ -133,13 +133,13 @@ func (a *Accounts) loginLink(ctx context.Context, maker Actor, user link.Owner) 
 	t.Key = maker.keyID
 	t.Invitation = maker.ID != user
 	err := a.changeSignIns(ctx, user, func(r *signInRecord) error { r.Link = t; return nil })
-	return LoginLink{User: a.Name(user), URL: a.DashboardURL + "/-/welcome?token=" + token, ExpiresAt: t.Expires}, err
+	return LoginLink{User: a.Name(user), URL: a.dashboardURL + "/-/welcome?token=" + token, ExpiresAt: t.Expires}, err
 }
 
 // FirstLoginLink returns a sign-in link for the user admin if there has never
 // been one, and otherwise "".
 func (a *Accounts) FirstLoginLink(ctx context.Context) (string, error) {
-	if _, err := a.Records.GetRecord(ctx, store.KindSignIn, recordName(AdminID)); !errors.Is(err, store.ErrNotFound) {
+	if _, err := a.records.GetRecord(ctx, store.KindSignIn, recordName(AdminID)); !errors.Is(err, store.ErrNotFound) {
 		return "", err
 	}
 	login, err := a.loginLink(ctx, Actor{}, AdminID)
@@ -202,7 +202,7 @@ func (a *Accounts) checkPassword(ctx context.Context, name, hash, password strin
 	if hash == "" {
 		hash = noPassword
 	}
-	right, err := a.Hasher.Verify(ctx, hash, password, a.Limits.Password(from, "user "+appearance(name)))
+	right, err := a.hasher.Verify(ctx, hash, password, a.limits.Password(from, "user "+appearance(name)))
 	if err == nil && !right {
 		return errWrongPassword
 	}
@@ -262,7 +262,7 @@ func (a *Accounts) SetPassword(ctx context.Context, s Session, old, password str
 	if err != nil {
 		return "", err
 	}
-	hash, err := a.Hasher.Hash(ctx, password)
+	hash, err := a.hasher.Hash(ctx, password)
 	if err != nil {
 		return "", err
 	}

@@ -73,7 +73,7 @@ func noUser(name string) *fault.Error {
 }
 
 func (a *Accounts) roster(ctx context.Context) (roster, error) {
-	r, err := store.Load[roster](ctx, a.Records, store.KindSystem, rosterName)
+	r, err := store.Load[roster](ctx, a.records, store.KindSystem, rosterName)
 	if errors.Is(err, store.ErrNotFound) {
 		return r, nil
 	}
@@ -106,8 +106,8 @@ func (a *Accounts) refreshUsers(ctx context.Context, _ []string) error {
 }
 
 func (a *Accounts) changeUsers(ctx context.Context, change func(*roster) error) error {
-	return a.Feed.Make(ctx, changelog.Change{Topic: changelog.Users}, func(ctx context.Context) error {
-		_, err := store.Modify(ctx, a.Records, store.KindSystem, rosterName, change)
+	return a.feed.Make(ctx, changelog.Change{Topic: changelog.Users}, func(ctx context.Context) error {
+		_, err := store.Modify(ctx, a.records, store.KindSystem, rosterName, change)
 		return err
 	})
 }
@@ -116,7 +116,7 @@ func (a *Accounts) addFirstUsers(r *roster) error {
 	if len(r.Users) > 0 {
 		return store.ErrUnchanged
 	}
-	now := a.Now().UTC()
+	now := a.now().UTC()
 	r.Users = []userRecord{
 		{User: User{ID: AdminID, Name: adminName, Role: Admin, CreatedAt: now}},
 		{User: User{ID: AnonymousID, Name: anonymousName, Role: Member, CreatedAt: now}},
@@ -201,7 +201,7 @@ func (a *Accounts) AddUser(ctx context.Context, actor Actor, request NewUser) (u
 	if err := actor.MayAdminister(); err != nil {
 		return u, err
 	}
-	u = User{Role: request.Role, CreatedAt: a.Now().UTC()}
+	u = User{Role: request.Role, CreatedAt: a.now().UTC()}
 	if u.Name, err = cleanName(request.Name); err != nil {
 		return u, err
 	}

@@ -9,11 +9,25 @@ import (
 	"duan/internal/service/accounts"
 )
 
-// Service is safe for concurrent use.
-type Service struct {
+// Config is what a Service is made from.
+type Config struct {
 	// Copy writes a copy of the store. It is nil unless that is SQLite.
 	Copy  func(context.Context, io.Writer) error
 	Audit *audit.Log
+}
+
+// Service is safe for concurrent use.
+type Service struct {
+	copy  func(context.Context, io.Writer) error
+	audit *audit.Log
+}
+
+// New returns a Service.
+func New(config Config) *Service {
+	return &Service{
+		copy:  config.Copy,
+		audit: config.Audit,
+	}
 }
 
 // Backup writes a consistent copy of a SQLite store.
@@ -21,10 +35,10 @@ func (s *Service) Backup(ctx context.Context, actor accounts.Actor, out io.Write
 	if err := actor.MayAdminister(); err != nil {
 		return err
 	}
-	if s.Copy == nil {
+	if s.copy == nil {
 		return errBackupNeedsSQLite.New()
 	}
 	// The copy holds every secret, so asking for it is logged even if it fails.
-	s.Audit.Note(ctx, audit.Entry{User: actor.Name, Action: "backup", Target: "store"})
-	return s.Copy(ctx, out)
+	s.audit.Note(ctx, audit.Entry{User: actor.Name, Action: "backup", Target: "store"})
+	return s.copy(ctx, out)
 }

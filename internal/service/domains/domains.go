@@ -20,13 +20,33 @@ const (
 	longDomain = 250
 )
 
-// Service is safe for concurrent use.
-type Service struct {
+// Config is what a Service is made from.
+type Config struct {
 	Store store.Store
 	Feed  *changelog.Feed
 	Site  *link.Site
 	Audit *audit.Log
 	Now   func() time.Time
+}
+
+// Service is safe for concurrent use.
+type Service struct {
+	store store.Store
+	feed  *changelog.Feed
+	site  *link.Site
+	audit *audit.Log
+	now   func() time.Time
+}
+
+// New returns a Service.
+func New(config Config) *Service {
+	return &Service{
+		store: config.Store,
+		feed:  config.Feed,
+		site:  config.Site,
+		audit: config.Audit,
+		now:   config.Now,
+	}
 }
 
 // NewDomain is a short domain as an admin asks for one.
@@ -50,7 +70,7 @@ type domainRecord struct {
 
 func (s *Service) domains(ctx context.Context) ([]Domain, error) {
 	domains := []Domain{}
-	err := store.Each(ctx, s.Store, store.KindDomain, func(host string, r domainRecord) {
+	err := store.Each(ctx, s.store, store.KindDomain, func(host string, r domainRecord) {
 		if r.State != removed {
 			domains = append(domains, Domain{ID: host, Host: host, CreatedAt: r.CreatedAt})
 		}
@@ -68,7 +88,7 @@ func (s *Service) RefreshDomains(ctx context.Context, _ []string) error {
 	for i, d := range domains {
 		hosts[i] = d.Host
 	}
-	s.Site.SetDomains(hosts)
+	s.site.SetDomains(hosts)
 	return nil
 }
 
@@ -97,26 +117,26 @@ func (s *Service) AddDomain(ctx context.Context, actor accounts.Actor, request N
 	if err != nil {
 		return Domain{}, err
 	}
-	if _, ours := s.Site.Lookup(host); ours {
+	if _, ours := s.site.Lookup(host); ours {
 		return Domain{}, errDomainExists.New(host).In("host")
-	} else if len(s.Site.Domains()) >= maxDomains {
+	} else if len(s.site.Domains()) >= maxDomains {
 		return Domain{}, errTooManyDomains.New(maxDomains)
 	}
-	d := Domain{ID: host, Host: host, CreatedAt: s.Now().UTC()}
+	d := Domain{ID: host, Host: host, CreatedAt: s.now().UTC()}
 	err = s.change(ctx, host, func(r *domainRecord) error {
 		*r = domainRecord{CreatedAt: d.CreatedAt}
 		return nil
 	})
 	if err == nil {
-		s.Audit.Note(ctx, audit.Entry{User: actor.Name, Action: "domain.add", Target: host})
+		s.audit.Note(ctx, audit.Entry{User: actor.Name, Action: "domain.add", Target: host})
 	}
 	return d, err
 }
 
 // change rewrites a domain's record, and tells every node.
 func (s *Service) change(ctx context.Context, host string, edit func(*domainRecord) error) error {
-	return s.Feed.Make(ctx, changelog.Change{Topic: changelog.Domains}, func(ctx context.Context) error {
-		_, err := store.Modify(ctx, s.Store, store.KindDomain, host, edit)
+	return s.feed.Make(ctx, changelog.Change{Topic: changelog.Domains}, func(ctx context.Context) error {
+		_, err := store.Modify(ctx, s.store, store.KindDomain, host, edit)
 		return err
 	})
 }

@@ -35,7 +35,7 @@ func (s *Service) RemoveDomain(ctx context.Context, actor accounts.Actor, host s
 		return err
 	}
 	remover := rand.Text()
-	_, err = store.Modify(ctx, s.Store, store.KindDomain, host, func(r *domainRecord) error {
+	_, err = store.Modify(ctx, s.store, store.KindDomain, host, func(r *domainRecord) error {
 		if r.CreatedAt.IsZero() || r.State == removed {
 			return errNoSuchDomain.New(host)
 		}
@@ -46,7 +46,7 @@ func (s *Service) RemoveDomain(ctx context.Context, actor accounts.Actor, host s
 	if err != nil {
 		return err
 	}
-	used, err := s.Store.HasLinks(ctx, host)
+	used, err := s.store.HasLinks(ctx, host)
 	if err != nil {
 		return err
 	}
@@ -67,13 +67,13 @@ func (s *Service) RemoveDomain(ctx context.Context, actor accounts.Actor, host s
 	if err != nil {
 		return err
 	}
-	s.Audit.Note(ctx, audit.Entry{User: actor.Name, Action: "domain.remove", Target: host})
+	s.audit.Note(ctx, audit.Entry{User: actor.Name, Action: "domain.remove", Target: host})
 	return nil
 }
 
 // Keep makes sure that a domain serves, since a link has been stored on it.
 func (s *Service) Keep(ctx context.Context, host string) error {
-	record, err := store.Load[domainRecord](ctx, s.Store, store.KindDomain, host)
+	record, err := store.Load[domainRecord](ctx, s.store, store.KindDomain, host)
 	if err != nil || record.State == serving {
 		return err
 	}
@@ -84,7 +84,7 @@ func (s *Service) Keep(ctx context.Context, host string) error {
 		return nil
 	})
 	if err == nil && was == removed {
-		s.Audit.Note(ctx, audit.Entry{Action: "domain.add", Target: host, Detail: "a link was made on it while it was being removed"})
+		s.audit.Note(ctx, audit.Entry{Action: "domain.add", Target: host, Detail: "a link was made on it while it was being removed"})
 	}
 	return err
 }

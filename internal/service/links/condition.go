@@ -18,7 +18,7 @@ type condition struct {
 
 func (s *Service) newCondition(part link.Filter) (_ condition, err error) {
 	if part.LongURL != "" {
-		if part.LongURL, err = link.CleanURL(part.LongURL, s.Schemes); err != nil {
+		if part.LongURL, err = link.CleanURL(part.LongURL, s.rules.Schemes); err != nil {
 			return condition{}, err
 		}
 	}
@@ -28,8 +28,8 @@ func (s *Service) newCondition(part link.Filter) (_ condition, err error) {
 	if part.Channel, err = link.CleanText("channel", part.Channel, link.MaxLabel); err != nil {
 		return condition{}, err
 	}
-	if clean, err := link.CleanURL(part.Search, s.Schemes); err == nil {
-		if ref, own := s.Site.Parse(clean); own {
+	if clean, err := link.CleanURL(part.Search, s.rules.Schemes); err == nil {
+		if ref, own := s.site.Parse(clean); own {
 			part.Search = ref.Code
 		}
 	}

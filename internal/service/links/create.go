@@ -83,7 +83,7 @@ func (s *Service) Create(ctx context.Context, actor accounts.Actor, requests []l
 		if !slices.ContainsFunc(results, func(r Result) bool { return r.Err == nil }) {
 			return nil, failure
 		}
-		s.Log.Error("part of a batch failed", "error", failure)
+		s.log.Error("part of a batch failed", "error", failure)
 	}
 	return results, nil
 }
@@ -160,7 +160,7 @@ func (s *Service) round(ctx context.Context, turn turn) error {
 			j.clashes++
 		}
 	}
-	if s.Reuse == ReuseRecent {
+	if s.rules.Reuse == ReuseRecent {
 		s.remember(ctx, jobs)
 	}
 	return nil
@@ -171,7 +171,7 @@ func (s *Service) pickCode(ctx context.Context, j *job) (err error) {
 		return fault.Permanent(errors.New("no free code was found; check the settings for codes"))
 	}
 	// This comes late so that an idempotency key still finds its expired link.
-	if at := j.row.ExpiresAt; !at.IsZero() && !at.After(s.Now()) {
+	if at := j.row.ExpiresAt; !at.IsZero() && !at.After(s.now()) {
 		j.err = errExpiryPast.New().In("expiresAt")
 		return nil
 	}
@@ -197,7 +197,7 @@ func (s *Service) pickCode(ctx context.Context, j *job) (err error) {
 		want.Request = binary.BigEndian.AppendUint64(want.Request, uint64(j.digest.Request))
 	}
 	for {
-		if j.row.Code, err = s.Codes.Next(ctx, want); err != nil || !link.Reserved(j.row.Code) && !s.Bans.MatchCode(j.row.Ref) {
+		if j.row.Code, err = s.codes.Next(ctx, want); err != nil || !link.Reserved(j.row.Code) && !s.bans.MatchCode(j.row.Ref) {
 			return err
 		}
 		want.Clashes, want.Taken = want.Clashes+1, j.row.Code
@@ -205,9 +205,9 @@ func (s *Service) pickCode(ctx context.Context, j *job) (err error) {
 }
 
 func (s *Service) aliasTaken(ctx context.Context, row *store.Row) (bool, error) {
-	_, err := s.Store.Get(ctx, row.ID)
+	_, err := s.store.Get(ctx, row.ID)
 	if errors.Is(err, store.ErrNotFound) {
-		_, err = s.Store.ByFold(ctx, row.Fold)
+		_, err = s.store.ByFold(ctx, row.Fold)
 	}
 	if errors.Is(err, store.ErrNotFound) {
 		return false, nil

@@ -26,20 +26,20 @@ func (p pausedStore) Insert(ctx context.Context, rows []*store.Row) ([]bool, err
 func TestALinkThatLandsAfterItsDomainWasRemovedIsStillServed(t *testing.T) {
 	f := newFixture(t, ReuseAlways, codes.KindCounter)
 	db := f.faults.Store
-	f.Domains = &domains.Service{Store: db, Feed: f.Feed, Site: f.Site, Audit: f.Audit, Now: f.Now}
-	must(t, f.Feed.Follow(t.Context(), changelog.Domains, f.Domains.RefreshDomains))
-	_, err := f.Domains.AddDomain(t.Context(), admin, domains.NewDomain{Host: "b.example"})
+	f.domains = domains.New(domains.Config{Store: db, Feed: f.feed, Site: f.site, Audit: f.audit, Now: f.now})
+	must(t, f.feed.Follow(t.Context(), changelog.Domains, f.domains.RefreshDomains))
+	_, err := f.domains.AddDomain(t.Context(), admin, domains.NewDomain{Host: "b.example"})
 	must(t, err)
 
 	var removal error
-	f.faults.Store = pausedStore{db, func() { removal = f.Domains.RemoveDomain(t.Context(), admin, "b.example") }}
+	f.faults.Store = pausedStore{db, func() { removal = f.domains.RemoveDomain(t.Context(), admin, "b.example") }}
 	_, err = f.CreateOne(t.Context(), admin, link.Request{LongURL: "https://example.com/", Domain: "b.example"})
 	must(t, err)
 	must(t, removal)
-	if got := f.Site.DomainOf("b.example"); got != "b.example" {
+	if got := f.site.DomainOf("b.example"); got != "b.example" {
 		t.Errorf("visits to the link's host look in the domain %q", got)
 	}
-	if err := f.Domains.RemoveDomain(t.Context(), admin, "b.example"); !fault.Is(err, fault.Conflict) {
+	if err := f.domains.RemoveDomain(t.Context(), admin, "b.example"); !fault.Is(err, fault.Conflict) {
 		t.Errorf("removing the domain again gave %v", err)
 	}
 }

@@ -29,7 +29,7 @@ func (d *digester) earlierToken(digest store.Digest) store.Token {
 func (s *Service) releaseDigest(ctx context.Context, row *store.Row) error {
 	if row.Digest.Request != 0 && row.Owner != accounts.AnonymousID {
 		claim := store.Claim{Token: s.digester.earlierToken(row.Digest), ID: row.ID}
-		if err := s.Store.Claim(ctx, []store.Claim{claim}); err != nil {
+		if err := s.store.Claim(ctx, []store.Claim{claim}); err != nil {
 			return err
 		}
 	}
@@ -50,7 +50,7 @@ func (s *Service) findEarlier(ctx context.Context, jobs []*job) error {
 	if len(keeping) == 0 {
 		return nil
 	}
-	rows, err := s.Store.ByTokens(ctx, tokens)
+	rows, err := s.store.ByTokens(ctx, tokens)
 	if err != nil {
 		return err
 	}

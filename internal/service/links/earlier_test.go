@@ -10,7 +10,7 @@ import (
 
 func TestKeepEarlierFindsALinkWhateverHasBecomeOfIt(t *testing.T) {
 	f := newFixture(t, ReuseAlways, codes.KindCounter)
-	f.Mutable = true
+	f.rules.Mutable = true
 	create := func(request link.Request) link.View {
 		result, err := f.CreateOne(t.Context(), admin, request)
 		must(t, err)
@@ -29,7 +29,7 @@ func TestKeepEarlierFindsALinkWhateverHasBecomeOfIt(t *testing.T) {
 		link.StatusExpired:  func(link.Ref) { f.pass(2 * time.Hour) },
 	} {
 		plain := link.Request{LongURL: "https://example.com/" + string(status)}
-		plain.ExpiresAt = f.Now().Add(time.Hour)
+		plain.ExpiresAt = f.now().Add(time.Hour)
 		keeping := plain
 		keeping.KeepEarlier = true
 		sent := create(plain)

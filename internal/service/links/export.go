@@ -11,8 +11,8 @@ import (
 // Describe returns the settings that bear on making links.
 func (s *Service) Describe() link.Service {
 	return link.Service{
-		BaseURL: s.Site.URL(""), BasePath: s.Site.Path(), Domains: append([]string{}, s.Site.Domains()...),
-		Schemes: s.Schemes, Reuse: string(s.Reuse), MutableLinks: s.Mutable,
+		BaseURL: s.site.URL(""), BasePath: s.site.Path(), Domains: append([]string{}, s.site.Domains()...),
+		Schemes: s.rules.Schemes, Reuse: string(s.rules.Reuse), MutableLinks: s.rules.Mutable,
 	}
 }
 

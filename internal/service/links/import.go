@@ -51,7 +51,7 @@ func (s *Service) Import(ctx context.Context, actor accounts.Actor, records []li
 			arrivals = append(arrivals, a)
 		}
 	}
-	added, err := s.land(ctx, arrivals)
+	added, err := s.insertFree(ctx, arrivals)
 	var hosts []string
 	for _, a := range arrivals {
 		if a.Domain != "" && a.result.Err == nil {
@@ -61,19 +61,19 @@ func (s *Service) Import(ctx context.Context, actor accounts.Actor, records []li
 	err = errors.Join(err, s.keepDomains(ctx, hosts))
 	if added > 0 {
 		s.Created.Add(int64(added))
-		s.Audit.Note(ctx, audit.Entry{User: actor.Name, Action: "import", Target: fmt.Sprintf("%d links", added)})
+		s.audit.Note(ctx, audit.Entry{User: actor.Name, Action: "import", Target: fmt.Sprintf("%d links", added)})
 	}
 	return results, err
 }
 
-// land inserts the links whose codes are free, and returns how many those were.
-func (s *Service) land(ctx context.Context, arrivals []*arrival) (added int, err error) {
+// insertFree inserts the links whose codes are free, and returns how many those were.
+func (s *Service) insertFree(ctx context.Context, arrivals []*arrival) (added int, err error) {
 	for round := 0; len(arrivals) > 0; round++ {
 		ids := make([]store.ID, len(arrivals))
 		for i, a := range arrivals {
 			ids[i] = a.ID
 		}
-		holders, err := s.Store.GetMany(ctx, ids)
+		holders, err := s.store.GetMany(ctx, ids)
 		if err != nil {
 			return added, err
 		}
@@ -123,9 +123,9 @@ func (s *Service) adopt(ctx context.Context, actor accounts.Actor, a *arrival, n
 	if a.Owner = owners[name]; a.Owner != 0 {
 		return nil
 	}
-	if a.Owner, err = s.Accounts.Owner(ctx, name); fault.Is(err, fault.NotFound) {
+	if a.Owner, err = s.accounts.Owner(ctx, name); fault.Is(err, fault.NotFound) {
 		var user accounts.User
-		if user, err = s.Accounts.AddUser(ctx, actor, accounts.NewUser{Name: name}); err == nil {
+		if user, err = s.accounts.AddUser(ctx, actor, accounts.NewUser{Name: name}); err == nil {
 			a.Owner = user.ID
 			a.note(noteOwnerAdded.New(user.Name))
 		}
@@ -144,7 +144,7 @@ func (s *Service) readRecord(a *arrival, r *link.Record) (err error) {
 	if err := s.place(a, r); err != nil {
 		return err
 	}
-	a.ID, a.result.ShortURL = s.keys.ID(l.Ref), s.Site.ShortURL(l.Ref)
+	a.ID, a.result.ShortURL = s.keys.ID(l.Ref), s.site.ShortURL(l.Ref)
 	if l.Alias = !r.ExactCase; l.Alias {
 		a.Fold = store.FoldOf(l.Ref)
 	}
@@ -162,16 +162,16 @@ func (s *Service) readRecord(a *arrival, r *link.Record) (err error) {
 	if l.LongURL, err = s.destination(r.LongURL); err != nil {
 		return err
 	}
-	if s.Reuse == ReuseAlways {
+	if s.rules.Reuse == ReuseAlways {
 		a.Digest.Destination = s.digester.destination(l.LongURL)
 	}
 	if err := a.restrict(r); err != nil {
 		return err
 	}
-	if s.Bans.Match(l) != 0 {
+	if s.bans.Match(l) != 0 {
 		a.note(noteBannedHere.New())
 	}
-	return l.Set(a.fitLabels(r.Settings), s.Redirect)
+	return l.Set(a.fitLabels(r.Settings), s.rules.Redirect)
 }
 
 // place puts a link on its own domain if that is one of ours. An export names a
@@ -182,7 +182,7 @@ func (s *Service) place(a *arrival, r *link.Record) (err error) {
 	if clean, err := link.CleanURL(r.ShortURL, link.Schemes{"http", "https"}); err == nil {
 		host = link.SplitURL(clean).Host
 	}
-	a.Domain, err = s.Site.Domain(cmp.Or(r.Domain, host))
+	a.Domain, err = s.site.Domain(cmp.Or(r.Domain, host))
 	if err == nil || r.Domain == "" {
 		return nil
 	}

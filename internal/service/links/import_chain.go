@@ -24,11 +24,11 @@ func (s *Service) skipOwnLink(ctx context.Context, a *arrival, r *link.Record) e
 	if err != nil {
 		return nil // readRecord judges it
 	}
-	ref, own := s.Site.Parse(clean)
+	ref, own := s.site.Parse(clean)
 	if !own || !link.Possible(ref.Code) {
 		return nil
 	}
-	next, err := s.Store.Get(ctx, s.keys.ID(ref))
+	next, err := s.store.Get(ctx, s.keys.ID(ref))
 	if errors.Is(err, store.ErrNotFound) || err == nil && next.Deleted {
 		return nil
 	}

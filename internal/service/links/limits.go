@@ -23,11 +23,11 @@ func (s *Service) admit(ctx context.Context, actor accounts.Actor, requests []li
 	case actor.Role == accounts.Admin || len(requests) == 0:
 		return nil
 	case actor.ID != accounts.AnonymousID:
-		return s.Limits.Create(ctx, actor.ID, len(requests))
+		return s.limits.Create(ctx, actor.ID, len(requests))
 	case len(requests) > 1 || !reflect.DeepEqual(requests[0], link.Request{LongURL: requests[0].LongURL}):
 		return errFieldsNeedKey.New()
 	}
-	return s.Limits.CreateAnonymously(ctx, actor.Address)
+	return s.limits.CreateAnonymously(ctx, actor.Address)
 }
 
 // refuseBanned says which kind of ban applies, and nothing of the ban itself.
@@ -59,7 +59,7 @@ func (p *passwords) hash(ctx context.Context, password string) (string, error) {
 	if len(p.hashes) == maxPasswords {
 		return "", errTooManyPasswords.New(maxPasswords).In("password")
 	}
-	hash, err := p.service.Hasher.Hash(ctx, password)
+	hash, err := p.service.hasher.Hash(ctx, password)
 	if err != nil {
 		return "", err
 	}

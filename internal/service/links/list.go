@@ -65,7 +65,7 @@ func (s *Service) newScan(actor accounts.Actor, filter link.Filter) (*scan, erro
 func (sc *scan) next(ctx context.Context, step, want int) ([]*store.Row, error) {
 	sc.query.Limit = min(step, sc.fitting)
 	sc.query.Bytes = store.PageBytes
-	rows, err := sc.service.Store.List(ctx, sc.query)
+	rows, err := sc.service.store.List(ctx, sc.query)
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ func (s *Service) find(ctx context.Context, actor accounts.Actor, scope accounts
 	if err := actor.May(scope); err != nil {
 		return nil, err
 	}
-	if ref.Domain, err = s.Site.Domain(ref.Domain); err != nil {
+	if ref.Domain, err = s.site.Domain(ref.Domain); err != nil {
 		return nil, err
 	}
 	missing := errNoSuchLink.New(ref.Code)
@@ -30,7 +30,7 @@ func (s *Service) find(ctx context.Context, actor accounts.Actor, scope accounts
 		return nil, missing
 	}
 	ref.Code = norm.NFC.String(ref.Code)
-	row, err := s.Store.Get(ctx, s.keys.ID(ref))
+	row, err := s.store.Get(ctx, s.keys.ID(ref))
 	if errors.Is(err, store.ErrNotFound) || err == nil && !actor.Sees(row.Owner) {
 		return nil, missing
 	}
@@ -68,9 +68,9 @@ func (s *Service) Lookup(ctx context.Context, actor accounts.Actor, shortURL str
 	if err != nil {
 		return link.View{}, fault.Explain(err).In("shortURL")
 	}
-	ref, own := s.Site.Parse(clean)
+	ref, own := s.site.Parse(clean)
 	if !own {
-		return link.View{}, errNotAShortURL.New(shortURL, s.Site.URL(""))
+		return link.View{}, errNotAShortURL.New(shortURL, s.site.URL(""))
 	}
 	return s.Get(ctx, actor, ref)
 }
@@ -98,10 +98,10 @@ func (s *Service) apply(ctx context.Context, l *link.Link, edit link.Edit, passw
 		if err != nil {
 			return err
 		}
-		if longURL != l.LongURL && !s.Mutable {
+		if longURL != l.LongURL && !s.rules.Mutable {
 			return errDestinationFixed.New().In("longURL")
 		}
-		if err := refuseBanned(s.Bans.MatchURL(longURL)); err != nil && longURL != l.LongURL {
+		if err := refuseBanned(s.bans.MatchURL(longURL)); err != nil && longURL != l.LongURL {
 			return err
 		}
 		l.LongURL = longURL
@@ -116,7 +116,7 @@ func (s *Service) apply(ctx context.Context, l *link.Link, edit link.Edit, passw
 // its clicks stay counted.
 func (s *Service) Delete(ctx context.Context, actor accounts.Actor, ref link.Ref) error {
 	_, err := s.change(ctx, actor, ref, func(l *link.Link) error {
-		if !s.Mutable {
+		if !s.rules.Mutable {
 			return errDeleteNotAllowed.New()
 		}
 		l.LongURL, l.Options = "", link.Options{Alias: l.Alias, Deleted: true, ImportedClicks: l.ImportedClicks}
@@ -141,7 +141,7 @@ func (s *Service) change(ctx context.Context, actor accounts.Actor, ref link.Ref
 		}
 		if reflect.DeepEqual(old, row.Link) {
 			// Someone else may have just made this change, and not yet told the cache.
-			s.Cache.Forget(row.Ref)
+			s.cache.Forget(row.Ref)
 			return row, nil
 		}
 		if err := s.releaseDigest(ctx, row); err != nil {
@@ -152,7 +152,7 @@ func (s *Service) change(ctx context.Context, actor accounts.Actor, ref link.Ref
 		} else if row.Digest.Destination != 0 {
 			row.Digest.Destination = s.digester.destination(row.LongURL)
 		}
-		err = s.Feed.Make(ctx, cache.Changed(row.Ref), func(ctx context.Context) error { return s.Store.Update(ctx, row) })
+		err = s.feed.Make(ctx, cache.Changed(row.Ref), func(ctx context.Context) error { return s.store.Update(ctx, row) })
 		if err == nil {
 			s.note(ctx, actor, &old, &row.Link)
 		}
@@ -164,7 +164,7 @@ func (s *Service) change(ctx context.Context, actor accounts.Actor, ref link.Ref
 
 // note logs changes of destination, and whatever an admin does to another's link.
 func (s *Service) note(ctx context.Context, actor accounts.Actor, old, now *link.Link) {
-	entry := audit.Entry{User: actor.Name, Target: s.Site.ShortURL(now.Ref)}
+	entry := audit.Entry{User: actor.Name, Target: s.site.ShortURL(now.Ref)}
 	switch {
 	case now.Deleted:
 		entry.Action, entry.Detail = "link.delete", excerpt(old.LongURL)
@@ -182,7 +182,7 @@ func (s *Service) note(ctx context.Context, actor accounts.Actor, old, now *link
 	if change := passwordChange(old, now); change != "" {
 		entry.Detail = strings.TrimPrefix(entry.Detail+"; "+change, "; ")
 	}
-	s.Audit.Note(ctx, entry)
+	s.audit.Note(ctx, entry)
 }
 
 func passwordChange(old, now *link.Link) string {

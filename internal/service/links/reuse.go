@@ -23,7 +23,7 @@ func (s *Service) findByToken(ctx context.Context, jobs []*job) error {
 	if len(keyed) == 0 {
 		return nil
 	}
-	rows, err := s.Store.ByTokens(ctx, tokens)
+	rows, err := s.store.ByTokens(ctx, tokens)
 	if err != nil {
 		return err
 	}
@@ -37,9 +37,9 @@ func (s *Service) findByToken(ctx context.Context, jobs []*job) error {
 func (s *Service) findReusable(ctx context.Context, jobs []*job) error {
 	jobs = slices.DeleteFunc(jobs, func(j *job) bool { return !j.reusable })
 	// The index answers a whole batch in one read, which beats a memo for each.
-	memos := s.Reuse == ReuseRecent || len(jobs) == 1
+	memos := s.rules.Reuse == ReuseRecent || len(jobs) == 1
 	if memos {
-		if err := s.findByMemo(ctx, jobs); err != nil || s.Reuse == ReuseRecent {
+		if err := s.findByMemo(ctx, jobs); err != nil || s.rules.Reuse == ReuseRecent {
 			return err
 		}
 	}
@@ -63,11 +63,11 @@ func digestsOf(jobs []*job) []store.Digest {
 
 func (s *Service) findByMemo(ctx context.Context, jobs []*job) error {
 	rows := make([]*store.Row, len(jobs))
-	for i, ref := range s.Memos.Recall(ctx, digestsOf(jobs)) {
+	for i, ref := range s.memos.Recall(ctx, digestsOf(jobs)) {
 		if ref.Code == "" {
 			continue
 		}
-		entry, err := s.Cache.Get(ctx, ref)
+		entry, err := s.cache.Get(ctx, ref)
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return err
 		}
@@ -87,11 +87,11 @@ func (s *Service) remember(ctx context.Context, jobs []*job) {
 			memos = append(memos, cache.Memo{Digest: j.digest, Ref: j.found.Ref})
 		}
 	}
-	s.Memos.Remember(ctx, memos)
+	s.memos.Remember(ctx, memos)
 }
 
 func (s *Service) findByDigest(ctx context.Context, jobs []*job) error {
-	rows, err := s.Store.ByDigests(ctx, digestsOf(jobs))
+	rows, err := s.store.ByDigests(ctx, digestsOf(jobs))
 	if err != nil {
 		return err
 	}
@@ -100,7 +100,7 @@ func (s *Service) findByDigest(ctx context.Context, jobs []*job) error {
 		case holder == nil && j.clashes == 1 && !j.row.Alias:
 			// A hashed code can be held by the same request, made while the server
 			// kept no digests. One that has a digest may yet lose it, and be removed.
-			holder, err = s.Store.Get(ctx, j.row.ID)
+			holder, err = s.store.Get(ctx, j.row.ID)
 			if err == nil && holder.Digest.Request == 0 && s.answers(holder, j) {
 				rows[i] = holder
 			}
@@ -113,8 +113,8 @@ func (s *Service) findByDigest(ctx context.Context, jobs []*job) error {
 			if err := s.releaseDigest(ctx, holder); err != nil {
 				return err
 			}
-			err = s.Store.Update(ctx, holder)
-			s.Cache.Forget(holder.Ref)
+			err = s.store.Update(ctx, holder)
+			s.cache.Forget(holder.Ref)
 		}
 		if err != nil && !errors.Is(err, store.ErrConflict) && !errors.Is(err, store.ErrNotFound) {
 			return err
@@ -133,12 +133,12 @@ func (s *Service) answers(row *store.Row, j *job) bool {
 // that a request which is repeated often stays off the store.
 func (s *Service) recentTotals(ctx context.Context, rows []*store.Row) ([]tally.Total, error) {
 	if len(rows) > 1 {
-		return s.Store.Totals(ctx, store.IDs(rows))
+		return s.store.Totals(ctx, store.IDs(rows))
 	}
 	if total, known := s.totals.GetIfPresent(rows[0].ID); known {
 		return []tally.Total{total}, nil
 	}
-	totals, err := s.Store.Totals(ctx, store.IDs(rows))
+	totals, err := s.store.Totals(ctx, store.IDs(rows))
 	if err == nil {
 		s.totals.Set(rows[0].ID, totals[0])
 	}
@@ -160,7 +160,7 @@ func (s *Service) reuse(ctx context.Context, jobs []*job, rows []*store.Row) err
 	if len(claims) == 0 {
 		return nil
 	}
-	if err := s.Store.Claim(ctx, claims); err != nil {
+	if err := s.store.Claim(ctx, claims); err != nil {
 		return err
 	}
 	return s.findByToken(ctx, keyed)

@@ -25,7 +25,7 @@ func (s *Service) Revise(
 		if err != nil {
 			return err
 		}
-		if expiry := edit.ExpiresAt.Value; !expiry.IsZero() && !expiry.After(s.Now()) {
+		if expiry := edit.ExpiresAt.Value; !expiry.IsZero() && !expiry.After(s.now()) {
 			return errExpiryPast.New().In("expiresAt")
 		}
 		err = s.apply(ctx, l, edit, &passwords)

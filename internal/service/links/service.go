@@ -74,7 +74,22 @@ type Config struct {
 
 // Service makes and manages links. It is safe for concurrent use.
 type Service struct {
-	Config
+	rules    Rules
+	store    store.Store
+	codes    codes.Generator
+	cache    *cache.Links
+	memos    Memos
+	site     *link.Site
+	domains  *domains.Service
+	accounts *accounts.Accounts
+	feed     *changelog.Feed
+	bans     *banlist.Bans
+	limits   *ratelimit.Limits
+	hasher   *password.Hasher
+	audit    *audit.Log
+	log      *slog.Logger
+	now      func() time.Time
+
 	// Created and Reused count the links handed out.
 	Created, Reused atomic.Int64
 
@@ -117,7 +132,21 @@ func New(ctx context.Context, config Config) (*Service, error) {
 	return &Service{
 		tracker:  tracker,
 		cursors:  cursors,
-		Config:   config,
+		rules:    config.Rules,
+		store:    config.Store,
+		codes:    config.Codes,
+		cache:    config.Cache,
+		memos:    config.Memos,
+		site:     config.Site,
+		domains:  config.Domains,
+		accounts: config.Accounts,
+		feed:     config.Feed,
+		bans:     config.Bans,
+		limits:   config.Limits,
+		hasher:   config.Hasher,
+		audit:    config.Audit,
+		log:      config.Log,
+		now:      config.Now,
 		keys:     codes.NewKeys(config.Secret),
 		digester: digester{salt: config.Secret.Derive("digest")},
 		writer:   startWriter(config.Store, !config.Store.Exclusive()),
@@ -139,7 +168,7 @@ func (s *Service) Close() {
 // stamp returns the time, but never the same one twice, so that links are
 // listed in the order they were made and a retried insert knows its own row.
 func (s *Service) stamp() time.Time {
-	now := s.Now().UnixMicro()
+	now := s.now().UnixMicro()
 	for {
 		last := s.lastStamp.Load()
 		if next := max(now, last+1); s.lastStamp.CompareAndSwap(last, next) {
@@ -148,18 +177,18 @@ func (s *Service) stamp() time.Time {
 	}
 }
 
-func (s *Service) status(l *link.Link) link.Status { return l.Status(s.Now(), s.Bans.Match(l) != 0) }
+func (s *Service) status(l *link.Link) link.Status { return l.Status(s.now(), s.bans.Match(l) != 0) }
 
 func (s *Service) view(l *link.Link, total tally.Total) link.View {
 	v := link.View{
 		Code:           l.Code,
-		ShortURL:       s.Site.ShortURL(l.Ref),
+		ShortURL:       s.site.ShortURL(l.Ref),
 		LongURL:        l.LongURL,
 		Domain:         l.Domain,
 		Channel:        l.Channel,
 		UsedVisits:     l.Used,
 		HasPassword:    l.PasswordHash != "",
-		Owner:          s.Accounts.Name(l.Owner),
+		Owner:          s.accounts.Name(l.Owner),
 		CreatedAt:      l.CreatedAt,
 		Status:         s.status(l),
 		Clicks:         total.Clicks,
@@ -172,7 +201,7 @@ func (s *Service) view(l *link.Link, total tally.Total) link.View {
 
 // Views shows rows together with their clicks.
 func (s *Service) Views(ctx context.Context, rows ...*store.Row) ([]link.View, error) {
-	totals, err := s.Store.Totals(ctx, store.IDs(rows))
+	totals, err := s.store.Totals(ctx, store.IDs(rows))
 	if err != nil {
 		return nil, err
 	}
@@ -188,7 +217,7 @@ func (s *Service) Views(ctx context.Context, rows ...*store.Row) ([]link.View, e
 func (s *Service) keepDomains(ctx context.Context, hosts []string) error {
 	slices.Sort(hosts)
 	for _, host := range slices.Compact(hosts) {
-		if err := s.Domains.Keep(ctx, host); err != nil {
+		if err := s.domains.Keep(ctx, host); err != nil {
 			return err
 		}
 	}

@@ -29,13 +29,13 @@ func (s *Service) newJob(ctx context.Context, actor accounts.Actor, r *link.Requ
 	if actor.ID == accounts.AnonymousID && !link.IsWeb(l.LongURL) {
 		return nil, errSchemeNeedsKey.New().In("longURL")
 	}
-	if err := refuseBanned(s.Bans.Match(l)); err != nil {
+	if err := refuseBanned(s.bans.Match(l)); err != nil {
 		return nil, err
 	}
 	if l.PasswordHash, err = passwords.hash(ctx, r.Password); err != nil {
 		return nil, err
 	}
-	if err := l.Set(r.Settings, s.Redirect); err != nil {
+	if err := l.Set(r.Settings, s.rules.Redirect); err != nil {
 		return nil, err
 	}
 	if len(r.IdempotencyKey) > maxIdempotencyKey {
@@ -44,11 +44,11 @@ func (s *Service) newJob(ctx context.Context, actor accounts.Actor, r *link.Requ
 		j.row.Token = s.digester.token(actor.ID, r.IdempotencyKey)
 	}
 
-	j.reusable = s.Reuse != ReuseNever && (r.Reuse == nil || *r.Reuse) && !r.Secret && !l.Hidden()
+	j.reusable = s.rules.Reuse != ReuseNever && (r.Reuse == nil || *r.Reuse) && !r.Secret && !l.Hidden()
 	if j.reusable {
 		j.digest = s.digester.digest(l)
 	}
-	if s.Reuse == ReuseAlways {
+	if s.rules.Reuse == ReuseAlways {
 		j.keepsEarlier = j.reusable && r.KeepEarlier
 		j.row.Digest = j.digest
 		if !j.reusable {
@@ -63,7 +63,7 @@ func (s *Service) describe(l *link.Link, r *link.Request) (err error) {
 	if l.LongURL, err = s.destination(r.LongURL); err != nil {
 		return err
 	}
-	if l.Domain, err = s.Site.Domain(r.Domain); err != nil {
+	if l.Domain, err = s.site.Domain(r.Domain); err != nil {
 		return err
 	}
 	if l.Channel, err = link.CleanText("channel", r.Channel, link.MaxLabel); err != nil {
@@ -73,11 +73,11 @@ func (s *Service) describe(l *link.Link, r *link.Request) (err error) {
 }
 
 func (s *Service) destination(input string) (string, error) {
-	clean, err := link.CleanURL(input, s.Schemes)
+	clean, err := link.CleanURL(input, s.rules.Schemes)
 	if err != nil {
 		return "", err
 	}
-	if _, own := s.Site.Parse(clean); own {
+	if _, own := s.site.Parse(clean); own {
 		return "", errAlreadyShort.New().In("longURL")
 	}
 	return clean, nil

@@ -95,7 +95,7 @@ func outcomesOf(stored []bool) []outcome {
 func (s *Service) insert(ctx context.Context, rows []*store.Row) ([]outcome, error) {
 	outcomes, err := s.writer.insert(ctx, rows)
 	if i := slices.IndexFunc(outcomes, func(o outcome) bool { return o.err != nil }); i >= 0 {
-		s.Log.Error("a link could not be stored", "error", outcomes[i].err)
+		s.log.Error("a link could not be stored", "error", outcomes[i].err)
 	}
 	return outcomes, err
 }

@@ -23,7 +23,7 @@ var askAgain = Answer{Status: 412, Page: PageUnavailable}
 
 // destination returns where a visit leads, or "" if that is banned.
 func (s *Service) destination(v *Visit, entry *cache.Entry) string {
-	verdict := s.Bans.Judge(&entry.Link, &entry.Verdict)
+	verdict := s.bans.CachedVerdict(&entry.Link, &entry.Verdict)
 	if verdict == banlist.Banned {
 		return ""
 	}
@@ -31,7 +31,7 @@ func (s *Service) destination(v *Visit, entry *cache.Entry) string {
 		return entry.LongURL
 	}
 	location := link.WithQuery(entry.LongURL, v.Query)
-	if verdict == banlist.AskEachVisit && s.Bans.MatchURL(location) != 0 {
+	if verdict == banlist.AskEachVisit && s.bans.MatchURL(location) != 0 {
 		return ""
 	}
 	return location
@@ -46,7 +46,7 @@ func (s *Service) follow(ctx context.Context, v *Visit, entry *cache.Entry) Answ
 	if answer.Location == "" {
 		return gone
 	}
-	if !entry.Active(s.Now) {
+	if !entry.Active(s.now) {
 		if s.isUsedUp(entry) {
 			return s.readmit(ctx, v, entry, answer.Location)
 		}
@@ -75,14 +75,14 @@ func (s *Service) follow(ctx context.Context, v *Visit, entry *cache.Entry) Answ
 	}
 	answer.Permanent = link.IsPermanent(answer.Status)
 	if counts {
-		s.Clicks.Record(&entry.Row, &who)
+		s.clicks.Record(&entry.Row, &who)
 	}
 	return answer
 }
 
 // isUsedUp reports whether a link would work if it had visits left.
 func (s *Service) isUsedUp(entry *cache.Entry) bool {
-	return entry.Status(s.Now(), false) == link.StatusUsedUp
+	return entry.Status(s.now(), false) == link.StatusUsedUp
 }
 
 // field returns a field of the posted form.
@@ -93,15 +93,15 @@ func (v *Visit) field(name string) string {
 
 func (s *Service) classify(v *Visit) visitor.Visitor {
 	clues := visitor.Clues{UserAgent: v.UserAgent, Referrer: v.Referrer, Query: v.Query, Address: s.address(v)}
-	if v.Country != "" && s.Proxies.Trusts(v.Peer) {
+	if v.Country != "" && s.proxies.Trusts(v.Peer) {
 		clues.Country = v.Country
 	}
 	if v.Method != "POST" {
-		return s.Classifier.Classify(&clues)
+		return s.classifier.Classify(&clues)
 	}
 	// The referrer is our own page, and whoever sends its form is a person.
 	clues.Referrer = ""
-	who := s.Classifier.Classify(&clues)
+	who := s.classifier.Classify(&clues)
 	if who.Bot {
 		const unknown = visitor.Unknown
 		return visitor.Visitor{Source: visitor.Direct, Country: unknown, Device: unknown, Browser: unknown, System: unknown}

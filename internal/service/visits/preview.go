@@ -20,10 +20,10 @@ func (s *Service) preview(ctx context.Context, v *Visit, entry *cache.Entry) Ans
 	switch {
 	case destination != "" && s.isUsedUp(entry):
 		return usedUp
-	case destination == "" || !entry.Active(s.Now):
+	case destination == "" || !entry.Active(s.now):
 		return gone
 	}
-	answer := Answer{Status: 200, Page: PagePreview, Preview: &Preview{ShortURL: s.Site.ShortURL(entry.Ref)}}
+	answer := Answer{Status: 200, Page: PagePreview, Preview: &Preview{ShortURL: s.site.ShortURL(entry.Ref)}}
 	answer.Preview.SpendsVisit = entry.MaxVisits > 0 && entry.PasswordHash == ""
 	if entry.ForwardQuery {
 		answer.Preview.ShortURL = link.WithQuery(answer.Preview.ShortURL, v.Query)
@@ -42,7 +42,7 @@ func (s *Service) preview(ctx context.Context, v *Visit, entry *cache.Entry) Ans
 		answer.Status, answer.Preview.Refused = 422, reason
 		return answer
 	}
-	err := s.Limits.Report(ctx, s.address(v))
+	err := s.limits.Report(ctx, s.address(v))
 	if err == nil {
 		err = s.report(ctx, v, entry, reason)
 	}
@@ -61,11 +61,11 @@ func (s *Service) preview(ctx context.Context, v *Visit, entry *cache.Entry) Ans
 func (s *Service) report(ctx context.Context, v *Visit, entry *cache.Entry, reason string) error {
 	token := once.Token(v.field(TokenField))
 	if token == "" {
-		return s.Reports.Add(ctx, &entry.Link, reason)
+		return s.reports.Add(ctx, &entry.Link, reason)
 	}
 	key := token.Key("report", string(entry.ID), reason)
-	_, _, err := once.Do(ctx, s.Forms, key, time.Hour, func(ctx context.Context) (struct{}, error) {
-		return struct{}{}, s.Reports.Add(ctx, &entry.Link, reason)
+	_, _, err := once.Do(ctx, s.forms, key, time.Hour, func(ctx context.Context) (struct{}, error) {
+		return struct{}{}, s.reports.Add(ctx, &entry.Link, reason)
 	})
 	return err
 }

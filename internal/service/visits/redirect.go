@@ -53,15 +53,52 @@ type Config struct {
 
 // Service answers visits. It is safe for concurrent use.
 type Service struct {
-	Config
+	site          *link.Site
+	cache         *cache.Links
+	store         store.Links
+	clicks        *clicks.Recorder
+	classifier    *visitor.Classifier
+	proxies       clientip.Proxies
+	countryHeader string
+	mistyped      func(code string) bool
+	bans          *banlist.Bans
+	limits        *ratelimit.Limits
+	hasher        *password.Hasher
+	reports       *abuse.Reports
+	forms         *once.Results
+	homeURL       string
+	log           *slog.Logger
+	now           func() time.Time
+
 	answered  [600]atomic.Int64
 	complaint rate.Sometimes
 }
 
 // New returns a Service.
 func New(config Config) *Service {
-	return &Service{Config: config, complaint: rate.Sometimes{Interval: 5 * time.Second}}
+	return &Service{
+		site:          config.Site,
+		cache:         config.Cache,
+		store:         config.Store,
+		clicks:        config.Clicks,
+		classifier:    config.Classifier,
+		proxies:       config.Proxies,
+		countryHeader: config.CountryHeader,
+		mistyped:      config.Mistyped,
+		bans:          config.Bans,
+		limits:        config.Limits,
+		hasher:        config.Hasher,
+		reports:       config.Reports,
+		forms:         config.Forms,
+		homeURL:       config.HomeURL,
+		log:           config.Log,
+		now:           config.Now,
+		complaint:     rate.Sometimes{Interval: 5 * time.Second},
+	}
 }
+
+// CountryHeader returns the header that a Visit's Country is read from, or "".
+func (s *Service) CountryHeader() string { return s.countryHeader }
 
 // Answered returns how many visits have been answered with a status.
 func (s *Service) Answered(status int) int64 { return s.answered[status].Load() }
@@ -82,20 +119,20 @@ func (s *Service) route(ctx context.Context, v *Visit) Answer {
 	if v.Method != "GET" && v.Method != "HEAD" && v.Method != "POST" {
 		return badMethod
 	}
-	rest, under := strings.CutPrefix(v.Path, s.Site.Path())
+	rest, under := strings.CutPrefix(v.Path, s.site.Path())
 	switch {
 	case v.Path == "/robots.txt", under && rest == "/robots.txt":
 		return Answer{Status: 200, Page: PageRobots}
-	case under && (rest == "" || rest == "/") && s.HomeURL != "":
-		return Answer{Status: 302, Location: s.HomeURL}
+	case under && (rest == "" || rest == "/") && s.homeURL != "":
+		return Answer{Status: 302, Location: s.homeURL}
 	case !under || !strings.HasPrefix(rest, "/"):
 		return notFound
 	}
-	ref := link.Ref{Domain: s.Site.DomainOf(v.Host), Code: rest[1:]}
+	ref := link.Ref{Domain: s.site.DomainOf(v.Host), Code: rest[1:]}
 	if strings.IndexByte(ref.Code, '%') >= 0 {
 		ref.Code = link.Unescape(ref.Code)
 	}
-	if entry := s.Cache.Peek(ref); entry != nil && strings.IndexByte(ref.Code, 0) < 0 {
+	if entry := s.cache.Peek(ref); entry != nil && strings.IndexByte(ref.Code, 0) < 0 {
 		return s.follow(ctx, v, entry)
 	}
 	return s.search(ctx, v, ref)
@@ -103,7 +140,7 @@ func (s *Service) route(ctx context.Context, v *Visit) Answer {
 
 // search answers a visit to anything but the exact code of a cached link.
 func (s *Service) search(ctx context.Context, v *Visit, ref link.Ref) Answer {
-	if err := s.Limits.Miss(ctx, s.address(v), 0); err != nil {
+	if err := s.limits.Miss(ctx, s.address(v), 0); err != nil {
 		return s.refusal(err)
 	}
 	code, preview := link.VisitedCode(ref.Code)
@@ -120,21 +157,21 @@ func (s *Service) search(ctx context.Context, v *Visit, ref link.Ref) Answer {
 		// Browsers ask for such things as /favicon.ico unbidden, and that is no miss.
 		return notFound
 	}
-	if err := s.Limits.Miss(ctx, s.address(v), 1); err != nil {
+	if err := s.limits.Miss(ctx, s.address(v), 1); err != nil {
 		return s.refusal(err)
-	} else if s.Mistyped(code) {
+	} else if s.mistyped(code) {
 		return Answer{Status: 404, Page: PageMistyped}
 	}
 	return notFound
 }
 
-func (s *Service) address(v *Visit) netip.Addr { return s.Proxies.Client(v.Peer, v.ForwardedFor) }
+func (s *Service) address(v *Visit) netip.Addr { return s.proxies.Client(v.Peer, v.ForwardedFor) }
 
 // refusal answers a visit that is over a rate, or that the store has failed.
 func (s *Service) refusal(err error) Answer {
 	if e := fault.Explain(err); e.Reason() == fault.RateLimited {
 		return Answer{Status: 429, Page: PageTooMany, RetryAfter: e.RetryAfter()}
 	}
-	s.complaint.Do(func() { s.Log.Error("visits that need the store get 503", "error", err) })
+	s.complaint.Do(func() { s.log.Error("visits that need the store get 503", "error", err) })
 	return Answer{Status: 503, Page: PageUnavailable, RetryAfter: 2 * time.Second}
 }

@@ -47,7 +47,7 @@ type SQLite struct {
 	listing chan struct{}
 }
 
-var _ store.Sole = (*SQLite)(nil)
+var _ store.SingleNode = (*SQLite)(nil)
 
 // Exclusive implements store.Store.
 func (*SQLite) Exclusive() bool { return true }
@@ -146,7 +146,7 @@ func fileURI(file string) string {
 	return u.String()
 }
 
-// KeysAfter implements store.Sole.
+// KeysAfter implements store.SingleNode.
 func (s *SQLite) KeysAfter(ctx context.Context, after store.ID, limit int) ([]store.LinkKeys, error) {
 	page := make([]store.LinkKeys, 0, limit)
 	var id, fold sql.RawBytes

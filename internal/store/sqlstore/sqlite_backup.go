@@ -11,7 +11,7 @@ import (
 // nobody would give to a copy of their own.
 const backupSuffix = "-scratch-of-a-backup"
 
-// Backup implements store.Sole.
+// Backup implements store.SingleNode.
 func (s *SQLite) Backup(ctx context.Context, out io.Writer) error {
 	select {
 	case s.backingUp <- struct{}{}:

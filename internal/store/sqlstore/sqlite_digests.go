@@ -59,11 +59,11 @@ func (x *digestIndex) load(ctx context.Context, q querier) (*waiting, error) {
 
 // Insert implements store.Links.
 func (s *SQLite) Insert(ctx context.Context, rows []*store.Row) ([]bool, error) {
-	return s.InsertKnowing(ctx, rows, make([]bool, len(rows)))
+	return s.InsertWithHints(ctx, rows, make([]bool, len(rows)))
 }
 
-// InsertKnowing implements store.Sole.
-func (s *SQLite) InsertKnowing(ctx context.Context, rows []*store.Row, unseen []bool) ([]bool, error) {
+// InsertWithHints implements store.SingleNode.
+func (s *SQLite) InsertWithHints(ctx context.Context, rows []*store.Row, unseen []bool) ([]bool, error) {
 	s.digests.inserting.Lock()
 	defer s.digests.inserting.Unlock()
 	w, err := s.digests.load(ctx, s.lookups)

@@ -26,7 +26,7 @@ func (d *Dashboard) linkPage(rq *request) error {
 	} else if rq.wantsCSV() {
 		return rq.sendCSV("clicks-"+view.Code, &figures)
 	}
-	data := linkData{Link: view, Form: rq.linkForm(view), Report: rq.newReport(&figures, chosen), Mutable: d.Links.Mutable}
+	data := linkData{Link: view, Form: rq.linkForm(view), Report: rq.newReport(&figures, chosen), Mutable: d.Links.Describe().MutableLinks}
 	if chosen.Name == "all" {
 		data.Report.Imported = view.ImportedClicks
 	}

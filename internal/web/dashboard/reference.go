@@ -36,7 +36,7 @@ var pathVariables = strings.NewReplacer("{code}", "$CODE", "{id}", "$ID")
 var leadingTags = []string{"Transfer", "Statistics", "Links"}
 
 func (d *Dashboard) referencePage(rq *request) error {
-	data := referenceData{Base: d.Accounts.DashboardURL + d.APIPrefix}
+	data := referenceData{Base: d.Accounts.DashboardURL() + d.APIPrefix}
 	schemas := schemas{d.API.Components.Schemas}
 	for _, item := range d.API.Paths {
 		for _, op := range []*huma.Operation{item.Get, item.Post, item.Put, item.Patch, item.Delete} {

@@ -90,7 +90,7 @@ func (f fast) serve(ctx *fasthttp.RequestCtx) {
 			visit.Referrer = view(value)
 		case "X-Forwarded-For":
 			hops = append(hops, view(value))
-		case f.visits.CountryHeader:
+		case f.visits.CountryHeader():
 			visit.Country = view(value)
 		case "Sec-Purpose", "Purpose", "X-Purpose", "X-Moz":
 			visit.Purpose = max(visit.Purpose, purpose(view(value)))

@@ -27,7 +27,7 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	visit := visits.Visit{Method: r.Method, Host: r.Host, UserAgent: header("User-Agent"), Referrer: header("Referer")}
 	visit.Peer, visit.ForwardedFor = httpx.Origin(r)
-	visit.Country = header(h.Visits.CountryHeader)
+	visit.Country = header(h.Visits.CountryHeader())
 	visit.Path, visit.Query = splitTarget(r.RequestURI)
 	visit.Purpose = max(purpose(header("Sec-Purpose")), purpose(header("Purpose")),
 		purpose(header("X-Purpose")), purpose(header("X-Moz")))

@@ -17,11 +17,11 @@ type backend struct {
 func (b backend) Describe(context.Context) (link.Service, error) { return b.m.links.Describe(), nil }
 
 func (b backend) Lookup(ctx context.Context, shortURL string) (link.View, error) {
-	return b.m.links.Lookup(ctx, b.m.links.Accounts.Current(b.actor), shortURL)
+	return b.m.links.Lookup(ctx, b.current(), shortURL)
 }
 
 func (b backend) Create(ctx context.Context, requests []link.Request) ([]bulk.Made, error) {
-	results, err := b.m.links.Create(ctx, b.m.links.Accounts.Current(b.actor), requests)
+	results, err := b.m.links.Create(ctx, b.current(), requests)
 	made := make([]bulk.Made, len(results))
 	for i, r := range results {
 		made[i] = bulk.Made{ShortURL: r.Link.ShortURL, Status: r.Link.Status, Reused: r.Reused, Err: r.Err}
@@ -30,5 +30,8 @@ func (b backend) Create(ctx context.Context, requests []link.Request) ([]bulk.Ma
 }
 
 func (b backend) Import(ctx context.Context, records []link.Record) ([]link.Imported, error) {
-	return b.m.links.Import(ctx, b.m.links.Accounts.Current(b.actor), records)
+	return b.m.links.Import(ctx, b.current(), records)
 }
+
+// current returns the job's user as they are now, since they may have been removed.
+func (b backend) current() accounts.Actor { return b.m.accounts.Current(b.actor) }

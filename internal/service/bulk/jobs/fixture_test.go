@@ -93,7 +93,7 @@ func newFixture(t *testing.T) *fixture {
 	service, err := links.New(t.Context(), c)
 	must(t, err)
 	t.Cleanup(service.Close)
-	f.Manager, err = NewManager(t.TempDir(), service, log, now)
+	f.Manager, err = NewManager(t.TempDir(), service, c.Accounts, log, now)
 	must(t, err)
 	t.Cleanup(func() { f.Close() })
 	return f
@@ -103,7 +103,7 @@ func newFixture(t *testing.T) *fixture {
 func (f *fixture) reopen(folder string) {
 	f.t.Helper()
 	f.Close()
-	reopened, err := NewManager(folder, f.links, f.log, f.now)
+	reopened, err := NewManager(folder, f.links, f.accounts, f.log, f.now)
 	must(f.t, err)
 	f.Manager = reopened
 }

@@ -57,6 +57,7 @@ var errStoppedByUser = errors.New("the job's user stopped it")
 type Manager struct {
 	folder         string
 	links          *links.Service
+	accounts       *accounts.Accounts
 	log            *slog.Logger
 	now            func() time.Time
 	readings, runs *pool
@@ -69,8 +70,10 @@ type Manager struct {
 
 // NewManager returns a manager of the jobs in folder. Those that were busy when the
 // server last ran are left for their users to start again.
-func NewManager(folder string, links *links.Service, log *slog.Logger, now func() time.Time) (*Manager, error) {
-	m := &Manager{folder: folder, links: links, log: log, now: now}
+func NewManager(
+	folder string, links *links.Service, accounts *accounts.Accounts, log *slog.Logger, now func() time.Time,
+) (*Manager, error) {
+	m := &Manager{folder: folder, links: links, accounts: accounts, log: log, now: now}
 	m.readings = newPool(readingMemory)
 	m.runs = newPool(runningMemory)
 	return m, m.load()

@@ -15,14 +15,14 @@ type LinkKeys struct {
 // Keys returns what the row can be looked up by.
 func (r *Row) Keys() LinkKeys { return LinkKeys{r.ID, r.Fold, r.Digest} }
 
-// Sole is an exclusive store, with what only such a store has a use for.
-type Sole interface {
+// SingleNode is an exclusive store, with what only such a store has a use for.
+type SingleNode interface {
 	Store
 	// KeysAfter returns the keys of up to limit links whose ids follow after, in order.
 	KeysAfter(ctx context.Context, after ID, limit int) ([]LinkKeys, error)
-	// InsertKnowing is Insert for a caller who knows, wherever unseen is set, that no
+	// InsertWithHints is Insert for a caller who knows, wherever unseen is set, that no
 	// link and no earlier row has had that row's digest. This spares the store a read.
-	InsertKnowing(ctx context.Context, rows []*Row, unseen []bool) ([]bool, error)
+	InsertWithHints(ctx context.Context, rows []*Row, unseen []bool) ([]bool, error)
 	// Backup writes a consistent copy of the whole store.
 	Backup(ctx context.Context, out io.Writer) error
 }
