@@ -33,7 +33,7 @@ func (l *Length) UnmarshalText(text []byte) error {
 	return nil
 }
 
-func (s BackupSettings) check(store string) error {
+func (s BackupSettings) checkBackups(store string) error {
 	_, isFile := SQLitePath(store)
 	switch {
 	case s.BackupDir != "" && store != "" && !isFile:

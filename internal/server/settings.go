@@ -117,7 +117,7 @@ func (s *Settings) Check() error {
 	case s.ReuseWindow <= 0:
 		return errors.New("--reuse-window must be above zero, such as 1h")
 	}
-	if err := s.BackupSettings.check(s.Store); err != nil {
+	if err := s.checkBackups(s.Store); err != nil {
 		return err
 	}
 	return s.Options.Check()

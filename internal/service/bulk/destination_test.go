@@ -33,7 +33,7 @@ func TestAURLMayHoldSpacesCommasAndOtherURLs(t *testing.T) {
 }
 
 func TestACellThatShowsOneURLAndLinksToAnotherFails(t *testing.T) {
-	j := bulk(t, fileOf("in.xlsx", testdata(t, "stale-hyperlink.xlsx")), BulkOptions{})
+	j := bulk(t, fileOf("in.xlsx", testdata(t, "stale-hyperlink.xlsx")), ShortenOptions{})
 	j.wantLinks(t, "https://example.com/invoice/1")
 	j.wantSaid(t, "row 3: the cell shows https://example.com/invoice/2 but links to https://example.com/invoice/1", "row 4: ")
 

@@ -111,7 +111,7 @@ func (j *job) links() string {
 }
 
 // bulk puts the refusal of a whole file among what was said.
-func bulk(t testing.TB, file sheet.File, o BulkOptions) *job {
+func bulk(t testing.TB, file sheet.File, o ShortenOptions) *job {
 	t.Helper()
 	j := new(job)
 	plan, err := NewPlan(t.Context(), j, file, o, today)

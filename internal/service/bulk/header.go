@@ -14,7 +14,7 @@ type headerSearch struct {
 	rows []*sheet.Row
 	// wanted is the headings that the user has named.
 	wanted  []string
-	options *BulkOptions
+	options *ShortenOptions
 	// widest is the most cells that any row has filled.
 	widest int
 	// before is the rows above the first URL, since a header comes before that.
@@ -32,7 +32,7 @@ func filled(row *sheet.Row) (n int) {
 
 // findHeader returns the header, or an empty row if there is none, and a note if
 // that was a guess. names is how the user has referred to columns.
-func findHeader(rows []*sheet.Row, names []string, options *BulkOptions) (*sheet.Row, fault.Note, error) {
+func findHeader(rows []*sheet.Row, names []string, options *ShortenOptions) (*sheet.Row, fault.Note, error) {
 	if options.NoHeader {
 		return new(sheet.Row), fault.Note{}, nil
 	}
@@ -45,7 +45,7 @@ func findHeader(rows []*sheet.Row, names []string, options *BulkOptions) (*sheet
 	return s.byContrast()
 }
 
-func newHeaderSearch(rows []*sheet.Row, names []string, options *BulkOptions) *headerSearch {
+func newHeaderSearch(rows []*sheet.Row, names []string, options *ShortenOptions) *headerSearch {
 	s := &headerSearch{rows: rows, options: options, before: rows}
 	// A letter or number names a place, and any row could hold it by chance.
 	s.wanted = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return placeOf(name) >= 0 })

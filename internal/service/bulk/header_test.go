@@ -16,25 +16,25 @@ func testdata(t testing.TB, name string) string {
 
 func TestTheFirstRowIsAHeaderOnlyIfTheFileShowsIt(t *testing.T) {
 	const twoRows = "Anna,13800000001\nBob,13800000002\n"
-	byPhone := BulkOptions{Template: "example.com/{B}"}
+	byPhone := ShortenOptions{Template: "example.com/{B}"}
 	both := []string{"example.com/13800000001", "example.com/13800000002"}
 	for name, c := range map[string]struct {
 		text    string
-		options BulkOptions
+		options ShortenOptions
 		links   []string
 	}{
 		"no header":                   {twoRows, byPhone, both},
 		"one customer":                {"Anna,13800000001\n", byPhone, both[:1]},
-		"unknown headings":            {"Kunde,Handy/Tel.1 x\n" + twoRows, BulkOptions{Template: byPhone.Template, Header: true}, both},
+		"unknown headings":            {"Kunde,Handy/Tel.1 x\n" + twoRows, ShortenOptions{Template: byPhone.Template, Header: true}, both},
 		"words above numbers":         {"Kunde,Handy\n" + twoRows, byPhone, both},
 		"a title of two cells":        {"Report,June 2030\nKunde,Handy,Ort\nAnna,13800000001,Ulm\n", byPhone, both[:1]},
 		"a cell like a column letter": {"B,13800000001\nBob,13800000002\n", byPhone, both},
 		"a cell like a heading":       {"Shop,13800000001\nWebsite,13800000002\n", byPhone, both},
 		"codes":                       {"Anna,A-1\nBob,A-2\n", byPhone, []string{"example.com/A-1", "example.com/A-2"}},
-		"one column":                  {"Handy\n13800000001\n13800000002\n", BulkOptions{Template: "example.com/{A}"}, both},
-		"a lone heading":              {"Landing page\nhttps://example.com/a\n", BulkOptions{}, []string{"https://example.com/a"}},
-		"a title and a lone heading":  {"June\nSeite\nhttps://example.com/a\n", BulkOptions{}, []string{"https://example.com/a"}},
-		"a heading over bare URLs":    {"Seite\nexample.com/a\n", BulkOptions{}, []string{"example.com/a"}},
+		"one column":                  {"Handy\n13800000001\n13800000002\n", ShortenOptions{Template: "example.com/{A}"}, both},
+		"a lone heading":              {"Landing page\nhttps://example.com/a\n", ShortenOptions{}, []string{"https://example.com/a"}},
+		"a title and a lone heading":  {"June\nSeite\nhttps://example.com/a\n", ShortenOptions{}, []string{"https://example.com/a"}},
+		"a heading over bare URLs":    {"Seite\nexample.com/a\n", ShortenOptions{}, []string{"example.com/a"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			j := bulk(t, fileOf("in.csv", c.text), c.options)
@@ -47,45 +47,45 @@ func TestTheFirstRowIsAHeaderOnlyIfTheFileShowsIt(t *testing.T) {
 }
 
 func TestAFirstCustomerWithoutAURLFailsAsARow(t *testing.T) {
-	j := bulk(t, fileOf("in.csv", "Anna,13800000001,\nBob,13800000002,https://example.com/b\n"), BulkOptions{})
+	j := bulk(t, fileOf("in.csv", "Anna,13800000001,\nBob,13800000002,https://example.com/b\n"), ShortenOptions{})
 	j.wantSaid(t, "row 1: the row has no URL")
 }
 
 func TestAFirstRowThatCouldBeEitherNeedsAFlag(t *testing.T) {
 	file := fileOf("in.csv", "Anna,London\nBob,Paris\n")
 	const template = "example.com/{B}"
-	refused := bulk(t, file, BulkOptions{Template: template})
+	refused := bulk(t, file, ShortenOptions{Template: template})
 	refused.wantSaid(t, "--header or --no-header")
 	refused.wantLinks(t)
-	bulk(t, file, BulkOptions{Template: template, Header: true}).wantLinks(t, "example.com/Paris")
-	bulk(t, file, BulkOptions{Template: template, NoHeader: true}).wantLinks(t, "example.com/London", "example.com/Paris")
+	bulk(t, file, ShortenOptions{Template: template, Header: true}).wantLinks(t, "example.com/Paris")
+	bulk(t, file, ShortenOptions{Template: template, NoHeader: true}).wantLinks(t, "example.com/London", "example.com/Paris")
 }
 
 func TestRowsThatAreUnlikeTheOthersAreReportedUnderATemplate(t *testing.T) {
 	text := "name,id\nAnna,1\nBob,NaN\nCy,3\nDi,4\nTotal,8\n"
-	j := bulk(t, fileOf("in.csv", text), BulkOptions{Template: "example.com/{id}"})
+	j := bulk(t, fileOf("in.csv", text), ShortenOptions{Template: "example.com/{id}"})
 	j.wantSaid(t, `row 3: id is "NaN" where other rows have a number`, `row 6: it starts with "Total"`)
 }
 
 func TestIgnoredColumnsAreCopiedAndNotInterpreted(t *testing.T) {
 	file := fileOf("in.csv", testdata(t, "own-columns.csv"))
-	bulk(t, file, BulkOptions{}).wantSaid(t, `"Title", "Alias", "Expiration date"`, "--ignore")
-	j := bulk(t, file, BulkOptions{Ignore: []string{"title", "C", "4"}})
+	bulk(t, file, ShortenOptions{}).wantSaid(t, `"Title", "Alias", "Expiration date"`, "--ignore")
+	j := bulk(t, file, ShortenOptions{Ignore: []string{"title", "C", "4"}})
 	const renew = "https://example.com/renew/"
 	j.wantLinks(t, renew+"a", renew+"b", renew+"c", renew+"d")
 	if !strings.Contains(j.out.String(), "Mr,John,jsmith,2026-11-30,"+renew+"a,S1") {
 		t.Errorf("wrote\n%s", &j.out)
 	}
-	bulk(t, file, BulkOptions{Ignore: []string{"Nickname"}}).wantSaid(t, `--ignore: there is no column "Nickname"`)
+	bulk(t, file, ShortenOptions{Ignore: []string{"Nickname"}}).wantSaid(t, `--ignore: there is no column "Nickname"`)
 	two := fileOf("in.csv", "photo,page\nhttps://a.example/,https://b.example/\n")
-	bulk(t, two, BulkOptions{Ignore: []string{"photo"}}).wantLinks(t, "https://b.example/")
+	bulk(t, two, ShortenOptions{Ignore: []string{"photo"}}).wantLinks(t, "https://b.example/")
 }
 
 func TestATemplateWithoutBracesGivesEachRowItsOwnLink(t *testing.T) {
-	j := bulk(t, fileOf("in.csv", "name,phone\nMei,138\nMei,138\n"), BulkOptions{Template: "https://example.com/sale"})
+	j := bulk(t, fileOf("in.csv", "name,phone\nMei,138\nMei,138\n"), ShortenOptions{Template: "https://example.com/sale"})
 	j.wantLinks(t, "https://example.com/sale", "https://example.com/sale")
 	if first, second := j.requests[0], j.requests[1]; *first.Reuse || first.IdempotencyKey == second.IdempotencyKey {
 		t.Errorf("the rows would share a link: %+v", j.requests)
 	}
-	bulk(t, fileOf("in.csv", "name\nMei\n"), BulkOptions{Template: "order"}).wantSaid(t, "--template must be a URL")
+	bulk(t, fileOf("in.csv", "name\nMei\n"), ShortenOptions{Template: "order"}).wantSaid(t, "--template must be a URL")
 }

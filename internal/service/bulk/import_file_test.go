@@ -117,7 +117,7 @@ func FuzzSheet(f *testing.F) {
 	f.Add("code,url,End date,active\na,"+ourLink+",null,1\n", "example.com")
 	f.Fuzz(func(t *testing.T, text, template string) {
 		load(t, text)
-		j := bulk(t, fileOf("in.csv", text), BulkOptions{Template: template})
+		j := bulk(t, fileOf("in.csv", text), ShortenOptions{Template: template})
 		if len(j.requests) > 0 && !strings.Contains(strings.ReplaceAll(j.out.String(), "\x00", ""), "S1") {
 			t.Errorf("%q made links, and was written without them as %q", text, &j.out)
 		}

@@ -13,8 +13,8 @@ import (
 	"duan/internal/link"
 )
 
-// BulkOptions say how a sheet becomes links.
-type BulkOptions struct {
+// ShortenOptions say how a sheet becomes links.
+type ShortenOptions struct {
 	Column   string   `help:"The column of URLs, by heading, letter or number."`
 	Template string   `placeholder:"URL" help:"Build each URL from columns, such as 'https://shop.example.com/o?id={order}'. With no braces, each row gets a link of its own to that URL."`
 	Ignore   []string `placeholder:"COLUMN" help:"Columns to copy and not interpret, by heading, letter or number."`
@@ -38,12 +38,12 @@ type BulkOptions struct {
 }
 
 // bareTemplate reports whether every row is to get a link to the same URL.
-func (o *BulkOptions) bareTemplate() bool {
+func (o *ShortenOptions) bareTemplate() bool {
 	return o.Template != "" && !strings.Contains(o.Template, "{")
 }
 
 // LinkForEachRow reports whether identical rows get a link each.
-func (o *BulkOptions) LinkForEachRow() bool {
+func (o *ShortenOptions) LinkForEachRow() bool {
 	return o.Distinct || o.Secret || o.MaxVisits > 0 || o.bareTemplate()
 }
 
@@ -52,7 +52,7 @@ func (o *BulkOptions) LinkForEachRow() bool {
 type Plan struct {
 	Findings
 
-	options  BulkOptions
+	options  ShortenOptions
 	backend  Backend
 	service  link.Service
 	site     *link.Site
@@ -66,7 +66,7 @@ type Plan struct {
 }
 
 // NewPlan reads a sheet, and refuses it as a whole if it is damaged or ambiguous.
-func NewPlan(ctx context.Context, backend Backend, file sheet.File, o BulkOptions, now time.Time) (_ *Plan, err error) {
+func NewPlan(ctx context.Context, backend Backend, file sheet.File, o ShortenOptions, now time.Time) (_ *Plan, err error) {
 	p := &Plan{options: o, backend: backend, scratch: file.Scratch, now: now}
 	if p.dates, err = newDates(o.DateOptions, now.Location()); err != nil {
 		return nil, err

@@ -47,7 +47,7 @@ var jsonStart = regexp.MustCompile(`^(\[\s*)?\{\s*"`)
 // Inspect reads the top of a sheet, which need hold no URL. It returns the options
 // with all that it had to guess filled in: the sheet, the header and the columns'
 // uses. A Plan with those options reads the sheet as the preview shows it.
-func Inspect(ctx context.Context, backend Backend, file sheet.File, o BulkOptions) (*Preview, BulkOptions, error) {
+func Inspect(ctx context.Context, backend Backend, file sheet.File, o ShortenOptions) (*Preview, ShortenOptions, error) {
 	if head := headOf(file); isDump(head) || jsonStart.Match(head) {
 		return nil, o, errExportForSheet.New()
 	}
@@ -80,7 +80,7 @@ func Inspect(ctx context.Context, backend Backend, file sheet.File, o BulkOption
 }
 
 // openForPreview opens the first sheet that has URLs, or else the first that has rows.
-func openForPreview(file sheet.File, o *BulkOptions) (table sheet.Table, l *layout, rows []*sheet.Row, err error) {
+func openForPreview(file sheet.File, o *ShortenOptions) (table sheet.Table, l *layout, rows []*sheet.Row, err error) {
 	for _, needsURLs := range []bool{true, false} {
 		table, l, err = openTable(file, o.Options, func(table sheet.Table) (_ *layout, err error) {
 			if rows, err = sample(table); err != nil {

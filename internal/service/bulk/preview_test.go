@@ -10,7 +10,7 @@ import (
 	"duan/internal/lib/sheet"
 )
 
-func inspect(t *testing.T, file sheet.File, o BulkOptions) (*Preview, BulkOptions) {
+func inspect(t *testing.T, file sheet.File, o ShortenOptions) (*Preview, ShortenOptions) {
 	t.Helper()
 	preview, settled, err := Inspect(t.Context(), new(recorder), file, o)
 	must(t, err)
@@ -30,7 +30,7 @@ func TestThePreviewsGuessesGiveTheLinksThatACommandWould(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			file := fileOf("in.csv", text)
-			preview, settled := inspect(t, file, BulkOptions{})
+			preview, settled := inspect(t, file, ShortenOptions{})
 			if len(preview.Columns) != 4 || len(preview.Rows) != 2 || preview.Rows[0].Cells[0] != "0044123" {
 				t.Errorf("the preview is %+v", preview)
 			}
@@ -41,15 +41,15 @@ func TestThePreviewsGuessesGiveTheLinksThatACommandWould(t *testing.T) {
 
 func TestChosenUsesOverruleTheHeadings(t *testing.T) {
 	file := fileOf("in.csv", customers)
-	j := bulk(t, file, BulkOptions{Uses: []Use{UseAlias, UseURL, UseChannel, UseIgnore}})
+	j := bulk(t, file, ShortenOptions{Uses: []Use{UseAlias, UseURL, UseChannel, UseIgnore}})
 	j.wantLinks(t, "https://example.com/a?x=1 0044123 Spring", "https://example.com/b 8613800138000 Summer")
-	bulk(t, file, BulkOptions{Uses: []Use{UseTitle, UseURL, UseTitle}}).wantSaid(t, `both column A ("phone") and column C`)
-	bulk(t, file, BulkOptions{Uses: []Use{"size", UseURL}}).wantSaid(t, `column A cannot be used as "size"`)
+	bulk(t, file, ShortenOptions{Uses: []Use{UseTitle, UseURL, UseTitle}}).wantSaid(t, `both column A ("phone") and column C`)
+	bulk(t, file, ShortenOptions{Uses: []Use{"size", UseURL}}).wantSaid(t, `column A cannot be used as "size"`)
 }
 
 func TestAnEarlierResultIsFilledAnewUnlessItIsIgnored(t *testing.T) {
 	file := fileOf("in.csv", "url,short_url,error\nhttps://example.com/a,,the row has no URL\n")
-	_, settled := inspect(t, file, BulkOptions{})
+	_, settled := inspect(t, file, ShortenOptions{})
 	if got := bulk(t, file, settled).out.String(); got != "url,short_url,error\nhttps://example.com/a,S1,\n" {
 		t.Errorf("wrote %q", got)
 	}
@@ -73,7 +73,7 @@ func TestThePreviewOfAWorkbookNamesTheSheetThatIsRun(t *testing.T) {
 		return fileOf("in.xlsx", saved.String())
 	}
 	file := fileWith("客户", []string{"姓名", "手机号"}, []string{"张三", "13800138000"})
-	preview, settled := inspect(t, file, BulkOptions{})
+	preview, settled := inspect(t, file, ShortenOptions{})
 	if !slices.Equal(preview.Sheets, []string{"客户", "Sheet1"}) || settled.HasDestination() {
 		t.Errorf("the preview is %+v, with %+v", preview, settled)
 	}
@@ -81,6 +81,6 @@ func TestThePreviewOfAWorkbookNamesTheSheetThatIsRun(t *testing.T) {
 	bulk(t, file, settled).wantLinks(t, "https://example.com/13800138000")
 
 	file = fileWith("Pages", []string{"url"}, []string{"https://example.com/a"})
-	_, settled = inspect(t, file, BulkOptions{})
+	_, settled = inspect(t, file, ShortenOptions{})
 	bulk(t, file, settled).wantLinks(t, "https://example.com/a")
 }

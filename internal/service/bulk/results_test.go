@@ -39,7 +39,7 @@ func TestColumnsThatDuanWroteAreFilledAnewAndOthersKept(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if j := bulk(t, fileOf("in.csv", c.in), BulkOptions{}); j.out.String() != c.out {
+			if j := bulk(t, fileOf("in.csv", c.in), ShortenOptions{}); j.out.String() != c.out {
 				t.Errorf("wrote\n%swant\n%swith the messages\n%s", &j.out, c.out, &j.said)
 			}
 		})
@@ -49,7 +49,7 @@ func TestColumnsThatDuanWroteAreFilledAnewAndOthersKept(t *testing.T) {
 func TestAWorkbooksResultColumnsAreFilledAnew(t *testing.T) {
 	rows := [][]string{{"url", "short_url", "error", "note"}, {"example.com/a", ourLink}, {"example.com/b", "", "old", "x"}}
 	text := workbookOf(t, rows, func(*excelize.File) error { return nil })
-	out, err := excelize.OpenReader(strings.NewReader(bulk(t, fileOf("in.xlsx", text), BulkOptions{}).out.String()))
+	out, err := excelize.OpenReader(strings.NewReader(bulk(t, fileOf("in.xlsx", text), ShortenOptions{}).out.String()))
 	must(t, err)
 	defer out.Close()
 	got, err := out.GetRows(first)
@@ -65,14 +65,14 @@ func TestARowsKeyIsTheReleasedOneInTheSheetAndInItsResult(t *testing.T) {
 		"name,url\nMei,https://example.com/a\n",
 		"name,url,short_url,error\nMei,https://example.com/a," + ourLink + ",\n",
 	} {
-		if got := bulk(t, fileOf("in.csv", text), BulkOptions{Distinct: true}).requests[0].IdempotencyKey; got != released {
+		if got := bulk(t, fileOf("in.csv", text), ShortenOptions{Distinct: true}).requests[0].IdempotencyKey; got != released {
 			t.Errorf("%q has the key %q", text, got)
 		}
 	}
 }
 
 func TestARowThatNowFailsNamesTheLinkThatItHad(t *testing.T) {
-	j := bulk(t, fileOf("in.csv", "url,expires,short_url\nexample.com/a,soon,"+ourLink+"\n"), BulkOptions{})
+	j := bulk(t, fileOf("in.csv", "url,expires,short_url\nexample.com/a,soon,"+ourLink+"\n"), ShortenOptions{})
 	if !strings.Contains(j.out.String(), "an earlier run gave it "+ourLink) {
 		t.Errorf("wrote\n%s", &j.out)
 	}
@@ -82,7 +82,7 @@ func TestARunThatWaitsForItsRateSaysHowLongIsLeft(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		limited := fault.Received{Reason: fault.RateLimited, Values: []fault.Value{{Name: "rate", Text: "1/s"}}}
 		backend := &recorder{refusals: []error{limited.Err().After(time.Second)}}
-		plan, err := NewPlan(t.Context(), backend, fileOf("in.txt", strings.Repeat("example.com\n", 600)), BulkOptions{}, today)
+		plan, err := NewPlan(t.Context(), backend, fileOf("in.txt", strings.Repeat("example.com\n", 600)), ShortenOptions{}, today)
 		must(t, err)
 		defer plan.Close()
 		var said fault.Note

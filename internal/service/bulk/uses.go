@@ -27,13 +27,13 @@ const (
 var Uses = []Use{UseIgnore, UseURL, UseAlias, UseChannel, UseTitle, UseTags, UseExpires, UseEarlier}
 
 // HasDestination reports whether options from Inspect say where the links go.
-func (o *BulkOptions) HasDestination() bool {
+func (o *ShortenOptions) HasDestination() bool {
 	return o.Template != "" || slices.Contains(o.Uses, UseURL)
 }
 
 // previewLayout finds the header without regard to the template or the columns'
 // uses, so that choosing those does not move it.
-func previewLayout(rows []*sheet.Row, o *BulkOptions) *layout {
+func previewLayout(rows []*sheet.Row, o *ShortenOptions) *layout {
 	l := &layout{header: new(sheet.Row), columns: make(map[field]int), ignored: make(map[int]bool)}
 	for _, row := range rows {
 		l.width = max(l.width, len(row.Cells))
@@ -41,7 +41,7 @@ func previewLayout(rows []*sheet.Row, o *BulkOptions) *layout {
 	if o.NoHeader {
 		return l
 	}
-	search := newHeaderSearch(rows, nil, &BulkOptions{Header: o.Header})
+	search := newHeaderSearch(rows, nil, &ShortenOptions{Header: o.Header})
 	hasURLs := len(search.before) < len(rows)
 	if named, _ := search.byHeadings(); named != nil && hasURLs {
 		l.header = named

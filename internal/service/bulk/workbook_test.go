@@ -59,7 +59,7 @@ func TestOrdinaryFormsOfAWorkbookGiveTheSameLinks(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			bulk(t, fileOf("in.xlsx", workbookOf(t, rows, dress)), BulkOptions{}).wantLinks(t, customersLinks...)
+			bulk(t, fileOf("in.xlsx", workbookOf(t, rows, dress)), ShortenOptions{}).wantLinks(t, customersLinks...)
 		})
 	}
 }
@@ -68,7 +68,7 @@ func TestAHyperlinksLabelIsNotTakenForItsComputedTarget(t *testing.T) {
 	text := workbookOf(t, [][]string{{"id", "url"}, {"1", "example.com"}, {"2", "example.com"}}, func(f *excelize.File) error {
 		return f.SetCellFormula(first, "B2", `HYPERLINK("https://example.com/"&A2,"example.com")`, excelize.FormulaOpts{Type: new(excelize.STCellFormulaTypeShared), Ref: new("B2:B3")})
 	})
-	j := bulk(t, fileOf("in.xlsx", text), BulkOptions{})
+	j := bulk(t, fileOf("in.xlsx", text), ShortenOptions{})
 	j.wantLinks(t)
 	j.wantSaid(t, "row 2: a formula", "row 3: a formula")
 }
@@ -78,7 +78,7 @@ func TestAWorkbooksNumbersReachTheTemplateWholeAndComeBackUntouched(t *testing.T
 		return errors.Join(setNumber(f, "A3", 42, "00000"), setNumber(f, "A4", 8613800138000, "General"), setNumber(f, "A5", 10042, "#,##0"),
 			setNumber(f, "B2", 47514.75, "yyyy-mm-dd hh:mm"), setNumber(f, "B3", lastSerial, "dd/mm/yy"))
 	})
-	j := bulk(t, fileOf("in.xlsx", text), BulkOptions{Template: "example.com/{id}"})
+	j := bulk(t, fileOf("in.xlsx", text), ShortenOptions{Template: "example.com/{id}"})
 	j.wantLinks(t, "example.com/0044 2030-01-31 18:00:00", "example.com/00042", "example.com/8613800138000", "example.com/10042")
 
 	out, err := excelize.OpenReader(strings.NewReader(j.out.String()))

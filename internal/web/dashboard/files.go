@@ -49,7 +49,7 @@ func (d *Dashboard) takeFile(rq *request) (string, error) {
 	if err != nil || part.FileName() == "" {
 		return "", noFile
 	}
-	var options bulk.BulkOptions
+	var options bulk.ShortenOptions
 	kind := jobs.Import
 	if part.FormName() != string(jobs.Import) {
 		kind, options.Zone = jobs.Bulk, rq.Zone.String()

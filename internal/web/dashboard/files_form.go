@@ -36,8 +36,8 @@ func (rq *request) hasJobOptions() bool {
 	return false
 }
 
-func (rq *request) jobOptions() bulk.BulkOptions {
-	o := bulk.BulkOptions{
+func (rq *request) jobOptions() bulk.ShortenOptions {
+	o := bulk.ShortenOptions{
 		Column:   rq.text("column"),
 		Template: rq.text("template"),
 		Ignore:   rq.list("ignore"),

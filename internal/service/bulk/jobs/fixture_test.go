@@ -121,7 +121,7 @@ func (f *fixture) await(id string, want State) Job {
 
 func (f *fixture) upload(content string, want State) Job {
 	f.t.Helper()
-	id, err := f.Add(admin, Bulk, "sheet.csv", strings.NewReader(content), bulk.BulkOptions{})
+	id, err := f.Add(admin, Bulk, "sheet.csv", strings.NewReader(content), bulk.ShortenOptions{})
 	must(f.t, err)
 	return f.await(id, want)
 }

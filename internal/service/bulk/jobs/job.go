@@ -43,7 +43,7 @@ type Job struct {
 	// KeptUntil is when the job is removed, unless it is checked or run again.
 	KeptUntil time.Time
 	// Options holds only Ignore, and the sheet's and dates', for an import.
-	Options bulk.BulkOptions
+	Options bulk.ShortenOptions
 
 	bulk.Findings
 	// Preview is nil for an import, and for a sheet that cannot be read.
@@ -72,7 +72,7 @@ type Result struct {
 func (j Job) Busy() bool { return j.State == Reading || j.State == Running }
 
 // HasOptions reports whether these are the options that the job was last given.
-func (j Job) HasOptions(o bulk.BulkOptions) bool { return reflect.DeepEqual(o, j.Options) }
+func (j Job) HasOptions(o bulk.ShortenOptions) bool { return reflect.DeepEqual(o, j.Options) }
 
 // cutShort ends a busy job. why words what became of a run.
 func (j *Job) cutShort(why fault.NoteKind2[int, int]) {

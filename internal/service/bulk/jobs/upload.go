@@ -25,7 +25,7 @@ const (
 
 // Add takes a file, starts to check it, and returns the job's id.
 func (m *Manager) Add(
-	actor accounts.Actor, kind Kind, name string, content io.Reader, options bulk.BulkOptions,
+	actor accounts.Actor, kind Kind, name string, content io.Reader, options bulk.ShortenOptions,
 ) (string, error) {
 	if err := mayRun(actor, kind); err != nil {
 		return "", err

@@ -15,18 +15,18 @@ import (
 const storeEvery = time.Second
 
 // Check has a job's file read with some options, to show what a run would do.
-func (m *Manager) Check(actor accounts.Actor, id string, options bulk.BulkOptions) error {
+func (m *Manager) Check(actor accounts.Actor, id string, options bulk.ShortenOptions) error {
 	return m.begin(actor, id, options, false)
 }
 
 // Run makes a job's links with these options. If they are not those that were
 // last checked, it checks them first. It then goes on only if the file is read as
 // before, and no more rows are bad.
-func (m *Manager) Run(actor accounts.Actor, id string, options bulk.BulkOptions) error {
+func (m *Manager) Run(actor accounts.Actor, id string, options bulk.ShortenOptions) error {
 	return m.begin(actor, id, options, true)
 }
 
-func (m *Manager) begin(actor accounts.Actor, id string, options bulk.BulkOptions, run bool) error {
+func (m *Manager) begin(actor accounts.Actor, id string, options bulk.ShortenOptions, run bool) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	j, err := m.findLocked(actor, id)
