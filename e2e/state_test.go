@@ -68,7 +68,7 @@ func TestTheTagsAndChannelsThatExistAreOffered(t *testing.T) {
 
 	b.open("/-/")
 	b.click("summary")
-	b.fill("tags", "a, PR")
+	b.do(chromedp.SendKeys(chromedp.CSS("[name=tags]"), "a, PR"))
 	eventually(t, func() error {
 		const offers = `[...document.querySelector("[name=tags]").list?.options ?? []].map((o) => o.value).join("|")`
 		if got := b.eval(offers); got != "a, Promo" {

@@ -268,7 +268,7 @@ func (p *Plan) outcome(row batchRow, b *batch, summary *Summary, watcher Watcher
 	if failure != nil {
 		summary.Failed++
 		why := withLostLinks(fault.Explain(failure), holds, cells)
-		cells[channels] = why.Error()
+		cells[channels] = watcher.word(why)
 		watcher.remark(Remark{Row: row.number, Err: why})
 	}
 	return cells

@@ -95,6 +95,18 @@ type Watcher struct {
 	// Waiting is told why nothing is moving, at each wait. Unlike the others, it
 	// may be called from several goroutines at once.
 	Waiting func(fault.Note)
+	// Word puts the errors in a result's error column. If nil, they are in English.
+	Word Wording
+}
+
+// Wording puts an error in the words of whoever will read it.
+type Wording func(*fault.Error) string
+
+func (w Watcher) word(why *fault.Error) string {
+	if w.Word == nil {
+		return why.Error()
+	}
+	return w.Word(why)
 }
 
 func (w Watcher) waiting(n fault.Note) {

@@ -56,7 +56,7 @@ func TestAnErrorIsWordedWithItsValuesAndItsFieldsLabel(t *testing.T) {
 		{long, i18n.English, "The Title is longer than 2 characters; shorten it."},
 		{long, i18n.Simplified, "“标题”超过 2 个字符，请缩短。"},
 		{comma, i18n.English, `The alias cannot have the character "，" there`},
-		{rate, i18n.Traditional, "「fast」不是速率"},
+		{rate, i18n.Traditional, "「fast」不是頻率"},
 	} {
 		if got := c.language.Explain(fault.Explain(c.err)); !strings.HasPrefix(got, c.want) {
 			t.Errorf("got %q, want %q", got, c.want)

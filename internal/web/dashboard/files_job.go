@@ -107,9 +107,9 @@ func (d *Dashboard) changeJob(rq *request) error {
 	case rq.text("do") == "stop":
 		err = d.Jobs.Stop(rq.actor(), id)
 	case rq.text("do") == "run" && !rq.hasJobOptions():
-		err = d.Jobs.Run(rq.actor(), id, job.Options)
+		err = d.Jobs.Run(rq.actor(), id, job.Options, rq.Explain)
 	case rq.text("do") == "run":
-		err = d.Jobs.Run(rq.actor(), id, rq.jobOptions())
+		err = d.Jobs.Run(rq.actor(), id, rq.jobOptions(), rq.Explain)
 	case rq.PostForm.Has("insert"):
 		// Without scripts, a column goes at the template's end.
 		options := rq.jobOptions()

@@ -134,7 +134,7 @@ func (f *fixture) check(job Job, want State) Job {
 
 func (f *fixture) run(job Job, want State) Job {
 	f.t.Helper()
-	must(f.t, f.Run(admin, job.ID, job.Options))
+	must(f.t, f.Run(admin, job.ID, job.Options, nil))
 	return f.await(job.ID, want)
 }
 

@@ -76,7 +76,8 @@ func (w *work) check(ctx context.Context, job Job, file sheet.File) error {
 		return err
 	}
 	defer plan.Close()
-	review, err := plan.Review(ctx, bulk.Watcher{Remark: w.remark})
+	review, err := plan.Review(ctx, bulk.Watcher{Word: w.word,
+		Remark: w.remark})
 	w.found(plan.Findings, review)
 	return err
 }
@@ -87,7 +88,8 @@ func (w *work) checkImport(ctx context.Context, job Job, file sheet.File) error 
 		return err
 	}
 	defer source.Close()
-	review, err := source.Review(ctx, bulk.Watcher{Remark: w.remark})
+	review, err := source.Review(ctx, bulk.Watcher{Word: w.word,
+		Remark: w.remark})
 	w.found(source.Findings, review)
 	return err
 }
@@ -123,7 +125,7 @@ func (w *work) run(ctx context.Context, job Job, file sheet.File) error {
 }
 
 func (w *work) watcher() bulk.Watcher {
-	return bulk.Watcher{Progress: w.progress, Waiting: w.waiting, Remark: w.remark}
+	return bulk.Watcher{Progress: w.progress, Waiting: w.waiting, Remark: w.remark, Word: w.word}
 }
 
 // shorten replaces an earlier result only once the new one is whole.

@@ -16,17 +16,17 @@ const storeEvery = time.Second
 
 // Check has a job's file read with some options, to show what a run would do.
 func (m *Manager) Check(actor accounts.Actor, id string, options bulk.ShortenOptions) error {
-	return m.begin(actor, id, options, false)
+	return m.begin(actor, id, options, false, nil)
 }
 
 // Run makes a job's links with these options. If they are not those that were
 // last checked, it checks them first. It then goes on only if the file is read as
-// before, and no more rows are bad.
-func (m *Manager) Run(actor accounts.Actor, id string, options bulk.ShortenOptions) error {
-	return m.begin(actor, id, options, true)
+// before, and no more rows are bad. word puts the errors in the result.
+func (m *Manager) Run(actor accounts.Actor, id string, options bulk.ShortenOptions, word bulk.Wording) error {
+	return m.begin(actor, id, options, true, word)
 }
 
-func (m *Manager) begin(actor accounts.Actor, id string, options bulk.ShortenOptions, run bool) error {
+func (m *Manager) begin(actor accounts.Actor, id string, options bulk.ShortenOptions, run bool, word bulk.Wording) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	j, err := m.findLocked(actor, id)
@@ -39,7 +39,7 @@ func (m *Manager) begin(actor accounts.Actor, id string, options bulk.ShortenOpt
 	if j.Busy() || m.closed {
 		return errJobBusy.New()
 	}
-	w := &work{m: m, j: j, before: j.Job, backend: backend{m, actor}, wantsRun: run}
+	w := &work{m: m, j: j, before: j.Job, backend: backend{m, actor}, wantsRun: run, word: word}
 	if options.Uses != nil && options.Options != j.Options.Options {
 		// Another sheet, separator or encoding has other columns.
 		options.Uses = nil
@@ -73,6 +73,7 @@ type work struct {
 	before   Job
 	backend  backend
 	wantsRun bool
+	word     bulk.Wording
 }
 
 func (w *work) job() (job Job) {
