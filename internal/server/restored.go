@@ -109,13 +109,20 @@ func markFile(path string) error {
 
 // checkAgainst refuses an empty store in place of a used one, and tells the store
 // if it has been restored. It comes before the store's secret is made.
-func (p storePast) checkAgainst(ctx context.Context, records store.Records) error {
+func (p storePast) checkAgainst(ctx context.Context, records store.Store) error {
 	used, err := codes.HasSecret(ctx, records)
 	if err != nil {
 		return err
 	}
 	if !used && p.expected {
-		return p.errEmpty()
+		some, err := records.List(ctx, store.Query{Limit: 1})
+		if err != nil {
+			return err
+		}
+		// One that has links has only lost its secret, and is refused for that next.
+		if len(some) == 0 {
+			return p.errEmpty()
+		}
 	}
 	path, isFile := SQLitePath(p.address)
 	marker := realPath(path) + restoredSuffix
