@@ -152,7 +152,7 @@ func TestARefusalStandsBesideItsFieldAndKeepsWhatWasTyped(t *testing.T) {
 
 	b.open("/-/link?code=taken")
 	b.click("#edit summary")
-	wantText(t, "the destination's hint", b.text("#about-longURL"), "--mutable-links")
+	wantText(t, "the destination's hint", b.text("#about-longURL"), "cannot be changed")
 	b.fill("title", "Edited")
 	b.enter(http.StatusOK)
 	if got := s.get("taken").Title; got != "Edited" {
