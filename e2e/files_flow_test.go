@@ -87,7 +87,9 @@ func TestAChineseMarketerIsGuidedFromPhoneNumbersToLinks(t *testing.T) {
 	b.await("#result", "下载")
 	s.wantDestinations(example("?p=13800138000&from=sms"), example("?p=13900139000&from=sms"))
 	result := b.download("#result", "客户-short.csv")
-	wantText(t, "the error column", result, "是空的，而模板需要它")
+	decoded, err := simplifiedchinese.GBK.NewDecoder().String(result)
+	must(t, err)
+	wantText(t, "the error column", decoded, "手机号 是空的，而模板需要它")
 	for _, l := range s.list("") {
 		wantText(t, "the result", result, l.ShortURL)
 		wantText(t, "the sheet's names", "张三 李四", l.Title)

@@ -90,6 +90,8 @@ type Table interface {
 	// Extend writes the file with new cells. more is called for rows in order, and
 	// returns a cell for each of the additions, or none to leave the row alone.
 	Extend(w io.Writer, additions Additions, more func(row int) ([]string, error)) error
+	// CanHold reports whether Extend can write every character of text.
+	CanHold(text string) bool
 	// Describe says how the file is being read.
 	Describe() fault.Note
 	// Loose reports whether cells are split at a separator, so that a row can

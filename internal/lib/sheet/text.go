@@ -189,6 +189,11 @@ func (t *textTable) asWritten(row *Row, separator byte) []string {
 	return written
 }
 
+func (t *textTable) CanHold(text string) bool {
+	_, err := t.charset.NewEncoder().String(text)
+	return err == nil
+}
+
 func (t *textTable) Describe() fault.Note {
 	if t.separator == 0 {
 		return formatList.New(t.charset.name)

@@ -183,6 +183,8 @@ func (w *workbook) row(number int, shown, held *excelize.Rows) (*Row, error) {
 	return row, errors.Join(errShown, errHeld)
 }
 
+func (w *workbook) CanHold(string) bool { return true }
+
 func (w *workbook) Describe() fault.Note { return formatSheet.New(w.name) }
 
 func (*workbook) Loose() bool { return false }

@@ -129,7 +129,7 @@ func (p *Plan) process(ctx context.Context, send sender, keep func(row int, cell
 		rowsDone += len(b.rows)
 		watcher.progress(rowsDone)
 	}
-	inTurn := Watcher{Remark: func(r Remark) {
+	inTurn := Watcher{Word: watcher.Word, Remark: func(r Remark) {
 		watching.Lock()
 		defer watching.Unlock()
 		watcher.remark(r)
@@ -268,10 +268,19 @@ func (p *Plan) outcome(row batchRow, b *batch, summary *Summary, watcher Watcher
 	if failure != nil {
 		summary.Failed++
 		why := withLostLinks(fault.Explain(failure), holds, cells)
-		cells[channels] = watcher.word(why)
+		cells[channels] = p.errorCell(why, watcher.Word)
 		watcher.remark(Remark{Row: row.number, Err: why})
 	}
 	return cells
+}
+
+// errorCell words an error for the result. It stays in English where the file's
+// encoding lacks the reader's characters.
+func (p *Plan) errorCell(why *fault.Error, word Wording) string {
+	if word != nil && p.table.CanHold(word(why)) {
+		return word(why)
+	}
+	return why.Error()
 }
 
 // withLostLinks has a row's error name the links that are gone from its cells.

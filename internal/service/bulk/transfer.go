@@ -102,13 +102,6 @@ type Watcher struct {
 // Wording puts an error in the words of whoever will read it.
 type Wording func(*fault.Error) string
 
-func (w Watcher) word(why *fault.Error) string {
-	if w.Word == nil {
-		return why.Error()
-	}
-	return w.Word(why)
-}
-
 func (w Watcher) waiting(n fault.Note) {
 	if w.Waiting != nil {
 		w.Waiting(n)
