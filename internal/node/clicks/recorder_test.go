@@ -187,9 +187,14 @@ func TestClicksWaitOnDiskThroughAMinuteWithoutTheStore(t *testing.T) {
 				r := startRig(t, t.TempDir(), 1<<30, newLedger())
 				r.ledger.set(f)
 				r.visit(2000, 60)
-				r.mu.Lock()
-				held := cap(r.buffer.data) + cap(r.pending.data)
-				r.mu.Unlock()
+				// The two buffers change places at each tick, and the lock guards only this one.
+				held := 0
+				for range 2 {
+					r.mu.Lock()
+					held += cap(r.buffer.data)
+					r.mu.Unlock()
+					pass(tick)
+				}
 				if int64(held) > r.Backlog()/10 {
 					t.Errorf("%d bytes are in memory, and %d on disk", held, r.Backlog())
 				}

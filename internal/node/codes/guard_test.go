@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -17,17 +18,20 @@ type service struct {
 	store     store.Store
 	options   Options
 	exclusive bool
-	now       time.Time
-	given     []string
+	// elapsed is read by leases too, which have goroutines of their own.
+	elapsed atomic.Int64
+	given   []string
 }
 
 func newService(t *testing.T, options Options, exclusive bool) *service {
 	options.PoolSize = 0
 	options.SegmentSize = min(options.SegmentSize, 9) // too few for a lease in the background
-	return &service{t: t, store: openStore(t), options: options, exclusive: exclusive, now: time.Unix(1_800_000_000, 0)}
+	return &service{t: t, store: openStore(t), options: options, exclusive: exclusive}
 }
 
-func (s *service) pass(d time.Duration) { s.now = s.now.Add(d) }
+func (s *service) pass(d time.Duration) { s.elapsed.Add(int64(d)) }
+
+func (s *service) now() time.Time { return time.Unix(1_800_000_000, s.elapsed.Load()) }
 
 // backUp returns a function that puts the store's records back as they are now.
 func (s *service) backUp() (restore func()) {
@@ -58,7 +62,7 @@ func (s *service) start(folder *Memory) guarded {
 		Options: s.options, Records: s.store, Exclusive: s.exclusive, Memory: *folder,
 		Remember:  func(m Memory) error { *folder = m; return nil },
 		LastWrite: func(context.Context) (time.Time, error) { return time.Time{}, nil },
-		Log:       slog.New(slog.DiscardHandler), Now: func() time.Time { return s.now },
+		Log:       slog.New(slog.DiscardHandler), Now: s.now,
 	})
 	must(s.t, err)
 	generator, err := New(s.options, Parts{Records: s.store, Leaser: guard, Now: guard.Clock()})
