@@ -214,15 +214,17 @@ func (p *Plan) batches(dispatch func(*batch) error) error {
 		// A request's texts are parts of its row's, and so keep all of that in memory.
 		b.bytes += max(size*len(requests), row.Memory()/2)
 		if (len(b.rows)+1)*each > link.MaxBatch || b.bytes > batchBytes/2 {
-			if err := dispatch(b); err != nil {
-				return err
-			}
-			b = &batch{
+			// Once it is dispatched, b belongs to other goroutines.
+			next := &batch{
 				done:         make(chan struct{}),
 				requests:     make([]link.Request, 0, len(b.requests)),
 				holds:        make([]held, 0, len(b.holds)),
 				requestHolds: make([]held, 0, len(b.requests)),
 			}
+			if err := dispatch(b); err != nil {
+				return err
+			}
+			b = next
 		}
 	}
 	return dispatch(b)
