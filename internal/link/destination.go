@@ -116,6 +116,13 @@ func CleanURL(input string, allowed Schemes) (string, error) {
 	return text, nil
 }
 
+// QueryOf returns the raw query of a URL that CleanURL returned, or "".
+func QueryOf(clean string) string {
+	address, _, _ := strings.Cut(clean, "#")
+	_, query, _ := strings.Cut(address, "?")
+	return query
+}
+
 // WithQuery appends a visitor's raw query to the destination's own, before the
 // fragment. Bytes that could end the query or the Location header are encoded.
 func WithQuery(destination, rawQuery string) string {

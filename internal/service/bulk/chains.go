@@ -103,9 +103,7 @@ func (c *chains) resolve(r *link.Record) (notes []fault.Note) {
 		next := namesakes[max(0, slices.IndexFunc(namesakes, func(l chainLink) bool { return l.code == ref.Code }))]
 		resolved.LongURL = next.longURL
 		if next.forwardQuery {
-			shortURL, _, _ = strings.Cut(shortURL, "#")
-			_, query, _ := strings.Cut(shortURL, "?")
-			resolved.LongURL = link.WithQuery(next.longURL, query)
+			resolved.LongURL = link.WithQuery(next.longURL, link.QueryOf(shortURL))
 		}
 		resolved.ForwardQuery = resolved.ForwardQuery && next.forwardQuery
 		resolved.ExpiresAt = earliest(resolved.ExpiresAt, next.expiresAt)

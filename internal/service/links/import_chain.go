@@ -3,7 +3,6 @@ package links
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"duan/internal/lib/fault"
 	"duan/internal/link"
@@ -37,9 +36,7 @@ func (s *Service) skipOwnLink(ctx context.Context, a *arrival, r *link.Record) e
 	}
 	r.LongURL = next.LongURL
 	if next.ForwardQuery {
-		address, _, _ := strings.Cut(clean, "#")
-		_, query, _ := strings.Cut(address, "?")
-		r.LongURL = link.WithQuery(next.LongURL, query)
+		r.LongURL = link.WithQuery(next.LongURL, link.QueryOf(clean))
 	}
 	r.ForwardQuery = r.ForwardQuery && next.ForwardQuery
 	a.note(noteLedToOwnLink.New(clean))
