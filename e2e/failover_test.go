@@ -18,17 +18,7 @@ func startBalanced(t *testing.T, lab *cluster.Lab, stores ...string) *fleet {
 	var err error
 	f.balancer, err = lab.NewBalancer(deploy.HAProxy, "")
 	clustertest.Check(t, err)
-	for i, store := range stores {
-		f.nodes[i], err = lab.Node(t.Context(), binary, nodeFlags(store, "--segment-size", "10", "--pool-size", "0")...)
-		must(t, err)
-		t.Cleanup(func() {
-			if t.Failed() {
-				t.Logf("the end of node %d's log:\n%s", i+1, f.nodes[i].Log())
-			}
-		})
-	}
-	must(t, f.balancer.Serve(t.Context(), f.nodes[0], f.nodes[1]))
-	f.ledger = startLedger(t, portAt(t, f.balancer.Address))
+	f.serve(t, lab, stores)
 	return f
 }
 

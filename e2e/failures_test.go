@@ -33,10 +33,17 @@ func startFleet(t *testing.T, store string) *fleet {
 	clustertest.Check(t, err)
 	f.relay, err = lab.Relay(store)
 	must(t, err)
-	for i, store := range []string{store, f.relay.URL} {
-		// Short leases put the counter, too, in the way of every failure.
-		f.nodes[i], err = lab.Node(t.Context(), binary, nodeFlags(store,
-			"--redis", f.valkey.URL(), "--counter", "redis", "--segment-size", "10", "--pool-size", "0", "--stop-delay", "2s")...)
+	f.serve(t, lab, []string{store, f.relay.URL}, "--redis", f.valkey.URL(), "--counter", "redis", "--stop-delay", "2s")
+	return f
+}
+
+// serve starts a node on each store, then the balancer, and then the ledger's load.
+func (f *fleet) serve(t *testing.T, lab *cluster.Lab, stores []string, flags ...string) {
+	// Short leases put the counter, too, in the way of every failure.
+	flags = append(flags, "--segment-size", "10", "--pool-size", "0")
+	for i, store := range stores {
+		var err error
+		f.nodes[i], err = lab.Node(t.Context(), binary, nodeFlags(store, flags...)...)
 		must(t, err)
 		t.Cleanup(func() {
 			if t.Failed() {
@@ -46,7 +53,6 @@ func startFleet(t *testing.T, store string) *fleet {
 	}
 	must(t, f.balancer.Serve(t.Context(), f.nodes[0], f.nodes[1]))
 	f.ledger = startLedger(t, portAt(t, f.balancer.Address))
-	return f
 }
 
 func (f *fleet) startNode(node *cluster.Process) {
