@@ -15,10 +15,16 @@ type settingFlags struct {
 	ExpiresAt    string   `aliases:"expires" placeholder:"WHEN" help:"When the link stops: a length such as 7d or 12h, a date (at its end), or a time."`
 	MaxVisits    int64    `placeholder:"N" help:"How many people get through."`
 	VisitRate    string   `placeholder:"RATE" help:"The most visits, such as 100/s."`
+	ExternalID   string   `name:"external-id" placeholder:"ID" help:"Your own id, such as a customer's number."`
+	Metadata     []string `sep:"none" placeholder:"NAME=TEXT" help:"A text of your own. Repeat it for several."`
 }
 
 func (f *settingFlags) settings() (link.Settings, error) {
 	expiresAt, err := link.ParseExpiry(f.ExpiresAt, time.Now())
+	if err != nil {
+		return link.Settings{}, err
+	}
+	metadata, err := link.ParseMetadata(f.Metadata)
 	return link.Settings{
 		Title:        f.Title,
 		Tags:         f.Tags,
@@ -27,6 +33,8 @@ func (f *settingFlags) settings() (link.Settings, error) {
 		ExpiresAt:    expiresAt,
 		MaxVisits:    f.MaxVisits,
 		VisitRate:    f.VisitRate,
+		ExternalID:   f.ExternalID,
+		Metadata:     metadata,
 	}, err
 }
 
@@ -39,6 +47,8 @@ type changeFlags struct {
 	ExpiresAt    *string   `aliases:"expires" placeholder:"WHEN" help:"A length such as 7d, a date, a time, or never."`
 	MaxVisits    *int64    `placeholder:"N" help:"How many people get through; 0 for no limit."`
 	VisitRate    *string   `placeholder:"RATE" help:"The most visits, such as 100/s; or none."`
+	ExternalID   *string   `name:"external-id" placeholder:"ID" help:"Your own id; empty to remove it."`
+	Metadata     []string  `sep:"none" placeholder:"NAME=TEXT" help:"New metadata, in place of the old. Repeat it for several; empty to remove all."`
 }
 
 func (f *changeFlags) edit() (link.Edit, error) {
@@ -49,6 +59,14 @@ func (f *changeFlags) edit() (link.Edit, error) {
 		ForwardQuery: f.ForwardQuery,
 		MaxVisits:    given(f.MaxVisits),
 		VisitRate:    given(f.VisitRate),
+		ExternalID:   given(f.ExternalID),
+	}
+	if f.Metadata != nil {
+		metadata, err := link.ParseMetadata(f.Metadata)
+		if err != nil {
+			return link.Edit{}, err
+		}
+		edit.Metadata = link.Some(metadata)
 	}
 	if f.ExpiresAt == nil {
 		return edit, nil

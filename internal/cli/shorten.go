@@ -23,6 +23,7 @@ type shortenCommand struct {
 	Alias          string       `placeholder:"CODE" help:"A code of your own choosing."`
 	Domain         string       `placeholder:"HOST" help:"A short domain other than the default."`
 	Channel        string       `help:"Where the link is sent, such as sms."`
+	Campaign       string       `placeholder:"NAME" help:"The campaign that the link belongs to, for good."`
 	Settings       settingFlags `embed:""`
 	Password       string       `help:"What visitors must type first."`
 	Secret         bool         `help:"Use a random code of 16 characters, which cannot be guessed."`
@@ -36,6 +37,7 @@ func (c *shortenCommand) request() (r link.Request, err error) {
 		Alias:          c.Alias,
 		Domain:         c.Domain,
 		Channel:        c.Channel,
+		Campaign:       c.Campaign,
 		Password:       c.Password,
 		Secret:         c.Secret,
 		IdempotencyKey: c.IdempotencyKey,

@@ -31,6 +31,17 @@ var (
 	errTextNotUTF8    = fault.Define1[string]("text-not-utf8", fault.InvalidField, "{field} is not valid UTF-8")
 	errTextHasControl = fault.Define1[string]("text-has-control", fault.InvalidField,
 		"{field} holds a control character, such as a line break or tab; remove it")
+	errExternalIDTooLong = fault.Define1[int]("external-id-too-long", fault.InvalidField,
+		"externalID is longer than {max} bytes; shorten it")
+	errMetadataTooLarge = fault.Define1[int]("metadata-too-large", fault.InvalidField,
+		"metadata may have {max} bytes of names and texts; shorten it")
+	errBadMetadataName = fault.Define1[string]("bad-metadata-name", fault.InvalidField,
+		"{name:40q} cannot be a name in metadata: use one line of text, with no = and no space at its ends")
+	errBadMetadataEntry = fault.Define1[string]("bad-metadata-entry", fault.InvalidField,
+		"{entry:40q} is not an entry of metadata: write it like city=Paris")
+	errMetadataNameRepeated = fault.Define1[string]("metadata-name-repeated", fault.InvalidField,
+		"metadata has the name {name:40q} twice; remove one")
+	errBadClicked  = fault.Define("bad-clicked", fault.InvalidField, "clicked must be true or false")
 	errTooManyTags = fault.Define1[int]("too-many-tags", fault.InvalidField, "a link can have at most {max} tags")
 	errAliasEmpty  = fault.Define("alias-empty", fault.InvalidAlias,
 		"the alias is empty: give at least one character")

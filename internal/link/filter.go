@@ -7,15 +7,39 @@ import (
 
 // Filter narrows a list of links. Empty fields match every link.
 type Filter struct {
-	Search  string `query:"q" maxLength:"500" doc:"Words to find in the code, destination, title, tags or channel, in any case."`
-	Tag     string `query:"tag" doc:"Repeat it for links that have all of several tags."`
-	Channel string `query:"channel"`
-	LongURL string `query:"longURL" doc:"A whole destination."`
-	Status  Status `query:"status" enum:"active,disabled,banned,expired,used-up,deleted"`
+	Search     string  `query:"q" maxLength:"500" doc:"Words to find in the code, destination, title, tags, channel, campaign or external id, in any case."`
+	Tag        string  `query:"tag" doc:"Repeat it for links that have all of several tags."`
+	Channel    string  `query:"channel"`
+	LongURL    string  `query:"longURL" doc:"A whole destination."`
+	Status     Status  `query:"status" enum:"active,disabled,banned,expired,used-up,deleted"`
+	Campaign   string  `query:"campaign"`
+	ExternalID string  `query:"externalID"`
+	Clicked    Clicked `query:"clicked" enum:"true,false" doc:"Whether a person has clicked the link, here or before it was imported."`
+	Owner      string  `query:"owner" doc:"A user's name. Members can name only themselves."`
 
 	// also holds the further values of filters that were sent more than once.
 	also []Filter
 }
+
+// Clicked is the filter on whether people have clicked a link. Empty is either.
+type Clicked string
+
+// The values of Clicked.
+const (
+	WasClicked Clicked = "true"
+	NotClicked Clicked = "false"
+)
+
+// Check refuses any other value.
+func (c Clicked) Check() error {
+	if c != "" && c != WasClicked && c != NotClicked {
+		return errBadClicked.New().In("clicked")
+	}
+	return nil
+}
+
+// Matches reports whether a link with so many clicks passes.
+func (c Clicked) Matches(clicks int64) bool { return c == "" || (c == WasClicked) == (clicks > 0) }
 
 // MaxRepeats is how often one filter may be sent.
 const MaxRepeats = MaxTags
@@ -26,11 +50,15 @@ func ReadFilter(query url.Values) (Filter, error) {
 	for {
 		n := len(parts)
 		part := Filter{
-			Search:  nthValue(query["q"], n),
-			Tag:     nthValue(query["tag"], n),
-			Channel: nthValue(query["channel"], n),
-			LongURL: nthValue(query["longURL"], n),
-			Status:  Status(nthValue(query["status"], n)),
+			Search:     nthValue(query["q"], n),
+			Tag:        nthValue(query["tag"], n),
+			Channel:    nthValue(query["channel"], n),
+			LongURL:    nthValue(query["longURL"], n),
+			Status:     Status(nthValue(query["status"], n)),
+			Campaign:   nthValue(query["campaign"], n),
+			ExternalID: nthValue(query["externalID"], n),
+			Clicked:    Clicked(nthValue(query["clicked"], n)),
+			Owner:      nthValue(query["owner"], n),
 		}
 		if part.IsZero() {
 			break
@@ -71,9 +99,16 @@ func (f Filter) Parts() []Filter {
 }
 
 // IsZero reports whether f matches every link.
-func (f Filter) IsZero() bool { return f.OnlyChannel() && f.Channel == "" }
+func (f Filter) IsZero() bool {
+	return f.OnlyGroups() && f.Channel == "" && f.Campaign == "" && f.Owner == ""
+}
+
+// OnlyGroups reports whether f names at most an owner, a campaign and a channel.
+// A link never changes those, so the store keeps sums of clicks for them.
+func (f Filter) OnlyGroups() bool {
+	return f.Search == "" && f.Tag == "" && f.LongURL == "" && f.Status == "" &&
+		f.ExternalID == "" && f.Clicked == "" && len(f.also) == 0
+}
 
 // OnlyChannel reports whether f names nothing, or nothing but one channel.
-func (f Filter) OnlyChannel() bool {
-	return f.Search == "" && f.Tag == "" && f.LongURL == "" && f.Status == "" && len(f.also) == 0
-}
+func (f Filter) OnlyChannel() bool { return f.OnlyGroups() && f.Campaign == "" && f.Owner == "" }

@@ -25,6 +25,11 @@ type Options struct {
 	Deleted        bool  `json:"deleted,omitempty"`
 	ImportedClicks int64 `json:"imported,omitempty"`
 
+	// Campaign is fixed when the link is made.
+	Campaign   string   `json:"campaign,omitempty"`
+	ExternalID string   `json:"id,omitempty"`
+	Metadata   Metadata `json:"metadata,omitempty"`
+
 	// Needs is the least Format that may serve the link. A release sets it on a
 	// link that has a restriction which earlier releases would skip.
 	Needs int `json:"needs,omitempty"`

@@ -14,6 +14,7 @@ type Record struct {
 	LongURL  string `json:"longURL"`
 	Settings
 	Channel      string    `json:"channel,omitempty"`
+	Campaign     string    `json:"campaign,omitempty"`
 	Clicks       int64     `json:"clicks,omitempty" doc:"All clicks by people, counted or imported. An import shows them as importedClicks."`
 	CreatedAt    time.Time `json:"createdAt,omitzero" required:"false"`
 	Owner        string    `json:"owner,omitempty" doc:"An import adds this user, as a member, if there is none. By default, whoever imports."`

@@ -9,10 +9,11 @@ const MaxBatch = 1000
 
 // Request is a new link as someone asks for it.
 type Request struct {
-	LongURL string `json:"longURL" doc:"The destination, up to 32 KiB." example:"https://example.com/a/long/path"`
-	Alias   string `json:"alias,omitempty" doc:"A code of your own choosing."`
-	Domain  string `json:"domain,omitempty" doc:"A short domain other than the default."`
-	Channel string `json:"channel,omitempty" maxLength:"64" doc:"Where the link is sent, such as sms. A destination has one link for each channel."`
+	LongURL  string `json:"longURL" doc:"The destination, up to 32 KiB." example:"https://example.com/a/long/path"`
+	Alias    string `json:"alias,omitempty" doc:"A code of your own choosing."`
+	Domain   string `json:"domain,omitempty" doc:"A short domain other than the default."`
+	Channel  string `json:"channel,omitempty" maxLength:"64" doc:"Where the link is sent, such as sms. A destination has one link for each channel."`
+	Campaign string `json:"campaign,omitempty" maxLength:"64" doc:"The campaign that the link belongs to, for good. A new campaign gets new links."`
 	Settings
 	Password       string `json:"password,omitempty" maxLength:"256" doc:"What visitors must type first."`
 	Secret         bool   `json:"secret,omitempty" doc:"Use a random code of 16 characters, which cannot be guessed."`
@@ -28,6 +29,7 @@ type View struct {
 	LongURL  string `json:"longURL" doc:"Empty once the link is deleted."`
 	Domain   string `json:"domain,omitempty" doc:"Left out for the default domain."`
 	Channel  string `json:"channel,omitempty"`
+	Campaign string `json:"campaign,omitempty"`
 	Settings
 	// These three hide their namesakes in Settings, since a view has them even
 	// when they are not set.

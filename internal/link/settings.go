@@ -17,6 +17,8 @@ type Settings struct {
 	ExpiresAt    time.Time `json:"expiresAt,omitzero" required:"false" doc:"When the link stops."`
 	MaxVisits    int64     `json:"maxVisits,omitempty" doc:"How many people get through."`
 	VisitRate    string    `json:"visitRate,omitempty" doc:"The most visits in a second, minute or hour, such as 100/s."`
+	ExternalID   string    `json:"externalID,omitempty" doc:"Your own id, such as a customer's number. Up to 255 bytes, and not unique."`
+	Metadata     Metadata  `json:"metadata,omitempty" doc:"Names and texts of your own, up to 2 KiB in all."`
 }
 
 // Edit is a change to a link. Fields that are left out stay as they are.
@@ -33,6 +35,8 @@ type Edit struct {
 	ExpiresAt    Optional[time.Time] `json:"expiresAt,omitzero" required:"false"`
 	MaxVisits    Optional[int64]     `json:"maxVisits,omitzero" required:"false" doc:"Visits that were let through under an earlier limit count towards this one."`
 	VisitRate    Optional[string]    `json:"visitRate,omitzero" required:"false"`
+	ExternalID   Optional[string]    `json:"externalID,omitzero" required:"false"`
+	Metadata     Optional[Metadata]  `json:"metadata,omitzero" required:"false" doc:"Replaces all of it."`
 }
 
 // Settings returns the settings as the link's owner sees them.
@@ -45,6 +49,8 @@ func (o *Options) Settings() Settings {
 		ExpiresAt:    o.ExpiresAt,
 		MaxVisits:    o.MaxVisits,
 		VisitRate:    o.VisitRate.String(),
+		ExternalID:   o.ExternalID,
+		Metadata:     o.Metadata,
 	}
 }
 
@@ -59,6 +65,8 @@ func (l *Link) Set(s Settings, usualRedirect int) error {
 		ExpiresAt:    Some(s.ExpiresAt),
 		MaxVisits:    Some(s.MaxVisits),
 		VisitRate:    Some(s.VisitRate),
+		ExternalID:   Some(s.ExternalID),
+		Metadata:     Some(s.Metadata),
 	}
 	if err := l.Apply(&edit); err != nil {
 		return err
@@ -109,6 +117,16 @@ func (l *Link) Apply(edit *Edit) (err error) {
 	if edit.VisitRate.Set {
 		if l.VisitRate, err = ParseRate(edit.VisitRate.Value); err != nil {
 			return errBadVisitRate.New(fault.Explain(err)).In("visitRate")
+		}
+	}
+	if edit.ExternalID.Set {
+		if l.ExternalID, err = CleanExternalID(edit.ExternalID.Value); err != nil {
+			return err
+		}
+	}
+	if edit.Metadata.Set {
+		if l.Metadata, err = edit.Metadata.Value.clean(); err != nil {
+			return err
 		}
 	}
 	return l.checkTogether()

@@ -72,12 +72,15 @@ type Position struct {
 	ID        ID
 }
 
-// Query selects links by one index. At most one of Owner, Channel, Tag and
-// Destination is set; with none, every link is selected.
+// Query selects links by one index. At most one of Owner, Channel, Tag, Campaign,
+// ExternalID and Destination is set; with none, every link is selected. The last
+// three are indexed by a hash, so the caller checks the links that it gets.
 type Query struct {
 	Owner       link.Owner
 	Channel     string
 	Tag         string
+	Campaign    string
+	ExternalID  string
 	Destination int64
 	// After, if its ID is set, skips the links up to and including it.
 	After Position
@@ -92,6 +95,7 @@ const PageBytes = 2 << 20
 // Size returns about how many bytes of text the row holds.
 func (r *Row) Size() int {
 	size := len(r.ID) + len(r.Code) + len(r.LongURL) + len(r.Title) + len(r.Channel) + len(r.Newer)
+	size += len(r.Campaign) + len(r.ExternalID) + r.Metadata.Size()
 	for _, tag := range r.Tags {
 		size += len(tag)
 	}

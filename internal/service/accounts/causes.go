@@ -32,6 +32,8 @@ var (
 		"this needs a key: send the header `Authorization: Bearer KEY`")
 	errWrongScope = fault.Define2[Scope, Scope]("wrong-scope", fault.Forbidden,
 		"this needs a key with the scope {needed:q}, and this one has {scope:q}")
+	errNotYourLinks = fault.Define("not-your-links", fault.Forbidden,
+		"only an admin can see another user's links; leave owner out")
 	errAdminNeeded = fault.Define("admin-needed", fault.Forbidden, "only an admin may do this")
 	errUnknownKey  = fault.Define("unknown-key", fault.Unauthorized, "this key is not known, or has been revoked")
 )

@@ -1,12 +1,14 @@
 package links
 
 import (
+	"context"
 	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
 	"duan/internal/link"
+	"duan/internal/service/accounts"
 )
 
 // condition is one part of a filter, in the form in which links are compared.
@@ -14,9 +16,18 @@ type condition struct {
 	link.Filter
 	// words are those of Search, as searchable returns them.
 	words []string
+	// owner is the id of Owner, or 0 for any.
+	owner link.Owner
 }
 
-func (s *Service) newCondition(part link.Filter) (_ condition, err error) {
+func (s *Service) newCondition(ctx context.Context, actor accounts.Actor, part link.Filter) (_ condition, err error) {
+	owner, err := s.accounts.Visible(ctx, actor, part.Owner)
+	if err != nil {
+		return condition{}, err
+	}
+	if err := part.Clicked.Check(); err != nil {
+		return condition{}, err
+	}
 	if part.LongURL != "" {
 		if part.LongURL, err = link.CleanURL(part.LongURL, s.rules.Schemes); err != nil {
 			return condition{}, err
@@ -28,19 +39,29 @@ func (s *Service) newCondition(part link.Filter) (_ condition, err error) {
 	if part.Channel, err = link.CleanText("channel", part.Channel, link.MaxLabel); err != nil {
 		return condition{}, err
 	}
+	if part.Campaign, err = link.CleanText("campaign", part.Campaign, link.MaxLabel); err != nil {
+		return condition{}, err
+	}
+	if part.ExternalID, err = link.CleanExternalID(part.ExternalID); err != nil {
+		return condition{}, err
+	}
 	if clean, err := link.CleanURL(part.Search, s.rules.Schemes); err == nil {
 		if ref, own := s.site.Parse(clean); own {
 			part.Search = ref.Code
 		}
 	}
-	return condition{Filter: part, words: strings.Fields(searchable(part.Search))}, nil
+	return condition{Filter: part, owner: owner, words: strings.Fields(searchable(part.Search))}, nil
 }
 
 func searchable(text string) string { return strings.ToLower(norm.NFC.String(text)) }
 
+// meets tests all of a condition but Clicked, which needs the link's total.
 func (s *Service) meets(l *link.Link, c *condition) bool {
 	switch {
 	case c.LongURL != "" && l.LongURL != c.LongURL,
+		c.owner != 0 && l.Owner != c.owner,
+		c.Campaign != "" && l.Campaign != c.Campaign,
+		c.ExternalID != "" && l.ExternalID != c.ExternalID,
 		c.Channel != "" && l.Channel != c.Channel,
 		c.Tag != "" && !slices.Contains(l.Tags, c.Tag),
 		c.Status != "" && s.status(l) != c.Status:
@@ -55,6 +76,7 @@ func (s *Service) meets(l *link.Link, c *condition) bool {
 // searchText holds the destination both as it is stored and as people write it.
 func searchText(l *link.Link) string {
 	text := l.Code + " " + l.LongURL + " " + l.Title + " " + l.Channel + " " + strings.Join(l.Tags, " ")
+	text += " " + l.Campaign + " " + l.ExternalID
 	if decoded := link.Decoded(l.LongURL); decoded != l.LongURL {
 		text += " " + decoded
 	}

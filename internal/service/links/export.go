@@ -49,6 +49,7 @@ func exported(row *store.Row, v *link.View) link.Record {
 		LongURL:     v.LongURL,
 		Settings:    row.Settings(),
 		Channel:     v.Channel,
+		Campaign:    v.Campaign,
 		Clicks:      v.Clicks + v.ImportedClicks,
 		CreatedAt:   v.CreatedAt,
 		Owner:       v.Owner,

@@ -156,6 +156,9 @@ func (s *Service) readRecord(a *arrival, r *link.Record) (err error) {
 	} else if r.Clicks < 0 || r.UsedVisits < 0 || r.Clicks > 1<<53 {
 		return errClicksOutOfRange.New()
 	}
+	if l.Campaign, err = link.CleanText("campaign", r.Campaign, link.MaxLabel); err != nil {
+		return err
+	}
 	if l.ImportedClicks, l.Used, l.Deleted = r.Clicks, r.UsedVisits, r.Deleted; l.Deleted {
 		return nil
 	}

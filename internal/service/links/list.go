@@ -24,7 +24,8 @@ const (
 type scan struct {
 	service    *Service
 	conditions []condition
-	owner      link.Owner
+	// needsTotals is set if a condition asks whether links were clicked.
+	needsTotals bool
 	// withDeleted includes deleted links among the results.
 	withDeleted bool
 	query       store.Query
@@ -35,28 +36,33 @@ type scan struct {
 	finished bool
 }
 
-func (s *Service) newScan(actor accounts.Actor, filter link.Filter) (*scan, error) {
+func (s *Service) newScan(ctx context.Context, actor accounts.Actor, filter link.Filter) (*scan, error) {
 	if err := actor.May(accounts.Read); err != nil {
 		return nil, err
 	}
-	sc := &scan{service: s, owner: actor.Owners(), fitting: scanStep + 1}
+	sc := &scan{service: s, fitting: scanStep + 1}
 	for _, part := range filter.Parts() {
-		c, err := s.newCondition(part)
+		c, err := s.newCondition(ctx, actor, part)
 		if err != nil {
 			return nil, err
 		}
 		sc.conditions = append(sc.conditions, c)
 		sc.withDeleted = sc.withDeleted || c.Status == link.StatusDeleted
+		sc.needsTotals = sc.needsTotals || c.Clicked != ""
 	}
 	switch first := sc.conditions[0]; {
+	case first.ExternalID != "":
+		sc.query.ExternalID = first.ExternalID
 	case first.LongURL != "" && s.indexed:
 		sc.query.Destination = s.digester.destination(first.LongURL)
+	case first.Campaign != "":
+		sc.query.Campaign = first.Campaign
 	case first.Tag != "":
 		sc.query.Tag = first.Tag
 	case first.Channel != "":
 		sc.query.Channel = first.Channel
 	default:
-		sc.query.Owner = sc.owner
+		sc.query.Owner = first.owner
 	}
 	return sc, nil
 }
@@ -75,9 +81,13 @@ func (sc *scan) next(ctx context.Context, step, want int) ([]*store.Row, error) 
 		sc.fitting = len(rows)
 	}
 	sc.scanned += len(rows)
+	matching, err := sc.test(ctx, rows)
+	if err != nil {
+		return nil, err
+	}
 	matches := rows[:0]
-	for _, row := range rows {
-		if sc.matches(&row.Link) {
+	for i, row := range rows {
+		if matching[i] {
 			if len(matches) == want {
 				return matches, nil
 			}
@@ -89,10 +99,28 @@ func (sc *scan) next(ctx context.Context, step, want int) ([]*store.Row, error) 
 	return matches, nil
 }
 
-func (sc *scan) matches(l *link.Link) bool {
-	if sc.owner != 0 && l.Owner != sc.owner {
-		return false
+// test reports for each row whether it meets all conditions.
+func (sc *scan) test(ctx context.Context, rows []*store.Row) ([]bool, error) {
+	matching := make([]bool, len(rows))
+	for i, row := range rows {
+		matching[i] = sc.matches(&row.Link)
 	}
+	if !sc.needsTotals {
+		return matching, nil
+	}
+	totals, err := sc.service.store.Totals(ctx, store.IDs(rows))
+	if err != nil {
+		return nil, err
+	}
+	for i, row := range rows {
+		for _, c := range sc.conditions {
+			matching[i] = matching[i] && c.Clicked.Matches(totals[i].Clicks+row.ImportedClicks)
+		}
+	}
+	return matching, nil
+}
+
+func (sc *scan) matches(l *link.Link) bool {
 	if l.Deleted && !sc.withDeleted {
 		return false
 	}
@@ -107,7 +135,7 @@ func (sc *scan) matches(l *link.Link) bool {
 // Walk passes all the actor's links that match to visit, some at a time and
 // newest first. Deleted links are among them if the filter names no status.
 func (s *Service) Walk(ctx context.Context, actor accounts.Actor, filter link.Filter, visit func([]*store.Row) error) error {
-	sc, err := s.newScan(actor, filter)
+	sc, err := s.newScan(ctx, actor, filter)
 	if err != nil {
 		return err
 	}
@@ -126,7 +154,7 @@ func (s *Service) Walk(ctx context.Context, actor accounts.Actor, filter link.Fi
 // List returns a page of the actor's links, newest first. Deleted links appear
 // only if the filter asks for that status.
 func (s *Service) List(ctx context.Context, actor accounts.Actor, filter link.Filter, cursor string, limit int) (link.Page, error) {
-	sc, err := s.newScan(actor, filter)
+	sc, err := s.newScan(ctx, actor, filter)
 	if err != nil {
 		return link.Page{}, err
 	}

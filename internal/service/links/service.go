@@ -186,6 +186,7 @@ func (s *Service) view(l *link.Link, total tally.Total) link.View {
 		LongURL:        l.LongURL,
 		Domain:         l.Domain,
 		Channel:        l.Channel,
+		Campaign:       l.Campaign,
 		UsedVisits:     l.Used,
 		HasPassword:    l.PasswordHash != "",
 		Owner:          s.accounts.Name(l.Owner),

@@ -58,7 +58,7 @@ func (s *Service) newJob(ctx context.Context, actor accounts.Actor, r *link.Requ
 	return j, nil
 }
 
-// describe checks the destination, domain and channel, and copies them into l.
+// describe checks the destination, domain, channel and campaign, and copies them into l.
 func (s *Service) describe(l *link.Link, r *link.Request) (err error) {
 	if l.LongURL, err = s.destination(r.LongURL); err != nil {
 		return err
@@ -69,7 +69,8 @@ func (s *Service) describe(l *link.Link, r *link.Request) (err error) {
 	if l.Channel, err = link.CleanText("channel", r.Channel, link.MaxLabel); err != nil {
 		return err
 	}
-	return nil
+	l.Campaign, err = link.CleanText("campaign", r.Campaign, link.MaxLabel)
+	return err
 }
 
 func (s *Service) destination(input string) (string, error) {

@@ -36,7 +36,7 @@ func documentOf(r *store.Row) (*linkDocument, error) {
 	encoded, err := r.EncodeOptions()
 	return &linkDocument{
 		ID: textOf(r.ID), Code: r.Code, URL: r.LongURL, Owner: int64(r.Owner), Created: r.CreatedAt.UnixMicro(),
-		Channel: r.Channel, Tags: r.Tags, Destination: r.Digest.Destination, Request: r.Digest.Request, Fold: r.Fold,
+		Channel: r.Channel, Tags: termsOf(r), Destination: r.Digest.Destination, Request: r.Digest.Request, Fold: r.Fold,
 		Used: r.Used, Version: r.Version, Options: encoded, Pending: r.Fold != "" || r.Token != "", Token: textOf(r.Token),
 	}, err
 }
@@ -143,8 +143,8 @@ func (s *Store) List(ctx context.Context, q store.Query) ([]*store.Row, error) {
 		filter = doc(is("owner", int64(q.Owner)))
 	case q.Channel != "":
 		filter = doc(is("channel", q.Channel))
-	case q.Tag != "":
-		filter = doc(is("tags", q.Tag))
+	case q.Term() != "":
+		filter = doc(is("tags", q.Term()))
 	case q.Destination != 0:
 		filter = doc(is("destination", q.Destination))
 	}

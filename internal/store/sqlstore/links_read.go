@@ -145,8 +145,8 @@ func (s *Store) List(ctx context.Context, q store.Query) ([]*store.Row, error) {
 		return s.page(ctx, q, selectLinks+" WHERE l.channel = ?", args{raw(q.Channel)})
 	case q.Destination != 0:
 		return s.page(ctx, q, selectLinks+" WHERE l.destination = ?", args{q.Destination})
-	case q.Tag != "":
-		return s.page(ctx, q, "SELECT "+linkColumns+" FROM duan_tags t JOIN duan_links l ON l.id = t.id WHERE t.tag = ?", args{raw(q.Tag)})
+	case q.Term() != "":
+		return s.page(ctx, q, "SELECT "+linkColumns+" FROM duan_tags t JOIN duan_links l ON l.id = t.id WHERE t.tag = ?", args{raw(q.Term())})
 	}
 	return s.page(ctx, q, selectLinks+" WHERE 1 = 1", nil)
 }
@@ -154,7 +154,7 @@ func (s *Store) List(ctx context.Context, q store.Query) ([]*store.Row, error) {
 // page orders and limits a query that selects q's links.
 func (s *Store) page(ctx context.Context, q store.Query, query string, a args) (page []*store.Row, err error) {
 	created, id := "l.created", "l.id"
-	if q.Tag != "" {
+	if q.Term() != "" {
 		created, id = "t.created", "t.id"
 	}
 	if q.Destination != 0 {

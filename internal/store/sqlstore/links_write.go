@@ -26,12 +26,20 @@ func (s *Store) insert(ctx context.Context, tx querier, rows []*store.Row) ([]bo
 		return nil, err
 	}
 	var tags []tagged
+	var inCampaigns []*store.Row
 	for i, r := range rows {
-		if stored[i] {
-			tags = appendTags(tags, r)
+		if !stored[i] {
+			continue
+		}
+		tags = appendTags(tags, r)
+		if r.Campaign != "" {
+			inCampaigns = append(inCampaigns, r)
 		}
 	}
-	return stored, s.insertTags(ctx, tx, tags)
+	if err := s.insertTags(ctx, tx, tags); err != nil {
+		return nil, err
+	}
+	return stored, s.addToCampaigns(ctx, tx, inCampaigns)
 }
 
 func (s *Store) insertLinks(ctx context.Context, tx querier, rows []*store.Row) ([]bool, error) {
@@ -111,7 +119,7 @@ type tagged struct {
 }
 
 func appendTags(tags []tagged, r *store.Row) []tagged {
-	for _, tag := range r.Tags {
+	for _, tag := range r.Terms() {
 		tags = append(tags, tagged{tag, r.Position()})
 	}
 	return tags
@@ -148,7 +156,7 @@ func (s *Store) update(ctx context.Context, tx querier, row *store.Row) (*store.
 	}
 	err = swap(ctx, tx, "UPDATE duan_links SET url = ?, options = ?, destination = ?, request = ?, version = version + 1 WHERE id = ? AND version = ?",
 		row.LongURL, bytesOrNull(options), numberOrNull(row.Digest.Destination), numberOrNull(row.Digest.Request), raw(row.ID), row.Version)
-	if err != nil || slices.Equal(old.Tags, row.Tags) {
+	if err != nil || slices.Equal(old.Terms(), row.Terms()) {
 		return old, err
 	}
 	for _, t := range appendTags(nil, old) {
@@ -157,7 +165,7 @@ func (s *Store) update(ctx context.Context, tx querier, row *store.Row) (*store.
 		}
 	}
 	retagged := *old
-	retagged.Tags = row.Tags
+	retagged.Options = row.Options
 	return old, s.insertTags(ctx, tx, appendTags(nil, &retagged))
 }
 

@@ -111,6 +111,7 @@ func config() huma.Config {
 	schemas.RegisterTypeAlias(reflect.TypeFor[link.Optional[[]string]](), reflect.TypeFor[[]string]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[link.Optional[int64]](), reflect.TypeFor[*int64]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[link.Optional[time.Time]](), reflect.TypeFor[*time.Time]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[link.Optional[link.Metadata]](), reflect.TypeFor[link.Metadata]())
 	return huma.Config{
 		OpenAPI: &huma.OpenAPI{
 			OpenAPI:  "3.1.0",

@@ -25,7 +25,9 @@ func (r *Repeated) filter() (link.Filter, error) { return link.ReadFilter(r.quer
 
 // GroupQuery is the filters that statistics take.
 type GroupQuery struct {
-	Tag     string `query:"tag" doc:"Repeat it for links that have all of several tags."`
-	Channel string `query:"channel"`
-	LongURL string `query:"longURL" doc:"A whole destination."`
+	Tag      string `query:"tag" doc:"Repeat it for links that have all of several tags."`
+	Channel  string `query:"channel"`
+	LongURL  string `query:"longURL" doc:"A whole destination."`
+	Campaign string `query:"campaign"`
+	Owner    string `query:"owner" doc:"A user's name. Members can name only themselves."`
 }
