@@ -42,8 +42,10 @@ func (n *node) retireIfOutdated(ctx context.Context) error {
 	if !errors.Is(err, store.ErrTooNew) {
 		return err
 	}
-	n.log.Error("this node answers 503 from now on", "error", err)
-	n.outdated.Store(true)
+	// While the store is open, a visit would put its link back in the cache.
+	closing := n.store.Close()
 	forgetting := n.cache.Refresh(ctx, nil)
-	return errors.Join(forgetting, n.store.Close())
+	n.outdated.Store(true)
+	n.log.Error("this node answers 503 from now on", "error", err)
+	return errors.Join(closing, forgetting)
 }
