@@ -27,6 +27,9 @@ func QuarterOf(t time.Time) Quarter { return Quarter(t.Unix() / quarterSeconds) 
 // Time returns when q starts.
 func (q Quarter) Time() time.Time { return time.Unix(int64(q)*quarterSeconds, 0).UTC() }
 
+// Second returns when q starts, in seconds since 1970.
+func (q Quarter) Second() int64 { return int64(q) * quarterSeconds }
+
 // Day returns the first quarter of q's UTC day.
 func (q Quarter) Day() Quarter { return q - q%QuartersPerDay }
 
@@ -58,6 +61,16 @@ type Count struct {
 	Owner   link.Owner
 	Channel string
 	tally.Tally
+}
+
+// Dated returns c with a first and last click. Format 1 kept none, so its clicks
+// take the start of their quarter.
+func (c Count) Dated() Count {
+	if c.Clicks > 0 && c.First == 0 {
+		c.First = c.Quarter.Second()
+		c.Last = c.First
+	}
+	return c
 }
 
 // How many values of each dimension one count keeps. Visitors choose their
@@ -114,7 +127,7 @@ type TopQuery struct {
 	Limit   int
 }
 
-// Ranked is a link's visits within a span.
+// Ranked is a link's visits within a span, without its first and last click.
 type Ranked struct {
 	ID ID
 	tally.Total
@@ -128,7 +141,8 @@ type Counts interface {
 	// Totals returns, for each link in turn, all its visits.
 	Totals(ctx context.Context, ids []ID) ([]tally.Total, error)
 	// ReadCounts passes the subjects' counts within span to visit, in no order.
-	// A subject's quarter can come in several parts. visit must not use the store.
+	// A subject's quarter can come in several parts, each of them Dated. visit must
+	// not use the store.
 	ReadCounts(ctx context.Context, subjects []Subject, span Span, visit func(Count)) error
 	// Top returns links that people clicked, most clicks first and then by id.
 	Top(ctx context.Context, q TopQuery) ([]Ranked, error)

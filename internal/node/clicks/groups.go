@@ -47,8 +47,7 @@ func (g *groupSums) take(sum *linkSum) tally.Tally {
 		total = &groupSum{clicks: make(map[valueID]int64)}
 		g.groups[sum.group] = total
 	}
-	total.Clicks += sum.Clicks
-	total.Bots += sum.Bots
+	total.Add(sum.Total)
 
 	// Rank and clicks are packed into one number, which sorts fastest.
 	g.scratch = g.scratch[:0]

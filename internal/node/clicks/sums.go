@@ -90,7 +90,7 @@ func (s *sums) add(c *click) {
 		sum.Bots++
 		return
 	}
-	sum.Clicks++
+	sum.Add(tally.Total{Clicks: 1, First: c.second, Last: c.second})
 	source, known := s.ids[tally.Source][string(c.source)]
 	if !known || !increment(sum.sources, source) {
 		if len(sum.sources) >= maxSources {

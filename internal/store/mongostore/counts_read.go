@@ -27,14 +27,26 @@ func (s *Store) ReadCounts(ctx context.Context, subjects []store.Subject, span s
 	})
 }
 
-// sums returns the totals of the links whose counts match, after any further stages.
+// byLink is the stage that adds up each subject's visits, and any further fields.
+func byLink(further ...bson.E) bson.E {
+	fields := doc(is("_id", "$subject"), is("clicks", doc(is("$sum", "$clicks"))), is("bots", doc(is("$sum", "$bots"))))
+	return is("$group", append(fields, further...))
+}
+
+// dated is a count's first or last click, as in store.Count.Dated. It is null for bots.
+func dated(field string) bson.D {
+	startOfQuarter := doc(is("$multiply", bson.A{"$quarter", store.Quarter(1).Second()}))
+	hasClicks := doc(is("$gt", bson.A{"$clicks", 0}))
+	return doc(is("$cond", bson.A{hasClicks, doc(is("$ifNull", bson.A{field, startOfQuarter})), nil}))
+}
+
+// sums passes the counts that match through stages, of which the first is byLink.
 func (s *Store) sums(ctx context.Context, match bson.D, stages ...bson.E) (sums []store.Ranked, err error) {
-	group := is("$group", doc(is("_id", "$subject"), is("clicks", doc(is("$sum", "$clicks"))), is("bots", doc(is("$sum", "$bots")))))
-	pipeline := mapped(append([]bson.E{is("$match", match), group}, stages...), func(stage bson.E) bson.D { return doc(stage) })
+	pipeline := mapped(append([]bson.E{is("$match", match)}, stages...), func(stage bson.E) bson.D { return doc(stage) })
 	cursor, err := s.snapshot.Aggregate(ctx, pipeline, options.Aggregate().SetBatchSize(5000))
 	err = each(ctx, cursor, err, func(d *countDocument) error {
 		id, _ := store.Subject(d.ID.raw()).Link()
-		sums = append(sums, store.Ranked{ID: id, Total: tally.Total{Clicks: d.Clicks, Bots: d.Bots}})
+		sums = append(sums, store.Ranked{ID: id, Total: d.total()})
 		return nil
 	})
 	return sums, err
@@ -42,7 +54,10 @@ func (s *Store) sums(ctx context.Context, match bson.D, stages ...bson.E) (sums 
 
 // Totals implements store.Counts.
 func (s *Store) Totals(ctx context.Context, ids []store.ID) ([]tally.Total, error) {
-	sums, err := s.sums(ctx, doc(in("subject", mapped(ids, func(id store.ID) text { return textOf(store.LinkSubject(id)) }))))
+	subjects := mapped(ids, func(id store.ID) text { return textOf(store.LinkSubject(id)) })
+	first := is("first", doc(is("$min", dated("$first"))))
+	last := is("last", doc(is("$max", dated("$last"))))
+	sums, err := s.sums(ctx, doc(in("subject", subjects)), byLink(first, last))
 	found := make(map[store.ID]tally.Total, len(sums))
 	for _, sum := range sums {
 		found[sum.ID] = sum.Total
@@ -60,7 +75,7 @@ func (s *Store) Top(ctx context.Context, q store.TopQuery) ([]store.Ranked, erro
 	if q.Channel != "" {
 		match = append(match, is("channel", q.Channel))
 	}
-	return s.sums(ctx, match,
+	return s.sums(ctx, match, byLink(),
 		is("$match", doc(is("clicks", doc(is("$gt", 0))))), is("$sort", doc(is("clicks", -1), is("_id", 1))), is("$limit", q.Limit))
 }
 

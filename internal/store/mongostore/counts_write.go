@@ -27,6 +27,8 @@ type countDocument struct {
 	Channel string `bson:"channel,omitempty"`
 	Clicks  int64  `bson:"clicks"`
 	Bots    int64  `bson:"bots"`
+	First   int64  `bson:"first,omitempty,minsize"`
+	Last    int64  `bson:"last,omitempty,minsize"`
 	Shares  []byte `bson:"shares,omitempty"`
 }
 
@@ -37,9 +39,13 @@ func countID(c store.Count, sender string) text {
 
 func (d *countDocument) count() (c store.Count, err error) {
 	c = store.Count{Subject: store.Subject(d.Subject.raw()), Quarter: store.Quarter(d.Quarter), Owner: link.Owner(d.Owner), Channel: d.Channel}
-	c.Clicks, c.Bots = d.Clicks, d.Bots
+	c.Total = d.total()
 	c.Shares, err = tally.Decode(d.Shares)
-	return c, err
+	return c.Dated(), err
+}
+
+func (d *countDocument) total() tally.Total {
+	return tally.Total{Clicks: d.Clicks, Bots: d.Bots, First: d.First, Last: d.Last}
 }
 
 // this names the document together with its shard key.
@@ -79,7 +85,7 @@ func (s *Store) addCounts(ctx context.Context, sender string, counts []store.Cou
 		if sums[id] == nil {
 			sums[id], ids = &store.Count{Subject: c.Subject, Quarter: c.Quarter, Owner: c.Owner, Channel: c.Channel}, append(ids, id)
 		}
-		sums[id].Add(c.Tally)
+		sums[id].Add(c.Dated().Tally)
 	}
 	parts, err := s.readParts(ctx, ids)
 	if err != nil {
@@ -98,7 +104,7 @@ func (s *Store) addCounts(ctx context.Context, sender string, counts []store.Cou
 		c := sums[id]
 		d := &countDocument{
 			ID: id, Subject: textOf(c.Subject), Quarter: int64(c.Quarter), Loose: sender != "", Owner: int64(c.Owner),
-			Channel: c.Channel, Clicks: c.Clicks, Bots: c.Bots, Shares: tally.Encode(c.Shares),
+			Channel: c.Channel, Clicks: c.Clicks, Bots: c.Bots, First: c.First, Last: c.Last, Shares: tally.Encode(c.Shares),
 		}
 		if known[id] {
 			return mongo.NewReplaceOneModel().SetFilter(d.this()).SetReplacement(d)

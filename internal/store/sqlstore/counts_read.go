@@ -9,21 +9,25 @@ import (
 	"duan/internal/store/tally"
 )
 
-const selectCounts = "SELECT subject, quarter, owner, channel, clicks, bots, shares FROM duan_counts WHERE "
+const countColumns = "subject, quarter, owner, channel, clicks, bots, first_click, click_span, shares"
+
+const selectCounts = "SELECT " + countColumns + " FROM duan_counts WHERE "
 
 func eachCount(ctx context.Context, q querier, query string, a args, visit func(store.Count)) error {
 	var subject, channel, shares sql.RawBytes
 	var quarter, owner int64
 	var total tally.Total
-	columns := args{&subject, &quarter, &owner, &channel, &total.Clicks, &total.Bots, &shares}
+	var times clickTimes
+	columns := args{&subject, &quarter, &owner, &channel, &total.Clicks, &total.Bots, &times.first, &times.span, &shares}
 	return eachRow(ctx, q, query, a, func(rows *sql.Rows) (err error) {
 		if err := rows.Scan(columns...); err != nil {
 			return err
 		}
 		c := store.Count{Subject: store.Subject(subject), Quarter: store.Quarter(quarter), Owner: link.Owner(owner), Channel: string(channel)}
 		c.Total = total
+		c.First, c.Last = times.since(c.Quarter.Second())
 		if c.Shares, err = tally.Decode(shares); err == nil {
-			visit(c)
+			visit(c.Dated())
 		}
 		return err
 	})
@@ -39,21 +43,6 @@ func readCounts(ctx context.Context, q querier, subjects []store.Subject, span s
 // ReadCounts implements store.Counts.
 func (s *Store) ReadCounts(ctx context.Context, subjects []store.Subject, span store.Span, visit func(store.Count)) error {
 	return readCounts(ctx, s.scans, subjects, span, visit)
-}
-
-// Totals implements store.Counts.
-func (s *Store) Totals(ctx context.Context, ids []store.ID) ([]tally.Total, error) {
-	found := make(map[store.ID]tally.Total)
-	err := withKeys(ids, raw, func(list string, a args) error {
-		return eachRow(ctx, s.lookups, "SELECT id, clicks, bots FROM duan_totals WHERE id IN "+list, a, func(rows *sql.Rows) error {
-			var id sql.RawBytes
-			var total tally.Total
-			err := rows.Scan(&id, &total.Clicks, &total.Bots)
-			found[store.ID(id)] = total
-			return err
-		})
-	})
-	return store.InOrder(ids, found), err
 }
 
 // Top implements store.Counts.

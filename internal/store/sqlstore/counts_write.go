@@ -3,6 +3,7 @@ package sqlstore
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"duan/internal/store"
 	"duan/internal/store/tally"
@@ -59,7 +60,7 @@ func (s *Store) addCounts(ctx context.Context, tx querier, counts []store.Count)
 			sums = append(sums, store.Count{Subject: c.Subject, Quarter: c.Quarter, Owner: c.Owner, Channel: c.Channel})
 			subjects[c.Quarter] = append(subjects[c.Quarter], c.Subject)
 		}
-		sums[i].Add(c.Tally)
+		sums[i].Add(c.Dated().Tally)
 	}
 	for _, c := range counts {
 		add(c)
@@ -69,37 +70,24 @@ func (s *Store) addCounts(ctx context.Context, tx querier, counts []store.Count)
 			return err
 		}
 	}
-	tail := s.onClash("subject, quarter") +
-		"clicks = " + s.incoming("clicks") + ", bots = " + s.incoming("bots") + ", shares = " + s.incoming("shares")
-	_, err := insertRows(ctx, tx, "INSERT INTO duan_counts (subject, quarter, day, loose, owner, channel, clicks, bots, shares)", tail, sums,
-		func(a args, c store.Count) args {
-			loose := int64(min(1, c.Quarter-c.Quarter.Day()))
-			return append(a, raw(c.Subject), int64(c.Quarter), int64(c.Quarter.Day()), loose, int64(c.Owner),
-				rawOrNull(c.Channel), c.Clicks, c.Bots, bytesOrNull(tally.Encode(c.Shares)))
-		})
+	head := "INSERT INTO duan_counts (day, loose, " + countColumns + ")"
+	tail := s.overwrite("subject, quarter", "clicks", "bots", "first_click", "click_span", "shares")
+	_, err := insertRows(ctx, tx, head, tail, sums, func(a args, c store.Count) args {
+		loose := int64(min(1, c.Quarter-c.Quarter.Day()))
+		times := clickTimesOf(c.Total, c.Quarter.Second())
+		return append(a, int64(c.Quarter.Day()), loose, raw(c.Subject), int64(c.Quarter), int64(c.Owner),
+			rawOrNull(c.Channel), c.Clicks, c.Bots, times.first, times.span, bytesOrNull(tally.Encode(c.Shares)))
+	})
 	return err
 }
 
-func (s *Store) addTotals(ctx context.Context, tx querier, counts []store.Count) error {
-	var sums []store.Ranked
-	place := make(map[store.ID]int, len(counts))
-	for _, c := range counts {
-		id, isLink := c.Subject.Link()
-		if !isLink {
-			continue
-		}
-		i, known := place[id]
-		if !known {
-			i, place[id], sums = len(sums), len(sums), append(sums, store.Ranked{ID: id})
-		}
-		sums[i].Clicks += c.Clicks
-		sums[i].Bots += c.Bots
+// overwrite ends an insert that replaces some columns of a row with the same key.
+func (s *Store) overwrite(key string, columns ...string) string {
+	assignments := make([]string, len(columns))
+	for i, column := range columns {
+		assignments[i] = column + " = " + s.incoming(column)
 	}
-	tail := s.onClash("id") + "clicks = duan_totals.clicks + " + s.incoming("clicks") + ", bots = duan_totals.bots + " + s.incoming("bots")
-	_, err := insertRows(ctx, tx, "INSERT INTO duan_totals (id, clicks, bots)", tail, sums, func(a args, r store.Ranked) args {
-		return append(a, raw(r.ID), r.Clicks, r.Bots)
-	})
-	return err
+	return s.onClash(key) + strings.Join(assignments, ", ")
 }
 
 // MergeDays implements store.Counts.

@@ -24,6 +24,10 @@ var inFormatOne = strings.NewReplacer(
 	"duan_counts", "counts",
 	"duan_totals", "totals",
 	"duan_records", "records",
+	"duan_secrets", "records",
+	"first_click", "NULL",
+	"click_span", "NULL",
+	"visitors", "NULL",
 )
 
 var errReadOnly = errors.New("the store is open for reading alone")

@@ -92,7 +92,7 @@ func (b backlog) checkSums(ctx context.Context, s store.Counts) error {
 		sum.Clicks, sum.Bots = sum.Clicks+c.Clicks, sum.Bots+c.Bots
 	}
 	want := slices.Repeat([]tally.Total{{Clicks: wholeDay, Bots: wholeDay}}, len(b.ids))
-	if !slices.Equal(totals, want) || !slices.Equal(summed, want) {
+	if !slices.Equal(undated(totals), want) || !slices.Equal(summed, want) {
 		return fmt.Errorf("want %v for each link; Totals gave %v and ReadCounts %v", want[0], totals, summed)
 	}
 	return nil

@@ -54,6 +54,7 @@ func readCounts(ctx context.Context, s store.Counts, subjects []store.Subject, s
 	err := s.ReadCounts(ctx, subjects, span, func(c store.Count) { parts = append(parts, c) })
 	slices.SortFunc(parts, byPlace)
 	for _, part := range parts {
+		part.First, part.Last = 0, 0 // timeChecks has these
 		if len(part.Shares) == 0 {
 			part.Shares = nil
 		}
@@ -80,11 +81,18 @@ func (t fixture) wantCounts(subjects []store.Subject, span store.Span, want ...s
 	}
 }
 
+func undated(totals []tally.Total) []tally.Total {
+	for i := range totals {
+		totals[i].First, totals[i].Last = 0, 0
+	}
+	return totals
+}
+
 func (t fixture) wantTotals(ids []store.ID, want ...tally.Total) {
 	t.Helper()
 	got, err := t.store.Totals(t.Context(), ids)
 	t.must(err)
-	if !slices.Equal(got, want) {
+	if !slices.Equal(undated(got), want) {
 		t.Fatalf("Totals = %v, want %v", got, want)
 	}
 }

@@ -3,6 +3,7 @@
 package storetest
 
 import (
+	"slices"
 	"sync"
 	"testing"
 
@@ -24,7 +25,7 @@ func Run(t *testing.T, open func(t *testing.T) store.Store) {
 		{"Claims", claimChecks},
 		{"List", listChecks},
 		{"Records", recordChecks},
-		{"Counts", countChecks},
+		{"Counts", slices.Concat(countChecks, timeChecks)},
 		{"Top", topChecks},
 		{"Subjects", subjectChecks},
 		{"MergeDays", mergeChecks},

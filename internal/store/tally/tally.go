@@ -9,6 +9,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"duan/internal/lib/fault"
 )
@@ -20,6 +21,31 @@ const Other = "other"
 type Total struct {
 	Clicks int64
 	Bots   int64
+	// First and Last are when people clicked, in seconds since 1970, or 0.
+	First, Last int64
+}
+
+// Add adds other to t.
+func (t *Total) Add(other Total) {
+	t.Clicks += other.Clicks
+	t.Bots += other.Bots
+	if t.First == 0 || other.First != 0 && other.First < t.First {
+		t.First = other.First
+	}
+	t.Last = max(t.Last, other.Last)
+}
+
+// FirstAt returns the time of the first click, which is zero if there is none.
+func (t Total) FirstAt() time.Time { return timeOf(t.First) }
+
+// LastAt returns the time of the last click, which is zero if there is none.
+func (t Total) LastAt() time.Time { return timeOf(t.Last) }
+
+func timeOf(second int64) time.Time {
+	if second == 0 {
+		return time.Time{}
+	}
+	return time.Unix(second, 0).UTC()
 }
 
 // NoChannel is the name under which links without a channel are counted.
@@ -50,7 +76,8 @@ func Compare(a, b Share) int {
 // Sum returns a and b added together. It changes neither, but the result may
 // share memory with them.
 func Sum(a, b Tally) Tally {
-	sum := Tally{Total: Total{Clicks: a.Clicks + b.Clicks, Bots: a.Bots + b.Bots}}
+	sum := Tally{Total: a.Total}
+	sum.Add(b.Total)
 	x, y := a.Shares, b.Shares
 	if len(x) == 0 {
 		sum.Shares = y

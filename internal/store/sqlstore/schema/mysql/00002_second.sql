@@ -17,3 +17,17 @@ RENAME TABLE
     totals TO duan_totals,
     records TO duan_records,
     counts_lock TO duan_counts_lock;
+
+-- done if: SELECT first_click FROM duan_counts LIMIT 0
+ALTER TABLE duan_counts ADD COLUMN first_click INTEGER, ADD COLUMN click_span INTEGER, ADD COLUMN visitors BLOB;
+
+-- done if: SELECT first_click FROM duan_totals LIMIT 0
+ALTER TABLE duan_totals ADD COLUMN first_click BIGINT, ADD COLUMN click_span INTEGER;
+
+CREATE TABLE IF NOT EXISTS duan_secrets (
+    kind    VARBINARY(32) NOT NULL,
+    name    VARBINARY(512) NOT NULL,
+    version BIGINT NOT NULL,
+    body    MEDIUMBLOB,
+    PRIMARY KEY (kind, name)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC;

@@ -7,3 +7,14 @@ ALTER TABLE counts_lock RENAME TO duan_counts_lock;
 ALTER TABLE records RENAME TO duan_records;
 ALTER TABLE counts RENAME TO duan_counts;
 ALTER TABLE totals RENAME TO duan_totals;
+
+ALTER TABLE duan_counts ADD COLUMN first_click INTEGER, ADD COLUMN click_span INTEGER, ADD COLUMN visitors BYTEA;
+ALTER TABLE duan_totals ADD COLUMN click_span INTEGER, ADD COLUMN first_click BIGINT;
+
+CREATE TABLE duan_secrets (
+    kind    TEXT   NOT NULL,
+    name    BYTEA  NOT NULL,
+    version BIGINT NOT NULL,
+    body    BYTEA,
+    PRIMARY KEY (kind, name)
+);

@@ -5,3 +5,21 @@ ALTER TABLE claims RENAME TO duan_claims;
 ALTER TABLE counts RENAME TO duan_counts;
 ALTER TABLE totals RENAME TO duan_totals;
 ALTER TABLE records RENAME TO duan_records;
+
+-- first_click is in seconds, since the count's quarter or else since 1970, and
+-- click_span is the seconds from it to the last click. Format 1's rows have nulls.
+ALTER TABLE duan_counts ADD COLUMN first_click INTEGER;
+ALTER TABLE duan_counts ADD COLUMN click_span INTEGER;
+ALTER TABLE duan_counts ADD COLUMN visitors BLOB; -- tally.Visitors
+ALTER TABLE duan_totals ADD COLUMN first_click INTEGER;
+ALTER TABLE duan_totals ADD COLUMN click_span INTEGER;
+
+-- The records that must leave no trace. They fit one page, so SQLite never moves
+-- them, which would leave a copy behind.
+CREATE TABLE duan_secrets (
+    kind    TEXT    NOT NULL,
+    name    BLOB    NOT NULL,
+    version INTEGER NOT NULL,
+    body    BLOB,
+    PRIMARY KEY (kind, name)
+) WITHOUT ROWID;
