@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"duan/internal/service/stats"
 )
@@ -27,6 +28,10 @@ func printReport(console Console, r *stats.Report, interval stats.Interval) erro
 	fmt.Fprintf(console.Out, "Clicks: %d, bots: %d, %s\n", r.Clicks, r.Bots, describeCovered(r.Covered))
 	if r.Clicks == 0 {
 		return nil
+	}
+	if !r.FirstClickAt.IsZero() { // A server of format 1 does not say.
+		first, last := r.FirstClickAt.Format(time.DateTime), r.LastClickAt.Format(time.DateTime)
+		fmt.Fprintf(console.Out, "First click: %s, last click: %s\n", first, last)
 	}
 	fmt.Fprintln(console.Out)
 	printChart(console, r.Series, interval)

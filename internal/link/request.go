@@ -45,6 +45,8 @@ type View struct {
 	Clicks         int64     `json:"clicks" doc:"Visits by people."`
 	Bots           int64     `json:"bots" doc:"Visits by previews, crawlers and programs."`
 	ImportedClicks int64     `json:"importedClicks" doc:"A total brought from elsewhere, which is in no series or breakdown."`
+	FirstClickAt   time.Time `json:"firstClickAt,omitzero" doc:"When a person first clicked. Left out until one has."`
+	LastClickAt    time.Time `json:"lastClickAt,omitzero" doc:"When a person last clicked. Left out until one has."`
 }
 
 // Show sets the view's settings.

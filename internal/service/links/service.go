@@ -194,6 +194,8 @@ func (s *Service) view(l *link.Link, total tally.Total) link.View {
 		Status:         s.status(l),
 		Clicks:         total.Clicks,
 		Bots:           total.Bots,
+		FirstClickAt:   total.FirstAt(),
+		LastClickAt:    total.LastAt(),
 		ImportedClicks: l.ImportedClicks,
 	}
 	v.Show(l.Settings())

@@ -36,8 +36,7 @@ func (s *sum) add(c store.Count) {
 		c.Quarter = c.Quarter.Day()
 	}
 	s.first = min(s.first, c.Quarter)
-	s.Clicks += c.Clicks
-	s.Bots += c.Bots
+	s.Add(c.Total)
 	s.buckets[c.Quarter] += c.Clicks
 	for _, share := range c.Shares {
 		s.count(share)
@@ -89,6 +88,8 @@ func (s *sum) report() (r Report, err error) {
 		return Report{}, err
 	}
 	r.Covered, r.Clicks, r.Bots = c.covered(), s.Clicks, s.Bots
+	r.FirstClickAt = s.FirstAt().In(c.zone)
+	r.LastClickAt = s.LastAt().In(c.zone)
 	for d := range tally.Dimensions {
 		*r.shares(d) = s.largest(d, d.Listed())
 	}

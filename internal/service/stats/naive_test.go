@@ -170,6 +170,7 @@ func (h *history) checkReport(t *testing.T, q question, r stats.Report) {
 	if r.Clicks != int64(len(people)) || r.Bots != int64(len(visits)-len(people)) {
 		t.Errorf("%d clicks and %d bots, want %d and %d", r.Clicks, r.Bots, len(people), len(visits)-len(people))
 	}
+	checkTimes(t, r.FirstClickAt, r.LastClickAt, people)
 	for i, b := range r.Breakdowns() {
 		want := make(map[string]int64)
 		for _, v := range people {
@@ -258,8 +259,21 @@ func (h *history) check(t *testing.T, q question) {
 	h.checkReport(t, q, r)
 	view, err := h.Links.Get(t.Context(), q.actor, q.row.Ref)
 	must(t, err)
-	if all := h.matching(q, stats.Covered{To: h.Now().Add(day)}); view.Clicks+view.Bots != int64(len(all)) {
+	all := h.matching(q, stats.Covered{To: h.Now().Add(day)})
+	if view.Clicks+view.Bots != int64(len(all)) {
 		t.Errorf("the link has %d clicks and %d bots, of %d visits", view.Clicks, view.Bots, len(all))
+	}
+	checkTimes(t, view.FirstClickAt, view.LastClickAt, slices.DeleteFunc(all, func(v visit) bool { return v.Bot }))
+}
+
+func checkTimes(t *testing.T, first, last time.Time, people []visit) {
+	var wantFirst, wantLast time.Time
+	if len(people) > 0 {
+		byTime := func(a, b visit) int { return a.at.Compare(b.at) }
+		wantFirst, wantLast = slices.MinFunc(people, byTime).at, slices.MaxFunc(people, byTime).at
+	}
+	if !first.Equal(wantFirst) || !last.Equal(wantLast) {
+		t.Errorf("the clicks run from %v to %v, want %v to %v", first, last, wantFirst, wantLast)
 	}
 }
 

@@ -26,15 +26,17 @@ func (c *calendar) covered() Covered {
 // breakdowns add up to Clicks.
 type Report struct {
 	Covered
-	Clicks    int64   `json:"clicks" doc:"Visits by people."`
-	Bots      int64   `json:"bots" doc:"Visits by programs, which are in no series or breakdown."`
-	Series    []Point `json:"series" nullable:"false"`
-	Sources   []Share `json:"sources" nullable:"false"`
-	Countries []Share `json:"countries" nullable:"false"`
-	Devices   []Share `json:"devices" nullable:"false"`
-	Browsers  []Share `json:"browsers" nullable:"false"`
-	Systems   []Share `json:"systems" nullable:"false"`
-	Channels  []Share `json:"channels" nullable:"false"`
+	Clicks       int64     `json:"clicks" doc:"Visits by people."`
+	Bots         int64     `json:"bots" doc:"Visits by programs, which are in no series or breakdown."`
+	FirstClickAt time.Time `json:"firstClickAt,omitzero" doc:"The period's first click by a person, if it has one."`
+	LastClickAt  time.Time `json:"lastClickAt,omitzero" doc:"The period's last click by a person, if it has one."`
+	Series       []Point   `json:"series" nullable:"false"`
+	Sources      []Share   `json:"sources" nullable:"false"`
+	Countries    []Share   `json:"countries" nullable:"false"`
+	Devices      []Share   `json:"devices" nullable:"false"`
+	Browsers     []Share   `json:"browsers" nullable:"false"`
+	Systems      []Share   `json:"systems" nullable:"false"`
+	Channels     []Share   `json:"channels" nullable:"false"`
 }
 
 // Point is the clicks in the hour, day or month that starts at Time.
