@@ -103,16 +103,12 @@ func TestATemplateCorrectedBeforeOrAfterARunIsTheOneApplied(t *testing.T) {
 	file := s.shell.file("customers.csv", customerPhones)
 	b.open("/-/files")
 	b.upload("bulk", file)
-	first := b.eval("location.pathname")
 	b.eval("history.back()")
 	b.await(".drop", "Drop a file")
 	b.await("main", "Export links")
 	b.wantValue(`document.querySelector("[name=bulk]").files.length`, "0")
 	b.uploadAfterBack(file)
 	b.await(".sheet", "张三")
-	if b.eval("location.pathname") == first {
-		t.Error("the file was not uploaded again")
-	}
 
 	b.fill("template", example("tpyo/{B}"))
 	b.enter(http.StatusOK)

@@ -44,6 +44,7 @@ var permissions = []permission{
 	{"GET /tags", readers, "", nil},
 	{"GET /channels", readers, "", nil},
 	{"GET /lookup?shortURL=https://s.example/{code}", linkReaders, "", nil},
+	{"POST /lookup/clicks", readers, `{"shortURLs":["https://s.example/{code}"]}`, nil},
 	{"GET /links/{code}", linkReaders, "", nil},
 	{"PATCH /links/{code}", linkEditors, `{"disabled":true}`, nil},
 	{"DELETE /links/{code}", linkEditors, "", nil},

@@ -21,6 +21,13 @@ func (c *client) Lookup(ctx context.Context, shortURL string) (link.View, error)
 	return fetch[link.View](ctx, c, call{method: "GET", path: "/lookup", query: url.Values{"shortURL": {shortURL}}})
 }
 
+// LookupClicks implements bulk.Backend.
+func (c *client) LookupClicks(ctx context.Context, shortURLs []string) ([]link.Clicks, error) {
+	body := api.ShortURLs{ShortURLs: shortURLs}
+	answer, err := fetch[api.ClickResults](ctx, c, call{method: "POST", path: "/lookup/clicks", body: body})
+	return answer.Results, c.oneEach(len(shortURLs), len(answer.Results), err)
+}
+
 // madeLinks is the little of api.BatchResults that a sheet needs.
 type madeLinks struct {
 	Results []struct {

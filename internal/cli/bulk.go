@@ -20,13 +20,9 @@ type bulkCommand struct {
 }
 
 func (c *bulkCommand) Run(ctx context.Context, console Console) error {
-	extension := filepath.Ext(c.File)
-	if c.Output == "" {
-		c.Output = strings.TrimSuffix(c.File, extension) + "-short" + extension
-	} else if isWorkbook(c.Output) != isWorkbook(c.File) && filepath.Ext(c.Output) != "" {
-		return usagef("the output has the input's format, so name it with %q too", extension)
-	} else if c.Output == "-" && c.JSON {
-		return usagef("--json and -o - would both use standard output")
+	var err error
+	if c.Output, err = sheetOutput(c.File, c.Output, "-short", c.JSON); err != nil {
+		return err
 	}
 	file, closer, err := openInput(c.File)
 	if err != nil {
@@ -60,6 +56,21 @@ func (c *bulkCommand) Run(ctx context.Context, console Console) error {
 		return fmt.Errorf("%d of %d rows failed", summary.Failed, summary.Rows)
 	}
 	return err
+}
+
+// sheetOutput checks where a sheet is to be written. By default that is beside the
+// input, with suffix in its name.
+func sheetOutput(input, output, suffix string, printsJSON bool) (string, error) {
+	extension := filepath.Ext(input)
+	switch {
+	case output == "":
+		return strings.TrimSuffix(input, extension) + suffix + extension, nil
+	case isWorkbook(output) != isWorkbook(input) && filepath.Ext(output) != "":
+		return "", usagef("the output has the input's format, so name it with %q too", extension)
+	case output == "-" && printsJSON:
+		return "", usagef("--json and -o - would both use standard output")
+	}
+	return output, nil
 }
 
 func isWorkbook(path string) bool {

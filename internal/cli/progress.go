@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -37,6 +38,10 @@ func (c Console) newBar(description string, total int64) *progressbar.ProgressBa
 // explain says how a file has been understood.
 func (c Console) explain(findings bulk.Findings) {
 	fmt.Fprintf(c.Err, "Read %d rows from %s.\n", findings.Rows, printable(findings.Format.String()))
+	c.explainChoices(findings)
+}
+
+func (c Console) explainChoices(findings bulk.Findings) {
 	for _, column := range findings.Columns {
 		fmt.Fprintf(c.Err, "  %s: %s\n", column.Use, printable(column.String()))
 	}
@@ -48,9 +53,12 @@ func (c Console) explain(findings bulk.Findings) {
 // reminderInterval is how often a job says why it is waiting.
 const reminderInterval = 30 * time.Second
 
+// unknownRows is for a job that reads its file only once.
+const unknownRows = -1
+
 // watch shows a job's progress, its remarks on rows, and why it waits.
 func (c Console) watch(doing string, rows int) (_ bulk.Watcher, finish func()) {
-	bar := c.newBar(doing, int64(max(rows, 1)))
+	bar := c.newBar(doing, int64(cmp.Or(rows, 1)))
 	var writing sync.Mutex
 	say := func(line string) {
 		writing.Lock()

@@ -73,7 +73,7 @@ func rank(b bool) int {
 
 // findSeparator returns 0 for a file of one column. URLs hold commas and
 // semicolons of their own, so those alone do not make a table.
-func (t *textTable) findSeparator() (byte, error) {
+func (t *textTable) findSeparator(preferCells bool) (byte, error) {
 	fits := []fit{t.try('\t'), t.try(','), t.try(';'), t.try('|')}
 	var tooWide error
 	for _, f := range fits {
@@ -88,7 +88,7 @@ func (t *textTable) findSeparator() (byte, error) {
 			rank(a.separator == '\t')-rank(b.separator == '\t'), a.width-b.width)
 	})
 	switch {
-	case best.headed || !best.bare:
+	case best.headed || !best.bare || preferCells && best.even == 1:
 		return best.separator, nil
 	case best.even < 1 || !t.namedCSV():
 		return 0, nil

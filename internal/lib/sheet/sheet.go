@@ -31,6 +31,8 @@ type Options struct {
 	Encoding  string `placeholder:"NAME" help:"The file's encoding: utf-8, utf-16le, utf-16be, gbk, big5 or windows-1252."`
 	Separator string `placeholder:"CHAR" help:"What separates cells: a character, tab, or none for a plain list."`
 	Sheet     string `placeholder:"NAME" help:"Which sheet of a workbook to read."`
+	// PreferCells splits lines that could as well be one URL each, where they are all alike.
+	PreferCells bool `kong:"-"`
 }
 
 // Row is one row of a table.

@@ -11,6 +11,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 // Extend copies every part of the workbook as it is, but for the sheet's new
@@ -20,8 +21,16 @@ func (w *workbook) Extend(out io.Writer, additions Additions, more func(row int)
 	if w.width+len(headings) > maxColumns {
 		return errNoRoomForColumn.New()
 	}
-	s := &splicer{columns: additions.places(w.width), more: more}
-	editors := map[*zip.File]editor{w.part: s.edit}
+	times, err := w.timeCellsFor(additions)
+	if err != nil {
+		return err
+	}
+	s := &splicer{additions: additions.Columns, columns: additions.places(w.width), more: more, times: times}
+	editSheet := widenTimes(additions, w.width, s.edit)
+	if additions.Selective {
+		return w.writeSelection(out, s, editSheet)
+	}
+	editors := map[*zip.File]editor{w.part: editSheet, w.find(stylesPart): times.editStyles()}
 	if len(headings) > 0 {
 		s.ranges = widener{dataColumn: additions.DataColumn, lastColumn: w.width + len(headings) - 1}
 		editors[w.find(indexPart)] = s.ranges.growFilterName(w.index)
@@ -35,7 +44,7 @@ func (w *workbook) Extend(out io.Writer, additions Additions, more func(row int)
 	for _, part := range w.archive.File {
 		var err error
 		if edit := editors[part]; edit != nil {
-			err = editPart(archive, part, edit)
+			err = editPart(archive, part.Name, part, edit)
 		} else {
 			err = archive.Copy(part)
 		}
@@ -51,13 +60,13 @@ func (w *workbook) Extend(out io.Writer, additions Additions, more func(row int)
 type editor func(token xml.Token, text []byte) ([]byte, error)
 
 // editPart takes only parts that walk has read, so its memory is bounded too.
-func editPart(archive *zip.Writer, part *zip.File, edit editor) error {
+func editPart(archive *zip.Writer, name string, part *zip.File, edit editor) error {
 	in, err := part.Open()
 	if err != nil {
 		return err
 	}
 	defer in.Close()
-	zipped, err := archive.CreateHeader(&zip.FileHeader{Name: part.Name, Method: zip.Deflate, Modified: part.Modified})
+	zipped, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: part.Modified})
 	if err != nil {
 		return err
 	}
@@ -91,6 +100,8 @@ func prefixOf(name xml.Name) string {
 
 // splicer puts new cells into a sheet's XML.
 type splicer struct {
+	additions []Addition
+	times     timeCells
 	// columns says where each of a row's new cells goes.
 	columns []int
 	more    func(row int) ([]string, error)
@@ -108,6 +119,7 @@ type splicer struct {
 
 type newCell struct {
 	column int
+	kind   Kind
 	text   string
 }
 
@@ -174,14 +186,14 @@ func (s *splicer) startRow() error {
 	texts, err := s.more(s.at.row)
 	s.waiting = nil
 	for i, text := range texts {
-		s.waiting = append(s.waiting, newCell{s.columns[i], text})
+		s.waiting = append(s.waiting, newCell{s.columns[i], s.additions[i].Kind, text})
 	}
 	slices.SortFunc(s.waiting, func(a, b newCell) int { return cmp.Compare(a.column, b.column) })
 	return err
 }
 
 // cellsUpTo returns the XML of the waiting cells up to and including a column.
-// They are inline text, which is never read as a formula.
+// Text is inline, which is never read as a formula.
 func (s *splicer) cellsUpTo(column int, beside xml.Name) []byte {
 	s.scratch = s.scratch[:0]
 	for len(s.waiting) > 0 && s.waiting[0].column <= column {
@@ -192,7 +204,22 @@ func (s *splicer) cellsUpTo(column int, beside xml.Name) []byte {
 			// The next cell may name no place, and count on from this one.
 			form = `<%[1]sc r="%[2]s%[3]d"/>%[4]s`
 		}
+		if value, style := s.numberIn(cell); value != "" {
+			form = `<%[1]sc r="%[2]s%[3]d"` + style + `><%[1]sv>%[4]s</%[1]sv></%[1]sc>`
+			cell.text = value
+		}
 		s.scratch = fmt.Appendf(s.scratch, form, prefixOf(beside), ColumnName(cell.column), s.at.row, escaped(cell.text))
 	}
 	return s.scratch
+}
+
+// numberIn returns the number that a cell is to hold, if any, and the attribute for its style.
+func (s *splicer) numberIn(cell newCell) (value, style string) {
+	switch {
+	case cell.kind == Count && strings.Trim(cell.text, "0123456789") == "":
+		return cell.text, ""
+	case cell.kind == Time:
+		return s.times.number(cell.text)
+	}
+	return "", ""
 }

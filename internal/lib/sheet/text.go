@@ -3,6 +3,7 @@ package sheet
 import (
 	"bufio"
 	"cmp"
+	"errors"
 	"io"
 	"iter"
 	"regexp"
@@ -46,7 +47,7 @@ func openText(f File, o Options) (_ Table, err error) {
 	if o.Separator != "" {
 		t.separator, err = readSeparator(o.Separator)
 	} else {
-		t.separator, err = t.findSeparator()
+		t.separator, err = t.findSeparator(o.PreferCells)
 	}
 	return t, err
 }
@@ -127,6 +128,9 @@ func (t *textTable) Extend(w io.Writer, additions Additions, more func(row int) 
 		var cells []string
 		if err == nil {
 			cells, err = more(row.Number)
+		}
+		if errors.Is(err, ErrLeaveOut) {
+			continue
 		}
 		if err != nil {
 			return err

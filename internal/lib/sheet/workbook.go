@@ -123,6 +123,12 @@ func OtherSheets(t Table) []string {
 	return nil
 }
 
+// IsWorkbook reports whether a table is a sheet of a workbook.
+func IsWorkbook(t Table) bool {
+	_, ok := t.(*workbook)
+	return ok
+}
+
 // CountsFrom1904 reports whether a table's dates are days since 1904, and not 1900.
 func CountsFrom1904(t Table) bool {
 	w, ok := t.(*workbook)

@@ -67,10 +67,7 @@ func (p *Plan) Run(ctx context.Context, out io.Writer, watcher Watcher) (summary
 		return summary, err
 	}
 	additions := p.additions(summary.Failed > 0)
-	var headings []string
-	for _, column := range additions.Columns {
-		headings = append(headings, column.Heading)
-	}
+	headings := additions.Headings()
 	return summary, p.table.Extend(out, additions, func(row int) ([]string, error) {
 		if row == p.layout.header.Number {
 			return headings, nil

@@ -75,6 +75,13 @@ var (
 		"both column {first} and column {second} could hold the URLs; say which with --column")
 	errNoURLColumn = fault.Define1[string]("no-url-column", fault.InvalidField,
 		"no column holds URLs; name one with --column, or build them with --template{headings}")
+	errNoLinkColumn = fault.Define1[string]("no-link-column", fault.InvalidField,
+		"no column holds short links of {baseURL}; if they start further down, name their column with --column")
+	errTooManyLinkColumns = fault.Define1[int]("too-many-link-columns", fault.TooLarge,
+		"more than {max} columns hold short links; name some of them with --column")
+	errNotOwnLink = fault.Define1[string]("not-own-link", fault.InvalidField,
+		"{text:200q} is not one of your links here, so its clicks are unknown")
+	errBadOnly     = fault.Define("bad-only", fault.InvalidField, "--only must be clicked or unclicked")
 	errUnknownJSON = fault.Define("unknown-json", fault.InvalidField,
 		"this JSON is no export that duan knows: it should be links, alone or under \"links\" or \"data\", "+
 			"each with a destination such as \"url\"")

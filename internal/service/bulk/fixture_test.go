@@ -37,6 +37,10 @@ func (*recorder) Lookup(context.Context, string) (link.View, error) {
 	return link.View{}, fault.Received{Reason: fault.Forbidden}.Err()
 }
 
+func (*recorder) LookupClicks(_ context.Context, shortURLs []string) ([]link.Clicks, error) {
+	return make([]link.Clicks, len(shortURLs)), nil
+}
+
 func (r *recorder) Create(_ context.Context, requests []link.Request) (made []Made, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

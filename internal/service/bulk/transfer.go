@@ -1,7 +1,7 @@
-// Package bulk moves links in and out in files: it shortens a sheet's URLs,
-// imports other shorteners' exports, and writes duan's own. It works through a
-// Backend, so that the commands and the dashboard share it. It holds only a few
-// batches in memory, however long the file.
+// Package bulk moves links in and out in files: it shortens a sheet's URLs, adds
+// their clicks to it, imports other shorteners' exports, and writes duan's own. It
+// works through a Backend, so that the commands and the dashboard share it. It holds
+// only a few batches in memory, however long the file.
 package bulk
 
 import (
@@ -19,7 +19,8 @@ import (
 type Backend interface {
 	Describe(ctx context.Context) (link.Service, error)
 	Lookup(ctx context.Context, shortURL string) (link.View, error)
-	// Create and Import answer each row separately and in order.
+	// LookupClicks, Create and Import answer each row separately and in order.
+	LookupClicks(ctx context.Context, shortURLs []string) ([]link.Clicks, error)
 	Create(ctx context.Context, requests []link.Request) ([]Made, error)
 	Import(ctx context.Context, records []link.Record) ([]link.Imported, error)
 }

@@ -77,6 +77,7 @@ func (a *API) linkRoutes() {
 	batch.MaxBodyBytes = maxBatch
 	route(a, batch, a.createLinks)
 	a.shortenRoute()
+	a.lookUpClicksRoute()
 	route(a, operation("Links", "listLinks", "GET", "/links", "List links, newest first"),
 		func(ctx context.Context, actor accounts.Actor, in *listInput) (*body[link.Page], error) {
 			filter, err := in.filter()

@@ -30,6 +30,7 @@ var needs = map[string]httpx.Need{
 	"listChannels": readKey,
 	"getLink":      readKey,
 	"lookUpLink":   readKey,
+	"lookUpClicks": readKey,
 	"linkQR":       readKey,
 	"linkStats":    readKey,
 	"stats":        readKey,

@@ -3,9 +3,11 @@ package dashboard
 import (
 	"io"
 	"net/http"
+	"net/url"
 	"time"
 
 	"duan/internal/lib/sheet"
+	"duan/internal/node/once"
 	"duan/internal/service/bulk"
 	"duan/internal/service/bulk/jobs"
 	"duan/internal/web/httpx"
@@ -18,11 +20,15 @@ type filesData struct {
 	Jobs []jobs.Job
 	// Full is set if a further upload would be refused.
 	Full bool
+	// UploadTo has the forms' token, since an upload is read as a stream, file first.
+	UploadTo string
 }
 
 func (d *Dashboard) filesPage(rq *request) error {
 	own := d.Jobs.List(rq.actor())
-	return show(rq, "files", "files", filesData{Jobs: own, Full: len(own) >= jobs.MaxOfUser})
+	token := url.Values{tokenField: {string(once.NewToken(d.Now()))}}
+	data := filesData{Jobs: own, Full: len(own) >= jobs.MaxOfUser, UploadTo: rq.Path("files") + "?" + token.Encode()}
+	return show(rq, "files", "files", data)
 }
 
 func (d *Dashboard) upload(rq *request) error {
@@ -49,12 +55,15 @@ func (d *Dashboard) takeFile(rq *request) (string, error) {
 	if err != nil || part.FileName() == "" {
 		return "", noFile
 	}
-	var options bulk.ShortenOptions
-	kind := jobs.Import
-	if part.FormName() != string(jobs.Import) {
-		kind, options.Zone = jobs.Bulk, rq.Zone.String()
+	upload := jobs.Upload{Kind: jobs.Kind(part.FormName()), Name: part.FileName(), Content: part}
+	upload.Token = rq.URL.Query().Get(tokenField)
+	if upload.Kind != jobs.Import && upload.Kind != jobs.Clicks {
+		upload.Kind = jobs.Bulk
 	}
-	return d.Jobs.Add(rq.actor(), kind, part.FileName(), part, options)
+	if upload.Kind != jobs.Import {
+		upload.Zone = rq.Zone.String()
+	}
+	return d.Jobs.Add(rq.actor(), upload)
 }
 
 func (d *Dashboard) export(rq *request) error {

@@ -50,14 +50,18 @@ func (rq *request) jobOptions() bulk.ShortenOptions {
 		Tags:     rq.list("tags"),
 		Expires:  rq.text("expires"),
 
-		// A sheet's name may start or end with a space.
-		Options:     sheet.Options{Encoding: rq.text("encoding"), Separator: rq.text("separator"), Sheet: rq.Form.Get("sheet")},
+		Options:     rq.sheetOptions(),
 		DateOptions: bulk.DateOptions{DateOrder: rq.text("dateOrder"), Zone: rq.text("tz")},
 	}
 	for column := 0; rq.PostForm.Has(useField(column)); column++ {
 		o.Uses = append(o.Uses, bulk.Use(rq.text(useField(column))))
 	}
 	return o
+}
+
+func (rq *request) sheetOptions() sheet.Options {
+	// A sheet's name may start or end with a space.
+	return sheet.Options{Encoding: rq.text("encoding"), Separator: rq.text("separator"), Sheet: rq.Form.Get("sheet")}
 }
 
 // jobForm is the fields of a job's page, by the part that they are in.
@@ -150,19 +154,26 @@ func (rq *request) tableFields(job *jobs.Job) []field {
 	return fields
 }
 
+// detected is a field whose value is detected unless one is chosen.
+func (rq *request) detected(name string, label i18n.Message) field {
+	return rq.field(name, "select", label).Offer("", rq.say(i18n.Message("Auto")))
+}
+
+func (rq *request) textFileFields(o sheet.Options) []field {
+	return []field{
+		rq.detected("encoding", i18n.Message("Encoding")).OfferAll(sheet.Encodings()).Or(o.Encoding),
+		rq.detected("separator", i18n.Message("Separator")).OfferAll([]string{",", ";", "|"}).
+			Offer("tab", "Tab").Offer("none", rq.say(i18n.Message("None"))).Or(o.Separator),
+	}
+}
+
 func (rq *request) readingFields(job *jobs.Job) []field {
 	o := &job.Options
-	choice := func(name string, label i18n.Message) field {
-		return rq.field(name, "select", label).Offer("", rq.say(i18n.Message("Auto")))
-	}
-	fields := []field{
-		choice("encoding", i18n.Message("Encoding")).OfferAll(sheet.Encodings()).Or(o.Encoding),
-		choice("separator", i18n.Message("Separator")).OfferAll([]string{",", ";", "|"}).
-			Offer("tab", "Tab").Offer("none", rq.say(i18n.Message("None"))).Or(o.Separator),
-		choice("dateOrder", i18n.Message("Date order")).
+	fields := append(rq.textFileFields(o.Options),
+		rq.detected("dateOrder", i18n.Message("Date order")).
 			Offer("dmy", "31/01/2030").Offer("mdy", "01/31/2030").Offer("ymd", "2030/01/31").Or(o.DateOrder),
 		rq.field("tz", "text", i18n.Message("Time zone")).Or(o.Zone),
-	}
+	)
 	if job.Preview == nil {
 		fields = append(fields, rq.field("sheet", "text", i18n.Message("Sheet")).Or(o.Sheet))
 	}

@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"net/url"
@@ -38,6 +39,9 @@ func (d *Dashboard) jobPage(rq *request) error {
 	job, err := d.Jobs.Get(rq.actor(), rq.PathValue("id"))
 	if err != nil {
 		return err
+	}
+	if job.Kind == jobs.Clicks {
+		return rq.showClicksJob(job)
 	}
 	data := jobData{Job: job, Form: rq.jobForm(&job)}
 	data.Stale = rq.PostForm.Has("encoding") && !job.HasOptions(rq.jobOptions())
@@ -106,6 +110,10 @@ func (d *Dashboard) changeJob(rq *request) error {
 	switch {
 	case rq.text("do") == "stop":
 		err = d.Jobs.Stop(rq.actor(), id)
+	case job.Kind == jobs.Clicks:
+		err = d.Jobs.Count(rq.actor(), id, rq.clickOptions())
+	case rq.text("do") == "count":
+		id, err = d.Jobs.CountResult(rq.actor(), id)
 	case rq.text("do") == "run" && !rq.hasJobOptions():
 		err = d.Jobs.Run(rq.actor(), id, job.Options, rq.Explain)
 	case rq.text("do") == "run":
@@ -142,7 +150,11 @@ func (d *Dashboard) jobResult(rq *request) error {
 	}
 	defer file.Close()
 	extension := filepath.Ext(job.Name)
-	rq.attach(strings.TrimSuffix(job.Name, extension) + "-short" + extension)
+	suffix := "short"
+	if job.Kind == jobs.Clicks {
+		suffix = cmp.Or(string(job.Result.Only), "results")
+	}
+	rq.attach(strings.TrimSuffix(job.Name, extension) + "-" + suffix + extension)
 	return httpx.Download(rq.w, "application/octet-stream", func(w io.Writer) error {
 		_, err := io.Copy(w, file)
 		return err

@@ -20,6 +20,10 @@ func (b backend) Lookup(ctx context.Context, shortURL string) (link.View, error)
 	return b.m.links.Lookup(ctx, b.current(), shortURL)
 }
 
+func (b backend) LookupClicks(ctx context.Context, shortURLs []string) ([]link.Clicks, error) {
+	return b.m.links.LookupClicks(ctx, b.current(), shortURLs)
+}
+
 func (b backend) Create(ctx context.Context, requests []link.Request) ([]bulk.Made, error) {
 	results, err := b.m.links.Create(ctx, b.current(), requests)
 	made := make([]bulk.Made, len(results))

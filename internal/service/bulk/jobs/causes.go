@@ -22,7 +22,8 @@ var (
 		"No links were made yet, since your changes need another look. Check what is shown, and then make the links.")
 	noteCheckCutShort = fault.DefineNote("job-check-cut-short",
 		"The check was stopped before its end, and made no links. Check the file again.")
-	noteStopped = fault.DefineNote2[int, int]("job-stopped",
+	noteCountCutShort = fault.DefineNote("job-count-cut-short", "The count was stopped before its end. Count again.")
+	noteStopped       = fault.DefineNote2[int, int]("job-stopped",
 		"You stopped this after at least {done} of {rows} rows. The links that were made work. "+
 			"Run it again to finish; no link is made twice.")
 	noteInterrupted = fault.DefineNote2[int, int]("job-interrupted",

@@ -19,7 +19,6 @@ import (
 	"duan/internal/node/codes"
 	"duan/internal/node/ratelimit"
 	"duan/internal/service/accounts"
-	"duan/internal/service/bulk"
 	"duan/internal/service/links"
 	"duan/internal/store"
 	"duan/internal/store/sqlstore"
@@ -121,7 +120,7 @@ func (f *fixture) await(id string, want State) Job {
 
 func (f *fixture) upload(content string, want State) Job {
 	f.t.Helper()
-	id, err := f.Add(admin, Bulk, "sheet.csv", strings.NewReader(content), bulk.ShortenOptions{})
+	id, err := f.Add(admin, Upload{Kind: Bulk, Name: "sheet.csv", Content: strings.NewReader(content)})
 	must(f.t, err)
 	return f.await(id, want)
 }

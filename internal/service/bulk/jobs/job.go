@@ -15,6 +15,8 @@ type Kind string
 const (
 	Bulk   Kind = "bulk"
 	Import Kind = "import"
+	// Clicks adds their clicks to a sheet's short links. It makes nothing, so it has no check.
+	Clicks Kind = "clicks"
 )
 
 // State is how far a job has got.
@@ -44,6 +46,10 @@ type Job struct {
 	KeptUntil time.Time
 	// Options holds only Ignore, and the sheet's and dates', for an import.
 	Options bulk.ShortenOptions
+	// ClickOptions takes the place of Options for the kind Clicks.
+	ClickOptions bulk.ClickOptions
+	// Origin is the same for two jobs only if the second would be a repeat. It may be empty.
+	Origin string
 
 	bulk.Findings
 	// Preview is nil for an import, and for a sheet that cannot be read.
@@ -66,6 +72,11 @@ type Job struct {
 type Result struct {
 	Made, Existing, Failures int
 	At                       time.Time
+	// Campaign is the one that the run's links are in, if any.
+	Campaign string
+	// Clicks and Only are set for the kind Clicks.
+	Clicks bulk.ClickSummary
+	Only   bulk.Outcome
 }
 
 // Busy reports whether the job will change by itself.
@@ -77,6 +88,11 @@ func (j Job) HasOptions(o bulk.ShortenOptions) bool { return reflect.DeepEqual(o
 // cutShort ends a busy job. why words what became of a run.
 func (j *Job) cutShort(why fault.NoteKind2[int, int]) {
 	j.Waiting = fault.Note{}
+	if j.Kind == Clicks {
+		j.State = Stopped
+		j.Ending = noteCountCutShort.New()
+		return
+	}
 	if j.State == Running {
 		j.State = Stopped
 		j.Ending = why.New(j.RowsDone, j.Rows)

@@ -194,7 +194,7 @@ func (m *Manager) Remove(actor accounts.Actor, id string) {
 // Result opens the sheet that a job's last whole run wrote.
 func (m *Manager) Result(actor accounts.Actor, id string) (*os.File, Job, error) {
 	j, err := m.Get(actor, id)
-	if err != nil || j.Result == nil || j.Kind != Bulk {
+	if err != nil || j.Result == nil || j.Kind == Import {
 		return nil, j, errNoSuchJob.New()
 	}
 	file, err := os.Open(m.path(id, outputFile))

@@ -70,7 +70,7 @@ func TestWhatCanMakeNoLinkIsNeverReady(t *testing.T) {
 func TestAnImportsCheckCountsItsBadRowsAndMakesNothing(t *testing.T) {
 	f := newFixture(t)
 	const export = "code,url\ngood,https://example.com/\n,https://example.com/\nbad,ftp://example.com/\n"
-	id, err := f.Add(admin, Import, "links.csv", strings.NewReader(export), bulk.ShortenOptions{})
+	id, err := f.Add(admin, Upload{Kind: Import, Name: "links.csv", Content: strings.NewReader(export)})
 	must(t, err)
 	job := f.await(id, Ready)
 	if job.Review.Links != 1 || job.Review.Bad != 2 || f.links.Created.Load() != 0 {
@@ -191,7 +191,9 @@ func TestUploadsPastTheLimitAreRefusedAndDropNothing(t *testing.T) {
 	errs := make([]error, 2*MaxOfUser)
 	var uploads sync.WaitGroup
 	for i := range errs {
-		uploads.Go(func() { _, errs[i] = f.Add(admin, Bulk, "more.csv", strings.NewReader(phones), bulk.ShortenOptions{}) })
+		uploads.Go(func() {
+			_, errs[i] = f.Add(admin, Upload{Kind: Bulk, Name: "more.csv", Content: strings.NewReader(phones)})
+		})
 	}
 	uploads.Wait()
 	taken := len(slices.DeleteFunc(errs, errTooManyOwnFiles.Is))

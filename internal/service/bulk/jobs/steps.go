@@ -29,7 +29,7 @@ func (w *work) step(ctx context.Context, room *pool, do func(context.Context, Jo
 	}
 	file := sheet.File{ReaderAt: stoppable{ctx, input}, Name: job.Name, Size: info.Size(), Scratch: w.m.path(job.ID, "")}
 	bytes := jobMemory + job.Memory
-	if job.State == Reading {
+	if job.State == Reading || job.Kind == Clicks {
 		// Until a file has been read, only the most that it could need is known.
 		bytes = jobMemory + sheet.MostMemory(file)
 	}
@@ -112,8 +112,11 @@ func (w *work) run(ctx context.Context, job Job, file sheet.File) error {
 	defer stopStoring()
 
 	run := w.shorten
-	if job.Kind == Import {
+	switch job.Kind {
+	case Import:
 		run = w.importLinks
+	case Clicks:
+		run = w.countClicks
 	}
 	result, err := run(ctx, job, file)
 	if err != nil {

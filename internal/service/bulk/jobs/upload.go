@@ -2,6 +2,9 @@ package jobs
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -23,23 +26,78 @@ const (
 	maxNameBytes   = 200
 )
 
-// Add takes a file, starts to check it, and returns the job's id.
-func (m *Manager) Add(
-	actor accounts.Actor, kind Kind, name string, content io.Reader, options bulk.ShortenOptions,
-) (string, error) {
-	if err := mayRun(actor, kind); err != nil {
+// Upload is a file that a user has sent.
+type Upload struct {
+	Kind    Kind
+	Name    string
+	Content io.Reader
+	// Token, if set, names the form that sent it. The same file from the same form makes one job.
+	Token string
+	// Zone is the time zone of a sheet's times.
+	Zone string
+}
+
+// Add takes a file, starts to check it or to count its clicks, and returns the job's id.
+func (m *Manager) Add(actor accounts.Actor, upload Upload) (string, error) {
+	if err := mayRun(actor, upload.Kind); err != nil {
 		return "", err
 	}
-	j, err := m.reserve(actor, kind, name)
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%q %q %q", upload.Token, upload.Kind, upload.Name)
+	j, err := m.take(actor, upload.Kind, upload.Name, io.TeeReader(upload.Content, hash))
 	if err != nil {
 		return "", err
 	}
+	origin := ""
+	if upload.Token != "" {
+		origin = hex.EncodeToString(hash.Sum(nil))
+	}
+	id := m.publish(actor, j, origin)
+	if id != j.id {
+		return id, nil
+	}
+	if upload.Kind == Clicks {
+		return id, m.Count(actor, id, bulk.ClickOptions{Zone: upload.Zone})
+	}
+	return id, m.Check(actor, id, bulk.ShortenOptions{DateOptions: bulk.DateOptions{Zone: upload.Zone}})
+}
+
+// take stores a file as a job that is still hidden.
+func (m *Manager) take(actor accounts.Actor, kind Kind, name string, content io.Reader) (*job, error) {
+	j, err := m.reserve(actor, kind, name)
+	if err != nil {
+		return nil, err
+	}
 	if err := m.receive(j, content); err != nil {
 		m.drop(func(other *job) bool { return other == j })
-		return "", err
+		return nil, err
 	}
-	m.update(func() { j.uploading = false })
-	return j.id, m.Check(actor, j.id, options)
+	return j, nil
+}
+
+// publish shows a hidden job, or drops it if it is a repeat. It returns the id of the one that stands.
+func (m *Manager) publish(actor accounts.Actor, j *job, origin string) string {
+	var first *job
+	m.update(func() {
+		first = m.withOrigin(actor, origin)
+		j.Origin = origin
+		j.uploading = first != nil
+	})
+	if first == nil {
+		return j.id
+	}
+	m.drop(func(other *job) bool { return other == j })
+	return first.id
+}
+
+// withOrigin needs the lock, and returns nil if the actor has no such job.
+func (m *Manager) withOrigin(actor accounts.Actor, origin string) *job {
+	for _, j := range m.jobs {
+		if origin != "" && j.Origin == origin && j.isVisibleTo(actor) {
+			return j
+		}
+	}
+	return nil
 }
 
 func mayRun(actor accounts.Actor, kind Kind) error {

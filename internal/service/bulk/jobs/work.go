@@ -36,6 +36,9 @@ func (m *Manager) begin(actor accounts.Actor, id string, options bulk.ShortenOpt
 	if err := mayRun(actor, j.Kind); err != nil {
 		return err
 	}
+	if j.Kind == Clicks {
+		return errNoSuchJob.New()
+	}
 	if j.Busy() || m.closed {
 		return errJobBusy.New()
 	}
@@ -52,6 +55,13 @@ func (m *Manager) begin(actor accounts.Actor, id string, options bulk.ShortenOpt
 		j.Review = nil
 	}
 	j.Options = options
+	m.start(w)
+	return nil
+}
+
+// start needs the lock.
+func (m *Manager) start(w *work) {
+	j := w.j
 	j.RowsDone, j.Remarks = 0, nil
 	j.Ending, j.Err = fault.Note{}, nil
 
@@ -62,7 +72,6 @@ func (m *Manager) begin(actor accounts.Actor, id string, options bulk.ShortenOpt
 		defer stop(nil)
 		w.finish(ctx, w.do(ctx))
 	})
-	return nil
 }
 
 // work is one check of a job, one run, or the one and then the other.
@@ -132,7 +141,7 @@ func (w *work) finish(ctx context.Context, err error) {
 		if fault.IsServerSide(err) {
 			w.m.log.Error("a file could not be worked through", "error", err)
 		}
-		if job.RowsDone > 0 {
+		if job.RowsDone > 0 && job.Kind != Clicks {
 			job.Ending = noteFailedPartway.New(job.RowsDone, job.Rows)
 		}
 		job.State = Failed

@@ -1,0 +1,73 @@
+package links
+
+import (
+	"context"
+	"slices"
+
+	"golang.org/x/text/unicode/norm"
+
+	"duan/internal/link"
+	"duan/internal/service/accounts"
+	"duan/internal/store"
+)
+
+// lookedUpAtOnce bounds the destinations that are in memory, which may be long.
+const lookedUpAtOnce = 250
+
+// LookupClicks returns the clicks of each short URL in turn. Another owner's link
+// is reported just as a missing one is.
+func (s *Service) LookupClicks(ctx context.Context, actor accounts.Actor, shortURLs []string) ([]link.Clicks, error) {
+	if err := actor.May(accounts.Read); err != nil {
+		return nil, err
+	}
+	if len(shortURLs) > link.MaxBatch {
+		return nil, errBatchTooLarge.New(link.MaxBatch, len(shortURLs))
+	}
+	answers := make([]link.Clicks, len(shortURLs))
+	ids := make([]store.ID, 0, len(shortURLs))
+	places := make([]int, 0, len(shortURLs))
+	for i, shortURL := range shortURLs {
+		if id, isOurs := s.idOf(shortURL); isOurs {
+			ids = append(ids, id)
+			places = append(places, i)
+		}
+	}
+	for some := range slices.Chunk(ids, lookedUpAtOnce) {
+		rows, err := s.store.GetMany(ctx, some)
+		if err != nil {
+			return nil, err
+		}
+		totals, err := s.store.Totals(ctx, some)
+		if err != nil {
+			return nil, err
+		}
+		for i, row := range rows {
+			if row == nil || !actor.Sees(row.Owner) {
+				continue
+			}
+			answers[places[i]] = link.Clicks{
+				Found:          true,
+				Clicks:         totals[i].Clicks,
+				ImportedClicks: row.ImportedClicks,
+				FirstClickAt:   totals[i].FirstAt(),
+				LastClickAt:    totals[i].LastAt(),
+			}
+		}
+		places = places[len(some):]
+	}
+	return answers, nil
+}
+
+// idOf returns the id that a link with this short URL would have, if there can be one.
+func (s *Service) idOf(shortURL string) (_ store.ID, isOurs bool) {
+	clean, err := link.CleanURL(shortURL, link.Schemes{"http", "https"})
+	if err != nil {
+		return "", false
+	}
+	ref, isOurs := s.site.Parse(clean)
+	if !isOurs || !link.Possible(ref.Code) {
+		return "", false
+	}
+	ref.Code = norm.NFC.String(ref.Code)
+	return s.keys.ID(ref), true
+}
