@@ -144,6 +144,10 @@ type Links interface {
 	// is still row.Version, and otherwise returns ErrConflict. Digest.Request
 	// must be unchanged or 0, which frees the digest for another link.
 	Update(ctx context.Context, row *Row) error
+	// UpdateMany is Update for different links at once, and reports for each whether
+	// it is stored. One that was stored and at once changed again by someone else
+	// may be reported as not. After an error, any of them may have been stored.
+	UpdateMany(ctx context.Context, revisions []Revision) ([]bool, error)
 	// UseVisit adds one to the link's Used if that is below limit, and reports
 	// whether it did. It leaves Version alone.
 	UseVisit(ctx context.Context, id ID, limit int64) (bool, error)

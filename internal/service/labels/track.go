@@ -50,6 +50,18 @@ func (t *Tracker) Update(ctx context.Context, row *store.Row) error {
 	return t.Store.Update(ctx, row)
 }
 
+// UpdateMany implements store.Links.
+func (t *Tracker) UpdateMany(ctx context.Context, revisions []store.Revision) ([]bool, error) {
+	rows := make([]*store.Row, len(revisions))
+	for i, r := range revisions {
+		rows[i] = r.New
+	}
+	if err := t.record(ctx, rows); err != nil {
+		return nil, err
+	}
+	return t.Store.UpdateMany(ctx, revisions)
+}
+
 func (t *Tracker) record(ctx context.Context, rows []*store.Row) error {
 	fresh := slices.DeleteFunc(labelsOf(rows), func(l label) bool {
 		_, known := t.recorded.GetIfPresent(l)

@@ -200,31 +200,6 @@ func (s *Store) HasLinks(ctx context.Context, domain string) (bool, error) {
 	return len(found) > 0, err
 }
 
-// Update implements store.Links. A digest's claim lapses with the digest.
-func (s *Store) Update(ctx context.Context, row *store.Row) error {
-	d, err := documentOf(row)
-	if err != nil {
-		return err
-	}
-	set, unset := doc(is("url", d.URL), is("version", d.Version+1)), doc()
-	put := func(field bson.E, present bool) {
-		if present {
-			set = append(set, field)
-		} else {
-			unset = append(unset, is(field.Key, ""))
-		}
-	}
-	put(is("options", d.Options), len(d.Options) > 0)
-	put(is("tags", d.Tags), len(d.Tags) > 0)
-	put(is("destination", d.Destination), d.Destination != 0)
-	put(is("request", d.Request), d.Request != 0)
-	result, err := s.links.UpdateOne(ctx, doc(is("_id", d.ID), is("version", d.Version)), doc(is("$set", set), is("$unset", unset)))
-	if err == nil && result.MatchedCount == 0 {
-		return store.ErrConflict
-	}
-	return markPermanent(err)
-}
-
 // UseVisit implements store.Links.
 func (s *Store) UseVisit(ctx context.Context, id store.ID, limit int64) (bool, error) {
 	result, err := s.links.UpdateOne(ctx, doc(is("_id", textOf(id)), is("used", doc(is("$lt", limit)))), doc(is("$inc", doc(is("used", 1)))))

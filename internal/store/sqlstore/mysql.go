@@ -90,5 +90,6 @@ func mysqlEngine(address string) (*engine, error) {
 			},
 		},
 	}
+	e.swapLinks, e.tagsPerDelete = swapByUpsert, 32
 	return e, nil
 }

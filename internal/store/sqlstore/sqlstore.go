@@ -25,7 +25,10 @@ type dialect struct {
 	onClash  func(key string) string
 	incoming func(column string) string
 	// before compares the pair of columns (created, id) with a position.
-	before func(created, id string, p store.Position) (string, args)
+	before    func(created, id string, p store.Position) (string, args)
+	swapLinks linkSwapper
+	// tagsPerDelete is how many rows of the tags table one statement deletes.
+	tagsPerDelete int
 	// lockCounts makes a transaction the only one that changes counts.
 	lockCounts string
 	// unsafeSettings, if set, is the query for Store.UnsafeSettings.

@@ -18,6 +18,9 @@ var updateChecks = []check{
 	{"DroppedDigestIsFree", droppedDigestIsFree},
 	{"DeletedLinkKeepsItsNames", deletedLinkKeepsItsNames},
 	{"ListingsFollowEdits", listingsFollowEdits},
+	{"BatchStoresAllButTheStale", batchStoresAllButTheStale},
+	{"BatchFreesADigestAndKeepsItsDestination", batchFreesADigestAndKeepsItsDestination},
+	{"OneOfRacingBatchesWinsEachLink", oneOfRacingBatchesWinsEachLink},
 	{"VisitsStopAtTheLimit", visitsStopAtTheLimit},
 	{"EditKeepsSpentVisits", editKeepsSpentVisits},
 }
