@@ -48,6 +48,8 @@ var permissions = []permission{
 	{"GET /links/{code}", linkReaders, "", nil},
 	{"PATCH /links/{code}", linkEditors, `{"disabled":true}`, nil},
 	{"DELETE /links/{code}", linkEditors, "", nil},
+	{"POST /links/edit", linkEditors, `{"code":"{code}","set":{"disabled":true}}`, nil},
+	{"POST /links/erase", admins, `{"code":"{code}"}`, nil},
 	{"GET /links/{code}/stats", linkReaders, "", nil},
 	{"GET /links/{code}/qr", linkReaders, "", nil},
 	{"GET /stats", readers, "", nil},

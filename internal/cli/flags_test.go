@@ -46,7 +46,10 @@ func promises(command *kong.Node) (lines []string) {
 			needed++
 		}
 	}
-	lines = append(lines, fmt.Sprintf("%s needs %d", name, needed))
+	// A command may come to need fewer arguments, but never more.
+	for enough := needed; enough <= max(needed, len(command.Positional)); enough++ {
+		lines = append(lines, fmt.Sprintf("%s needs %d", name, enough))
+	}
 	for _, child := range command.Children {
 		lines = append(lines, promises(child)...)
 	}

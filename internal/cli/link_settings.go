@@ -41,13 +41,13 @@ func (f *settingFlags) settings() (link.Settings, error) {
 // changeFlags are link.Settings as flags of `duan edit`. Those left out are nil.
 type changeFlags struct {
 	Title        *string   `help:"A new title; empty to remove it."`
-	Tags         *[]string `aliases:"tag" placeholder:"TAG" help:"New tags, in place of the old; empty to remove them."`
+	Tags         *[]string `placeholder:"TAG" help:"New tags, in place of the old; empty to remove them."`
 	Redirect     *int      `placeholder:"STATUS" help:"301, 302, 307 or 308."`
 	ForwardQuery *bool     `negatable:"" help:"Append each visit's query to the destination."`
 	ExpiresAt    *string   `aliases:"expires" placeholder:"WHEN" help:"A length such as 7d, a date, a time, or never."`
 	MaxVisits    *int64    `placeholder:"N" help:"How many people get through; 0 for no limit."`
 	VisitRate    *string   `placeholder:"RATE" help:"The most visits, such as 100/s; or none."`
-	ExternalID   *string   `name:"external-id" placeholder:"ID" help:"Your own id; empty to remove it."`
+	ExternalID   *string   `name:"set-external-id" placeholder:"ID" help:"Your own id; empty to remove it."`
 	Metadata     []string  `sep:"none" placeholder:"NAME=TEXT" help:"New metadata, in place of the old. Repeat it for several; empty to remove all."`
 }
 

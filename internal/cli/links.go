@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"reflect"
 
 	"duan/internal/link"
 )
@@ -44,38 +43,6 @@ func (t *Target) edit(ctx context.Context, console Console, edit link.Edit) erro
 		return err
 	}
 	return linkTable.show(console, &t.Remote, view)
-}
-
-type editCommand struct {
-	Target
-	LongURL  *string     `name:"long-url" aliases:"url" placeholder:"URL" help:"A new destination. The server needs --mutable-links."`
-	Changes  changeFlags `embed:""`
-	Password *string     `help:"What visitors must type first; empty to remove it."`
-}
-
-func (c *editCommand) Run(ctx context.Context, console Console) error {
-	edit, err := c.Changes.edit()
-	if err != nil {
-		return usageError{err}
-	}
-	edit.LongURL = c.LongURL
-	edit.Password = given(c.Password)
-	if reflect.ValueOf(edit).IsZero() {
-		return usagef("nothing to change; `duan edit --help` lists what can be")
-	}
-	return c.edit(ctx, console, edit)
-}
-
-type disableCommand struct{ Target }
-
-func (c *disableCommand) Run(ctx context.Context, console Console) error {
-	return c.edit(ctx, console, link.Edit{Disabled: new(true)})
-}
-
-type enableCommand struct{ Target }
-
-func (c *enableCommand) Run(ctx context.Context, console Console) error {
-	return c.edit(ctx, console, link.Edit{Disabled: new(false)})
 }
 
 type deleteCommand struct{ Target }

@@ -26,6 +26,12 @@ func (t *Target) locate(ctx context.Context) (*client, call, error) {
 }
 
 func (c *client) locate(ctx context.Context, ref link.Ref) (call, error) {
+	ref, err := c.resolve(ctx, ref)
+	return call{path: "/links/" + url.PathEscape(ref.Code), query: url.Values{"domain": {ref.Domain}}}, err
+}
+
+// resolve returns the link that a code or a short URL names.
+func (c *client) resolve(ctx context.Context, ref link.Ref) (link.Ref, error) {
 	whole := strings.Contains(ref.Code, "://")
 	if host, _, inner := strings.Cut(ref.Code, "/"); whole || inner && strings.Contains(host, ".") {
 		// Only the server knows its base path and domains. Without a scheme, what
@@ -34,11 +40,11 @@ func (c *client) locate(ctx context.Context, ref link.Ref) (call, error) {
 		if err == nil {
 			ref = view.Ref()
 		} else if whole {
-			return call{}, err
+			return link.Ref{}, err
 		}
 	}
 	if strings.Trim(ref.Code, ".") == "" {
-		return call{}, usagef("%q is not a code", ref.Code)
+		return link.Ref{}, usagef("%q is not a code", ref.Code)
 	}
-	return call{path: "/links/" + url.PathEscape(ref.Code), query: url.Values{"domain": {ref.Domain}}}, nil
+	return ref, nil
 }

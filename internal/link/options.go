@@ -30,6 +30,14 @@ type Options struct {
 	ExternalID string   `json:"id,omitempty"`
 	Metadata   Metadata `json:"metadata,omitempty"`
 
+	// EditedAt is kept only on a link that expires, for --erase-expired-after.
+	EditedAt time.Time `json:"edited,omitzero"`
+	// Replaced names the replacement of a prefix that made the destination, if
+	// that would match it again.
+	Replaced string `json:"replaced,omitempty"`
+	// Erased is set on a deleted link whose traces have been removed too.
+	Erased bool `json:"erased,omitempty"`
+
 	// Needs is the least Format that may serve the link. A release sets it on a
 	// link that has a restriction which earlier releases would skip.
 	Needs int `json:"needs,omitempty"`

@@ -48,6 +48,8 @@ type Settings struct {
 	MutableLinks bool          `group:"Links" help:"Allow changing a destination and deleting a link."`
 	Schemes      []string      `group:"Links" default:"http,https,mailto,tel,sms" help:"Schemes allowed in destinations."`
 
+	EraseExpiredAfter Length `group:"Links" placeholder:"LENGTH" help:"Erase links this long after their expiry or last edit, such as 90d, unless they are reported or banned. By default, never."`
+
 	codes.Options `group:"Codes"`
 	Counter       string `group:"Codes" default:"store" enum:"store,redis" help:"Where the counter leases its numbers: store or redis."`
 
@@ -114,6 +116,8 @@ func (s *Settings) Check() error {
 		return errors.New("--tls-cert and --tls-key go together")
 	case s.MaxConnections < 1:
 		return errors.New("--max-connections must be at least 1")
+	case s.EraseExpiredAfter < 0:
+		return errors.New("--erase-expired-after must not be negative")
 	case s.ReuseWindow <= 0:
 		return errors.New("--reuse-window must be above zero, such as 1h")
 	}

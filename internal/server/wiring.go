@@ -65,7 +65,7 @@ func (n *node) openStore(ctx context.Context) (err error) {
 func (n *node) start(ctx context.Context) error {
 	for _, step := range []func(context.Context) error{
 		n.startSharing, n.startGuards, n.startAccounts, n.startAdmin, n.startClicks, n.startVisits, n.startLinks, n.startStats, n.startJobs,
-		n.followOthers, n.keepFormat, n.scheduleBackups, n.paceCollector,
+		n.followOthers, n.keepFormat, n.startErasing, n.scheduleBackups, n.paceCollector,
 	} {
 		if err := step(ctx); err != nil {
 			return err
@@ -186,7 +186,7 @@ func (n *node) startLinks(ctx context.Context) error {
 		Rules: links.Rules{Schemes: n.schemes, Redirect: s.Redirect, Reuse: s.Reuse, Mutable: s.MutableLinks},
 		Store: n.store, Secret: n.secret, Codes: codes, Cache: n.cache, Memos: n.sharedMemos(memos),
 		Feed: n.feed, Bans: n.bans, Limits: n.limits, Hasher: n.hasher, Audit: n.audit,
-		Site: n.site, Domains: n.domains, Accounts: n.accounts, Log: n.log, Now: n.now,
+		Site: n.site, Domains: n.domains, Accounts: n.accounts, Erasers: n.erasers(), Log: n.log, Now: n.now,
 	})
 	if err == nil {
 		n.onClose(n.links.Close)

@@ -22,6 +22,7 @@ var (
 	KindForm    = newKind("form")
 	KindLabel   = newKind("label")
 	KindChange  = newKind("change")
+	KindRun     = newKind("run")
 	// KindSender holds each sender's last shipment number, in decimal. The
 	// store writes these itself, in AddCounts.
 	KindSender = newKind("sender")

@@ -59,6 +59,28 @@ func (e *Events[T]) Add(ctx context.Context, id string, event T) error {
 	return e.records.AddRecords(ctx, []store.Record{record})
 }
 
+// Modify changes the event under an id, which is zero if there is none yet.
+func (e *Events[T]) Modify(ctx context.Context, id string, change func(*T) error) error {
+	_, err := store.Modify(ctx, e.records, e.kind, id, change)
+	return err
+}
+
+// Each passes every event to visit, newest first.
+func (e *Events[T]) Each(ctx context.Context, visit func(T) error) error {
+	return store.Pages(ctx, e.records, store.RecordQuery{Kind: e.kind, Reverse: true}, func(page []store.Record) error {
+		for _, r := range page {
+			event, err := store.Decode[T](r)
+			if err != nil {
+				return err
+			}
+			if err := visit(event); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
 // Remove deletes an event.
 func (e *Events[T]) Remove(ctx context.Context, id string) error {
 	return e.records.DeleteRecords(ctx, e.kind, id)

@@ -50,6 +50,35 @@ func (l *Log) Note(ctx context.Context, entry Entry) {
 	}
 }
 
+// Stamp returns the id and time for an entry that is written with Put.
+func (l *Log) Stamp() Stamp { return l.events.Stamp() }
+
+// Put adds or replaces the entry of an act that takes several steps.
+func (l *Log) Put(ctx context.Context, entry Entry) error {
+	return l.events.Modify(ctx, entry.ID, func(stored *Entry) error {
+		*stored = entry
+		return nil
+	})
+}
+
+// Redact passes every entry to redact, newest first, and stores what that changes.
+func (l *Log) Redact(ctx context.Context, redact func(*Entry)) error {
+	return l.events.Each(ctx, func(entry Entry) error {
+		redacted := entry
+		redact(&redacted)
+		if redacted == entry {
+			return nil
+		}
+		return l.events.Modify(ctx, entry.ID, func(stored *Entry) error {
+			if stored.ID == "" { // trimmed meanwhile
+				return store.ErrUnchanged
+			}
+			redact(stored)
+			return nil
+		})
+	})
+}
+
 // Page returns a page of the log.
 func (l *Log) Page(ctx context.Context, cursor string, limit int) (page Page, err error) {
 	page.Entries, page.Next, err = l.events.Page(ctx, cursor, limit)

@@ -178,9 +178,13 @@ func (c *Links) Forget(ref link.Ref) {
 	c.entries.Invalidate(key(ref))
 }
 
-// Changed returns the change that makes every node forget a link.
-func Changed(ref link.Ref) changelog.Change {
-	return changelog.Change{Topic: changelog.Links, Names: []string{Name(ref)}}
+// Changed returns the change that makes every node forget one or more links.
+func Changed(refs ...link.Ref) changelog.Change {
+	names := make([]string, len(refs))
+	for i, ref := range refs {
+		names[i] = Name(ref)
+	}
+	return changelog.Change{Topic: changelog.Links, Names: names}
 }
 
 // Name returns what other nodes know a link by.

@@ -26,6 +26,7 @@ const (
 	Keys    Topic = "keys"
 	Users   Topic = "users"
 	Domains Topic = "domains"
+	Labels  Topic = "labels"
 )
 
 // Change names things that may have changed. It does not say how: followers

@@ -30,6 +30,8 @@ type history struct {
 type openChange struct {
 	Change
 	until time.Time
+	// sorted is the names in order. A change can have thousands.
+	sorted []string
 }
 
 func (h *history) reach(p Position) { h.position.Store(int64(p)) }
@@ -44,7 +46,7 @@ func (h *history) note(e entry, now time.Time) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if e.Ends == 0 {
-		h.open[e.position] = openChange{e.Change, now.Add(watchFor)}
+		h.open[e.position] = openChange{e.Change, now.Add(watchFor), slices.Sorted(slices.Values(e.Names))}
 	} else {
 		h.end(e.Ends, e.Change, e.position)
 	}
@@ -87,7 +89,7 @@ func (h *history) unchanged(name string, readAt Position) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, c := range h.open {
-		if c.Topic == Links && slices.Contains(c.Names, name) {
+		if _, named := slices.BinarySearch(c.sorted, name); named && c.Topic == Links {
 			return false
 		}
 	}

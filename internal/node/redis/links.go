@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -77,6 +78,19 @@ func (l *Links) Load(ctx context.Context, ref link.Ref) (*store.Row, error) {
 // Drop removes a link that was found to be stale.
 func (l *Links) Drop(ctx context.Context, row *store.Row) {
 	l.Redis.pipeline(ctx, func(ctx context.Context, p redis.Pipeliner) { p.Del(ctx, l.key(row.Ref)) })
+}
+
+// Erase removes links that are being erased. If Redis does not answer, they stay
+// there until they expire, though no node believes them.
+func (l *Links) Erase(ctx context.Context, rows []*store.Row) error {
+	for batch := range slices.Chunk(rows, 500) {
+		l.Redis.pipeline(ctx, func(ctx context.Context, p redis.Pipeliner) {
+			for _, row := range batch {
+				p.Del(ctx, l.key(row.Ref))
+			}
+		})
+	}
+	return nil
 }
 
 // Memos is the second level of the memos for reuse.

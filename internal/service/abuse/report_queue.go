@@ -80,6 +80,30 @@ func (r *Reports) Remove(ctx context.Context, report Report) error {
 	return r.events.Remove(ctx, report.ID)
 }
 
+// Reported returns the links that have a report.
+func (r *Reports) Reported(ctx context.Context) (map[link.Ref]bool, error) {
+	reported := make(map[link.Ref]bool)
+	err := r.events.Each(ctx, func(record reportRecord) error {
+		reported[record.ref()] = true
+		return nil
+	})
+	return reported, err
+}
+
+// Erase removes the reports on links, since each holds its link's destination.
+func (r *Reports) Erase(ctx context.Context, rows []*store.Row) error {
+	erased := make(map[link.Ref]bool, len(rows))
+	for _, row := range rows {
+		erased[row.Ref] = true
+	}
+	return r.events.Each(ctx, func(record reportRecord) error {
+		if !erased[record.ref()] {
+			return nil
+		}
+		return r.events.Remove(ctx, record.ID)
+	})
+}
+
 // Page returns a page of reports.
 func (r *Reports) Page(ctx context.Context, cursor string, limit int) (ReportPage, error) {
 	records, next, err := r.events.Page(ctx, cursor, limit)

@@ -2,7 +2,7 @@
 // they can be listed and offered without reading the links.
 //
 // Each label has a record, which is written before the first link that has it.
-// Records are never removed: a list leaves out those that no link has any more.
+// A list leaves out those that no link has any more, and an erasure removes them.
 package labels
 
 import (

@@ -9,11 +9,26 @@ var (
 	errNotAShortURL = fault.Define2[string, string]("not-a-short-url", fault.NotFound,
 		"{url:100q} is not one of this service's short URLs, which start with {base}/")
 	errLinkDeleted      = fault.Define("link-deleted", fault.Conflict, "this link is deleted, and cannot be changed")
+	errLinkErased       = fault.Define("link-erased", fault.Conflict, "the link that this form made has been erased")
 	errDestinationFixed = fault.Define("destination-fixed", fault.Immutable,
 		"a destination cannot be changed unless the server runs with --mutable-links; "+
 			"make a new link and disable this one")
 	errDeleteNotAllowed = fault.Define("delete-not-allowed", fault.Immutable,
 		"a link cannot be deleted unless the server runs with --mutable-links; disable it instead")
+	errNoFilter = fault.Define("no-filter", fault.InvalidField,
+		"where names no filter; name one, such as a campaign, or an owner for all of that user's links")
+	errBlankFilter = fault.Define1[string]("blank-filter", fault.InvalidField,
+		"the filter {filter} has an empty value; give it one, or leave it out")
+	errNoSuchStatus = fault.Define1[string]("no-such-status", fault.InvalidField,
+		"{status:40q} is not a status; use active, disabled, banned, expired, used-up or deleted")
+	errCodeOrFilter = fault.Define("code-or-filter", fault.InvalidField,
+		"send either where, or a code and perhaps its domain")
+	errNothingToSet = fault.Define("nothing-to-set", fault.InvalidField, "set names nothing to change")
+	errSetTwice     = fault.Define2[string, string]("set-twice", fault.InvalidField,
+		"{first} and {second} cannot be used together")
+	errTagAddedAndRemoved = fault.Define1[string]("tag-added-and-removed", fault.InvalidField,
+		"the tag {tag:q} cannot be both added and removed")
+	errBlankPrefix   = fault.Define("blank-prefix", fault.InvalidField, "replacePrefix needs both from and to")
 	errBatchTooLarge = fault.Define2[int, int]("batch-too-large", fault.TooLarge,
 		"a batch holds at most {max} links, and this one has {count}; split it")
 	errFieldsNeedKey = fault.Define("fields-need-key", fault.Unauthorized,

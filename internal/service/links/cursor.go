@@ -29,21 +29,33 @@ func newCursors(secret codes.Secret) (cursors, error) {
 	return cursors{aead}, err
 }
 
+// seal returns a cursor that opens only with the same scope.
+func (c cursors) seal(plain, scope []byte) string {
+	return base64.RawURLEncoding.EncodeToString(c.Seal(nil, nil, plain, scope))
+}
+
+func (c cursors) open(cursor string, scope []byte) ([]byte, error) {
+	data, err := base64.RawURLEncoding.DecodeString(cursor)
+	if err == nil {
+		data, err = c.Open(nil, nil, data, scope)
+	}
+	if err != nil {
+		return nil, fault.BadCursor()
+	}
+	return data, nil
+}
+
 func (c cursors) write(p store.Position) string {
-	plain := append(binary.BigEndian.AppendUint64(nil, uint64(p.CreatedAt.UnixMicro())), p.ID...)
-	return base64.RawURLEncoding.EncodeToString(c.Seal(nil, nil, plain, nil))
+	return c.seal(append(binary.BigEndian.AppendUint64(nil, uint64(p.CreatedAt.UnixMicro())), p.ID...), nil)
 }
 
 func (c cursors) read(cursor string) (store.Position, error) {
 	if cursor == "" {
 		return store.Position{}, nil
 	}
-	data, err := base64.RawURLEncoding.DecodeString(cursor)
-	if err == nil {
-		data, err = c.Open(nil, nil, data, nil)
-	}
+	data, err := c.open(cursor, nil)
 	if err != nil {
-		return store.Position{}, fault.BadCursor()
+		return store.Position{}, err
 	}
 	return store.Position{CreatedAt: time.UnixMicro(int64(binary.BigEndian.Uint64(data))), ID: store.ID(data[8:])}, nil
 }

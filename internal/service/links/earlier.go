@@ -1,9 +1,11 @@
 package links
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
+	"slices"
 
 	"duan/internal/link"
 	"duan/internal/service/accounts"
@@ -24,16 +26,25 @@ func (d *digester) earlierToken(digest store.Digest) store.Token {
 	return store.Token(sum[:16])
 }
 
-// releaseDigest lets a later link answer the request that a row was made for. The
-// caller then updates the row.
-func (s *Service) releaseDigest(ctx context.Context, row *store.Row) error {
-	if row.Digest.Request != 0 && row.Owner != accounts.AnonymousID {
-		claim := store.Claim{Token: s.digester.earlierToken(row.Digest), ID: row.ID}
-		if err := s.store.Claim(ctx, []store.Claim{claim}); err != nil {
+// releaseDigest lets later links answer the requests that rows were made for. The
+// caller then updates the rows.
+func (s *Service) releaseDigest(ctx context.Context, rows ...*store.Row) error {
+	var claims []store.Claim
+	for _, row := range rows {
+		if row.Digest.Request != 0 && row.Owner != accounts.AnonymousID {
+			claims = append(claims, store.Claim{Token: s.digester.earlierToken(row.Digest), ID: row.ID})
+		}
+	}
+	// Tokens are random. In order, each batch changes only its own part of the index.
+	slices.SortFunc(claims, func(a, b store.Claim) int { return cmp.Compare(a.Token, b.Token) })
+	for batch := range slices.Chunk(claims, writeBatch) {
+		if err := s.store.Claim(ctx, batch); err != nil {
 			return err
 		}
 	}
-	row.Digest.Request = 0
+	for _, row := range rows {
+		row.Digest.Request = 0
+	}
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"reflect"
 	"strings"
+	"time"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -104,6 +105,9 @@ func (s *Service) apply(ctx context.Context, l *link.Link, edit link.Edit, passw
 		if err := refuseBanned(s.bans.MatchURL(longURL)); err != nil && longURL != l.LongURL {
 			return err
 		}
+		if longURL != l.LongURL {
+			l.Replaced = ""
+		}
 		l.LongURL = longURL
 	}
 	if edit.Disabled != nil {
@@ -119,10 +123,23 @@ func (s *Service) Delete(ctx context.Context, actor accounts.Actor, ref link.Ref
 		if !s.rules.Mutable {
 			return errDeleteNotAllowed.New()
 		}
-		l.LongURL, l.Options = "", link.Options{Alias: l.Alias, Deleted: true, ImportedClicks: l.ImportedClicks}
+		empty(l)
 		return nil
 	})
 	return err
+}
+
+// empty makes a link a deleted one. It names what stays, so that any option that
+// is added later, such as a further destination, goes.
+func empty(l *link.Link) {
+	l.LongURL = ""
+	l.Options = link.Options{
+		Deleted:        true,
+		Erased:         l.Erased,
+		Alias:          l.Alias,
+		Campaign:       l.Campaign,
+		ImportedClicks: l.ImportedClicks,
+	}
 }
 
 // change applies edit to a link, and starts again if someone else got there first.
@@ -132,14 +149,12 @@ func (s *Service) change(ctx context.Context, actor accounts.Actor, ref link.Ref
 		if err != nil {
 			return nil, err
 		}
-		if err := row.CheckFormat(); err != nil {
-			return nil, err
-		}
 		old := row.Link
-		if err := edit(&row.Link); err != nil {
+		changed, err := s.revise(row, edit)
+		if err != nil {
 			return nil, err
 		}
-		if reflect.DeepEqual(old, row.Link) {
+		if !changed {
 			// Someone else may have just made this change, and not yet told the cache.
 			s.cache.Forget(row.Ref)
 			return row, nil
@@ -147,11 +162,7 @@ func (s *Service) change(ctx context.Context, actor accounts.Actor, ref link.Ref
 		if err := s.releaseDigest(ctx, row); err != nil {
 			return nil, err
 		}
-		if row.Deleted {
-			row.Digest.Destination = 0
-		} else if row.Digest.Destination != 0 {
-			row.Digest.Destination = s.digester.destination(row.LongURL)
-		}
+		s.followDestination(row)
 		err = s.feed.Make(ctx, cache.Changed(row.Ref), func(ctx context.Context) error { return s.store.Update(ctx, row) })
 		if err == nil {
 			s.note(ctx, actor, &old, &row.Link)
@@ -159,6 +170,35 @@ func (s *Service) change(ctx context.Context, actor accounts.Actor, ref link.Ref
 		if !errors.Is(err, store.ErrConflict) {
 			return row, err
 		}
+	}
+}
+
+// revise applies edit to a row in memory, and reports whether that changed it.
+func (s *Service) revise(row *store.Row, edit func(*link.Link) error) (changed bool, err error) {
+	if err := row.CheckFormat(); err != nil {
+		return false, err
+	}
+	old := row.Link
+	if err := edit(&row.Link); err != nil {
+		return false, err
+	}
+	if reflect.DeepEqual(&old, &row.Link) {
+		return false, nil
+	}
+	row.EditedAt = time.Time{}
+	if !row.ExpiresAt.IsZero() {
+		row.EditedAt = s.now().UTC().Truncate(time.Second)
+	}
+	return true, nil
+}
+
+// followDestination keeps a changed link listed under its destination. It comes
+// after releaseDigest, which needs the old one.
+func (s *Service) followDestination(row *store.Row) {
+	if row.Deleted {
+		row.Digest.Destination = 0
+	} else if row.Digest.Destination != 0 {
+		row.Digest.Destination = s.digester.destination(row.LongURL)
 	}
 }
 

@@ -68,8 +68,10 @@ type Config struct {
 	Limits   *ratelimit.Limits
 	Hasher   *password.Hasher
 	Audit    *audit.Log
-	Log      *slog.Logger
-	Now      func() time.Time
+	// Erasers reach what else is kept of links that are erased.
+	Erasers []Eraser
+	Log     *slog.Logger
+	Now     func() time.Time
 }
 
 // Service makes and manages links. It is safe for concurrent use.
@@ -87,6 +89,7 @@ type Service struct {
 	limits   *ratelimit.Limits
 	hasher   *password.Hasher
 	audit    *audit.Log
+	erasers  []Eraser
 	log      *slog.Logger
 	now      func() time.Time
 
@@ -99,7 +102,9 @@ type Service struct {
 	tracker  *labels.Tracker
 	writer   *writer
 	making   making
-	totals   *otter.Cache[store.ID, tally.Total]
+	// running has an element for each page of a run that is under way.
+	running chan struct{}
+	totals  *otter.Cache[store.ID, tally.Total]
 	// lastStamp is the creation time of the newest link, in microseconds.
 	lastStamp atomic.Int64
 	// indexed is set if every link can be found by its destination's digest.
@@ -128,6 +133,10 @@ func New(ctx context.Context, config Config) (*Service, error) {
 		return nil, err
 	}
 	tracker := labels.Track(config.Store)
+	if err := config.Feed.Follow(ctx, changelog.Labels, tracker.Refresh); err != nil {
+		tracker.Stop()
+		return nil, err
+	}
 	config.Store = tracker
 	return &Service{
 		tracker:  tracker,
@@ -145,6 +154,8 @@ func New(ctx context.Context, config Config) (*Service, error) {
 		limits:   config.Limits,
 		hasher:   config.Hasher,
 		audit:    config.Audit,
+		erasers:  config.Erasers,
+		running:  make(chan struct{}, maxRunning),
 		log:      config.Log,
 		now:      config.Now,
 		keys:     codes.NewKeys(config.Secret),

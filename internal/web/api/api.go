@@ -68,6 +68,7 @@ func New(services Services) *API {
 	a.huma = humago.NewWithPrefix(a.mux, Prefix, config())
 	a.huma.UseMiddleware(a.admit)
 	a.linkRoutes()
+	a.manyRoutes()
 	a.labelRoutes()
 	a.qrRoute()
 	a.statsRoutes()
@@ -112,6 +113,7 @@ func config() huma.Config {
 	schemas.RegisterTypeAlias(reflect.TypeFor[link.Optional[int64]](), reflect.TypeFor[*int64]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[link.Optional[time.Time]](), reflect.TypeFor[*time.Time]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[link.Optional[link.Metadata]](), reflect.TypeFor[link.Metadata]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[links.Values](), reflect.TypeFor[filterValues]())
 	return huma.Config{
 		OpenAPI: &huma.OpenAPI{
 			OpenAPI:  "3.1.0",

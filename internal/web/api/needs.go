@@ -38,6 +38,7 @@ var needs = map[string]httpx.Need{
 	"exportLinks":  readKey,
 
 	"editLink":     fullKey,
+	"editLinks":    fullKey,
 	"deleteLink":   fullKey,
 	"addKey":       fullKey,
 	"addLoginLink": fullKey,
@@ -46,6 +47,7 @@ var needs = map[string]httpx.Need{
 	"signOutUser":  fullKey,
 
 	"importLinks":   adminKey,
+	"eraseLinks":    adminKey,
 	"backup":        adminKey,
 	"addUser":       adminKey,
 	"listUsers":     adminKey,

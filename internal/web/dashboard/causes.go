@@ -20,6 +20,8 @@ var (
 		"the password was not kept; type it again, or choose to go on without it")
 	errPasswordSetAndRemoved = fault.Define("password-set-and-removed", fault.InvalidField,
 		"either type a new password or remove the old one, not both")
+	errExpirySetAndRemoved = fault.Define("expiry-set-and-removed", fault.InvalidField,
+		"either choose a new expiry or remove the old one, not both")
 	errEditConflict = fault.Define("edit-conflict", fault.Conflict,
 		"nothing was saved, since a field that you changed was also changed after you opened this page")
 	errNoTagTyped      = fault.Define("no-tag-typed", fault.InvalidField, "type one or more tags first")

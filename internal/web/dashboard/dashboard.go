@@ -99,6 +99,8 @@ func (d *Dashboard) routes() []routing {
 		{"POST /-/{$}", signedIn, d.shorten},
 		{"GET /-/links", signedIn, d.linksPage},
 		{"POST /-/links", signedIn, d.changeSelection},
+		{"GET /-/links/edit", signedIn, d.manyPage},
+		{"POST /-/links/edit", signedIn, d.changeMany},
 		{"GET /-/link", signedIn, d.linkPage},
 		{"POST /-/link", signedIn, d.changeLink},
 		{"GET /-/labels", signedIn, d.offerLabels},

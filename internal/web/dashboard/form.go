@@ -140,6 +140,11 @@ func (rq *request) repeat(first outcome) error {
 	if first.Location == "" && first.User != rq.Session.ID {
 		return errFormTooOld.New()
 	}
+	if first.Link != nil {
+		if err := rq.d.Links.RefuseErased(rq.Context(), first.Link.Ref()); err != nil {
+			return err
+		}
+	}
 	rq.outcome = first
 	for _, cookie := range first.Cookies {
 		rq.w.Header().Add("Set-Cookie", cookie)

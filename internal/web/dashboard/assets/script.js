@@ -113,5 +113,8 @@ async function searchOn() {
   }
 }
 
+// A change to many links takes a request for each part.
+document.querySelector("[data-go-on]")?.requestSubmit();
+
 // Leaving a page cancels its requests, which is no error.
 for (const task of [reportZone, searchOn]) task().catch(() => {});

@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"duan/internal/lib/fault"
+	"duan/internal/link"
+	"duan/internal/service/links"
+	"duan/internal/web/api"
+)
+
+// pageTries is how often a page is sent while the server's store does not answer.
+const pageTries = 5
+
+// run sends a call for each page of a selection, and prints the counts. verb says
+// what becomes of the links.
+func (p *Picked) run(
+	ctx context.Context, console Console, verb string, selection links.Selection, callFor func(links.Selection) call,
+) error {
+	client, err := p.connect()
+	if err != nil {
+		return err
+	}
+	if selection.Code != "" {
+		ref, err := client.resolve(ctx, link.Ref{Domain: selection.Domain, Code: selection.Code})
+		if err != nil {
+			return err
+		}
+		selection.Domain, selection.Code = ref.Domain, ref.Code
+	}
+	bar := console.newBar("Links", -1)
+	var total links.Progress
+	for more := true; more; more = total.Next != "" {
+		page, err := sendPage(ctx, client, callFor(selection))
+		_ = bar.Clear()
+		if err != nil {
+			return brokeOff(err, total, verb, selection.Cursor)
+		}
+		for _, f := range page.Failures {
+			fmt.Fprintln(console.Err, printable(f.ShortURL+": "+f.Error.Detail))
+		}
+		total.Add(page.Progress)
+		selection.Cursor = page.Next
+		_ = bar.Set(total.Matched())
+	}
+	_ = bar.Finish()
+	if err := p.printTotal(console, total, verb); err != nil {
+		return err
+	}
+	if total.Failed > 0 {
+		return fmt.Errorf("%d of the links cannot be %s", total.Failed, verb)
+	}
+	return nil
+}
+
+func sendPage(ctx context.Context, c *client, at call) (api.Progress, error) {
+	for try := 1; ; try++ {
+		page, err := fetch[api.Progress](ctx, c, at)
+		refusal, answered := errors.AsType[*fault.Error](err)
+		if !answered || refusal.Reason() != fault.Unavailable || try == pageTries {
+			return page, err
+		}
+		select {
+		case <-time.After(max(refusal.RetryAfter(), time.Second)):
+		case <-ctx.Done():
+			return page, errInterrupted
+		}
+	}
+}
+
+// brokeOff adds to an error how to go on.
+func brokeOff(err error, total links.Progress, verb, cursor string) error {
+	if total.Next == "" {
+		return err
+	}
+	const advice = "%w\n%d links were %s before this page. To go on, repeat the command with --resume=%s"
+	return fmt.Errorf(advice, err, total.Changed, verb, cursor)
+}
+
+func (p *Picked) printTotal(console Console, total links.Progress, verb string) error {
+	if p.JSON {
+		return console.printJSON(total)
+	}
+	if total.Matched() == 0 && p.Owner == nil {
+		fmt.Fprintln(console.Err, "None of your own links match. An admin reaches another user's with --owner.")
+	}
+	if p.DryRun {
+		verb = "would be " + verb
+	}
+	_, err := fmt.Fprintf(console.Out, "%d %s, %d unchanged, %d failed\n", total.Changed, verb, total.Unchanged, total.Failed)
+	return err
+}

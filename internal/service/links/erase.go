@@ -1,0 +1,127 @@
+package links
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"duan/internal/link"
+	"duan/internal/service/accounts"
+	"duan/internal/store"
+)
+
+// eraseAction is what the audit log calls an erasure.
+const eraseAction = "links.erase"
+
+// sweepTime is how long one call goes on looking for tags that no link has.
+const sweepTime = 2 * time.Second
+
+// Eraser removes what something else keeps of links, such as their reports. It
+// gets them as they were, and must be safe to repeat.
+type Eraser func(ctx context.Context, rows []*store.Row) error
+
+// Erase erases the next page of a selection, deleted links included. A link is
+// left as Delete leaves it, and what was kept of it elsewhere goes too.
+func (s *Service) Erase(ctx context.Context, actor accounts.Actor, selection Selection) (Progress, error) {
+	if err := actor.MayAdminister(); err != nil {
+		return Progress{}, err
+	}
+	r := &run{actor: actor, Selection: selection, action: eraseAction, detail: selection.describe(), change: erase}
+	if err := s.startRun(ctx, r); err != nil {
+		return Progress{}, err
+	}
+	if r.scan != nil {
+		r.scan.withDeleted = true
+	}
+	done, err := s.takeTurn(ctx)
+	if err != nil {
+		return Progress{}, err
+	}
+	defer done()
+	rows, err := s.gather(ctx, r)
+	if err != nil {
+		return Progress{}, err
+	}
+	progress, err := s.eraseAll(ctx, r, rows)
+	if err != nil {
+		return progress, err
+	}
+	if r.at.LinksDone && !r.DryRun {
+		r.at.Label, err = s.sweepTags(ctx, r.at.Label)
+	}
+	if !r.at.LinksDone || r.at.Label != "" {
+		progress.Next = s.nextCursor(r)
+	}
+	return progress, err
+}
+
+// RefuseErased returns an error if a link has been erased. Call it before showing
+// a copy that was kept where no Eraser can read it.
+func (s *Service) RefuseErased(ctx context.Context, ref link.Ref) error {
+	row, err := s.store.Get(ctx, s.keys.ID(ref))
+	if err == nil && row.Erased {
+		return errLinkErased.New()
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
+func erase(l *link.Link) error {
+	empty(l)
+	l.Erased = true
+	return nil
+}
+
+// eraseAll removes the links' traces twice. Before, because an erased link no
+// longer matches its filter, so a run that broke off would not find it again.
+// And after, for what was written in between.
+func (s *Service) eraseAll(ctx context.Context, r *run, rows []*store.Row) (Progress, error) {
+	if r.DryRun {
+		return s.changeAll(ctx, r, rows)
+	}
+	if err := s.eraseTraces(ctx, rows); err != nil {
+		return Progress{}, err
+	}
+	progress, err := s.changeAll(ctx, r, rows)
+	if err == nil {
+		err = s.eraseTraces(ctx, rows)
+	}
+	s.logRun(ctx, r, progress.Changed, err == nil && r.at.LinksDone)
+	return progress, err
+}
+
+func (s *Service) eraseTraces(ctx context.Context, rows []*store.Row) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	for _, eraser := range s.erasers {
+		if err := eraser(ctx, rows); err != nil {
+			return err
+		}
+	}
+	return s.audit.Redact(ctx, newRedactor(s.site, rows).redact)
+}
+
+// sweepTags removes the records of tags that no link has. It looks at them all,
+// since a link that was edited or deleted no longer says which tags it had. It
+// returns where to go on, or "" at the end.
+func (s *Service) sweepTags(ctx context.Context, cursor string) (next string, err error) {
+	for started := time.Now(); time.Since(started) < sweepTime; {
+		unused, err := s.tracker.Unused(ctx, cursor)
+		if err != nil {
+			return "", err
+		}
+		if len(unused.Records) > 0 {
+			if err := s.tracker.Remove(ctx, s.feed, unused); err != nil {
+				return "", err
+			}
+		}
+		cursor = unused.Next
+		if cursor == "" {
+			break
+		}
+	}
+	return cursor, nil
+}

@@ -1,0 +1,98 @@
+package links
+
+import (
+	"net/url"
+	"strings"
+
+	"duan/internal/link"
+	"duan/internal/node/audit"
+	"duan/internal/store"
+)
+
+// erasedText stands in the audit log for what was erased.
+const erasedText = "(erased)"
+
+// destinationsOf returns every place that a link can send a visitor to.
+func destinationsOf(l *link.Link) []string { return []string{l.LongURL} }
+
+// redactor takes erased links out of the audit log. Who did what, when and to
+// which code stays.
+type redactor struct {
+	site  *link.Site
+	links map[link.Ref]bool
+	// destinations are in the form that withoutScheme gives.
+	destinations map[string]bool
+}
+
+func newRedactor(site *link.Site, rows []*store.Row) *redactor {
+	r := &redactor{site: site, links: make(map[link.Ref]bool), destinations: make(map[string]bool)}
+	for _, row := range rows {
+		r.links[row.Ref] = true
+		for _, destination := range destinationsOf(&row.Link) {
+			r.learn(destination)
+			r.learn(excerpt(destination))
+		}
+	}
+	return r
+}
+
+// withoutScheme returns a URL as a ban names it.
+func withoutScheme(text string) string {
+	text = strings.TrimRight(text, ":;,")
+	if _, rest, found := strings.Cut(text, "://"); found {
+		return rest
+	}
+	return text
+}
+
+func (r *redactor) learn(destination string) {
+	// A bare host tells of nobody, and the log must still say which hosts were banned.
+	if name := withoutScheme(destination); strings.ContainsAny(name, "/?#:") {
+		r.destinations[name] = true
+	}
+}
+
+// redact must get entries newest first. An entry about a link tells which
+// destinations it had before, and older entries may name those.
+func (r *redactor) redact(entry *audit.Entry) {
+	if entry.Detail == "" || entry.Action == eraseAction || !r.isErased(entry.Target) {
+		entry.Target = r.withoutDestinations(entry.Target)
+		entry.Detail = r.withoutDestinations(entry.Detail)
+		return
+	}
+	if strings.HasPrefix(entry.Action, "link") {
+		for word := range strings.FieldsSeq(entry.Detail) {
+			r.learn(word)
+		}
+	}
+	entry.Detail = erasedText
+}
+
+func (r *redactor) withoutDestinations(text string) string {
+	words := strings.Split(text, " ")
+	for i, word := range words {
+		if r.destinations[withoutScheme(word)] {
+			words[i] = erasedText
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// isErased reports whether a target is the short URL of one of the links.
+func (r *redactor) isErased(target string) bool {
+	if !strings.Contains(target, "://") {
+		return false
+	}
+	if ref, own := r.site.Parse(target); own {
+		return r.links[ref]
+	}
+	// The base URL has changed since, so any end of the path may be the code.
+	path, err := url.PathUnescape(link.SplitURL(target).Rest)
+	for more := err == nil; more; {
+		_, path, more = strings.Cut(path, "/")
+		if r.links[link.Ref{Code: path}] {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,101 @@
+package links
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"duan/internal/link"
+	"duan/internal/node/audit"
+	"duan/internal/node/banlist"
+	"duan/internal/service/labels"
+	"duan/internal/store"
+)
+
+func TestAnErasureThatBreaksOffLeavesNoTraceOnceRepeated(t *testing.T) {
+	f := newMutableFixture(t)
+	request := link.Request{LongURL: "https://example.com/first-secret", Campaign: "spring"}
+	request.ExternalID, request.Tags = "c-1", []string{"secret tag"}
+	made := f.create(admin, request)
+	customer := Selection{Where: Where{ExternalID: Values{"c-1"}}}
+	f.editAll(admin, customer, Changes{Edit: link.Edit{LongURL: new("https://example.com/second-secret")}})
+	f.pass(time.Second)
+	_, err := f.Edit(t.Context(), admin, made.Ref(), link.Edit{LongURL: new("https://example.com/third-secret")})
+	must(t, err)
+	f.audit.Note(t.Context(), audit.Entry{Action: "link.destination", Target: "https://old.example/go/" + made.Code, Detail: "secret"})
+	f.audit.Note(t.Context(), audit.Entry{Action: "link.destination", Target: "https://go.example/other", Detail: "kept"})
+
+	// The link is erased by the time of the second call, and then no longer has its id.
+	f.pass(time.Second)
+	calls := 0
+	f.erasers = []Eraser{func(context.Context, []*store.Row) error {
+		calls++
+		if calls == 2 {
+			return errLostAnswer
+		}
+		return nil
+	}}
+	if _, err := f.Erase(t.Context(), admin, customer); !errors.Is(err, errLostAnswer) {
+		t.Fatalf("the first try gives %v", err)
+	}
+	_, err = f.Erase(t.Context(), admin, customer)
+	must(t, err)
+
+	records, err := f.store.ListRecords(t.Context(), store.RecordQuery{Kind: store.KindLabel, Limit: 10})
+	must(t, err)
+	left := fmt.Sprintf("%+v %+v %d labels", f.entries(), f.current(made), len(records))
+	if strings.Contains(left, "secret") || !strings.Contains(left, "kept") || len(records) > 0 {
+		t.Errorf("what is left: %s", left)
+	}
+	if f.entries()[0].Action != eraseAction || f.current(made).Campaign != "spring" {
+		t.Errorf("what is left: %s", left)
+	}
+
+	request.LongURL = "https://example.com/next"
+	f.create(admin, request)
+	page, err := labels.NewService(f.store).List(t.Context(), admin, labels.Query{Kind: labels.Tag, Limit: 10})
+	must(t, err)
+	if len(page.Labels) != 1 {
+		t.Errorf("once the tag is used again, the tags are %v", page.Labels)
+	}
+}
+
+func TestExpiredLinksAreErasedOnceNobodyNeedsThem(t *testing.T) {
+	f := newMutableFixture(t)
+	const day = 24 * time.Hour
+	made := make(map[string]*link.View)
+	for _, name := range []string{"expired", "edited", "reported", "banned", "lasting"} {
+		request := link.Request{LongURL: "https://" + name + ".example/"}
+		if name != "lasting" {
+			request.ExpiresAt = f.now().Add(day)
+		}
+		made[name] = new(f.create(admin, request))
+	}
+	ban, err := store.Encode(store.KindBan, string(banlist.CodeTarget(made["banned"].Ref())), struct{}{})
+	must(t, err)
+	must(t, f.store.AddRecords(t.Context(), []store.Record{ban}))
+	must(t, f.bans.Refresh(t.Context(), nil))
+	retention := Retention{After: 10 * day, Reported: func(context.Context) (map[link.Ref]bool, error) {
+		return map[link.Ref]bool{made["reported"].Ref(): true}, nil
+	}}
+	wantErased := func(after time.Duration, want ...string) {
+		t.Helper()
+		f.pass(after)
+		must(t, f.EraseExpired(t.Context(), retention))
+		for name, v := range made {
+			if erased := f.current(*v).LongURL == ""; erased != slices.Contains(want, name) {
+				t.Fatalf("on %s, the %s link is erased: %t", f.now(), name, erased)
+			}
+		}
+	}
+	wantErased(5 * day)
+	_, err = f.Edit(t.Context(), admin, made["edited"].Ref(), link.Edit{Title: link.Some("still wanted")})
+	must(t, err)
+	wantErased(5 * day)
+	wantErased(2*day, "expired")
+	wantErased(4*day, "expired", "edited")
+}
