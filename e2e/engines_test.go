@@ -71,6 +71,10 @@ func TestEachEngine(t *testing.T) {
 					t.Parallel()
 					aRollingUpgradeFromFormatOneLosesNothing(t, clustertest.NewStore(t, engine))
 				})
+				t.Run("MatchesALedgerOfVisits", func(t *testing.T) {
+					t.Parallel()
+					everyFigureMatchesTheLedgerAfterKillsAndReplays(t, clustertest.NewStore(t, engine))
+				})
 			}
 			for _, test := range []func(*testing.T, string){
 				twoNodesActAsOne, twoNodesWithRedisActAsOne, aCommitWhoseAnswerIsLostMakesOneLink, aNodeThatIsCutOffServesItsCacheAndCatchesUp,

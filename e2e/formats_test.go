@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -130,15 +131,33 @@ func (f frozen) wantWhole(s *server, address string) {
 	s.stop()
 	db, err = wiring.OpenStore(t.Context(), address)
 	must(t, err)
-	must(t, db.MergeDays(t.Context(), store.QuarterOf(time.Now().AddDate(0, 0, 2)).Day()))
+	must(t, db.MergeDays(t.Context(), store.QuarterOf(time.Now().AddDate(0, 0, 2)).Day(), store.Quarter.Day))
 	must(t, db.Close())
 	s.start()
 	s.client = s.withKey(f.AdminKey)
 	for route, want := range f.Answers {
 		wantWithin(t, route, []byte(s.answer(route)), []byte(want))
 	}
+	f.wantClickTimes(s)
 	f.wantWorking(s)
 	s.stop()
+}
+
+// wantClickTimes takes a server whose clicks are all from the archive.
+func (f frozen) wantClickTimes(s *server) {
+	hadVisitors := false
+	for _, answer := range f.Answers {
+		hadVisitors = hadVisitors || strings.Contains(answer, `"visitors":`)
+	}
+	for _, route := range []string{linkPath(f.Belongings.Ordered.Code), "/stats?from=2020-01-01&interval=month"} {
+		got := fetch[figures](s.client, route)
+		if got.Clicks == 0 || got.FirstClickAt.IsZero() || got.LastClickAt.Before(got.FirstClickAt) {
+			s.t.Errorf("%s has %+v", route, got)
+		}
+		if got.Visitors != nil && !hadVisitors {
+			s.t.Errorf("%s has %d visitors, which its format did not count", route, *got.Visitors)
+		}
+	}
 }
 
 func (f frozen) wantEvents(t testing.TB, db store.Store) {

@@ -103,8 +103,8 @@ func TestStatsCommandComparesChannelsAndWritesSafeCSV(t *testing.T) {
 	wantShares(t, decode[statistics](t, stats("--json", "--tag", "spring")).Channels, "[{mail 2}]")
 	wantShares(t, decode[statistics](t, stats("--json", "--channel", "sms")).Sources, "[{direct 1}]")
 	table := stats(mail.Code, "--tz", "Asia/Kathmandu")
-	wantText(t, "the table", table, "Clicks: 2, bots: 0", "+05:45", "█", "SOURCES", "100.0%")
-	wantNoText(t, "the table", table, "\x1b")
+	wantText(t, "the table", table, "Clicks: 2, bots: 0", "Visitors: ", "First click: 20", "+05:45", "█", "SOURCES", "100.0%")
+	wantNoText(t, "the table", table, "\x1b", "no figure")
 	wantText(t, "the ranking", stats("--top", "1"), mail.Code)
 	wantNoText(t, "the ranking", stats("--top", "1"), sms.Code)
 

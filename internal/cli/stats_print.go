@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -19,7 +20,7 @@ const (
 func describeCovered(c stats.Covered) string {
 	text := "from " + c.From.Format(minuteLayout) + " to " + c.To.Format(minuteLayout+" -07:00")
 	if !c.Exact {
-		text += " (old days are rounded to UTC)"
+		text += " (old days are rounded to " + cmp.Or(c.RoundedTo, "UTC") + ")"
 	}
 	return text
 }
@@ -28,6 +29,11 @@ func printReport(console Console, r *stats.Report, interval stats.Interval) erro
 	fmt.Fprintf(console.Out, "Clicks: %d, bots: %d, %s\n", r.Clicks, r.Bots, describeCovered(r.Covered))
 	if r.Clicks == 0 {
 		return nil
+	}
+	if r.Visitors != nil {
+		fmt.Fprintf(console.Out, "Visitors: %d, each counted once a day\n", *r.Visitors)
+	} else {
+		fmt.Fprintln(console.Out, "Visitors: no figure, since some clicks are from before duan counted them")
 	}
 	if !r.FirstClickAt.IsZero() { // A server of format 1 does not say.
 		first, last := r.FirstClickAt.Format(time.DateTime), r.LastClickAt.Format(time.DateTime)

@@ -17,6 +17,7 @@ import (
 	"duan/internal/node/redis"
 	"duan/internal/service/accounts"
 	"duan/internal/service/links"
+	"duan/internal/service/stats"
 )
 
 // Settings are the flags of `duan serve`, each declared here and nowhere else.
@@ -56,6 +57,7 @@ type Settings struct {
 	TrustedProxies []string `group:"Visitors" placeholder:"NETWORK" help:"Networks whose X-Forwarded-For and --country-header are believed."`
 	CountryHeader  string   `group:"Visitors" placeholder:"NAME" help:"A header that holds the visitor's country, such as CF-IPCountry."`
 	GeoIP          string   `group:"Visitors" name:"geoip" placeholder:"FILE" help:"A country database in MaxMind's format."`
+	StatsZone      string   `group:"Visitors" default:"UTC" placeholder:"ZONE" help:"The time zone, such as Asia/Shanghai, in whose days visitors are counted and old clicks are kept."`
 
 	AdminKey        string `group:"Access" placeholder:"KEY" help:"A key of 16 or more characters that acts as the user admin. By default one is made at first start."`
 	AllowAnonymous  bool   `group:"Access" help:"Let anyone shorten an http or https URL, with no other field."`
@@ -97,6 +99,9 @@ func (s *Settings) Check() error {
 	}
 	if _, err := clientip.ParseProxies(s.TrustedProxies); err != nil {
 		return fmt.Errorf("--trusted-proxies: %w", err)
+	}
+	if s.StatsZone == "" || !stats.IsZone(s.StatsZone) {
+		return fmt.Errorf("--stats-zone: %q is not an IANA time zone, such as Asia/Shanghai", s.StatsZone)
 	}
 	if _, err := redis.ParseAddress(s.Redis); err != nil && s.Redis != "" {
 		return fmt.Errorf("--redis: %w", err)

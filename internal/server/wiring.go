@@ -124,10 +124,14 @@ func (n *node) startAdmin(ctx context.Context) error {
 	return nil
 }
 
-func (n *node) startClicks(context.Context) (err error) {
+func (n *node) startClicks(ctx context.Context) error {
+	keys, err := n.startDays(ctx)
+	if err != nil {
+		return err
+	}
 	n.clicks, err = clicks.Start(clicks.Config{
 		Folder: journalPath(n.settings.Data), JournalSize: int64(n.settings.JournalSize),
-		Counts: n.store, Log: n.log, Now: n.now,
+		Counts: n.store, Keys: keys, Log: n.log, Now: n.now,
 		Links: &clicks.Links{GetMany: n.store.GetMany, RestoredAt: n.guard.RestoredAt},
 	})
 	if err == nil {

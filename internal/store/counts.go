@@ -53,7 +53,7 @@ func (s Subject) Link() (ID, bool) {
 }
 
 // Count is the visits to a subject in a quarter of an hour or, once merged, in
-// the UTC day that starts with that quarter.
+// the day that starts with that quarter.
 type Count struct {
 	Subject Subject
 	Quarter Quarter
@@ -147,9 +147,10 @@ type Counts interface {
 	// Top returns links that people clicked, most clicks first and then by id.
 	Top(ctx context.Context, q TopQuery) ([]Ranked, error)
 	// MergeDays moves the counts of each quarter before the given one, which
-	// starts a day, into the first quarter of their day. Several nodes may run
-	// it at once, and no sum changes, even while it runs or if it is cut short.
-	MergeDays(ctx context.Context, before Quarter) error
+	// starts a day, into the first quarter of their day, which dayOf gives. A count
+	// is moved only once. Several nodes may run it at once, and no sum changes,
+	// even while it runs or if it is cut short.
+	MergeDays(ctx context.Context, before Quarter, dayOf func(Quarter) Quarter) error
 	// Subjects returns, in order, up to limit subjects that have counts and
 	// follow after.
 	Subjects(ctx context.Context, after Subject, limit int) ([]Subject, error)

@@ -23,6 +23,9 @@ var (
 	KindLabel   = newKind("label")
 	KindChange  = newKind("change")
 	KindRun     = newKind("run")
+	// KindSecret is for what must be in no backup. Its records are together far
+	// smaller than a page of SQLite's.
+	KindSecret = newKind("secret")
 	// KindSender holds each sender's last shipment number, in decimal. The
 	// store writes these itself, in AddCounts.
 	KindSender = newKind("sender")

@@ -24,7 +24,8 @@ type groupSums struct {
 type groupSum struct {
 	tally.Total
 	// clicks is by rank.
-	clicks map[valueID]int64
+	clicks   map[valueID]int64
+	visitors tally.VisitorSet
 }
 
 func newGroupSums(values []tally.Share) *groupSums {
@@ -64,7 +65,9 @@ func (g *groupSums) take(sum *linkSum) tally.Tally {
 		shares[i].Clicks = int64(uint32(packed))
 		total.clicks[rank] += shares[i].Clicks
 	}
-	return tally.Tally{Total: sum.Total, Shares: shares}
+	t := tally.Tally{Total: sum.Total, Shares: shares, Visitors: sum.visitors()}
+	total.visitors.AddTally(t)
+	return t
 }
 
 // counts returns the sums of each owner and of all owners, in each channel and
@@ -98,7 +101,7 @@ func compareGroups(a, b *group) int {
 
 func (g *groupSums) tally(source *group) tally.Tally {
 	sum := g.groups[source]
-	t := tally.Tally{Total: sum.Total}
+	t := tally.Tally{Total: sum.Total, Visitors: sum.visitors.Encode()}
 	for _, rank := range slices.Sorted(maps.Keys(sum.clicks)) {
 		share := g.ordered[rank]
 		share.Clicks = sum.clicks[rank]

@@ -40,8 +40,10 @@ type Config struct {
 	Counts      Store
 	// Links is nil if every click is to be shipped.
 	Links *Links
-	Log   *slog.Logger
-	Now   func() time.Time
+	// Keys is nil if visitors are not to be counted.
+	Keys *visitor.Keys
+	Log  *slog.Logger
+	Now  func() time.Time
 }
 
 // Recorder takes clicks and sees that they reach the store. It is safe for
@@ -87,6 +89,9 @@ func Start(config Config) (*Recorder, error) {
 // Record counts a visit to a link. It does no I/O, and keeps neither argument.
 func (r *Recorder) Record(row *store.Row, who *visitor.Visitor) {
 	d := details{second: r.Now().Unix()}
+	if !who.Bot && r.Keys != nil {
+		d.hash = r.Keys.Hash(&who.Identity, d.second)
+	}
 	r.Recorded.Add(1)
 	r.mu.Lock()
 	defer r.mu.Unlock()

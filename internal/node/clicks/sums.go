@@ -48,6 +48,20 @@ type linkSum struct {
 	group   *group
 	tally.Total
 	sources, profile []cell
+	// hashes has one for each click that had one, and each is a cell.
+	hashes []uint64
+}
+
+// visitors returns no figure unless every click had a hash.
+func (sum *linkSum) visitors() tally.Visitors {
+	if int64(len(sum.hashes)) != sum.Clicks {
+		return ""
+	}
+	var set tally.VisitorSet
+	for _, hash := range sum.hashes {
+		set.Add(hash)
+	}
+	return set.Encode()
 }
 
 // sums adds clicks up. Values are numbered, so that a click costs two look-ups
@@ -91,6 +105,10 @@ func (s *sums) add(c *click) {
 		return
 	}
 	sum.Add(tally.Total{Clicks: 1, First: c.second, Last: c.second})
+	if c.hash != 0 {
+		sum.hashes = append(sum.hashes, c.hash)
+		s.cells++
+	}
 	source, known := s.ids[tally.Source][string(c.source)]
 	if !known || !increment(sum.sources, source) {
 		if len(sum.sources) >= maxSources {

@@ -2,6 +2,7 @@ package visitor
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"hash/maphash"
 	"strings"
 	"sync/atomic"
@@ -18,7 +19,9 @@ const maxAgent = 600
 // agent is what a user agent says.
 type agent struct {
 	text string
-	bot  bool
+	// digest stands for the text in an Identity.
+	digest [agentDigestSize]byte
+	bot    bool
 	// app is the app whose built-in browser this is, if any.
 	app                     string
 	device, browser, system string
@@ -57,7 +60,8 @@ func named(text string, marks []mark) string {
 }
 
 func readAgent(text string) *agent {
-	a := &agent{text: text, bot: isBot(text)}
+	sum := sha256.Sum256([]byte(text))
+	a := &agent{text: text, digest: [agentDigestSize]byte(sum[:]), bot: isBot(text)}
 	if a.bot {
 		return a
 	}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"hash/maphash"
+	"net"
 	"net/netip"
 	"net/url"
 	"os"
@@ -21,14 +22,21 @@ const Direct = "direct"
 // maxSource is the most bytes of a source that are kept.
 const maxSource = 100
 
-// Visitor is what is kept about who visited. Of a bot, only that is kept.
+const agentDigestSize = 8
+
+// Identity tells one visitor from another: it is their address, and a digest of their
+// user agent. It is never stored. Only its hash is, which Keys gives.
+type Identity [net.IPv6len + agentDigestSize]byte
+
+// Visitor is what is known about who visited. Of a bot, only that is kept.
 type Visitor struct {
-	Bot     bool
-	Source  string
-	Country string
-	Device  string
-	Browser string
-	System  string
+	Identity Identity
+	Bot      bool
+	Source   string
+	Country  string
+	Device   string
+	Browser  string
+	System   string
 }
 
 // Clues are the parts of a visit that say who is visiting.
@@ -66,14 +74,21 @@ func NewClassifier(geoIP string) (*Classifier, error) {
 // Classify returns the visitor. Its text may share memory with the clues.
 func (c *Classifier) Classify(clues *Clues) Visitor {
 	a := c.agents.get(clues.UserAgent)
+	var identity Identity
+	address := clues.Address.As16()
+	copy(identity[:], address[:])
+	copy(identity[len(address):], a.digest[:])
 	if a.bot {
-		return Visitor{Bot: true}
+		return Visitor{Identity: identity, Bot: true}
 	}
 	source := referrerHost(clues.Referrer)
 	if source == "" {
 		source = cmp.Or(utmSource(clues.Query), a.app, Direct)
 	}
-	return Visitor{Source: source, Country: c.country(clues), Device: a.device, Browser: a.browser, System: a.system}
+	return Visitor{
+		Identity: identity, Source: source, Country: c.country(clues),
+		Device: a.device, Browser: a.browser, System: a.system,
+	}
 }
 
 func referrerHost(referrer string) string {

@@ -1,6 +1,7 @@
 package stats_test
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -28,6 +29,7 @@ func crowd() []visitor.Visitor {
 			Source: zipf("news.example", 1000), Country: zipf("c", 200),
 			Device: zipf("device", 3), Browser: zipf("browser", 20), System: zipf("system", 6),
 		}
+		binary.BigEndian.PutUint32(visitors[i].Identity[:], uint32(i))
 	}
 	return visitors
 }

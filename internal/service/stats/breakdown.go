@@ -17,13 +17,14 @@ type sum struct {
 	calendar *calendar
 	tally.Total
 	// first is the earliest quarter with a visit, or the calendar's start.
-	first   store.Quarter
-	buckets map[store.Quarter]int64
-	shares  [tally.Dimensions]map[string]*int64
+	first    store.Quarter
+	buckets  map[store.Quarter]int64
+	visitors visitorSums
+	shares   [tally.Dimensions]map[string]*int64
 }
 
 func newSum(c *calendar) *sum {
-	s := &sum{calendar: c, first: c.From, buckets: make(map[store.Quarter]int64)}
+	s := &sum{calendar: c, first: c.From, buckets: make(map[store.Quarter]int64), visitors: newVisitorSums(c)}
 	for d := range s.shares {
 		s.shares[d] = make(map[string]*int64)
 	}
@@ -33,11 +34,12 @@ func newSum(c *calendar) *sum {
 func (s *sum) add(c store.Count) {
 	// Whether or not the store has merged an old day yet, it is read as merged.
 	if c.Quarter < s.calendar.merged {
-		c.Quarter = c.Quarter.Day()
+		c.Quarter = s.calendar.days.start(c.Quarter)
 	}
 	s.first = min(s.first, c.Quarter)
 	s.Add(c.Total)
 	s.buckets[c.Quarter] += c.Clicks
+	s.visitors.add(c)
 	for _, share := range c.Shares {
 		s.count(share)
 	}
@@ -84,10 +86,16 @@ func (s *sum) largest(d tally.Dimension, limit int) []Share {
 func (s *sum) report() (r Report, err error) {
 	c := s.calendar
 	c.reachBack(s.first)
-	if r.Series, err = c.series(s.buckets); err != nil {
+	series, err := c.series()
+	if err != nil {
 		return Report{}, err
 	}
+	for q, n := range s.buckets {
+		series.at(q).Clicks += n
+	}
+	r.Series = series.points
 	r.Covered, r.Clicks, r.Bots = c.covered(), s.Clicks, s.Bots
+	s.visitors.fill(&r, series)
 	r.FirstClickAt = s.FirstAt().In(c.zone)
 	r.LastClickAt = s.LastAt().In(c.zone)
 	for d := range tally.Dimensions {

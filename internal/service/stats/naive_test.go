@@ -29,6 +29,9 @@ var zones = []string{
 // the zone database's tables, where only rules are left.
 var seasons = []string{"2026-04-08T09:07:00Z", "2026-10-07T23:59:00Z", "2026-11-04T00:00:00Z", "2041-01-03T13:40:00Z"}
 
+// statsZones has the store's zone for each season.
+var statsZones = []string{"America/Santiago", "Australia/Lord_Howe", "UTC", "Asia/Kathmandu"}
+
 type visit struct {
 	visitor.Visitor
 	at  time.Time
@@ -38,15 +41,21 @@ type visit struct {
 // history is a world together with a plain list of its visits.
 type history struct {
 	*world
-	random *rand.Rand
-	owners []accounts.Actor
-	rows   []*store.Row
-	visits []visit
+	statsZone *time.Location
+	midnights map[string]time.Time
+	random    *rand.Rand
+	owners    []accounts.Actor
+	rows      []*store.Row
+	visits    []visit
 }
 
-func newHistory(t *testing.T, now time.Time) *history {
+func newHistory(t *testing.T, now time.Time, statsZone string) *history {
 	random := rand.New(rand.NewPCG(1, uint64(now.Unix())))
-	h := &history{world: newWorld(t, now), random: random}
+	h := &history{world: newWorld(t, now), random: random, midnights: make(map[string]time.Time)}
+	h.setZone(statsZone)
+	var err error
+	h.statsZone, err = stats.Zone(t.Context(), h.Store)
+	must(t, err)
 	h.owners = []accounts.Actor{admin, {ID: 7, Role: accounts.Member, Scope: accounts.Full}}
 	for i := range 16 {
 		h.rows = append(h.rows, h.create(h.owners[i%2], link.Request{
@@ -61,6 +70,7 @@ func newHistory(t *testing.T, now time.Time) *history {
 			Bot: random.IntN(5) == 0, Source: pick(random, "direct", "t.co", "WeChat"), Country: pick(random, "IN", "NP", "unknown"),
 			Device: pick(random, "mobile", "desktop"), Browser: pick(random, "Chrome", "WeChat"), System: pick(random, "iOS", "unknown"),
 		}
+		v.Identity[0] = byte(random.IntN(20))
 		h.visits = append(h.visits, v)
 		h.click(v.at, v.row, v.Visitor)
 		if i%600 == 0 || random.IntN(600) == 0 {
@@ -99,6 +109,7 @@ func midnight(date string, zone *time.Location) time.Time {
 func (h *history) drawQuestion() (q question) {
 	random := h.random
 	q.Zone, q.Interval, q.actor = pick(random, zones...), pick(random, stats.Hour, stats.Day, stats.Day, stats.Month), pick(random, h.owners...)
+	q.Zone = pick(random, q.Zone, q.Zone, h.statsZone.String())
 	var err error
 	q.zone, err = time.LoadLocation(q.Zone)
 	must(h.t, err)
@@ -151,9 +162,13 @@ func (h *history) checkRange(t *testing.T, q question, c stats.Covered) {
 	if recent && !c.Exact {
 		t.Error("a recent period is not exact")
 	}
+	wholeDays := q.Interval != stats.Hour && len(q.From) <= len(time.DateOnly)
+	if wholeDays && q.Zone == h.statsZone.String() && !c.Exact {
+		t.Error("days in the store's zone are not exact")
+	}
 	slack := 15 * time.Minute
 	if !c.Exact {
-		slack = day
+		slack = day + time.Hour
 	}
 	if !q.from.IsZero() && c.From.Sub(q.from).Abs() >= slack || !q.to.IsZero() && c.To.Sub(q.to).Abs() >= slack {
 		t.Errorf("covers %+v, for %v to %v", c, q.from, q.to)
@@ -169,6 +184,9 @@ func (h *history) checkReport(t *testing.T, q question, r stats.Report) {
 	people := slices.DeleteFunc(slices.Clone(visits), func(v visit) bool { return v.Bot })
 	if r.Clicks != int64(len(people)) || r.Bots != int64(len(visits)-len(people)) {
 		t.Errorf("%d clicks and %d bots, want %d and %d", r.Clicks, r.Bots, len(people), len(visits)-len(people))
+	}
+	if want := h.visitors(people); *r.Visitors != want {
+		t.Errorf("%d visitors, want %d", *r.Visitors, want)
 	}
 	checkTimes(t, r.FirstClickAt, r.LastClickAt, people)
 	for i, b := range r.Breakdowns() {
@@ -187,27 +205,54 @@ func (h *history) checkReport(t *testing.T, q question, r stats.Report) {
 	h.checkSeries(t, q, r, people)
 }
 
+// dayOf returns the start of t's day in the store's zone.
+func (h *history) dayOf(t time.Time) time.Time {
+	date := t.In(h.statsZone).Format(time.DateOnly)
+	if _, known := h.midnights[date]; !known {
+		h.midnights[date] = midnight(date, h.statsZone)
+	}
+	return h.midnights[date]
+}
+
+func (h *history) visitors(people []visit) int64 {
+	type personOnADay struct {
+		who  visitor.Identity
+		date string
+	}
+	seen := make(map[personOnADay]bool)
+	for _, v := range people {
+		seen[personOnADay{v.Identity, v.at.In(h.statsZone).Format(time.DateOnly)}] = true
+	}
+	return int64(len(seen))
+}
+
 func (h *history) checkSeries(t *testing.T, q question, r stats.Report, people []visit) {
-	merged := h.Now().Truncate(day).Add(-36 * day)
+	merged := h.dayOf(h.Now().Add(-36 * day))
 	// An exact answer must follow the wall clock even in old days.
 	labelOf := func(t time.Time) string {
 		switch {
 		case r.Exact || !t.Before(merged):
 			return q.label(t.In(q.zone))
 		case q.Interval == stats.Hour:
-			return q.label(t.Truncate(day).In(q.zone))
+			return q.label(h.dayOf(t).In(q.zone))
 		}
-		return q.label(t.UTC())
+		return q.label(t.In(h.statsZone))
 	}
-	want := make(map[string]int64)
+	want := make(map[string][]visit)
 	for _, v := range people {
-		want[labelOf(v.at)]++
+		label := labelOf(v.at)
+		want[label] = append(want[label], v)
 	}
 	var labels, wantLabels []string
 	for _, p := range r.Series {
 		label := q.label(p.Time)
-		if labels = append(labels, label); p.Clicks != want[label] || q.label(p.Time.Add(-time.Second)) == label {
-			t.Errorf("the point %v should start its interval, and have %d clicks", p, want[label])
+		if labels = append(labels, label); p.Clicks != int64(len(want[label])) || q.label(p.Time.Add(-time.Second)) == label {
+			t.Errorf("the point %v should start its interval, and have %d clicks", p, len(want[label]))
+		}
+		if hasFigure := p.Visitors != nil; hasFigure == (q.Interval == stats.Hour) {
+			t.Errorf("the point %v should have visitors unless it is an hour", p.Time)
+		} else if hasFigure && *p.Visitors != h.visitors(want[label]) {
+			t.Errorf("the point %v has %d visitors, want %d", p.Time, *p.Visitors, h.visitors(want[label]))
 		}
 		delete(want, label)
 	}
@@ -278,9 +323,9 @@ func checkTimes(t *testing.T, first, last time.Time, people []visit) {
 }
 
 func TestStatisticsMatchANaiveCount(t *testing.T) {
-	for _, season := range seasons {
+	for n, season := range seasons {
 		t.Run(season, func(t *testing.T) {
-			h := newHistory(t, at(season))
+			h := newHistory(t, at(season), statsZones[n])
 			for i := range 240 {
 				// Old days are asked about half merged, and then merged.
 				if i == 120 {

@@ -8,6 +8,7 @@ import (
 	"time"
 	_ "time/tzdata" // for machines without a zone database
 
+	"duan/internal/lib/wallclock"
 	"duan/internal/store"
 )
 
@@ -44,16 +45,13 @@ type calendar struct {
 	store.Span
 	interval Interval
 	zone     *time.Location
-	// Before merged, only whole UTC days are known.
+	days     days
+	// Before merged, only whole days are known.
 	merged store.Quarter
 	// open is set while From is still to follow from the first click.
-	open  bool
-	exact bool
-}
-
-// mergedBefore returns where the quarters of an hour begin.
-func mergedBefore(now time.Time) store.Quarter {
-	return store.QuarterOf(now).Day() - exactDays*store.QuartersPerDay
+	open bool
+	// roundedTo is the zone of the merged days that made the answer inexact, if any did.
+	roundedTo string
 }
 
 func loadZone(name string) (*time.Location, error) {
@@ -69,8 +67,8 @@ func IsZone(name string) bool {
 	return err == nil
 }
 
-func newCalendar(p Period, now time.Time) (c *calendar, err error) {
-	c = &calendar{interval: cmp.Or(p.Interval, Day), merged: mergedBefore(now), exact: true}
+func newCalendar(p Period, now time.Time, d days) (c *calendar, err error) {
+	c = &calendar{interval: cmp.Or(p.Interval, Day), days: d, merged: d.mergedBefore(now)}
 	if c.interval != Hour && c.interval != Day && c.interval != Month {
 		return nil, errBadInterval.New().In("interval")
 	}
@@ -92,7 +90,7 @@ func newCalendar(p Period, now time.Time) (c *calendar, err error) {
 		return nil, errPeriodBackwards.New().In("from")
 	}
 	c.From = c.round(from, 0)
-	c.To = max(c.round(to, 1), c.From+c.step(c.From))
+	c.To = max(c.round(to, 1), c.endOfCount(c.From))
 	return c, nil
 }
 
@@ -134,7 +132,7 @@ func (c *calendar) readTime(field, text string, days int) (time.Time, error) {
 }
 
 // round moves t to the edge of what is stored: outwards, which is up if up is
-// 1, except that an old local midnight becomes the UTC midnight of that date.
+// 1, except that an old local midnight becomes the start of the merged day of that date.
 func (c *calendar) round(t time.Time, up store.Quarter) store.Quarter {
 	q := store.QuarterOf(t)
 	if !q.Time().Equal(t) {
@@ -143,22 +141,29 @@ func (c *calendar) round(t time.Time, up store.Quarter) store.Quarter {
 	if q >= c.merged {
 		return q
 	}
-	day := q.Day()
+	day := c.days.start(q)
 	if year, month, date := t.In(c.zone).Date(); t.Equal(c.startOfDay(year, month, date)) {
-		day = store.QuarterOf(time.Date(year, month, date, 0, 0, 0, 0, time.UTC))
-	} else if day != q {
-		day += up * store.QuartersPerDay
+		day = c.days.startOf(year, month, date)
+	} else if day != q && up == 1 {
+		day = c.days.end(q)
 	}
-	c.exact = c.exact && day == q
+	if day != q {
+		c.noteRounding(q)
+	}
 	return day
 }
 
-// step returns the length of the stored bucket that starts at q.
-func (c *calendar) step(q store.Quarter) store.Quarter {
+// noteRounding marks the answer as inexact, because of the merged day of q.
+func (c *calendar) noteRounding(q store.Quarter) {
+	c.roundedTo = cmp.Or(c.roundedTo, c.days.eraOf(q).Zone)
+}
+
+// endOfCount returns the end of the stored quarter or day that starts at q.
+func (c *calendar) endOfCount(q store.Quarter) store.Quarter {
 	if q < c.merged {
-		return store.QuartersPerDay
+		return c.days.end(q)
 	}
-	return 1
+	return q + 1
 }
 
 // reachBack widens an open calendar to the start of the day of a click.
@@ -166,23 +171,13 @@ func (c *calendar) reachBack(first store.Quarter) {
 	if first >= c.From {
 		return
 	}
-	if c.From = first.Day(); first >= c.merged {
+	if c.From = c.days.start(first); first >= c.merged {
 		c.From = max(c.merged, store.QuarterOf(c.startOfDay(first.Time().In(c.zone).Date())))
 	}
 }
 
-// startOfDay allows for midnights that a change of the clocks skips or repeats.
 func (c *calendar) startOfDay(year int, month time.Month, day int) time.Time {
-	date := time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
-	reached := func(t time.Time) bool { return t.Unix()+int64(offsetOf(t)) >= date.Unix() }
-	t := time.Date(year, month, day, 0, 0, 0, 0, c.zone)
-	for !reached(t) {
-		t = t.Add(quarter)
-	}
-	for reached(t.Add(-quarter)) {
-		t = t.Add(-quarter)
-	}
-	return t
+	return wallclock.StartOfDay(year, month, day, c.zone)
 }
 
 // startOfHour tells apart the two hours of one name when the clocks go back.

@@ -13,13 +13,15 @@ import (
 
 // Covered is the time that an answer really covers, once rounded to what is stored.
 type Covered struct {
-	From  time.Time `json:"from"`
-	To    time.Time `json:"to" doc:"The first moment that is left out."`
-	Exact bool      `json:"exact" doc:"false if old days were rounded to UTC."`
+	From      time.Time `json:"from"`
+	To        time.Time `json:"to" doc:"The first moment that is left out."`
+	Exact     bool      `json:"exact" doc:"false if old clicks were rounded to whole days."`
+	RoundedTo string    `json:"roundedTo,omitempty" doc:"The time zone of those days. Left out if exact."`
 }
 
 func (c *calendar) covered() Covered {
-	return Covered{From: c.From.Time().In(c.zone), To: c.To.Time().In(c.zone), Exact: c.exact}
+	from, to := c.From.Time().In(c.zone), c.To.Time().In(c.zone)
+	return Covered{From: from, To: to, Exact: c.roundedTo == "", RoundedTo: c.roundedTo}
 }
 
 // Report is the statistics of a link or a group. Its series and each of its
@@ -28,6 +30,7 @@ type Report struct {
 	Covered
 	Clicks       int64     `json:"clicks" doc:"Visits by people."`
 	Bots         int64     `json:"bots" doc:"Visits by programs, which are in no series or breakdown."`
+	Visitors     *int64    `json:"visitors,omitempty" nullable:"false" doc:"People, each counted once a day. Left out if some clicks are from before duan counted visitors."`
 	FirstClickAt time.Time `json:"firstClickAt,omitzero" doc:"The period's first click by a person, if it has one."`
 	LastClickAt  time.Time `json:"lastClickAt,omitzero" doc:"The period's last click by a person, if it has one."`
 	Series       []Point   `json:"series" nullable:"false"`
@@ -41,8 +44,9 @@ type Report struct {
 
 // Point is the clicks in the hour, day or month that starts at Time.
 type Point struct {
-	Time   time.Time `json:"time"`
-	Clicks int64     `json:"clicks"`
+	Time     time.Time `json:"time"`
+	Clicks   int64     `json:"clicks"`
+	Visitors *int64    `json:"visitors,omitempty" nullable:"false" doc:"As in the report. Left out for hours."`
 }
 
 // Share is the clicks that had one value, such as one country.
@@ -104,7 +108,20 @@ func (r *Report) WriteCSV(w io.Writer) error {
 			rows = append(rows, []string{b.Name, csvsafe.Cell(s.Name), number(s.Clicks)})
 		}
 	}
-	return csv.NewWriter(w).WriteAll(rows)
+	return csv.NewWriter(w).WriteAll(append(rows, r.visitorRows()...))
+}
+
+// visitorRows has no row where there is no figure.
+func (r *Report) visitorRows() (rows [][]string) {
+	if r.Visitors != nil {
+		rows = append(rows, []string{"total", "visitors", number(*r.Visitors)})
+	}
+	for _, p := range r.Series {
+		if p.Visitors != nil {
+			rows = append(rows, []string{"visitors", p.Time.Format(time.RFC3339), number(*p.Visitors)})
+		}
+	}
+	return rows
 }
 
 // WriteCSV writes a row for each link.

@@ -11,10 +11,11 @@ import (
 // A merged day counts towards the local day of the same date.
 func (c *calendar) pointOf(q store.Quarter) time.Time {
 	t := q.Time().In(c.zone)
+	year, month, day := t.Date()
 	if q < c.merged {
-		t = q.Time()
+		year, month, day = c.days.date(q)
 	}
-	switch year, month, day := t.Date(); c.interval {
+	switch c.interval {
 	case Hour:
 		return c.startOfHour(t)
 	case Month:
@@ -30,7 +31,7 @@ func (c *calendar) next(q store.Quarter) store.Quarter {
 	if c.interval == Hour {
 		return q + 1
 	} else if q < c.merged {
-		return q + store.QuartersPerDay
+		return c.days.end(q)
 	}
 	year, month, day := q.Time().In(c.zone).Date()
 	if c.interval == Month {
@@ -39,26 +40,41 @@ func (c *calendar) next(q store.Quarter) store.Quarter {
 	return max(q+1, store.QuarterOf(c.startOfDay(year, month, day+1)))
 }
 
-// series returns a point for every interval, from the clicks of each quarter
-// within the calendar.
-func (c *calendar) series(clicks map[store.Quarter]int64) ([]Point, error) {
-	var points []Point
-	var firsts []store.Quarter
+// isLocalDay reports whether the merged day that starts at q is a day of the calendar's zone.
+func (c *calendar) isLocalDay(q store.Quarter) bool {
+	year, month, day := c.days.date(q)
+	return c.startOfDay(year, month, day).Equal(q.Time()) &&
+		c.startOfDay(year, month, day+1).Equal(c.days.end(q).Time())
+}
+
+// series is a point for every interval of a calendar.
+type series struct {
+	points []Point
+	// firsts has each point's first quarter.
+	firsts []store.Quarter
+}
+
+// at returns the point that a quarter within the calendar counts towards.
+func (s series) at(q store.Quarter) *Point {
+	later, _ := slices.BinarySearch(s.firsts, q+1)
+	return &s.points[max(0, later-1)]
+}
+
+// series returns the calendar's points, with no clicks yet.
+func (c *calendar) series() (series, error) {
+	var s series
 	for q := c.From; q < c.To; q = c.next(q) {
 		start := c.pointOf(q)
-		if len(points) == 0 || start.After(points[len(points)-1].Time) {
-			if len(points) == maxPoints {
-				return nil, errTooManyPoints.New(maxPoints).In("interval")
+		if len(s.points) == 0 || start.After(s.points[len(s.points)-1].Time) {
+			if len(s.points) == maxPoints {
+				return series{}, errTooManyPoints.New(maxPoints).In("interval")
 			}
-			points, firsts = append(points, Point{Time: start}), append(firsts, q)
+			s.points = append(s.points, Point{Time: start})
+			s.firsts = append(s.firsts, q)
 		}
-		if q < c.merged && (offsetOf(start) != 0 || c.interval == Hour) {
-			c.exact = false
+		if q < c.merged && c.roundedTo == "" && (c.interval == Hour || !c.isLocalDay(q)) {
+			c.noteRounding(q)
 		}
 	}
-	for q, n := range clicks {
-		later, _ := slices.BinarySearch(firsts, q+1)
-		points[max(0, later-1)].Clicks += n
-	}
-	return points, nil
+	return s, nil
 }

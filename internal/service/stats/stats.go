@@ -28,6 +28,14 @@ type Service struct {
 	Now   func() time.Time
 }
 
+func (s *Service) calendar(ctx context.Context, period Period) (*calendar, error) {
+	d, err := loadDays(ctx, s.Store)
+	if err != nil {
+		return nil, err
+	}
+	return newCalendar(period, s.Now(), d)
+}
+
 // reading returns the span to read, which for an open calendar is all the past.
 func (c *calendar) reading() store.Span {
 	if c.open {
@@ -42,7 +50,7 @@ func (s *Service) OfLink(ctx context.Context, actor accounts.Actor, ref link.Ref
 	if err != nil {
 		return Report{}, err
 	}
-	c, err := newCalendar(period, s.Now())
+	c, err := s.calendar(ctx, period)
 	if err != nil {
 		return Report{}, err
 	}
@@ -53,21 +61,21 @@ func (s *Service) OfLink(ctx context.Context, actor accounts.Actor, ref link.Ref
 	return sum.report()
 }
 
-func (s *Service) begin(actor accounts.Actor, group *link.Filter, period Period) (_ *calendar, err error) {
+func (s *Service) begin(ctx context.Context, actor accounts.Actor, group *link.Filter, period Period) (_ *calendar, err error) {
 	if err := actor.May(accounts.Read); err != nil {
 		return nil, err
 	}
 	if group.Channel, err = link.CleanText("channel", group.Channel, link.MaxLabel); err != nil {
 		return nil, err
 	}
-	return newCalendar(period, s.Now())
+	return s.calendar(ctx, period)
 }
 
 // OfGroup returns the statistics of the actor's links that match. The store keeps
 // sums for each channel. Tags and destinations can change, so theirs are added up
 // from their current links.
 func (s *Service) OfGroup(ctx context.Context, actor accounts.Actor, group link.Filter, period Period) (Report, error) {
-	c, err := s.begin(actor, &group, period)
+	c, err := s.begin(ctx, actor, &group, period)
 	if err != nil {
 		return Report{}, err
 	}
@@ -96,7 +104,7 @@ func subjectsOf(rows []*store.Row) []store.Subject {
 // Top returns the most clicked links of a period, which without a from is the
 // last 30 days.
 func (s *Service) Top(ctx context.Context, actor accounts.Actor, group link.Filter, period Period, limit int) (Ranking, error) {
-	c, err := s.begin(actor, &group, period)
+	c, err := s.begin(ctx, actor, &group, period)
 	if err != nil {
 		return Ranking{}, err
 	}
@@ -167,5 +175,9 @@ func (s *Service) rank(ctx context.Context, actor accounts.Actor, group link.Fil
 // MergeOld merges into days the quarters of an hour that no report reads any
 // more. It leaves a day's margin for nodes whose clocks are behind.
 func (s *Service) MergeOld(ctx context.Context) error {
-	return s.Store.MergeDays(ctx, mergedBefore(s.Now())-store.QuartersPerDay)
+	d, err := loadDays(ctx, s.Store)
+	if err != nil {
+		return err
+	}
+	return s.Store.MergeDays(ctx, d.mergedBefore(s.Now().Add(-24*time.Hour)), d.start)
 }

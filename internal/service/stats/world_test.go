@@ -44,6 +44,7 @@ type world struct {
 	folder   string
 	clock    atomic.Int64
 	recorder *clicks.Recorder
+	keys     *visitor.Keys
 }
 
 func newWorld(t testing.TB, now time.Time) *world {
@@ -54,6 +55,9 @@ func newWorld(t testing.TB, now time.Time) *world {
 	t.Cleanup(func() { db.Close() })
 	w.Store, w.Now = db, func() time.Time { return time.Unix(w.clock.Load(), 0) }
 	w.Links = newLinks(t, db, w.Now)
+	// These are not renewed, so all past days share one key.
+	w.keys = visitor.NewKeys(db, w.Now)
+	must(t, w.keys.Renew(t.Context(), time.UTC))
 	w.start(db)
 	t.Cleanup(func() { must(t, w.recorder.Close(context.WithoutCancel(t.Context()))) })
 	return w
@@ -94,12 +98,18 @@ func newLinks(t testing.TB, db store.Store, now func() time.Time) *links.Service
 
 func (w *world) setClock(now time.Time) { w.clock.Store(now.Unix()) }
 
+func (w *world) setZone(name string) {
+	_, err := stats.SetZone(w.t.Context(), w.Store, name, w.Now())
+	must(w.t, err)
+}
+
 func (w *world) journal() string { return filepath.Join(w.folder, "journal") }
 
 func (w *world) start(counts clicks.Store) {
 	var err error
 	w.recorder, err = clicks.Start(clicks.Config{
-		Folder: w.journal(), JournalSize: 1 << 30, Counts: counts, Log: slog.New(slog.DiscardHandler), Now: w.Now,
+		Folder: w.journal(), JournalSize: 1 << 30, Counts: counts, Keys: w.keys,
+		Log: slog.New(slog.DiscardHandler), Now: w.Now,
 	})
 	must(w.t, err)
 }

@@ -104,7 +104,10 @@ func (s *Service) classify(v *Visit) visitor.Visitor {
 	who := s.classifier.Classify(&clues)
 	if who.Bot {
 		const unknown = visitor.Unknown
-		return visitor.Visitor{Source: visitor.Direct, Country: unknown, Device: unknown, Browser: unknown, System: unknown}
+		return visitor.Visitor{
+			Identity: who.Identity, Source: visitor.Direct,
+			Country: unknown, Device: unknown, Browser: unknown, System: unknown,
+		}
 	}
 	return who
 }

@@ -19,17 +19,18 @@ const mergeBatch = 300
 // document, and the one click of a campaign's link is an insert, which is ten
 // times as fast as an update. MergeDays joins the parts, under no sender.
 type countDocument struct {
-	ID      text   `bson:"_id"`
-	Subject text   `bson:"subject"`
-	Quarter int64  `bson:"quarter,minsize"`
-	Loose   bool   `bson:"loose"`
-	Owner   int64  `bson:"owner,minsize"`
-	Channel string `bson:"channel,omitempty"`
-	Clicks  int64  `bson:"clicks"`
-	Bots    int64  `bson:"bots"`
-	First   int64  `bson:"first,omitempty,minsize"`
-	Last    int64  `bson:"last,omitempty,minsize"`
-	Shares  []byte `bson:"shares,omitempty"`
+	ID       text   `bson:"_id"`
+	Subject  text   `bson:"subject"`
+	Quarter  int64  `bson:"quarter,minsize"`
+	Loose    bool   `bson:"loose"`
+	Owner    int64  `bson:"owner,minsize"`
+	Channel  string `bson:"channel,omitempty"`
+	Clicks   int64  `bson:"clicks"`
+	Bots     int64  `bson:"bots"`
+	First    int64  `bson:"first,omitempty,minsize"`
+	Last     int64  `bson:"last,omitempty,minsize"`
+	Shares   []byte `bson:"shares,omitempty"`
+	Visitors []byte `bson:"visitors,omitempty"`
 }
 
 // The quarter and the sender come first, so that ids arrive nearly in order.
@@ -40,6 +41,7 @@ func countID(c store.Count, sender string) text {
 func (d *countDocument) count() (c store.Count, err error) {
 	c = store.Count{Subject: store.Subject(d.Subject.raw()), Quarter: store.Quarter(d.Quarter), Owner: link.Owner(d.Owner), Channel: d.Channel}
 	c.Total = d.total()
+	c.Visitors = tally.Visitors(d.Visitors)
 	c.Shares, err = tally.Decode(d.Shares)
 	return c.Dated(), err
 }
@@ -104,7 +106,8 @@ func (s *Store) addCounts(ctx context.Context, sender string, counts []store.Cou
 		c := sums[id]
 		d := &countDocument{
 			ID: id, Subject: textOf(c.Subject), Quarter: int64(c.Quarter), Loose: sender != "", Owner: int64(c.Owner),
-			Channel: c.Channel, Clicks: c.Clicks, Bots: c.Bots, First: c.First, Last: c.Last, Shares: tally.Encode(c.Shares),
+			Channel: c.Channel, Clicks: c.Clicks, Bots: c.Bots, First: c.First, Last: c.Last,
+			Shares: tally.Encode(c.Shares), Visitors: []byte(c.Visitors),
 		}
 		if known[id] {
 			return mongo.NewReplaceOneModel().SetFilter(d.this()).SetReplacement(d)
@@ -114,11 +117,11 @@ func (s *Store) addCounts(ctx context.Context, sender string, counts []store.Cou
 }
 
 // MergeDays implements store.Counts.
-func (s *Store) MergeDays(ctx context.Context, before store.Quarter) error {
-	return s.client.UseSession(ctx, func(ctx context.Context) error { return s.mergeDays(ctx, before) })
+func (s *Store) MergeDays(ctx context.Context, before store.Quarter, dayOf func(store.Quarter) store.Quarter) error {
+	return s.client.UseSession(ctx, func(ctx context.Context) error { return s.mergeDays(ctx, before, dayOf) })
 }
 
-func (s *Store) mergeDays(ctx context.Context, before store.Quarter) error {
+func (s *Store) mergeDays(ctx context.Context, before store.Quarter, dayOf func(store.Quarter) store.Quarter) error {
 	old := doc(is("loose", true), is("quarter", doc(is("$lt", int64(before)))))
 	for more := true; more; {
 		err := transact(ctx, func(ctx context.Context) error {
@@ -131,7 +134,7 @@ func (s *Store) mergeDays(ctx context.Context, before store.Quarter) error {
 				if days[i], err = part.count(); err != nil {
 					return err
 				}
-				days[i].Quarter = days[i].Quarter.Day()
+				days[i].Quarter = dayOf(days[i].Quarter)
 			}
 			if _, err := s.counts.DeleteMany(ctx, doc(in("_id", mapped(parts, func(d *countDocument) text { return d.ID })))); err != nil {
 				return err

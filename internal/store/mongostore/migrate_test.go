@@ -93,7 +93,7 @@ func fencesFormatOneOff(t *testing.T, address string) {
 		"Subjects":       second(old.Subjects(ctx, "", 1)),
 		"AddCounts":      old.AddCounts(ctx, shipment(2)),
 		"takeOver":       old.client.UseSession(ctx, func(ctx context.Context) error { return old.takeOver(ctx, "new") }),
-		"MergeDays":      old.MergeDays(ctx, 960),
+		"MergeDays":      old.MergeDays(ctx, 960, store.Quarter.Day),
 		"GetRecord":      second(old.GetRecord(ctx, store.KindSystem, "old")),
 		"PutRecord":      old.PutRecord(ctx, store.Record{Kind: store.KindBan, Name: "new"}),
 		"ListRecords":    second(old.ListRecords(ctx, store.RecordQuery{Kind: store.KindChange, Limit: 1})),

@@ -9,22 +9,25 @@ import (
 	"duan/internal/store/tally"
 )
 
-const countColumns = "subject, quarter, owner, channel, clicks, bots, first_click, click_span, shares"
+const countColumns = "subject, quarter, owner, channel, clicks, bots, first_click, click_span, visitors, shares"
 
 const selectCounts = "SELECT " + countColumns + " FROM duan_counts WHERE "
 
 func eachCount(ctx context.Context, q querier, query string, a args, visit func(store.Count)) error {
-	var subject, channel, shares sql.RawBytes
+	var subject, channel, visitors, shares sql.RawBytes
 	var quarter, owner int64
 	var total tally.Total
 	var times clickTimes
-	columns := args{&subject, &quarter, &owner, &channel, &total.Clicks, &total.Bots, &times.first, &times.span, &shares}
+	columns := args{
+		&subject, &quarter, &owner, &channel, &total.Clicks, &total.Bots, &times.first, &times.span, &visitors, &shares,
+	}
 	return eachRow(ctx, q, query, a, func(rows *sql.Rows) (err error) {
 		if err := rows.Scan(columns...); err != nil {
 			return err
 		}
 		c := store.Count{Subject: store.Subject(subject), Quarter: store.Quarter(quarter), Owner: link.Owner(owner), Channel: string(channel)}
 		c.Total = total
+		c.Visitors = tally.Visitors(visitors)
 		c.First, c.Last = times.since(c.Quarter.Second())
 		if c.Shares, err = tally.Decode(shares); err == nil {
 			visit(c.Dated())

@@ -35,12 +35,21 @@ func (s *Store) AddCounts(ctx context.Context, shipment store.Shipment) error {
 		if err := s.putRecord(ctx, tx, mark); err != nil {
 			return err
 		}
-		if err := s.addCounts(ctx, tx, shipment.Counts); err != nil {
+		if err := s.addCounts(ctx, tx, shipment.Counts, loose); err != nil {
 			return err
 		}
 		return s.addTotals(ctx, tx, shipment.Counts)
 	})
 }
+
+// mergeState is the column loose. Format 1 wrote the first quarter of a UTC day as
+// merged from the start, so that one can stay apart from its day in another zone.
+type mergeState int64
+
+const (
+	merged mergeState = 0
+	loose  mergeState = 1
+)
 
 type countKey struct {
 	subject store.Subject
@@ -48,7 +57,7 @@ type countKey struct {
 }
 
 // addCounts adds counts, among which a key can repeat, to the stored ones.
-func (s *Store) addCounts(ctx context.Context, tx querier, counts []store.Count) error {
+func (s *Store) addCounts(ctx context.Context, tx querier, counts []store.Count, state mergeState) error {
 	sums := make([]store.Count, 0, len(counts))
 	place := make(map[countKey]int, len(counts))
 	subjects := make(map[store.Quarter][]store.Subject)
@@ -71,12 +80,12 @@ func (s *Store) addCounts(ctx context.Context, tx querier, counts []store.Count)
 		}
 	}
 	head := "INSERT INTO duan_counts (day, loose, " + countColumns + ")"
-	tail := s.overwrite("subject, quarter", "clicks", "bots", "first_click", "click_span", "shares")
+	tail := s.overwrite("subject, quarter", "loose", "clicks", "bots", "first_click", "click_span", "visitors", "shares")
 	_, err := insertRows(ctx, tx, head, tail, sums, func(a args, c store.Count) args {
-		loose := int64(min(1, c.Quarter-c.Quarter.Day()))
 		times := clickTimesOf(c.Total, c.Quarter.Second())
-		return append(a, int64(c.Quarter.Day()), loose, raw(c.Subject), int64(c.Quarter), int64(c.Owner),
-			rawOrNull(c.Channel), c.Clicks, c.Bots, times.first, times.span, bytesOrNull(tally.Encode(c.Shares)))
+		return append(a, int64(c.Quarter.Day()), int64(state), raw(c.Subject), int64(c.Quarter), int64(c.Owner),
+			rawOrNull(c.Channel), c.Clicks, c.Bots, times.first, times.span,
+			rawOrNull(string(c.Visitors)), bytesOrNull(tally.Encode(c.Shares)))
 	})
 	return err
 }
@@ -91,26 +100,27 @@ func (s *Store) overwrite(key string, columns ...string) string {
 }
 
 // MergeDays implements store.Counts.
-func (s *Store) MergeDays(ctx context.Context, before store.Quarter) error {
+func (s *Store) MergeDays(ctx context.Context, before store.Quarter, dayOf func(store.Quarter) store.Quarter) error {
+	const query = selectCounts + "loose = 1 AND day < ? AND quarter < ? ORDER BY day LIMIT ?"
 	for {
-		var loose []store.Count
+		var old []store.Count
 		err := s.changeCounts(ctx, func(tx querier) error {
-			loose = loose[:0]
-			err := eachCount(ctx, tx, selectCounts+"loose = 1 AND day < ? ORDER BY day LIMIT ?", args{int64(before), mergeBatch},
-				func(c store.Count) { loose = append(loose, c) })
+			old = old[:0]
+			err := eachCount(ctx, tx, query, args{int64(before), int64(before), mergeBatch},
+				func(c store.Count) { old = append(old, c) })
 			if err != nil {
 				return err
 			}
-			days := slices.Clone(loose)
-			for i, c := range loose {
-				days[i].Quarter = c.Quarter.Day()
+			days := slices.Clone(old)
+			for i, c := range old {
+				days[i].Quarter = dayOf(c.Quarter)
 				if _, err := tx.ExecContext(ctx, "DELETE FROM duan_counts WHERE subject = ? AND quarter = ?", raw(c.Subject), int64(c.Quarter)); err != nil {
 					return err
 				}
 			}
-			return s.addCounts(ctx, tx, days)
+			return s.addCounts(ctx, tx, days, merged)
 		})
-		if err != nil || len(loose) < mergeBatch {
+		if err != nil || len(old) < mergeBatch {
 			return err
 		}
 	}

@@ -7,8 +7,15 @@ import (
 	"duan/internal/store"
 )
 
+func tableOf(kind store.Kind) string {
+	if kind == store.KindSecret {
+		return "duan_secrets"
+	}
+	return "duan_records"
+}
+
 func readRecords(ctx context.Context, q querier, kind store.Kind, rest string, a ...any) (page []store.Record, err error) {
-	query := "SELECT name, version, body FROM duan_records WHERE kind = ?" + rest
+	query := "SELECT name, version, body FROM " + tableOf(kind) + " WHERE kind = ?" + rest
 	err = eachRow(ctx, q, query, append(args{string(kind)}, a...), func(rows *sql.Rows) error {
 		r := store.Record{Kind: kind}
 		err := rows.Scan(&r.Name, &r.Version, &r.Body)
@@ -66,8 +73,8 @@ func (s *Store) PutRecord(ctx context.Context, r store.Record) error {
 
 func (s *Store) putRecord(ctx context.Context, tx querier, r store.Record) error {
 	if r.Version > 0 {
-		return swap(ctx, tx, "UPDATE duan_records SET body = ?, version = version + 1 WHERE kind = ? AND name = ? AND version = ?",
-			bytesOrNull(r.Body), string(r.Kind), raw(r.Name), r.Version)
+		query := "UPDATE " + tableOf(r.Kind) + " SET body = ?, version = version + 1 WHERE kind = ? AND name = ? AND version = ?"
+		return swap(ctx, tx, query, bytesOrNull(r.Body), string(r.Kind), raw(r.Name), r.Version)
 	}
 	n, err := s.addRecords(ctx, tx, []store.Record{r})
 	if err == nil && n == 0 {
@@ -84,17 +91,29 @@ func (s *Store) AddRecords(ctx context.Context, records []store.Record) error {
 	})
 }
 
-func (s *Store) addRecords(ctx context.Context, tx querier, records []store.Record) (int, error) {
-	return insertRows(ctx, tx, s.insertNew+"duan_records (kind, name, version, body)", s.skipClashes, records, func(a args, r store.Record) args {
-		return append(a, string(r.Kind), raw(r.Name), int64(1), bytesOrNull(r.Body))
-	})
+func (s *Store) addRecords(ctx context.Context, tx querier, records []store.Record) (added int, err error) {
+	byTable := make(map[string][]store.Record)
+	for _, r := range records {
+		byTable[tableOf(r.Kind)] = append(byTable[tableOf(r.Kind)], r)
+	}
+	for table, some := range byTable {
+		head := s.insertNew + table + " (kind, name, version, body)"
+		n, err := insertRows(ctx, tx, head, s.skipClashes, some, func(a args, r store.Record) args {
+			return append(a, string(r.Kind), raw(r.Name), int64(1), bytesOrNull(r.Body))
+		})
+		if err != nil {
+			return 0, err
+		}
+		added += n
+	}
+	return added, nil
 }
 
 // DeleteRecords implements store.Records.
 func (s *Store) DeleteRecords(ctx context.Context, kind store.Kind, names ...string) error {
 	return s.transact(ctx, func(tx querier) error {
 		return withKeys(names, raw, func(list string, a args) error {
-			_, err := tx.ExecContext(ctx, "DELETE FROM duan_records WHERE name IN "+list+" AND kind = ?", append(a, string(kind))...)
+			_, err := tx.ExecContext(ctx, "DELETE FROM "+tableOf(kind)+" WHERE name IN "+list+" AND kind = ?", append(a, string(kind))...)
 			return err
 		})
 	})

@@ -3,6 +3,7 @@ package sqlstore
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"io"
 	"os"
 )
@@ -35,6 +36,20 @@ func (s *SQLite) Backup(ctx context.Context, out io.Writer) error {
 	if _, err := db.ExecContext(ctx, "VACUUM INTO ?", copied); err != nil {
 		return err
 	}
+	if err := wipeSecrets(ctx, copied); err != nil {
+		return err
+	}
 	_, err = io.Copy(out, snapshot)
 	return err
+}
+
+// wipeSecrets overwrites the records of store.KindSecret in a copy of the store.
+func wipeSecrets(ctx context.Context, file string) error {
+	const pragmas = "?_pragma=secure_delete(ON)&_pragma=journal_mode(OFF)&_pragma=synchronous(OFF)"
+	db, err := sql.Open("sqlite", fileURI(file)+pragmas)
+	if err != nil {
+		return err
+	}
+	_, err = db.ExecContext(ctx, "DELETE FROM duan_secrets")
+	return errors.Join(err, db.Close())
 }

@@ -41,7 +41,7 @@ func firstAndLastClickHold(t fixture) {
 	t.ship(clickedAt(subject, day1+2, 0, 7), clickedAt(subject, day0+3, 0, 1))
 	t.ship(clickedAt(subject, day0+4, 1, 2))
 	t.wantTimes(id, (day0 + 3).Second(), (day1+2).Second()+7)
-	t.must(t.store.MergeDays(t.Context(), day2))
+	t.must(t.store.MergeDays(t.Context(), day2, store.Quarter.Day))
 	t.wantTimes(id, (day0 + 3).Second(), (day1+2).Second()+7)
 }
 

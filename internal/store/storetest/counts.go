@@ -17,6 +17,7 @@ var countChecks = []check{
 	{"SendersAreComparedAsBytes", sendersAreComparedAsBytes},
 	{"SpanLeavesOutItsEnd", spanLeavesOutItsEnd},
 	{"BreakdownsStayCappedAndWhole", breakdownsStayCapped},
+	{"VisitorsMergeAcrossSendersAndIntoDays", visitorsMerge},
 	{"LargeShipmentsFit", largeShipmentsFit},
 }
 
@@ -134,6 +135,28 @@ func breakdownsStayCapped(t fixture) {
 		if most < limit || most > limit+1 {
 			t.Errorf("the largest part of %q has %d values, want %d and perhaps %q", subject, most, limit, tally.Other)
 		}
+	}
+}
+
+func visitorsMerge(t fixture) {
+	// Days before day0 are this check's own.
+	day := day0 - 10*store.QuartersPerDay
+	for _, n := range []uint64{3, 300, 30_000} {
+		_, subject := newSubject()
+		visitedBy := func(quarter store.Quarter, clicks int64, from, to uint64) store.Count {
+			var set tally.VisitorSet
+			for i := from; i < to; i++ {
+				set.Add(i * 0x9e3779b97f4a7c15 >> (64 - tally.HashBits))
+			}
+			c := count(subject, quarter, clicks, 0)
+			c.Visitors = set.Encode()
+			return c
+		}
+		t.ship(visitedBy(day+1, 1, 0, n*2/3), visitedBy(day+2, 1, 0, 1))
+		t.ship(visitedBy(day+1, 1, n/3, n))
+		t.wantCounts([]store.Subject{subject}, always, visitedBy(day+1, 2, 0, n), visitedBy(day+2, 1, 0, 1))
+		t.must(t.store.MergeDays(t.Context(), day+store.QuartersPerDay, store.Quarter.Day))
+		t.wantCounts([]store.Subject{subject}, always, visitedBy(day, 3, 0, n))
 	}
 }
 

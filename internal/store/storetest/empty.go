@@ -29,7 +29,7 @@ func emptyStoreHoldsNothing(t fixture) {
 	t.wantTotals([]store.ID{row.ID}, tally.Total{})
 	t.wantTop(store.TopQuery{Span: always, Limit: 10})
 	t.wantHasLinks("", false)
-	t.must(t.store.MergeDays(t.Context(), day0))
+	t.must(t.store.MergeDays(t.Context(), day0, store.Quarter.Day))
 	if claims, subjects := t.claims(10), t.subjects(10); len(claims)+len(subjects) > 0 {
 		t.Errorf("found claims %q and subjects %q", claims, subjects)
 	}

@@ -13,6 +13,7 @@ import (
 
 var mergeChecks = []check{
 	{"MovesOldQuartersToTheirDay", mergeMovesOldQuarters},
+	{"DaysCanStartAtAnyQuarter", daysCanStartAtAnyQuarter},
 	{"LateCountsJoinTheirDay", lateCountsJoinTheirDay},
 	{"NoSumChangesWhileManyRun", noSumChangesWhileMerging},
 	{"NoSumChangesIfCutShort", noSumChangesIfCutShort},
@@ -33,11 +34,29 @@ func mergeMovesOldQuarters(t fixture) {
 	first.Tally = tally.Sum(first.Tally, abroad.Tally)
 	want := append(recent, first, count(subject, day1, 24, 1), count(group, day0, 3, 0))
 	for range 2 {
-		t.must(t.store.MergeDays(t.Context(), day2))
+		t.must(t.store.MergeDays(t.Context(), day2, store.Quarter.Day))
 		t.wantCounts([]store.Subject{subject, group}, always, want...)
 		t.wantTotals([]store.ID{id}, tally.Total{Clicks: 127, Bots: 3})
 		t.wantTop(store.TopQuery{Span: store.Span{From: day1, To: day1 + 1}, Owner: 1, Channel: "mail", Limit: 5}, ranked(id, 24, 1))
 	}
+}
+
+func daysCanStartAtAnyQuarter(t fixture) {
+	const ahead = 22 // India's five and a half hours
+	dayOf := func(q store.Quarter) store.Quarter { return (q + ahead).Day() - ahead }
+	id, subject := newSubject()
+	start, end := day1-ahead, day2-ahead
+	t.ship(count(subject, start-1, 1, 0), count(subject, start, 2, 0), count(subject, day1, 4, 0),
+		count(subject, end-1, 8, 0), count(subject, end, 16, 0), count(subject, end+1, 32, 0))
+	want := []store.Count{
+		count(subject, day0-ahead, 1, 0), count(subject, start, 14, 0),
+		count(subject, end, 16, 0), count(subject, end+1, 32, 0),
+	}
+	t.must(t.store.MergeDays(t.Context(), end, dayOf))
+	t.wantCounts([]store.Subject{subject}, always, want...)
+	t.must(t.store.MergeDays(t.Context(), day1, store.Quarter.Day))
+	t.wantCounts([]store.Subject{subject}, always, want...)
+	t.wantTop(store.TopQuery{Span: store.Span{From: start, To: start + 1}, Limit: 5}, ranked(id, 14, 0))
 }
 
 func lateCountsJoinTheirDay(t fixture) {
@@ -46,7 +65,7 @@ func lateCountsJoinTheirDay(t fixture) {
 	// The repeat of the first shipment comes after its counts have moved.
 	for _, shipment.Number = range []int64{1, 1, 2} {
 		t.must(t.store.AddCounts(t.Context(), shipment))
-		t.must(t.store.MergeDays(t.Context(), day1))
+		t.must(t.store.MergeDays(t.Context(), day1, store.Quarter.Day))
 		t.wantCounts([]store.Subject{subject}, always, count(subject, day0, shipment.Number, 0))
 	}
 }
@@ -105,7 +124,7 @@ func noSumChangesWhileMerging(t fixture) {
 	t.race(func(i int) error {
 		if i < mergers {
 			defer finished.Add(1)
-			return t.store.MergeDays(t.Context(), day1)
+			return t.store.MergeDays(t.Context(), day1, store.Quarter.Day)
 		}
 		for i < mergers+readers && finished.Load() < mergers {
 			if err := b.checkSums(t.Context(), t.store); err != nil {
@@ -123,7 +142,7 @@ func noSumChangesIfCutShort(t fixture) {
 	b := t.shipBacklog()
 	for allowed := 200 * time.Microsecond; ; allowed *= 2 {
 		ctx, cancel := context.WithTimeout(t.Context(), allowed)
-		err := t.store.MergeDays(ctx, day1)
+		err := t.store.MergeDays(ctx, day1, store.Quarter.Day)
 		cancel()
 		t.must(b.checkSums(t.Context(), t.store))
 		if err == nil {
@@ -144,7 +163,7 @@ func countsAddedMeanwhileAreKept(t fixture) {
 		for n := range store.Quarter(rounds) {
 			var err error
 			if i%4 == 0 {
-				err = t.store.MergeDays(t.Context(), day1)
+				err = t.store.MergeDays(t.Context(), day1, store.Quarter.Day)
 			} else {
 				counts := []store.Count{count(subject, day0+n, 1, 0)}
 				err = t.store.AddCounts(t.Context(), store.Shipment{Sender: sender, Number: int64(n + 1), Counts: counts})
@@ -155,6 +174,6 @@ func countsAddedMeanwhileAreKept(t fixture) {
 		}
 		return nil
 	})
-	t.must(t.store.MergeDays(t.Context(), day1))
+	t.must(t.store.MergeDays(t.Context(), day1, store.Quarter.Day))
 	t.wantCounts([]store.Subject{subject}, always, count(subject, day0, rounds*racers*3/4, 0))
 }

@@ -63,6 +63,8 @@ type Tally struct {
 	Total
 	// Shares is in the order of Compare, with no value twice.
 	Shares []Share
+	// Visitors is who made the clicks.
+	Visitors Visitors
 }
 
 // Compare orders shares by dimension and then by name.
@@ -76,7 +78,7 @@ func Compare(a, b Share) int {
 // Sum returns a and b added together. It changes neither, but the result may
 // share memory with them.
 func Sum(a, b Tally) Tally {
-	sum := Tally{Total: a.Total}
+	sum := Tally{Total: a.Total, Visitors: unionOfVisitors(a, b)}
 	sum.Add(b.Total)
 	x, y := a.Shares, b.Shares
 	if len(x) == 0 {
@@ -115,7 +117,7 @@ func (t Tally) Trim(limit int) Tally {
 	if len(t.Shares) <= limit {
 		return t
 	}
-	trimmed := Tally{Total: t.Total, Shares: make([]Share, 0, len(t.Shares))}
+	trimmed := Tally{Total: t.Total, Visitors: t.Visitors, Shares: make([]Share, 0, len(t.Shares))}
 	for rest := t.Shares; len(rest) > 0; {
 		shares := firstDimension(rest)
 		trimmed.Shares = append(trimmed.Shares, largest(shares, limit)...)

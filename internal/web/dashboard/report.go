@@ -5,6 +5,8 @@ import (
 	"io"
 	"slices"
 
+	"github.com/dustin/go-humanize"
+
 	"duan/internal/link"
 	"duan/internal/service/stats"
 	"duan/internal/web/httpx"
@@ -33,12 +35,26 @@ type report struct {
 type bar struct {
 	Label       string
 	Clicks      int64
+	Visitors    *int64
 	Top, Height string
 }
 
 // Ticks returns the labels of the first, middle and last bar.
 func (r report) Ticks() []string {
 	return slices.Compact([]string{r.Bars[0].Label, r.Bars[len(r.Bars)/2].Label, r.Bars[len(r.Bars)-1].Label})
+}
+
+// Figure returns a number that may be unknown.
+func (report) Figure(n *int64) string {
+	if n == nil {
+		return "–"
+	}
+	return humanize.Comma(*n)
+}
+
+// BarsHaveVisitors reports whether any bar has a figure for visitors, as no hour does.
+func (r report) BarsHaveVisitors() bool {
+	return slices.ContainsFunc(r.Bars, func(b bar) bool { return b.Visitors != nil })
 }
 
 // Total returns the clicks, with any imported ones.
@@ -84,7 +100,10 @@ func (rq *request) newReport(figures *stats.Report, chosen period) report {
 		if p.Clicks > 0 {
 			height = max(height, 1)
 		}
-		r.Bars = append(r.Bars, bar{p.Time.Format(layout), p.Clicks, fmt.Sprintf("%.2f", 100-height), fmt.Sprintf("%.2f", height)})
+		r.Bars = append(r.Bars, bar{
+			Label: p.Time.Format(layout), Clicks: p.Clicks, Visitors: p.Visitors,
+			Top: fmt.Sprintf("%.2f", 100-height), Height: fmt.Sprintf("%.2f", height),
+		})
 	}
 	for _, b := range figures.Breakdowns() {
 		shares, most := make([]share, len(b.Shares)), int64(0)
