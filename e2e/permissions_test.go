@@ -54,6 +54,11 @@ var permissions = []permission{
 	{"GET /links/{code}/qr", linkReaders, "", nil},
 	{"GET /stats", readers, "", nil},
 	{"GET /stats/top", readers, "", nil},
+	{"GET /campaigns", readers, "", nil},
+	{"GET /campaigns/{name}", linkReaders, "", someCampaign},
+	{"POST /shares", linkEditors, `{"code":"{code}"}`, nil},
+	{"GET /shares?owner=mei", theMember, "", nil},
+	{"DELETE /shares/{id}", linkEditors, "", someShare},
 	{"GET /service", everyKey, "", nil},
 	{"POST /import", admins, `{"links":[{"code":"{name}","longURL":"https://example.com/{name}"}]}`, nil},
 	{"GET /export", readers, "", nil},
@@ -82,6 +87,16 @@ var permissions = []permission{
 
 func someUser(s *server, name string) string {
 	return post[newUser](s.client, "/users", newUser{Name: name}).Name
+}
+
+func someCampaign(s *server, name string) string {
+	mei := s.withKey(s.addKey("mei", "full").Key)
+	mei.mustCall(http.MethodPost, "/links", `{"longURL":"https://example.com/","campaign":"`+name+`"}`)
+	return name
+}
+
+func someShare(s *server, name string) string {
+	return post[share](s.client, "/shares", share{Campaign: someCampaign(s, name)}).ID
 }
 
 func someKey(s *server, _ string) string { return s.addKey("mei", "read").ID }

@@ -30,18 +30,20 @@ type commands struct {
 	Complete   completeCommand   `cmd:"" hidden:""`
 	Version    versionCommand    `cmd:"" group:"Running" help:"Print the release and commit."`
 
-	Shorten  shortenCommand  `cmd:"" group:"Links" help:"Print a short URL for each URL given, or for each line of standard input."`
-	Expand   expandCommand   `cmd:"" group:"Links" help:"Print a link's destination."`
-	List     listCommand     `cmd:"" group:"Links" help:"List links, newest first."`
-	Tags     tagsCommand     `cmd:"" group:"Links" help:"List the tags that links have."`
-	Channels channelsCommand `cmd:"" group:"Links" help:"List the channels that links have."`
-	Stats    statsCommand    `cmd:"" group:"Links" help:"Show the clicks of a link, a group of links, or all."`
-	QR       qrCommand       `cmd:"" name:"qr" group:"Links" help:"Draw a link's QR code, or save it as PNG or SVG."`
-	Edit     editCommand     `cmd:"" group:"Links" help:"Change a link, or all that match filters."`
-	Disable  disableCommand  `cmd:"" group:"Links" help:"Stop a link, or all that match filters, from redirecting."`
-	Enable   enableCommand   `cmd:"" group:"Links" help:"Let a disabled link, or all that match filters, redirect again."`
-	Delete   deleteCommand   `cmd:"" group:"Links" help:"Delete a link for good. The server needs --mutable-links."`
-	Erase    eraseCommand    `cmd:"" group:"Links" help:"Erase what is known of a link, or of all that match filters, for good. For admins."`
+	Shorten  shortenCommand   `cmd:"" group:"Links" help:"Print a short URL for each URL given, or for each line of standard input."`
+	Expand   expandCommand    `cmd:"" group:"Links" help:"Print a link's destination."`
+	List     listCommand      `cmd:"" group:"Links" help:"List links, newest first."`
+	Tags     tagsCommand      `cmd:"" group:"Links" help:"List the tags that links have."`
+	Channels channelsCommand  `cmd:"" group:"Links" help:"List the channels that links have."`
+	Stats    statsCommand     `cmd:"" group:"Links" help:"Show the clicks of a link, a group of links, or all."`
+	Campaign campaignCommands `cmd:"" group:"Links" help:"List campaigns, and show how each channel has done."`
+	Share    shareCommands    `cmd:"" group:"Links" help:"Add, list and remove public pages of sums."`
+	QR       qrCommand        `cmd:"" name:"qr" group:"Links" help:"Draw a link's QR code, or save it as PNG or SVG."`
+	Edit     editCommand      `cmd:"" group:"Links" help:"Change a link, or all that match filters."`
+	Disable  disableCommand   `cmd:"" group:"Links" help:"Stop a link, or all that match filters, from redirecting."`
+	Enable   enableCommand    `cmd:"" group:"Links" help:"Let a disabled link, or all that match filters, redirect again."`
+	Delete   deleteCommand    `cmd:"" group:"Links" help:"Delete a link for good. The server needs --mutable-links."`
+	Erase    eraseCommand     `cmd:"" group:"Links" help:"Erase what is known of a link, or of all that match filters, for good. For admins."`
 
 	Bulk    bulkCommand    `cmd:"" group:"Files" help:"Shorten a spreadsheet's column of URLs."`
 	Results resultsCommand `cmd:"" group:"Files" help:"Add the clicks of its short links to a spreadsheet."`

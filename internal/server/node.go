@@ -28,8 +28,10 @@ import (
 	"duan/internal/service/accounts"
 	"duan/internal/service/backup"
 	"duan/internal/service/bulk/jobs"
+	"duan/internal/service/campaigns"
 	"duan/internal/service/domains"
 	"duan/internal/service/links"
+	"duan/internal/service/shares"
 	"duan/internal/service/stats"
 	"duan/internal/service/visits"
 	"duan/internal/store"
@@ -45,28 +47,30 @@ type node struct {
 	// filters is the same store, or nil if it has none.
 	filters *cache.Filtered
 	// backup is nil unless the store is SQLite.
-	backup   func(context.Context, io.Writer) error
-	secret   codes.Secret
-	keys     *codes.Keys
-	guard    *codes.Guard
-	site     *link.Site
-	proxies  clientip.Proxies
-	feed     *changelog.Feed
-	bans     *banlist.Bans
-	limits   *ratelimit.Limits
-	hasher   *password.Hasher
-	audit    *audit.Log
-	forms    *once.Results
-	abuse    *abuse.Service
-	reports  *abuse.Reports
-	schemes  link.Schemes
-	domains  *domains.Service
-	accounts *accounts.Accounts
-	cache    *cache.Links
-	clicks   *clicks.Recorder
-	links    *links.Service
-	stats    *stats.Service
-	jobs     *jobs.Manager
+	backup    func(context.Context, io.Writer) error
+	secret    codes.Secret
+	keys      *codes.Keys
+	guard     *codes.Guard
+	site      *link.Site
+	proxies   clientip.Proxies
+	feed      *changelog.Feed
+	bans      *banlist.Bans
+	limits    *ratelimit.Limits
+	hasher    *password.Hasher
+	audit     *audit.Log
+	forms     *once.Results
+	abuse     *abuse.Service
+	reports   *abuse.Reports
+	schemes   link.Schemes
+	domains   *domains.Service
+	accounts  *accounts.Accounts
+	cache     *cache.Links
+	clicks    *clicks.Recorder
+	links     *links.Service
+	stats     *stats.Service
+	campaigns *campaigns.Service
+	shares    *shares.Service
+	jobs      *jobs.Manager
 	// backups is nil without --backup-dir.
 	backups *backup.Schedule
 	// dashboardURL is what comes before /-/.

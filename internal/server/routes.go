@@ -35,7 +35,7 @@ func (n *node) newRouter() *router {
 	calls := api.New(api.Services{
 		Links: n.links, Stats: n.stats, Accounts: n.accounts, Abuse: n.abuse, Domains: n.domains,
 		Backups: backup.New(backup.Config{Copy: n.backup, Audit: n.audit}), Proxies: n.proxies, Site: n.site, Log: n.log,
-		Memory: memory, Labels: labelLists,
+		Memory: memory, Labels: labelLists, Campaigns: n.campaigns, Shares: n.shares,
 	})
 	measured, scrape := n.measure(calls)
 	return &router{
@@ -47,6 +47,7 @@ func (n *node) newRouter() *router {
 			Links: n.links, Stats: n.stats, Accounts: n.accounts, Abuse: n.abuse, Domains: n.domains,
 			Jobs: n.jobs, Forms: n.forms, Limits: n.limits, Site: n.site, Proxies: n.proxies, Log: n.log, Now: n.now,
 			API: calls.OpenAPI(), APIPrefix: api.Prefix, Labels: labelLists, Memory: memory,
+			Campaigns: n.campaigns, Shares: n.shares,
 		})),
 		ownHome: n.settings.HomeURL == "",
 		metrics: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

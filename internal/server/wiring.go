@@ -65,7 +65,7 @@ func (n *node) openStore(ctx context.Context) (err error) {
 func (n *node) start(ctx context.Context) error {
 	for _, step := range []func(context.Context) error{
 		n.startSharing, n.startGuards, n.startAccounts, n.startAdmin, n.startClicks, n.startVisits, n.startLinks, n.startStats, n.startJobs,
-		n.followOthers, n.keepFormat, n.startErasing, n.scheduleBackups, n.paceCollector,
+		n.startCampaigns, n.followOthers, n.keepFormat, n.startErasing, n.scheduleBackups, n.paceCollector,
 	} {
 		if err := step(ctx); err != nil {
 			return err

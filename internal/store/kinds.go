@@ -21,6 +21,7 @@ var (
 	KindReport  = newKind("report")
 	KindForm    = newKind("form")
 	KindLabel   = newKind("label")
+	KindShare   = newKind("share")
 	KindChange  = newKind("change")
 	KindRun     = newKind("run")
 	// KindSecret is for what must be in no backup. Its records are together far

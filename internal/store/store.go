@@ -21,6 +21,7 @@ var (
 type Store interface {
 	Links
 	Counts
+	Campaigns
 	Records
 	// Exclusive reports whether this process is the only one that can write,
 	// in which case what it remembers cannot go stale.

@@ -12,6 +12,7 @@ import (
 const (
 	campaignTerm   = "\x01"
 	externalIDTerm = "\x02"
+	partTerm       = "\x03"
 )
 
 // hashedTerm is short, and part of the stored format.
@@ -22,6 +23,9 @@ func hashedTerm(kind, text string) string {
 
 // CampaignTerm returns the term of a campaign's links, which never changes.
 func CampaignTerm(name string) string { return hashedTerm(campaignTerm, name) }
+
+// Term returns a term for the links of a part, for a store that counts them in that index.
+func (k PartKey) Term() string { return hashedTerm(partTerm, string(k.Subject())) }
 
 // Terms returns the row's terms that an update can change: its tags and its external id.
 func (r *Row) Terms() []string {

@@ -37,6 +37,7 @@ const (
 	reports
 	reportsInAll
 	forms
+	sharedPages
 	purposes
 )
 
@@ -47,6 +48,7 @@ var (
 	wrongPasswordRateInAll = link.Rate{Count: 100, Per: time.Minute}
 	reportRate             = link.Rate{Count: 10, Per: time.Hour}
 	formRate               = link.Rate{Count: 60, Per: time.Minute}
+	sharedPageRate         = link.Rate{Count: 60, Per: time.Minute}
 	reportRateInAll        = link.Rate{Count: 1000, Per: time.Hour}
 )
 
@@ -144,6 +146,11 @@ func (l *Limits) Report(ctx context.Context, from netip.Addr) error {
 		return err
 	}
 	return l.take(ctx, reportsInAll, who{}, reportRateInAll, 1, "reports")
+}
+
+// SharedPage counts a request for a public page of sums.
+func (l *Limits) SharedPage(ctx context.Context, from netip.Addr) error {
+	return l.take(ctx, sharedPages, who{address: from}, sharedPageRate, 1, "pages")
 }
 
 // Form counts a form from someone who is not signed in.

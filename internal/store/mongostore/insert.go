@@ -24,6 +24,9 @@ func (s *Store) Insert(ctx context.Context, rows []*store.Row) (stored []bool, e
 			return nil, err
 		}
 	}
+	if err := s.noteParts(ctx, rows); err != nil {
+		return nil, err
+	}
 	taken, err := insertNew(ctx, s.links, documents)
 	if err != nil {
 		return nil, err

@@ -30,8 +30,9 @@ type Store struct {
 	db                             *mongo.Database
 	links, claims, counts, records *mongo.Collection
 	// snapshot is counts, read at one moment, so that a merge is seen whole.
-	snapshot *mongo.Collection
-	senders  *mongo.Collection
+	snapshot           *mongo.Collection
+	senders            *mongo.Collection
+	campaigns, clicked *mongo.Collection
 	// process is random, and tells this Store from any other.
 	process string
 }
@@ -86,6 +87,8 @@ func (s *Store) useCollections(prefix string) {
 	s.claims = s.db.Collection(prefix + "claims")
 	s.counts = s.db.Collection(prefix + "counts")
 	s.records = s.db.Collection(prefix + "records")
+	s.campaigns = s.db.Collection(prefix + "campaigns")
+	s.clicked = s.db.Collection(prefix + "clicked")
 	s.senders = s.db.Collection(prefix + "senders")
 	s.snapshot = s.db.Collection(prefix+"counts", options.Collection().SetReadConcern(readconcern.Snapshot()))
 }

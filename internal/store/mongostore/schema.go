@@ -38,6 +38,8 @@ func (s *Store) makeSchema(ctx context.Context, sharded bool) error {
 			{Keys: doc(is("subject", 1), is("quarter", 1))},
 			{Keys: doc(is("loose", 1), is("quarter", 1))},
 		}},
+		{s.clicked, "_id", []mongo.IndexModel{{Keys: doc(is("part", 1), is("_id", 1))}}},
+		{s.campaigns, "", []mongo.IndexModel{{Keys: doc(is("owner", 1), is("_id", 1))}, {Keys: doc(is("name", 1), is("_id", 1))}}},
 		// Records are few, and are listed in order, so they stay on one shard.
 		{s.records, "", nil},
 		{s.senders, "", nil},

@@ -2,15 +2,124 @@ package sqlstore
 
 import (
 	"context"
+	"database/sql"
+	"maps"
+	"slices"
 
+	"duan/internal/link"
 	"duan/internal/store"
 )
 
-// addToCampaigns indexes stored links by their campaigns.
+// The figures of each part of a campaign are one row of duan_campaigns. It changes
+// in the transaction that stores its links or its counts, and last, since other
+// nodes may be waiting for it.
+
+// addToCampaigns indexes stored links by their campaigns, and counts them. A link
+// that is indexed already comes from a repeated Insert, and has been counted.
 func (s *Store) addToCampaigns(ctx context.Context, tx querier, rows []*store.Row) error {
-	terms := make([]tagged, len(rows))
-	for i, r := range rows {
-		terms[i] = tagged{store.CampaignTerm(r.Campaign), r.Position()}
+	members := make(map[store.PartPlace][]store.Position)
+	for _, r := range rows {
+		members[r.Part()] = append(members[r.Part()], r.Position())
 	}
-	return s.insertTags(ctx, tx, terms)
+	var parts []store.CampaignPart
+	for place, positions := range members {
+		term := store.CampaignTerm(place.Name)
+		head := s.insertNew + "duan_tags (tag, created, id)"
+		added, err := insertRows(ctx, tx, head, s.skipClashes, positions, func(a args, p store.Position) args {
+			return tagValues(a, tagged{term, p})
+		})
+		if err != nil {
+			return err
+		}
+		parts = append(parts, store.CampaignPart{PartPlace: place, Links: int64(added)})
+	}
+	slices.SortFunc(parts, func(a, b store.CampaignPart) int { return a.Key().Compare(b.Key()) })
+	head := "INSERT INTO duan_campaigns (campaign, owner, channel, name, links, clicked, clicks, bots)"
+	tail := s.onClash("campaign, owner, channel") + "links = duan_campaigns.links + " + s.incoming("links")
+	_, err := insertRows(ctx, tx, head, tail, parts, func(a args, p store.CampaignPart) args {
+		return append(a, int64(store.NumberOf(p.Name)), int64(p.Owner), raw(p.Channel), raw(p.Name), p.Links, 0, 0, 0)
+	})
+	return err
+}
+
+// addCampaignClicks adds counts to the figures of their campaigns. It must follow
+// addTotals: a link whose total is then no more than these counts' had no click before.
+func addCampaignClicks(ctx context.Context, tx querier, counts []store.Count) error {
+	type addition struct {
+		part   *store.CampaignPart
+		clicks int64
+	}
+	parts := make(map[store.PartKey]*store.CampaignPart)
+	additions := make(map[store.ID]addition)
+	var clicked []store.ID
+	for i := range counts {
+		c := &counts[i]
+		id, isLink := c.Subject.Link()
+		if !isLink || c.Campaign == 0 {
+			continue
+		}
+		part := parts[c.Part()]
+		if part == nil {
+			part = new(store.CampaignPart)
+			parts[c.Part()] = part
+		}
+		part.Clicks += c.Clicks
+		part.Bots += c.Bots
+		if c.Clicks > 0 && additions[id].clicks == 0 {
+			clicked = append(clicked, id)
+		}
+		additions[id] = addition{part: part, clicks: additions[id].clicks + c.Clicks}
+	}
+	err := withKeys(clicked, raw, func(list string, a args) error {
+		return eachRow(ctx, tx, "SELECT id, clicks FROM duan_totals WHERE id IN "+list, a, func(rows *sql.Rows) error {
+			var id sql.RawBytes
+			var total int64
+			if err := rows.Scan(&id, &total); err != nil {
+				return err
+			}
+			if added := additions[store.ID(id)]; added.clicks == total {
+				added.part.Clicked++
+			}
+			return nil
+		})
+	})
+	if err != nil {
+		return err
+	}
+	const update = "UPDATE duan_campaigns SET clicked = clicked + ?, clicks = clicks + ?, bots = bots + ?" +
+		" WHERE campaign = ? AND owner = ? AND channel = ?"
+	for _, key := range slices.SortedFunc(maps.Keys(parts), store.PartKey.Compare) {
+		p := parts[key]
+		if _, err := tx.ExecContext(ctx, update, p.Clicked, p.Clicks, p.Bots, int64(key.Campaign), int64(key.Owner), raw(key.Channel)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CampaignParts implements store.Campaigns.
+func (s *Store) CampaignParts(ctx context.Context, q store.PartQuery) ([]store.CampaignPart, error) {
+	query := "SELECT owner, name, channel, links, clicked, clicks, bots FROM duan_campaigns" +
+		" WHERE owner >= ? AND (owner, name, channel) > (?, ?, ?)"
+	a := args{int64(q.After.Owner), int64(q.After.Owner), raw(q.After.Name), raw(q.After.Channel)}
+	if q.Owner != 0 {
+		query += " AND owner = ?"
+		a = append(a, int64(q.Owner))
+	}
+	if q.Name != "" {
+		query += " AND campaign = ? AND name = ?"
+		a = append(a, int64(store.NumberOf(q.Name)), raw(q.Name))
+	}
+	query += " ORDER BY owner, name, channel LIMIT ?"
+	var parts []store.CampaignPart
+	err := eachRow(ctx, s.scans, query, append(a, q.Limit), func(rows *sql.Rows) error {
+		var p store.CampaignPart
+		var owner int64
+		var name, channel sql.RawBytes
+		err := rows.Scan(&owner, &name, &channel, &p.Links, &p.Clicked, &p.Clicks, &p.Bots)
+		p.PartPlace = store.PartPlace{Owner: link.Owner(owner), Name: string(name), Channel: string(channel)}
+		parts = append(parts, p)
+		return err
+	})
+	return parts, err
 }

@@ -22,9 +22,11 @@ import (
 	"duan/internal/service/abuse"
 	"duan/internal/service/accounts"
 	"duan/internal/service/backup"
+	"duan/internal/service/campaigns"
 	"duan/internal/service/domains"
 	"duan/internal/service/labels"
 	"duan/internal/service/links"
+	"duan/internal/service/shares"
 	"duan/internal/service/stats"
 	"duan/internal/web/httpx"
 )
@@ -41,17 +43,19 @@ const (
 
 // Services are what the API is in front of.
 type Services struct {
-	Links    *links.Service
-	Labels   *labels.Service
-	Stats    *stats.Service
-	Accounts *accounts.Accounts
-	Abuse    *abuse.Service
-	Domains  *domains.Service
-	Backups  *backup.Service
-	Memory   *httpx.Memory
-	Proxies  clientip.Proxies
-	Site     *link.Site
-	Log      *slog.Logger
+	Links     *links.Service
+	Labels    *labels.Service
+	Stats     *stats.Service
+	Campaigns *campaigns.Service
+	Shares    *shares.Service
+	Accounts  *accounts.Accounts
+	Abuse     *abuse.Service
+	Domains   *domains.Service
+	Backups   *backup.Service
+	Memory    *httpx.Memory
+	Proxies   clientip.Proxies
+	Site      *link.Site
+	Log       *slog.Logger
 }
 
 // API is an http.Handler for paths that start with /api/.
@@ -72,6 +76,8 @@ func New(services Services) *API {
 	a.labelRoutes()
 	a.qrRoute()
 	a.statsRoutes()
+	a.shareRoutes()
+	a.campaignRoutes()
 	a.transferRoutes()
 	a.accountRoutes()
 	a.adminRoutes()

@@ -74,7 +74,7 @@ func mayCall(op *huma.Operation, actor accounts.Actor) error {
 // answerMemory returns what the answer to a call may take, or 0 if it is small.
 func answerMemory(op *huma.Operation, r *http.Request) int64 {
 	switch op.OperationID {
-	case "listLinks", "exportLinks", "lookUpClicks", "stats":
+	case "listLinks", "exportLinks", "lookUpClicks", "stats", "listCampaigns":
 		return httpx.PageMemory
 	case "topLinks", "listReports":
 		limit, _ := strconv.Atoi(r.URL.Query().Get("limit")) // huma refuses a bad one later

@@ -20,9 +20,11 @@ import (
 	"duan/internal/service/abuse"
 	"duan/internal/service/accounts"
 	"duan/internal/service/bulk/jobs"
+	"duan/internal/service/campaigns"
 	"duan/internal/service/domains"
 	"duan/internal/service/labels"
 	"duan/internal/service/links"
+	"duan/internal/service/shares"
 	"duan/internal/service/stats"
 	"duan/internal/web/httpx"
 )
@@ -36,20 +38,22 @@ const (
 
 // Services are what the dashboard is in front of.
 type Services struct {
-	Links    *links.Service
-	Labels   *labels.Service
-	Stats    *stats.Service
-	Accounts *accounts.Accounts
-	Abuse    *abuse.Service
-	Domains  *domains.Service
-	Jobs     *jobs.Manager
-	Forms    *once.Results
-	Limits   *ratelimit.Limits
-	Site     *link.Site
-	Memory   *httpx.Memory
-	Proxies  clientip.Proxies
-	Log      *slog.Logger
-	Now      func() time.Time
+	Links     *links.Service
+	Labels    *labels.Service
+	Stats     *stats.Service
+	Campaigns *campaigns.Service
+	Shares    *shares.Service
+	Accounts  *accounts.Accounts
+	Abuse     *abuse.Service
+	Domains   *domains.Service
+	Jobs      *jobs.Manager
+	Forms     *once.Results
+	Limits    *ratelimit.Limits
+	Site      *link.Site
+	Memory    *httpx.Memory
+	Proxies   clientip.Proxies
+	Log       *slog.Logger
+	Now       func() time.Time
 	// API describes the routes under APIPrefix, for the API page.
 	API       *huma.OpenAPI
 	APIPrefix string
@@ -106,6 +110,11 @@ func (d *Dashboard) routes() []routing {
 		{"GET /-/labels", signedIn, d.offerLabels},
 		{"GET /-/qr", signedIn, d.qrImage},
 		{"GET /-/overview", signedIn, d.overviewPage},
+		{"GET /-/campaigns", signedIn, d.campaignsPage},
+		{"GET /-/campaigns/{name}", signedIn, d.campaignPage},
+		{"POST /-/campaigns/{name}", signedIn, d.shareCampaign},
+		{"GET /-/campaigns/{name}/results", transfers, d.campaignResults},
+		{"GET " + shares.Page + "{token}", anyone, d.sharedPage},
 		{"GET /-/files", signedIn, d.filesPage},
 		{"POST /-/files", transfers, d.upload},
 		{"GET /-/files/{id}", signedIn, d.jobPage},

@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"io"
 	"net/http"
 	"net/url"
 	"time"
@@ -10,7 +9,6 @@ import (
 	"duan/internal/node/once"
 	"duan/internal/service/bulk"
 	"duan/internal/service/bulk/jobs"
-	"duan/internal/web/httpx"
 )
 
 // uploadTimeout allows for a gigabyte over a slow line.
@@ -64,25 +62,4 @@ func (d *Dashboard) takeFile(rq *request) (string, error) {
 		upload.Zone = rq.Zone.String()
 	}
 	return d.Jobs.Add(rq.actor(), upload)
-}
-
-func (d *Dashboard) export(rq *request) error {
-	filter, err := rq.filter()
-	if err != nil {
-		return err
-	}
-	format := bulk.JSONLines
-	if rq.wantsCSV() {
-		format = bulk.CSV
-	}
-	rq.attach("links-" + rq.now().Format(time.DateOnly) + "." + string(format))
-	err = httpx.Download(rq.w, format.MediaType(), func(w io.Writer) error {
-		exporter := bulk.Exporter{Format: format, Out: w}
-		if err := d.Links.Export(rq.Context(), rq.actor(), filter, exporter.Write); err != nil {
-			return err
-		}
-		return exporter.Write(nil)
-	})
-	rq.w.Header().Del("Content-Disposition") // an error is a page
-	return err
 }

@@ -43,13 +43,17 @@ func (d *Dashboard) shorten(rq *request) error {
 func (d *Dashboard) makeLink(rq *request) (_ link.View, err error) {
 	r := link.Request{
 		LongURL: rq.Form.Get("longURL"), Alias: rq.text("alias"), Domain: rq.text("domain"), Channel: rq.text("channel"),
-		Password: rq.Form.Get("password"), Secret: rq.checked("secret"),
+		Campaign: rq.text("campaign"), Password: rq.Form.Get("password"), Secret: rq.checked("secret"),
 		Settings: link.Settings{
 			Title:        rq.text("title"),
 			Tags:         rq.list("tags"),
 			VisitRate:    rq.text("visitRate"),
 			ForwardQuery: rq.checked("forwardQuery"),
+			ExternalID:   rq.text("externalID"),
 		},
+	}
+	if r.Metadata, err = rq.metadata(); err != nil {
+		return link.View{}, err
 	}
 	if r.ExpiresAt, err = link.ParseExpiry(rq.text("expiresAt"), rq.now()); err != nil {
 		return link.View{}, err

@@ -3,6 +3,7 @@ package dashboard
 import (
 	"duan/internal/lib/qr"
 	"duan/internal/link"
+	"duan/internal/service/shares"
 	"duan/internal/service/stats"
 )
 
@@ -11,6 +12,7 @@ type linkData struct {
 	Form    linkForm
 	Report  report
 	Mutable bool
+	Shares  []shares.Share
 }
 
 func (d *Dashboard) linkPage(rq *request) error {
@@ -29,6 +31,9 @@ func (d *Dashboard) linkPage(rq *request) error {
 	data := linkData{Link: view, Form: rq.linkForm(view), Report: rq.newReport(&figures, chosen), Mutable: d.Links.Describe().MutableLinks}
 	if chosen.Name == "all" {
 		data.Report.Imported = view.ImportedClicks
+	}
+	if data.Shares, err = rq.sharesOf(view.Owner, shares.Target{Code: view.Code, Domain: view.Domain}); err != nil {
+		return err
 	}
 	return show(rq, "link", "links", data)
 }

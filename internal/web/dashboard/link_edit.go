@@ -2,16 +2,26 @@ package dashboard
 
 import (
 	"strconv"
+	"strings"
 
 	"duan/internal/link"
+	"duan/internal/service/shares"
 	"duan/internal/web/i18n"
 )
 
 const localTime = "2006-01-02T15:04"
 
+// lineBreak is what browsers send between the lines of a field.
+const lineBreak = "\r\n"
+
+func (rq *request) metadata() (link.Metadata, error) {
+	return link.ParseMetadata(strings.Split(rq.Form.Get("metadata"), lineBreak))
+}
+
 // linkForm is a link as the fields of its Edit form hold it.
 type linkForm struct {
 	LongURL, Title, Tags, ExpiresAt, MaxVisits, VisitRate, Redirect, ForwardQuery string
+	ExternalID, Metadata                                                          string
 }
 
 func (rq *request) linkForm(view link.View) linkForm {
@@ -22,6 +32,8 @@ func (rq *request) linkForm(view link.View) linkForm {
 		VisitRate:    view.VisitRate,
 		Redirect:     strconv.Itoa(view.Redirect),
 		ForwardQuery: tick(view.ForwardQuery),
+		ExternalID:   view.ExternalID,
+		Metadata:     strings.Join(view.Metadata.Entries(), lineBreak),
 	}
 	if !view.ExpiresAt.IsZero() {
 		form.ExpiresAt = view.ExpiresAt.In(rq.Zone).Format(localTime)
@@ -41,6 +53,8 @@ func (d *Dashboard) changeLink(rq *request) error {
 			return err
 		}
 		return rq.done(i18n.Message("Deleted %s."), name)
+	case "share", "unshare":
+		return rq.changeShares(shares.Request{Target: shares.Target{Code: rq.ref().Code, Domain: rq.ref().Domain}})
 	case "disable":
 		decide, did = setDisabled(true), i18n.Message("Disabled %s.")
 	case "enable":
@@ -77,6 +91,16 @@ func (rq *request) readEdit(current link.View) (edit link.Edit, err error) {
 	}
 	if form.changed("forwardQuery", stored.ForwardQuery) {
 		edit.ForwardQuery = new(rq.checked("forwardQuery"))
+	}
+	if form.changed("externalID", stored.ExternalID) {
+		edit.ExternalID = link.Some(rq.text("externalID"))
+	}
+	if form.changed("metadata", stored.Metadata) {
+		metadata, err := rq.metadata()
+		if err != nil {
+			return edit, err
+		}
+		edit.Metadata = link.Some(metadata)
 	}
 	if form.changed("expiresAt", stored.ExpiresAt) {
 		expiry, err := link.ParseExpiry(rq.text("expiresAt"), rq.now())

@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"duan/internal/link"
+	"duan/internal/service/shares"
+)
+
+type shareCommands struct {
+	Add    shareAdd    `cmd:"" help:"Print the address of a new public page of a link's or a campaign's sums."`
+	List   shareList   `cmd:"" help:"List the public pages."`
+	Remove shareRemove `cmd:"" help:"End a public page."`
+}
+
+var shareTable = table[shares.Share]{[]string{"ID", "CODE", "CAMPAIGN", "OWNER", "EXPIRES", "URL"}, func(s shares.Share) []string {
+	return []string{s.ID, s.Code, s.Campaign, s.Owner, when(s.ExpiresAt), s.URL}
+}}
+
+type shareAdd struct {
+	Code      string `arg:"" optional:"" help:"A link's code."`
+	Domain    string `placeholder:"HOST" help:"The link's domain, if it is not the default."`
+	Campaign  string `placeholder:"NAME" help:"A campaign, in place of a code."`
+	Owner     string `placeholder:"USER" help:"Whose campaign it is, if several users have one of that name."`
+	ExpiresAt string `aliases:"expires" placeholder:"WHEN" help:"When the page stops: a length such as 7d, a date, or a time."`
+	Remote
+}
+
+func (c *shareAdd) Run(ctx context.Context, console Console) error {
+	if (c.Code == "") == (c.Campaign == "") {
+		return usagef("give a code or --campaign")
+	}
+	expiresAt, err := link.ParseExpiry(c.ExpiresAt, time.Now())
+	if err != nil {
+		return usageError{err}
+	}
+	request := shares.Request{
+		Target:    shares.Target{Code: c.Code, Domain: c.Domain, Campaign: c.Campaign},
+		Owner:     c.Owner,
+		ExpiresAt: expiresAt,
+	}
+	share, err := ask[shares.Share](ctx, &c.Remote, call{method: "POST", path: "/shares", body: request})
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return console.printJSON(share)
+	}
+	_, err = fmt.Fprintln(console.Out, printable(share.URL))
+	return err
+}
+
+type shareList struct{ Paged }
+
+func (c *shareList) Run(ctx context.Context, console Console) error {
+	return showPages(ctx, console, &c.Paged, call{path: "/shares"}, shareTable,
+		func(l shares.List) ([]shares.Share, string) { return l.Shares, l.Next })
+}
+
+type shareRemove struct {
+	ID string `arg:""`
+	Remote
+}
+
+func (c *shareRemove) Run(ctx context.Context) error { return c.remove(ctx, "/shares", c.ID) }

@@ -1,0 +1,13 @@
+package campaigns
+
+import "duan/internal/lib/fault"
+
+// The causes of this package's errors. Their names are stable.
+var (
+	errNoSuchCampaign = fault.Define1[string]("no-such-campaign", fault.NotFound,
+		"no link is in the campaign {name:80q}")
+	errCampaignOfSeveral = fault.Define1[string]("campaign-of-several", fault.InvalidField,
+		"several users have a campaign {name:80q}; say whose with owner")
+	errTooManyClickers = fault.Define1[int]("too-many-clickers", fault.InvalidField,
+		"more than {max} people have clicked; run `duan results --only unclicked` on your sheet instead")
+)

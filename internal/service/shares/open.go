@@ -1,0 +1,50 @@
+package shares
+
+import (
+	"context"
+	"crypto/subtle"
+	"strings"
+
+	"duan/internal/link"
+	"duan/internal/service/accounts"
+	"duan/internal/service/campaigns"
+	"duan/internal/service/stats"
+)
+
+// Shown is all that a share's page may show. It has no destination, and of a
+// campaign no single link.
+type Shown struct {
+	// Link is set for the share of a link, and Campaign for that of a campaign.
+	Link     link.Ref
+	Campaign *campaigns.Campaign
+	// Report reads the sums of a period.
+	Report func(stats.Period) (stats.Report, error)
+}
+
+// Open returns what the token at the end of a share's address shows. A share ends
+// when it expires, and when the user who made it is removed.
+func (s *Service) Open(ctx context.Context, token string) (Shown, error) {
+	cut := strings.LastIndexByte(token, '-')
+	if cut < 0 {
+		return Shown{}, errNoSuchShare.New()
+	}
+	r, err := s.load(ctx, token[:cut])
+	if err != nil {
+		return Shown{}, err
+	}
+	if subtle.ConstantTimeCompare([]byte(token[cut+1:]), []byte(r.Secret)) == 0 || r.expired(s.now()) {
+		return Shown{}, errNoSuchShare.New()
+	}
+	maker := s.accounts.Current(accounts.Actor{ID: r.Maker, Scope: accounts.Read})
+	if maker.May(accounts.Read) != nil || !maker.Sees(r.Owner) {
+		return Shown{}, errNoSuchShare.New()
+	}
+	reader := accounts.Actor{ID: r.Owner, Role: accounts.Member, Scope: accounts.Read}
+	if r.Campaign == "" {
+		report := func(p stats.Period) (stats.Report, error) { return s.stats.OfLink(ctx, reader, r.ref(), p) }
+		return Shown{Link: r.ref(), Report: report}, nil
+	}
+	campaign, err := s.campaigns.Get(ctx, reader, "", r.Campaign)
+	report := func(p stats.Period) (stats.Report, error) { return s.stats.OfGroup(ctx, reader, campaign.Filter(), p) }
+	return Shown{Campaign: &campaign, Report: report}, err
+}

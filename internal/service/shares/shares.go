@@ -1,0 +1,273 @@
+// Package shares lets people with no account see the sums of one link or one
+// campaign, at an address that cannot be guessed.
+package shares
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"duan/internal/lib/fault"
+	"duan/internal/link"
+	"duan/internal/node/audit"
+	"duan/internal/service/accounts"
+	"duan/internal/service/campaigns"
+	"duan/internal/service/links"
+	"duan/internal/service/stats"
+	"duan/internal/store"
+)
+
+const (
+	// MaxShares is the most shares of one owner's links, and the most in a page.
+	MaxShares = 1000
+	// Page is where a share is seen, below the base path.
+	Page = "/-/shared/"
+)
+
+// Target is what a share shows: a link or a campaign.
+type Target struct {
+	Code     string `json:"code,omitempty"`
+	Domain   string `json:"domain,omitempty" doc:"The link's domain, if it is not the default."`
+	Campaign string `json:"campaign,omitempty"`
+}
+
+func (t Target) ref() link.Ref { return link.Ref{Domain: t.Domain, Code: t.Code} }
+
+// Request is a new share as someone asks for it.
+type Request struct {
+	Target
+	Owner     string    `json:"owner,omitempty" doc:"Whose campaign it is, for an admin."`
+	ExpiresAt time.Time `json:"expiresAt,omitzero" required:"false" doc:"When the page stops. By default, never."`
+}
+
+// Share is a page of sums, as its owner sees it.
+type Share struct {
+	ID  string `json:"id"`
+	URL string `json:"url" doc:"Whoever has this can see the sums."`
+	Target
+	Owner     string    `json:"owner"`
+	CreatedAt time.Time `json:"createdAt"`
+	ExpiresAt time.Time `json:"expiresAt,omitzero" required:"false"`
+}
+
+// List is a page of shares, by owner and then oldest first.
+type List struct {
+	Shares []Share `json:"shares" nullable:"false"`
+	Next   string  `json:"next,omitempty"`
+}
+
+// record is a share as it is stored. Its name is its id, which starts with its owner's.
+type record struct {
+	Target
+	// Owner has the links, and Maker may be an admin.
+	Owner     link.Owner `json:"owner"`
+	Maker     link.Owner `json:"maker"`
+	Secret    string     `json:"secret"`
+	CreatedAt time.Time  `json:"created"`
+	ExpiresAt time.Time  `json:"expires,omitzero"`
+}
+
+func (r *record) expired(now time.Time) bool {
+	return !r.ExpiresAt.IsZero() && !now.Before(r.ExpiresAt)
+}
+
+// idPrefix returns how the ids of an owner's shares start. Owner 0 is every owner.
+func idPrefix(owner link.Owner) string {
+	if owner == 0 {
+		return ""
+	}
+	return strconv.FormatInt(int64(owner), 10) + "-"
+}
+
+// Config is what a Service is made from.
+type Config struct {
+	Records   store.Records
+	Accounts  *accounts.Accounts
+	Links     *links.Service
+	Campaigns *campaigns.Service
+	Stats     *stats.Service
+	Audit     *audit.Log
+	Now       func() time.Time
+}
+
+// Service keeps shares. It is safe for concurrent use.
+type Service struct {
+	records   store.Records
+	accounts  *accounts.Accounts
+	links     *links.Service
+	campaigns *campaigns.Service
+	stats     *stats.Service
+	audit     *audit.Log
+	now       func() time.Time
+}
+
+// New returns the service.
+func New(config Config) *Service {
+	return &Service{
+		records:   config.Records,
+		accounts:  config.Accounts,
+		links:     config.Links,
+		campaigns: config.Campaigns,
+		stats:     config.Stats,
+		audit:     config.Audit,
+		now:       config.Now,
+	}
+}
+
+// Add makes a share.
+func (s *Service) Add(ctx context.Context, actor accounts.Actor, request Request) (Share, error) {
+	if err := actor.May(accounts.Full); err != nil {
+		return Share{}, err
+	}
+	now := s.now().UTC()
+	r := record{Maker: actor.ID, Secret: rand.Text(), CreatedAt: now, ExpiresAt: request.ExpiresAt.UTC()}
+	if r.expired(now) || r.ExpiresAt.Year() > 9000 {
+		return Share{}, errShareExpiryPast.New().In("expiresAt")
+	}
+	if err := s.findTarget(ctx, actor, request, &r); err != nil {
+		return Share{}, err
+	}
+	existing, err := s.list(ctx, r.Owner, "", MaxShares-1)
+	if err != nil {
+		return Share{}, err
+	}
+	if existing.Next != "" {
+		return Share{}, errTooManyShares.New(MaxShares)
+	}
+	id := fmt.Sprintf("%s%x%.4s", idPrefix(r.Owner), now.UnixMicro(), strings.ToLower(rand.Text()))
+	stored, err := store.Encode(store.KindShare, id, r)
+	if err != nil {
+		return Share{}, err
+	}
+	if err := s.records.PutRecord(ctx, stored); err != nil {
+		return Share{}, err
+	}
+	s.note(ctx, actor, "share.add", &r)
+	return s.view(id, &r), nil
+}
+
+// findTarget sets r's target and owner to what the request names.
+func (s *Service) findTarget(ctx context.Context, actor accounts.Actor, request Request, r *record) error {
+	switch {
+	case request.Code != "" && request.Campaign == "" && request.Owner == "":
+		row, err := s.links.Find(ctx, actor, request.ref())
+		if err != nil {
+			return err
+		}
+		r.Target, r.Owner = Target{Code: row.Code, Domain: row.Domain}, row.Owner
+		return nil
+	case request.Campaign != "" && request.Code == "" && request.Domain == "":
+		campaign, err := s.campaigns.Get(ctx, actor, request.Owner, request.Campaign)
+		r.Target, r.Owner = Target{Campaign: campaign.Name}, campaign.OwnerID()
+		return err
+	}
+	return errShareNeedsOneTarget.New()
+}
+
+// note logs what an admin does with another's links.
+func (s *Service) note(ctx context.Context, actor accounts.Actor, action string, r *record) {
+	if actor.ID != r.Owner {
+		s.audit.Note(ctx, audit.Entry{User: actor.Name, Action: action, Target: r.Code + r.Campaign, Detail: s.accounts.Name(r.Owner)})
+	}
+}
+
+func (s *Service) view(id string, r *record) Share {
+	return Share{
+		ID:        id,
+		URL:       s.accounts.DashboardURL() + Page + id + "-" + r.Secret,
+		Target:    r.Target,
+		Owner:     s.accounts.Name(r.Owner),
+		CreatedAt: r.CreatedAt,
+		ExpiresAt: r.ExpiresAt,
+	}
+}
+
+// List returns a page of the shares that the actor sees, or of one owner's. It
+// needs a full key, since an address goes on working once a key is revoked.
+func (s *Service) List(ctx context.Context, actor accounts.Actor, owner, cursor string, limit int) (List, error) {
+	if err := actor.May(accounts.Full); err != nil {
+		return List{}, err
+	}
+	if limit < 1 || limit > MaxShares {
+		return List{}, fault.BadLimit(MaxShares)
+	}
+	if cursor != "" && !idForm.MatchString(cursor) {
+		return List{}, fault.BadCursor()
+	}
+	visible, err := s.accounts.Visible(ctx, actor, owner)
+	if err != nil {
+		return List{}, err
+	}
+	return s.list(ctx, visible, cursor, limit)
+}
+
+var idForm = regexp.MustCompile(`^[0-9]{1,19}-[0-9a-z]{1,24}$`)
+
+func (s *Service) list(ctx context.Context, owner link.Owner, after string, limit int) (List, error) {
+	prefix := idPrefix(owner)
+	stored, err := s.records.ListRecords(ctx, store.RecordQuery{Kind: store.KindShare, After: max(prefix, after), Limit: limit + 1})
+	if err != nil {
+		return List{}, err
+	}
+	list := List{Shares: []Share{}}
+	for i, one := range stored {
+		if !strings.HasPrefix(one.Name, prefix) {
+			break
+		}
+		if i == limit {
+			list.Next = stored[i-1].Name
+			break
+		}
+		r, err := store.Decode[record](one)
+		if err != nil {
+			return List{}, err
+		}
+		if !r.expired(s.now()) {
+			list.Shares = append(list.Shares, s.view(one.Name, &r))
+		}
+	}
+	return list, nil
+}
+
+func (s *Service) load(ctx context.Context, id string) (record, error) {
+	if !idForm.MatchString(id) {
+		return record{}, errNoSuchShare.New()
+	}
+	r, err := store.Load[record](ctx, s.records, store.KindShare, id)
+	if errors.Is(err, store.ErrNotFound) {
+		return record{}, errNoSuchShare.New()
+	}
+	return r, err
+}
+
+// Remove ends a share.
+func (s *Service) Remove(ctx context.Context, actor accounts.Actor, id string) error {
+	if err := actor.May(accounts.Full); err != nil {
+		return err
+	}
+	r, err := s.load(ctx, id)
+	if err != nil {
+		return err
+	}
+	if !actor.Sees(r.Owner) {
+		return errNoSuchShare.New()
+	}
+	if err := s.records.DeleteRecords(ctx, store.KindShare, id); err != nil {
+		return err
+	}
+	s.note(ctx, actor, "share.remove", &r)
+	return nil
+}
+
+// Trim removes the shares that have expired.
+func (s *Service) Trim(ctx context.Context) error {
+	return store.Prune(ctx, s.records, store.KindShare, func(stored store.Record) bool {
+		r, err := store.Decode[record](stored)
+		return err == nil && r.expired(s.now())
+	})
+}
