@@ -42,7 +42,7 @@ func (d *Dashboard) linksPage(rq *request) error {
 	return show(rq, "links", "links", data)
 }
 
-// Filtered returns the address of the links that have a tag or a channel.
+// Filtered returns the address of the links that have a tag, a channel or an external id.
 func (rq *request) Filtered(name, value string) string {
 	return withQuery(rq.Path("links"), url.Values{name: {value}})
 }
