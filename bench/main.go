@@ -39,6 +39,7 @@ var scenarios = []scenario{
 	{"main", "cached redirects on --listen", redirects(mainListener)},
 	{"create", "durable creates by single requests", creates},
 	{"bulk", "duan bulk on a CSV file of customers", bulk},
+	{"campaign", "a campaign's page, results and disabling, on SQLite and -stores", campaign},
 	{"fresh", "how soon a click shows, at a fixed rate of visits", fresh},
 	{"outage", "visits at a fixed rate while the store takes no writes", outage},
 	{"soak", "the backlog of clicks under a long run on --public-listen", soak},
