@@ -11,13 +11,6 @@ import (
 	"time"
 )
 
-type personalLink struct {
-	LongURL    string `json:"longURL"`
-	Campaign   string `json:"campaign,omitempty"`
-	Channel    string `json:"channel,omitempty"`
-	ExternalID string `json:"externalID,omitempty"`
-}
-
 type campaignFigures struct {
 	Name         string            `json:"name"`
 	Owner        string            `json:"owner"`
@@ -33,7 +26,7 @@ type campaignList struct {
 	Next      string            `json:"next"`
 }
 
-type share struct {
+type sharedPage struct {
 	ID        string    `json:"id,omitempty"`
 	URL       string    `json:"url,omitempty"`
 	Code      string    `json:"code,omitempty"`
@@ -42,7 +35,7 @@ type share struct {
 }
 
 // page returns the share's address below the server's.
-func (s share) page() string { return s.URL[strings.Index(s.URL, "-/shared/"):] }
+func (s sharedPage) page() string { return s.URL[strings.Index(s.URL, "-/shared/"):] }
 
 // springSale needs escaping in paths, queries and pages.
 const springSale = "春季/<b> & 50%"
@@ -61,11 +54,11 @@ func sendCampaign(t *testing.T) sentCampaign {
 	c.mei = c.addUser("mei", "member")
 	for _, customer := range []string{"ada", "bo", "cy"} {
 		for _, channel := range []string{"sms", "mail"} {
-			request := personalLink{LongURL: example("offer"), Campaign: springSale, Channel: channel, ExternalID: customer}
+			request := newLink{LongURL: example("offer"), Campaign: springSale, Channel: channel, ExternalID: customer}
 			c.links[customer+" "+channel] = post[link](c.mei, "/links", request)
 		}
 	}
-	outside := post[link](c.mei, "/links", personalLink{LongURL: example("offer"), Channel: "sms", ExternalID: "ada"})
+	outside := post[link](c.mei, "/links", newLink{LongURL: example("offer"), Channel: "sms", ExternalID: "ada"})
 	for _, l := range []link{c.links["ada sms"], c.links["ada sms"], outside} {
 		must(t, c.main.follows(l))
 	}
@@ -123,7 +116,7 @@ func TestACampaignSaysWhoClickedAndByWhichChannel(t *testing.T) {
 	other.wantCallRefused(http.MethodGet, path, "", http.StatusNotFound, "not-found")
 	other.wantCallRefused(http.MethodGet, "/links?owner=mei", "", http.StatusForbidden, "forbidden")
 	other.wantCallRefused(http.MethodGet, "/links?owner=nobody", "", http.StatusForbidden, "forbidden")
-	post[link](other, "/links", personalLink{LongURL: example("offer"), Campaign: springSale})
+	post[link](other, "/links", newLink{LongURL: example("offer"), Campaign: springSale})
 	c.wantCallRefused(http.MethodGet, path, "", http.StatusBadRequest, "invalid-field")
 	first := fetch[campaignList](c.client, "/campaigns?limit=1")
 	second := fetch[campaignList](c.client, "/campaigns?limit=1&cursor="+first.Next)
@@ -142,8 +135,8 @@ func TestACampaignSaysWhoClickedAndByWhichChannel(t *testing.T) {
 func TestAShareShowsSumsToAnyoneUntilItEnds(t *testing.T) {
 	t.Parallel()
 	c := sendCampaign(t)
-	ofCampaign := post[share](c.mei, "/shares", share{Campaign: springSale})
-	ofLink := post[share](c.mei, "/shares", share{Code: c.links["ada sms"].Code})
+	ofCampaign := post[sharedPage](c.mei, "/shares", sharedPage{Campaign: springSale})
+	ofLink := post[sharedPage](c.mei, "/shares", sharedPage{Code: c.links["ada sms"].Code})
 	body := c.main.get(ofCampaign.page(), http.StatusOK).body
 	wantText(t, "the campaign's page", body, `id="rate">16.7%`, `id="clicks">2<`)
 	wantNoText(t, "the campaign's page", body, "example.com", ">ada<", c.links["ada sms"].Code)
@@ -153,11 +146,11 @@ func TestAShareShowsSumsToAnyoneUntilItEnds(t *testing.T) {
 	c.main.get(ofLink.page()+"A", http.StatusNotFound)
 	c.main.get("-/shared/"+ofLink.ID, http.StatusNotFound)
 
-	past := encode(t, share{Campaign: springSale, ExpiresAt: time.Now().Add(-time.Hour)})
+	past := encode(t, sharedPage{Campaign: springSale, ExpiresAt: time.Now().Add(-time.Hour)})
 	for _, body := range []string{`{}`, `{"code":"a","campaign":"b"}`, past} {
 		c.mei.wantCallRefused(http.MethodPost, "/shares", body, http.StatusBadRequest, "invalid-field")
 	}
-	brief := post[share](c.mei, "/shares", share{Campaign: springSale, ExpiresAt: time.Now().Add(2 * time.Second)})
+	brief := post[sharedPage](c.mei, "/shares", sharedPage{Campaign: springSale, ExpiresAt: time.Now().Add(2 * time.Second)})
 	wantText(t, "duan share list", c.shell.run(exitDone, "share", "list").stdout, ofCampaign.URL, ofLink.URL)
 	c.shell.run(exitDone, "share", "remove", ofLink.ID)
 	c.main.get(ofLink.page(), http.StatusNotFound)

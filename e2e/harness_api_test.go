@@ -17,6 +17,8 @@ type newLink struct {
 	LongURL        string   `json:"longURL"`
 	Alias          string   `json:"alias,omitempty"`
 	Channel        string   `json:"channel,omitempty"`
+	Campaign       string   `json:"campaign,omitempty"`
+	ExternalID     string   `json:"externalID,omitempty"`
 	Title          string   `json:"title,omitempty"`
 	Tags           []string `json:"tags,omitempty"`
 	Redirect       int      `json:"redirect,omitempty"`
@@ -31,6 +33,7 @@ type link struct {
 	LongURL      string    `json:"longURL"`
 	Owner        string    `json:"owner"`
 	Channel      string    `json:"channel"`
+	Campaign     string    `json:"campaign"`
 	Title        string    `json:"title"`
 	Tags         []string  `json:"tags"`
 	Redirect     int       `json:"redirect"`

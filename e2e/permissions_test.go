@@ -96,7 +96,7 @@ func someCampaign(s *server, name string) string {
 }
 
 func someShare(s *server, name string) string {
-	return post[share](s.client, "/shares", share{Campaign: someCampaign(s, name)}).ID
+	return post[sharedPage](s.client, "/shares", sharedPage{Campaign: someCampaign(s, name)}).ID
 }
 
 func someKey(s *server, _ string) string { return s.addKey("mei", "read").ID }

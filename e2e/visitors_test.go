@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"testing"
 	"time"
@@ -104,6 +105,26 @@ func (l *visitLedger) where(keep func(link) bool) []knownVisit {
 	return slices.DeleteFunc(slices.Clone(l.visits), func(v knownVisit) bool { return !keep(v.link) })
 }
 
+// campaign returns the figures of the links that keep accepts.
+func (l *visitLedger) campaign(keep func(link) bool) (sums campaignFigures) {
+	for _, one := range l.links {
+		if keep(one) {
+			sums.Links++
+		}
+	}
+	clicked := make(map[string]bool)
+	for _, v := range l.where(keep) {
+		if v.person == "" {
+			sums.Bots++
+			continue
+		}
+		sums.Clicks++
+		clicked[v.link.Code] = true
+	}
+	sums.ClickedLinks = int64(len(clicked))
+	return sums
+}
+
 func (l *visitLedger) check(t *testing.T, c client, zone string) {
 	report := func(route string, visits []knownVisit) {
 		got := fetch[struct {
@@ -117,6 +138,23 @@ func (l *visitLedger) check(t *testing.T, c client, zone string) {
 	report("/stats?", l.visits)
 	for _, channel := range []string{"sms", "mail"} {
 		report("/stats?channel="+channel+"&", l.where(func(other link) bool { return other.Channel == channel }))
+	}
+	inSpring := func(other link) bool { return other.Campaign == "spring" }
+	report("/stats?campaign=spring&", l.where(inSpring))
+	want := l.campaign(inSpring)
+	want.Name, want.Owner = "spring", "admin"
+	for _, channel := range []string{"mail", "sms"} {
+		inPart := func(other link) bool { return inSpring(other) && other.Channel == channel }
+		report("/stats?campaign=spring&channel="+channel+"&", l.where(inPart))
+		part := l.campaign(inPart)
+		part.Name, part.Bots = channel, 0 // A channel has no figure for bots.
+		want.Channels = append(want.Channels, part)
+	}
+	if got := fetch[campaignFigures](c, "/campaigns/spring"); !reflect.DeepEqual(got, want) {
+		t.Errorf("the campaign is %+v, want %+v", got, want)
+	}
+	if got := c.list("campaign=spring&clicked=true"); int64(len(got)) != want.ClickedLinks {
+		t.Errorf("%d of the campaign's links are listed as clicked, want %d", len(got), want.ClickedLinks)
 	}
 	for _, one := range l.links {
 		visits := l.where(func(other link) bool { return other.Code == one.Code })
@@ -167,6 +205,7 @@ func everyFigureMatchesTheLedgerAfterKillsAndReplays(t *testing.T, store string)
 	ledger := visitLedger{random: rand.New(rand.NewPCG(15, 1))}
 	for i := range 12 {
 		request := newLink{LongURL: example(i), Channel: []string{"sms", "mail"}[i%2]}
+		request.Campaign = []string{"spring", "", "spring", "autumn", "spring", "spring"}[i%6]
 		ledger.links = append(ledger.links, nodes[i%2].create(request))
 	}
 	for i, victim := range nodes {

@@ -28,7 +28,7 @@ type statsCommand struct {
 
 func (c *statsCommand) Run(ctx context.Context, console Console) error {
 	if c.Code != "" && (c.Top != 0 || c.given()) {
-		return usagef("--top, --tag, --channel and --long-url are for many links; leave the code out")
+		return usagef("--top and filters such as --tag are for many links; leave the code out")
 	} else if c.Code == "" && c.Domain != "" {
 		return usagef("--domain says where a code is; give the code too")
 	} else if c.Top < 0 || c.Top > stats.MaxTop {

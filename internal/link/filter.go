@@ -109,6 +109,3 @@ func (f Filter) OnlyGroups() bool {
 	return f.Search == "" && f.Tag == "" && f.LongURL == "" && f.Status == "" &&
 		f.ExternalID == "" && f.Clicked == "" && len(f.also) == 0
 }
-
-// OnlyChannel reports whether f names nothing, or nothing but one channel.
-func (f Filter) OnlyChannel() bool { return f.OnlyGroups() && f.Campaign == "" && f.Owner == "" }

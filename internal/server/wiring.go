@@ -171,7 +171,7 @@ func (n *node) startJobs(context.Context) (err error) {
 }
 
 func (n *node) startStats(context.Context) error {
-	n.stats = &stats.Service{Store: n.store, Links: n.links, Now: n.now}
+	n.stats = &stats.Service{Store: n.store, Links: n.links, Accounts: n.accounts, Now: n.now}
 	n.every(time.Hour, "merging old statistics", n.stats.MergeOld)
 	return nil
 }

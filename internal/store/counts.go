@@ -57,10 +57,17 @@ func (s Subject) Link() (ID, bool) {
 type Count struct {
 	Subject Subject
 	Quarter Quarter
-	// Owner and Channel are the link's. A group's are empty.
-	Owner   link.Owner
-	Channel string
+	// Owner, Channel and Campaign are the link's. A group's are empty.
+	Owner    link.Owner
+	Channel  string
+	Campaign CampaignNumber
 	tally.Tally
+}
+
+// Emptied returns c without its visits.
+func (c Count) Emptied() Count {
+	c.Tally = tally.Tally{}
+	return c
 }
 
 // Dated returns c with a first and last click. Format 1 kept none, so its clicks
@@ -118,13 +125,14 @@ type Span struct {
 	From, To Quarter
 }
 
-// TopQuery asks for the most clicked links of a span. Owner and Channel narrow
-// it if they are set.
+// TopQuery asks for the most clicked links of a span. Owner, Channel and Campaign
+// narrow it if they are set.
 type TopQuery struct {
 	Span
-	Owner   link.Owner
-	Channel string
-	Limit   int
+	Owner    link.Owner
+	Channel  string
+	Campaign CampaignNumber
+	Limit    int
 }
 
 // Ranked is a link's visits within a span, without its first and last click.

@@ -25,7 +25,7 @@ type details struct {
 
 const (
 	quarterSeconds = 15 * 60
-	// lengthSize is enough, since an id, a channel and a source are all short.
+	// lengthSize is enough, since an id, a channel, a campaign and a source are all short.
 	lengthSize = 2
 )
 
@@ -33,7 +33,7 @@ const (
 // little-endian, and then its fields. Numbers are varints, and text is its length
 // and then its bytes:
 //
-//	quarter, id, second within the quarter, rule, hash, owner, channel, and then
+//	quarter, id, second within the quarter, rule, hash, owner, channel, campaign, and then
 //	1                                                for a bot
 //	0, source, country, device, browser, system      for a person
 //
@@ -48,6 +48,7 @@ func appendClick(out []byte, row *store.Row, v *visitor.Visitor, d details) []by
 	out = binary.AppendUvarint(out, d.hash)
 	out = binary.AppendUvarint(out, uint64(row.Owner))
 	out = appendText(out, row.Channel)
+	out = appendText(out, row.Campaign)
 	if v.Bot {
 		out = append(out, 1)
 	} else {
@@ -77,7 +78,8 @@ type click struct {
 	channel      []byte
 	bot          bool
 	source       []byte
-	// details is zero in a click of the first format.
+	// campaign and details are zero in a click of the first format.
+	campaign []byte
 	details
 }
 
@@ -140,6 +142,7 @@ func (c *click) decode(fields []byte) error {
 	c.hash = r.number()
 	c.owner = link.Owner(r.number())
 	c.channel = r.text()
+	c.campaign = r.text()
 	c.bot = r.number() == 1
 	if !c.bot {
 		c.source = r.text()

@@ -10,8 +10,8 @@ import (
 	"duan/internal/store/tally"
 )
 
-// groupSums adds links' sums up by owner and channel, so that the statistics of
-// a million links are as quick to read as those of one.
+// groupSums adds links' sums up by owner, channel and campaign, so that the
+// statistics of a million links are as quick to read as those of one.
 type groupSums struct {
 	// ordered is the values in the order of tally.Compare, and rank gives each
 	// value's place in it.
@@ -70,8 +70,23 @@ func (g *groupSums) take(sum *linkSum) tally.Tally {
 	return t
 }
 
-// counts returns the sums of each owner and of all owners, in each channel and
-// in all channels.
+// subjects returns all that a group's clicks are summed for: its owner and all owners,
+// in its channel and in all channels, and its part of a campaign.
+func (g *group) subjects() []store.Subject {
+	var subjects []store.Subject
+	for _, owner := range [...]link.Owner{0, g.owner} {
+		for _, channel := range slices.Compact([]string{"", g.channel}) {
+			subjects = append(subjects, store.GroupSubject(owner, channel))
+		}
+	}
+	if g.number != 0 {
+		part := store.PartKey{Campaign: g.number, Owner: g.owner, Channel: g.channel}
+		subjects = append(subjects, part.Subject())
+	}
+	return subjects
+}
+
+// counts returns the sums of all groups' subjects.
 func (g *groupSums) counts() []store.Count {
 	type key struct {
 		subject store.Subject
@@ -81,22 +96,25 @@ func (g *groupSums) counts() []store.Count {
 	place := make(map[key]int)
 	for _, source := range slices.SortedFunc(maps.Keys(g.groups), compareGroups) {
 		t := g.tally(source)
-		for _, owner := range [...]link.Owner{0, source.owner} {
-			for _, channel := range slices.Compact([]string{"", source.channel}) {
-				k := key{store.GroupSubject(owner, channel), source.quarter}
-				if _, known := place[k]; !known {
-					place[k] = len(counts)
-					counts = append(counts, store.Count{Subject: k.subject, Quarter: k.quarter})
-				}
-				counts[place[k]].Add(t)
+		for _, subject := range source.subjects() {
+			k := key{subject, source.quarter}
+			if _, known := place[k]; !known {
+				place[k] = len(counts)
+				counts = append(counts, store.Count{Subject: k.subject, Quarter: k.quarter})
 			}
+			counts[place[k]].Add(t)
 		}
 	}
 	return counts
 }
 
 func compareGroups(a, b *group) int {
-	return cmp.Or(cmp.Compare(a.owner, b.owner), cmp.Compare(a.channel, b.channel), cmp.Compare(a.quarter, b.quarter))
+	return cmp.Or(
+		cmp.Compare(a.owner, b.owner),
+		cmp.Compare(a.channel, b.channel),
+		cmp.Compare(a.quarter, b.quarter),
+		cmp.Compare(a.campaign, b.campaign),
+	)
 }
 
 func (g *groupSums) tally(source *group) tally.Tally {

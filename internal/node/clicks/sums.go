@@ -36,10 +36,17 @@ type cell struct {
 	clicks uint32
 }
 
+// groupKey is what the links of a group have in common.
+type groupKey struct {
+	owner    link.Owner
+	channel  string
+	campaign string
+	quarter  store.Quarter
+}
+
 type group struct {
-	owner   link.Owner
-	channel string
-	quarter store.Quarter
+	groupKey
+	number store.CampaignNumber
 }
 
 // linkSum is one link's clicks in one quarter of an hour.
@@ -68,7 +75,7 @@ func (sum *linkSum) visitors() tally.Visitors {
 // in small maps, one in a large one, and a few short scans.
 type sums struct {
 	links    map[string]*linkSum
-	groups   map[group]*group
+	groups   map[groupKey]*group
 	values   []tally.Share
 	ids      [tally.Dimensions]map[string]valueID
 	profiles map[string][len(profileDimensions)]valueID
@@ -78,7 +85,7 @@ type sums struct {
 func newSums() *sums {
 	s := &sums{
 		links:    make(map[string]*linkSum),
-		groups:   make(map[group]*group),
+		groups:   make(map[groupKey]*group),
 		profiles: make(map[string][len(profileDimensions)]valueID),
 	}
 	for d := range s.ids {
@@ -92,11 +99,7 @@ func (s *sums) full() bool { return s.cells >= maxCells }
 func (s *sums) add(c *click) {
 	sum := s.links[string(c.key)]
 	if sum == nil {
-		g := group{owner: c.owner, channel: string(c.channel), quarter: c.quarter}
-		if s.groups[g] == nil {
-			s.groups[g] = new(g)
-		}
-		sum = &linkSum{subject: store.LinkSubject(store.ID(c.id)), group: s.groups[g]}
+		sum = &linkSum{subject: store.LinkSubject(store.ID(c.id)), group: s.groupOf(c)}
 		s.links[string(c.key)] = sum
 		s.cells += linkCells
 	}
@@ -121,6 +124,16 @@ func (s *sums) add(c *click) {
 	for _, value := range s.profile(c.profile) {
 		sum.profile = s.count(sum.profile, value)
 	}
+}
+
+func (s *sums) groupOf(c *click) *group {
+	key := groupKey{owner: c.owner, channel: string(c.channel), campaign: string(c.campaign), quarter: c.quarter}
+	g := s.groups[key]
+	if g == nil {
+		g = &group{groupKey: key, number: store.NumberOf(key.campaign)}
+		s.groups[key] = g
+	}
+	return g
 }
 
 func increment(cells []cell, value valueID) bool {
@@ -191,8 +204,10 @@ func (s *sums) ship(sift sieve, send func([]store.Count) error) error {
 			}
 			counts = make([]store.Count, 0, shipmentSize)
 		}
-		counts = append(counts, store.Count{Subject: sum.subject, Quarter: sum.group.quarter, Owner: sum.group.owner, Channel: sum.group.channel})
-		counts[len(counts)-1].Add(totals.take(sum))
+		g := sum.group
+		count := store.Count{Subject: sum.subject, Quarter: g.quarter, Owner: g.owner, Channel: g.channel, Campaign: g.number}
+		count.Add(totals.take(sum))
+		counts = append(counts, count)
 	}
 	// The groups go with the last links, so that under a light load a click shows
 	// for its link and its groups at the same moment.

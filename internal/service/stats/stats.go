@@ -23,9 +23,10 @@ const MaxTop = 1000
 
 // Service reads statistics. It is safe for concurrent use.
 type Service struct {
-	Store store.Store
-	Links *links.Service
-	Now   func() time.Time
+	Store    store.Store
+	Links    *links.Service
+	Accounts *accounts.Accounts
+	Now      func() time.Time
 }
 
 func (s *Service) calendar(ctx context.Context, period Period) (*calendar, error) {
@@ -61,36 +62,72 @@ func (s *Service) OfLink(ctx context.Context, actor accounts.Actor, ref link.Ref
 	return sum.report()
 }
 
-func (s *Service) begin(ctx context.Context, actor accounts.Actor, group *link.Filter, period Period) (_ *calendar, err error) {
+// selection is a filter made ready for the store's sums.
+type selection struct {
+	*calendar
+	// owner is 0 for all owners.
+	owner             link.Owner
+	channel, campaign string
+}
+
+func (s *Service) selection(
+	ctx context.Context, actor accounts.Actor, group link.Filter, period Period,
+) (chosen selection, err error) {
 	if err := actor.May(accounts.Read); err != nil {
-		return nil, err
+		return chosen, err
 	}
-	if group.Channel, err = link.CleanText("channel", group.Channel, link.MaxLabel); err != nil {
-		return nil, err
+	if chosen.channel, err = link.CleanText("channel", group.Channel, link.MaxLabel); err != nil {
+		return chosen, err
 	}
-	return s.calendar(ctx, period)
+	if chosen.campaign, err = link.CleanText("campaign", group.Campaign, link.MaxLabel); err != nil {
+		return chosen, err
+	}
+	if chosen.owner, err = s.Accounts.Visible(ctx, actor, group.Owner); err != nil {
+		return chosen, err
+	}
+	chosen.calendar, err = s.calendar(ctx, period)
+	return chosen, err
 }
 
 // OfGroup returns the statistics of the actor's links that match. The store keeps
-// sums for each channel. Tags and destinations can change, so theirs are added up
-// from their current links.
+// sums for each owner, channel and campaign. Tags and destinations can change, so
+// theirs are added up from their current links.
 func (s *Service) OfGroup(ctx context.Context, actor accounts.Actor, group link.Filter, period Period) (Report, error) {
-	c, err := s.begin(ctx, actor, &group, period)
+	chosen, err := s.selection(ctx, actor, group, period)
 	if err != nil {
 		return Report{}, err
 	}
-	sum := newSum(c)
-	if group.OnlyChannel() {
-		err = s.Store.ReadCounts(ctx, []store.Subject{store.GroupSubject(actor.Owners(), group.Channel)}, c.reading(), sum.add)
+	sum := newSum(chosen.calendar)
+	if group.OnlyGroups() {
+		err = s.readGroups(ctx, chosen, sum.add)
 	} else {
 		err = s.Links.Walk(ctx, actor, group, func(rows []*store.Row) error {
-			return s.Store.ReadCounts(ctx, subjectsOf(rows), c.reading(), sum.add)
+			return s.Store.ReadCounts(ctx, subjectsOf(rows), chosen.reading(), sum.add)
 		})
 	}
 	if err != nil {
 		return Report{}, err
 	}
 	return sum.report()
+}
+
+func (s *Service) readGroups(ctx context.Context, chosen selection, visit func(store.Count)) error {
+	if chosen.campaign == "" {
+		subject := store.GroupSubject(chosen.owner, chosen.channel)
+		return s.Store.ReadCounts(ctx, []store.Subject{subject}, chosen.reading(), visit)
+	}
+	var subjects []store.Subject
+	query := store.PartQuery{Owner: chosen.owner, Name: chosen.campaign}
+	err := store.EachPart(ctx, s.Store, query, func(part store.CampaignPart) bool {
+		if chosen.channel == "" || part.Channel == chosen.channel {
+			subjects = append(subjects, part.Key().Subject())
+		}
+		return true
+	})
+	if err != nil || len(subjects) == 0 {
+		return err
+	}
+	return s.Store.ReadCounts(ctx, subjects, chosen.reading(), visit)
 }
 
 func subjectsOf(rows []*store.Row) []store.Subject {
@@ -104,7 +141,7 @@ func subjectsOf(rows []*store.Row) []store.Subject {
 // Top returns the most clicked links of a period, which without a from is the
 // last 30 days.
 func (s *Service) Top(ctx context.Context, actor accounts.Actor, group link.Filter, period Period, limit int) (Ranking, error) {
-	c, err := s.begin(ctx, actor, &group, period)
+	chosen, err := s.selection(ctx, actor, group, period)
 	if err != nil {
 		return Ranking{}, err
 	}
@@ -112,10 +149,12 @@ func (s *Service) Top(ctx context.Context, actor accounts.Actor, group link.Filt
 		return Ranking{}, fault.BadLimit(MaxTop)
 	}
 	var top []store.Ranked
-	if group.OnlyChannel() {
-		top, err = s.Store.Top(ctx, store.TopQuery{Span: c.Span, Owner: actor.Owners(), Channel: group.Channel, Limit: limit})
+	if group.OnlyGroups() {
+		top, err = s.Store.Top(ctx, store.TopQuery{
+			Span: chosen.Span, Owner: chosen.owner, Channel: chosen.channel, Campaign: store.NumberOf(chosen.campaign), Limit: limit,
+		})
 	} else {
-		top, err = s.rank(ctx, actor, group, c.Span, limit)
+		top, err = s.rank(ctx, actor, group, chosen.Span, limit)
 	}
 	if err != nil {
 		return Ranking{}, err
@@ -125,7 +164,7 @@ func (s *Service) Top(ctx context.Context, actor accounts.Actor, group link.Filt
 		return Ranking{}, err
 	}
 	views, err := s.Links.Views(ctx, rows...)
-	ranking := Ranking{Covered: c.covered(), Links: make([]Ranked, len(views))}
+	ranking := Ranking{Covered: chosen.covered(), Links: make([]Ranked, len(views))}
 	for i, view := range views {
 		ranking.Links[i] = Ranked{Link: view, Clicks: top[i].Clicks, Bots: top[i].Bots}
 	}

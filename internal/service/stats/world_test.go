@@ -54,7 +54,7 @@ func newWorld(t testing.TB, now time.Time) *world {
 	must(t, err)
 	t.Cleanup(func() { db.Close() })
 	w.Store, w.Now = db, func() time.Time { return time.Unix(w.clock.Load(), 0) }
-	w.Links = newLinks(t, db, w.Now)
+	w.Links, w.Accounts = newServices(t, db, w.Now)
 	// These are not renewed, so all past days share one key.
 	w.keys = visitor.NewKeys(db, w.Now)
 	must(t, w.keys.Renew(t.Context(), time.UTC))
@@ -63,7 +63,7 @@ func newWorld(t testing.TB, now time.Time) *world {
 	return w
 }
 
-func newLinks(t testing.TB, db store.Store, now func() time.Time) *links.Service {
+func newServices(t testing.TB, db store.Store, now func() time.Time) (*links.Service, *accounts.Accounts) {
 	ctx := t.Context()
 	secret, err := codes.LoadSecret(ctx, db)
 	must(t, err)
@@ -93,7 +93,7 @@ func newLinks(t testing.TB, db store.Store, now func() time.Time) *links.Service
 	})
 	must(t, err)
 	t.Cleanup(links.Close)
-	return links
+	return links, accounts
 }
 
 func (w *world) setClock(now time.Time) { w.clock.Store(now.Unix()) }

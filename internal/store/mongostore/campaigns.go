@@ -107,7 +107,7 @@ func (s *Store) countPart(ctx context.Context, place store.PartPlace) (part stor
 	if part.Clicked, err = s.clicked.CountDocuments(ctx, doc(is("part", key.Term()))); err != nil {
 		return part, markPermanent(err)
 	}
-	sums, err := s.sums(ctx, doc(is("subject", textOf(key.Subject()))))
+	sums, err := s.sums(ctx, doc(is("subject", textOf(key.Subject()))), byLink())
 	if err != nil {
 		return part, err
 	}

@@ -75,6 +75,9 @@ func (s *Store) Top(ctx context.Context, q store.TopQuery) ([]store.Ranked, erro
 	if q.Channel != "" {
 		match = append(match, is("channel", q.Channel))
 	}
+	if q.Campaign != 0 {
+		match = append(match, is("campaign", int64(q.Campaign)))
+	}
 	return s.sums(ctx, match, byLink(),
 		is("$match", doc(is("clicks", doc(is("$gt", 0))))), is("$sort", doc(is("clicks", -1), is("_id", 1))), is("$limit", q.Limit))
 }

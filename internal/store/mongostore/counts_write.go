@@ -25,6 +25,7 @@ type countDocument struct {
 	Loose    bool   `bson:"loose"`
 	Owner    int64  `bson:"owner,minsize"`
 	Channel  string `bson:"channel,omitempty"`
+	Campaign int64  `bson:"campaign,omitempty"`
 	Clicks   int64  `bson:"clicks"`
 	Bots     int64  `bson:"bots"`
 	First    int64  `bson:"first,omitempty,minsize"`
@@ -40,6 +41,7 @@ func countID(c store.Count, sender string) text {
 
 func (d *countDocument) count() (c store.Count, err error) {
 	c = store.Count{Subject: store.Subject(d.Subject.raw()), Quarter: store.Quarter(d.Quarter), Owner: link.Owner(d.Owner), Channel: d.Channel}
+	c.Campaign = store.CampaignNumber(d.Campaign)
 	c.Total = d.total()
 	c.Visitors = tally.Visitors(d.Visitors)
 	c.Shares, err = tally.Decode(d.Shares)
@@ -59,6 +61,9 @@ func (s *Store) readParts(ctx context.Context, ids []text) ([]*countDocument, er
 
 // AddCounts implements store.Counts.
 func (s *Store) AddCounts(ctx context.Context, shipment store.Shipment) error {
+	if err := s.noteClicked(ctx, shipment.Counts); err != nil {
+		return err
+	}
 	return s.client.UseSession(ctx, func(ctx context.Context) error {
 		if err := s.takeOver(ctx, shipment.Sender); err != nil {
 			return err
@@ -85,7 +90,8 @@ func (s *Store) addCounts(ctx context.Context, sender string, counts []store.Cou
 	for _, c := range counts {
 		id := countID(c, sender)
 		if sums[id] == nil {
-			sums[id], ids = &store.Count{Subject: c.Subject, Quarter: c.Quarter, Owner: c.Owner, Channel: c.Channel}, append(ids, id)
+			sums[id] = new(c.Emptied())
+			ids = append(ids, id)
 		}
 		sums[id].Add(c.Dated().Tally)
 	}
@@ -106,7 +112,7 @@ func (s *Store) addCounts(ctx context.Context, sender string, counts []store.Cou
 		c := sums[id]
 		d := &countDocument{
 			ID: id, Subject: textOf(c.Subject), Quarter: int64(c.Quarter), Loose: sender != "", Owner: int64(c.Owner),
-			Channel: c.Channel, Clicks: c.Clicks, Bots: c.Bots, First: c.First, Last: c.Last,
+			Channel: c.Channel, Campaign: int64(c.Campaign), Clicks: c.Clicks, Bots: c.Bots, First: c.First, Last: c.Last,
 			Shares: tally.Encode(c.Shares), Visitors: []byte(c.Visitors),
 		}
 		if known[id] {

@@ -14,6 +14,10 @@ import (
 // in the transaction that stores its links or its counts, and last, since other
 // nodes may be waiting for it.
 
+func campaignOrNull(number store.CampaignNumber) sql.NullInt64 {
+	return sql.NullInt64{Int64: int64(number), Valid: number != 0}
+}
+
 // addToCampaigns indexes stored links by their campaigns, and counts them. A link
 // that is indexed already comes from a repeated Insert, and has been counted.
 func (s *Store) addToCampaigns(ctx context.Context, tx querier, rows []*store.Row) error {

@@ -9,23 +9,26 @@ import (
 	"duan/internal/store/tally"
 )
 
-const countColumns = "subject, quarter, owner, channel, clicks, bots, first_click, click_span, visitors, shares"
+const countColumns = "subject, quarter, owner, channel, campaign_number, clicks, bots, first_click, click_span, visitors, shares"
 
 const selectCounts = "SELECT " + countColumns + " FROM duan_counts WHERE "
 
 func eachCount(ctx context.Context, q querier, query string, a args, visit func(store.Count)) error {
 	var subject, channel, visitors, shares sql.RawBytes
 	var quarter, owner int64
+	var campaign sql.NullInt64
 	var total tally.Total
 	var times clickTimes
 	columns := args{
-		&subject, &quarter, &owner, &channel, &total.Clicks, &total.Bots, &times.first, &times.span, &visitors, &shares,
+		&subject, &quarter, &owner, &channel, &campaign,
+		&total.Clicks, &total.Bots, &times.first, &times.span, &visitors, &shares,
 	}
 	return eachRow(ctx, q, query, a, func(rows *sql.Rows) (err error) {
 		if err := rows.Scan(columns...); err != nil {
 			return err
 		}
 		c := store.Count{Subject: store.Subject(subject), Quarter: store.Quarter(quarter), Owner: link.Owner(owner), Channel: string(channel)}
+		c.Campaign = store.CampaignNumber(campaign.Int64)
 		c.Total = total
 		c.Visitors = tally.Visitors(visitors)
 		c.First, c.Last = times.since(c.Quarter.Second())
@@ -60,6 +63,9 @@ func (s *Store) Top(ctx context.Context, q store.TopQuery) (top []store.Ranked, 
 	}
 	if q.Channel != "" {
 		query, a = query+" AND channel = ?", append(a, raw(q.Channel))
+	}
+	if q.Campaign != 0 {
+		query, a = query+" AND campaign_number = ?", append(a, int64(q.Campaign))
 	}
 	query += " GROUP BY subject HAVING SUM(clicks) > 0 ORDER BY 2 DESC, 1 LIMIT ?"
 	err = eachRow(ctx, s.scans, query, append(a, q.Limit), func(rows *sql.Rows) error {

@@ -38,7 +38,10 @@ func (s *Store) AddCounts(ctx context.Context, shipment store.Shipment) error {
 		if err := s.addCounts(ctx, tx, shipment.Counts, loose); err != nil {
 			return err
 		}
-		return s.addTotals(ctx, tx, shipment.Counts)
+		if err := s.addTotals(ctx, tx, shipment.Counts); err != nil {
+			return err
+		}
+		return addCampaignClicks(ctx, tx, shipment.Counts)
 	})
 }
 
@@ -66,7 +69,7 @@ func (s *Store) addCounts(ctx context.Context, tx querier, counts []store.Count,
 		i, known := place[key]
 		if !known {
 			i, place[key] = len(sums), len(sums)
-			sums = append(sums, store.Count{Subject: c.Subject, Quarter: c.Quarter, Owner: c.Owner, Channel: c.Channel})
+			sums = append(sums, c.Emptied())
 			subjects[c.Quarter] = append(subjects[c.Quarter], c.Subject)
 		}
 		sums[i].Add(c.Dated().Tally)
@@ -84,7 +87,7 @@ func (s *Store) addCounts(ctx context.Context, tx querier, counts []store.Count,
 	_, err := insertRows(ctx, tx, head, tail, sums, func(a args, c store.Count) args {
 		times := clickTimesOf(c.Total, c.Quarter.Second())
 		return append(a, int64(c.Quarter.Day()), int64(state), raw(c.Subject), int64(c.Quarter), int64(c.Owner),
-			rawOrNull(c.Channel), c.Clicks, c.Bots, times.first, times.span,
+			rawOrNull(c.Channel), campaignOrNull(c.Campaign), c.Clicks, c.Bots, times.first, times.span,
 			rawOrNull(string(c.Visitors)), bytesOrNull(tally.Encode(c.Shares)))
 	})
 	return err

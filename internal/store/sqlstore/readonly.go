@@ -28,6 +28,7 @@ var inFormatOne = strings.NewReplacer(
 	"first_click", "NULL",
 	"click_span", "NULL",
 	"visitors", "NULL",
+	"campaign_number", "NULL",
 )
 
 var errReadOnly = errors.New("the store is open for reading alone")

@@ -131,8 +131,8 @@ func readCounts(ctx context.Context, s store.Store, after cursor) (part, error) 
 	}
 	counts = joinParts(counts)
 	for _, c := range counts {
-		p.items = append(p.items, fmt.Appendf(nil, "%q %d %d %q %v %q %q\n",
-			c.Subject, c.Quarter, c.Owner, c.Channel, c.Total, c.Visitors, tally.Encode(c.Shares)))
+		p.items = append(p.items, fmt.Appendf(nil, "%q %d %d %q %d %v %q %q\n",
+			c.Subject, c.Quarter, c.Owner, c.Channel, c.Campaign, c.Total, c.Visitors, tally.Encode(c.Shares)))
 		p.next = cursor{Key: []byte(c.Subject)}
 	}
 	p.write = func(ctx context.Context, to store.Store, at *progress) error {

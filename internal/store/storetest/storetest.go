@@ -27,6 +27,7 @@ func Run(t *testing.T, open func(t *testing.T) store.Store) {
 		{"Records", recordChecks},
 		{"Counts", slices.Concat(countChecks, timeChecks)},
 		{"Top", topChecks},
+		{"Campaigns", campaignChecks},
 		{"Subjects", subjectChecks},
 		{"MergeDays", mergeChecks},
 	} {

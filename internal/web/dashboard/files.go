@@ -7,7 +7,6 @@ import (
 
 	"duan/internal/lib/sheet"
 	"duan/internal/node/once"
-	"duan/internal/service/bulk"
 	"duan/internal/service/bulk/jobs"
 )
 

@@ -19,7 +19,8 @@ RENAME TABLE
     counts_lock TO duan_counts_lock;
 
 -- done if: SELECT first_click FROM duan_counts LIMIT 0
-ALTER TABLE duan_counts ADD COLUMN first_click INTEGER, ADD COLUMN click_span INTEGER, ADD COLUMN visitors BLOB;
+ALTER TABLE duan_counts ADD COLUMN first_click INTEGER, ADD COLUMN click_span INTEGER, ADD COLUMN visitors BLOB,
+    ADD COLUMN campaign_number BIGINT;
 
 -- done if: SELECT first_click FROM duan_totals LIMIT 0
 ALTER TABLE duan_totals ADD COLUMN first_click BIGINT, ADD COLUMN click_span INTEGER;
@@ -30,4 +31,17 @@ CREATE TABLE IF NOT EXISTS duan_secrets (
     version BIGINT NOT NULL,
     body    MEDIUMBLOB,
     PRIMARY KEY (kind, name)
+) ENGINE = InnoDB ROW_FORMAT = DYNAMIC;
+
+CREATE TABLE IF NOT EXISTS duan_campaigns (
+    campaign BIGINT NOT NULL,
+    owner    BIGINT NOT NULL,
+    channel  VARBINARY(256) NOT NULL,
+    name     VARBINARY(256) NOT NULL,
+    links    BIGINT NOT NULL,
+    clicked  BIGINT NOT NULL,
+    clicks   BIGINT NOT NULL,
+    bots     BIGINT NOT NULL,
+    PRIMARY KEY (campaign, owner, channel),
+    INDEX campaigns_name (owner, name, channel)
 ) ENGINE = InnoDB ROW_FORMAT = DYNAMIC;

@@ -8,7 +8,8 @@ ALTER TABLE records RENAME TO duan_records;
 ALTER TABLE counts RENAME TO duan_counts;
 ALTER TABLE totals RENAME TO duan_totals;
 
-ALTER TABLE duan_counts ADD COLUMN first_click INTEGER, ADD COLUMN click_span INTEGER, ADD COLUMN visitors BYTEA;
+ALTER TABLE duan_counts ADD COLUMN first_click INTEGER, ADD COLUMN click_span INTEGER, ADD COLUMN visitors BYTEA,
+    ADD COLUMN campaign_number BIGINT;
 ALTER TABLE duan_totals ADD COLUMN click_span INTEGER, ADD COLUMN first_click BIGINT;
 
 CREATE TABLE duan_secrets (
@@ -18,3 +19,16 @@ CREATE TABLE duan_secrets (
     body    BYTEA,
     PRIMARY KEY (kind, name)
 );
+
+CREATE TABLE duan_campaigns (
+    campaign BIGINT NOT NULL,
+    owner    BIGINT NOT NULL,
+    channel  BYTEA  NOT NULL,
+    name     BYTEA  NOT NULL,
+    links    BIGINT NOT NULL,
+    clicked  BIGINT NOT NULL,
+    clicks   BIGINT NOT NULL,
+    bots     BIGINT NOT NULL,
+    PRIMARY KEY (campaign, owner, channel)
+);
+CREATE INDEX campaigns_name ON duan_campaigns (owner, name, channel);

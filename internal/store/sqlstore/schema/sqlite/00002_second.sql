@@ -11,6 +11,7 @@ ALTER TABLE records RENAME TO duan_records;
 ALTER TABLE duan_counts ADD COLUMN first_click INTEGER;
 ALTER TABLE duan_counts ADD COLUMN click_span INTEGER;
 ALTER TABLE duan_counts ADD COLUMN visitors BLOB; -- tally.Visitors
+ALTER TABLE duan_counts ADD COLUMN campaign_number INTEGER; -- store.CampaignNumber
 ALTER TABLE duan_totals ADD COLUMN first_click INTEGER;
 ALTER TABLE duan_totals ADD COLUMN click_span INTEGER;
 
@@ -23,3 +24,17 @@ CREATE TABLE duan_secrets (
     body    BLOB,
     PRIMARY KEY (kind, name)
 ) WITHOUT ROWID;
+
+-- Each row is a store.CampaignPart.
+CREATE TABLE duan_campaigns (
+    campaign INTEGER NOT NULL,
+    owner    INTEGER NOT NULL,
+    channel  BLOB    NOT NULL,
+    name     BLOB    NOT NULL,
+    links    INTEGER NOT NULL,
+    clicked  INTEGER NOT NULL,
+    clicks   INTEGER NOT NULL,
+    bots     INTEGER NOT NULL,
+    PRIMARY KEY (campaign, owner, channel)
+) WITHOUT ROWID;
+CREATE INDEX campaigns_name ON duan_campaigns (owner, name, channel);
