@@ -3,20 +3,16 @@ package server
 import (
 	"context"
 	"crypto/tls"
-	"errors"
 	"fmt"
-	"log"
-	"log/slog"
 	"net"
 	"net/http"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"duan/internal/web/httpx"
+	"duan/internal/web/port"
 	"duan/internal/web/visit"
 )
 
@@ -25,16 +21,15 @@ type listeners struct {
 	main, public net.Listener
 	// https is nil for plain HTTP.
 	https *tls.Config
-	gates []*httpx.Gate
 }
 
-func listen(s *Settings, https *tls.Config) (l listeners, err error) {
+func listen(ctx context.Context, s *Settings, https *tls.Config) (l listeners, err error) {
 	l.https = https
-	if l.main, err = l.open(s.Listen, connectionLimit(s)); err != nil {
+	if l.main, err = port.Listen(ctx, s.Listen); err != nil {
 		return l, fmt.Errorf("--listen: %w", err)
 	}
 	if s.PublicListen != "" {
-		if l.public, err = l.open(s.PublicListen, connectionLimit(s)); err != nil {
+		if l.public, err = port.Listen(ctx, s.PublicListen); err != nil {
 			l.close()
 			return l, fmt.Errorf("--public-listen: %w", err)
 		}
@@ -54,22 +49,10 @@ func connectionLimit(s *Settings) int {
 	return min(s.MaxConnections, room)
 }
 
-func (l *listeners) open(address string, limit int) (net.Listener, error) {
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		return nil, err
-	}
-	g := httpx.NewGate(listener, limit)
-	l.gates = append(l.gates, g)
-	if l.https != nil {
-		return tls.NewListener(g, l.https), nil
-	}
-	return g, nil
-}
-
 func (l *listeners) close() {
-	for _, g := range l.gates {
-		g.Stop()
+	l.main.Close()
+	if l.public != nil {
+		l.public.Close()
 	}
 }
 
@@ -90,57 +73,32 @@ func (l *listeners) url(listener net.Listener) string {
 // serve answers requests until ctx ends, and then finishes those under way.
 func (n *node) serve(ctx context.Context, l listeners) error {
 	routes := n.newRouter()
-	main := &http.Server{
-		Handler:           routes,
-		MaxHeaderBytes:    visit.MaxHeaders - 4096, // net/http allows 4 KiB more than it is told
-		ReadHeaderTimeout: visit.ReadTimeout,
-		ReadTimeout:       time.Minute,
-		WriteTimeout:      2 * time.Minute,
-		IdleTimeout:       visit.IdleTimeout,
-		ErrorLog:          log.New(panicLog{n.log}, "", 0),
-	}
-	public := visit.NewFastServer(n.visits, routes.probe, n.log)
-
-	running, ctx := errgroup.WithContext(ctx)
-	running.Go(func() error {
-		if err := main.Serve(l.main); !errors.Is(err, http.ErrServerClosed) {
-			return err
-		}
-		return nil
-	})
+	config := port.Config{TLS: l.https, MaxConnections: connectionLimit(n.settings), Log: n.log}
+	config.Shortcut, config.Handler = visit.NewHandler(n.visits, routes.isVisit), routes
+	servers := []*port.Server{port.New(l.main, config)}
 	if l.public != nil {
-		running.Go(func() error { return public.Serve(l.public) })
+		config.Shortcut, config.Handler = routes.visits, http.HandlerFunc(routes.servePublic)
+		servers = append(servers, port.New(l.public, config))
+	}
+	running, ctx := errgroup.WithContext(ctx)
+	for _, server := range servers {
+		running.Go(server.Serve)
 	}
 	<-ctx.Done()
 
 	n.log.Info("stopping")
 	routes.draining.Store(true)
+	for _, server := range servers {
+		server.Drain()
+	}
 	time.Sleep(n.settings.StopDelay)
+	// Requests that outlast the wait are cut off, which is no failure of the stop.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestDrain)
 	defer cancel()
-	// Requests that outlast the wait are cut off, which is no failure of the stop.
 	var stopping sync.WaitGroup
-	stopping.Go(func() { _ = public.ShutdownWithContext(ctx) })
-	if main.Shutdown(ctx) != nil {
-		main.Close()
+	for _, server := range servers {
+		stopping.Go(func() { server.Stop(ctx) })
 	}
 	stopping.Wait()
-	l.close()
 	return running.Wait()
-}
-
-// panicLog keeps the panics that net/http reports. Its other complaints are
-// about clients, and like the start of a panic's, they name addresses.
-type panicLog struct {
-	log *slog.Logger
-}
-
-func (p panicLog) Write(line []byte) (int, error) {
-	if rest, ok := strings.CutPrefix(string(line), "http: panic serving "); ok {
-		_, cause, _ := strings.Cut(rest, ": ")
-		p.log.Error("a request panicked", "cause", cause)
-	} else if strings.HasPrefix(string(line), "http: Accept error") {
-		p.log.Error("connections cannot be accepted", "cause", string(line))
-	}
-	return len(line), nil
 }

@@ -18,10 +18,11 @@ import (
 // router splits the main port between visitors and the rest. It is no ServeMux,
 // which would clean visitors' paths and slow every redirect.
 type router struct {
-	base      string
-	draining  atomic.Bool
-	outdated  *atomic.Bool
-	visits    http.Handler
+	base     string
+	draining atomic.Bool
+	outdated *atomic.Bool
+	// visits is also the shortcut of the port that has no API.
+	visits    *visit.Handler
 	api       http.Handler
 	metrics   http.Handler
 	dashboard http.Handler
@@ -38,10 +39,9 @@ func (n *node) newRouter() *router {
 		Memory: memory, Labels: labelLists, Campaigns: n.campaigns, Shares: n.shares,
 	})
 	measured, scrape := n.measure(calls)
-	return &router{
+	rt := &router{
 		base:     n.site.Path(),
 		outdated: &n.outdated,
-		visits:   visit.Handler{Visits: n.visits},
 		api:      http.StripPrefix(n.site.Path(), measured),
 		dashboard: http.StripPrefix(n.site.Path(), dashboard.New(dashboard.Services{
 			Links: n.links, Stats: n.stats, Accounts: n.accounts, Abuse: n.abuse, Domains: n.domains,
@@ -62,6 +62,8 @@ func (n *node) newRouter() *router {
 			scrape.ServeHTTP(w, r)
 		}),
 	}
+	rt.visits = visit.NewHandler(n.visits, func(path string) bool { return !rt.isProbe(path) })
+	return rt
 }
 
 // probe answers health checks, both under the base path and at the root.
@@ -83,27 +85,47 @@ func (rt *router) probe(path string) (status int, body string) {
 	return 0, ""
 }
 
-func (rt *router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if rt.draining.Load() {
-		// Clients move to another node before this one closes under them.
-		w.Header().Set("Connection", "close")
-	}
-	if status, body := rt.probe(r.URL.Path); status != 0 {
-		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-		w.WriteHeader(status)
-		_, _ = io.WriteString(w, body)
+func (rt *router) isProbe(path string) bool {
+	status, _ := rt.probe(path)
+	return status != 0
+}
+
+// servePublic serves visits and health checks alone.
+func (rt *router) servePublic(w http.ResponseWriter, r *http.Request) {
+	status, body := rt.probe(r.URL.Path)
+	if status == 0 {
+		rt.visits.ServeHTTP(w, r)
 		return
 	}
-	switch path, under := strings.CutPrefix(r.URL.Path, rt.base); {
-	case under && strings.HasPrefix(path, "/api/"):
-		rt.api.ServeHTTP(w, r)
-	case under && path == "/-/metrics":
-		rt.metrics.ServeHTTP(w, r)
-	case under && (strings.HasPrefix(path, "/-/") || path == "/" && rt.ownHome):
-		rt.dashboard.ServeHTTP(w, r)
-	case under && (path == "/-" || path == "" && rt.ownHome):
-		http.Redirect(w, r, rt.base+path+"/", http.StatusFound)
-	default:
-		rt.visits.ServeHTTP(w, r)
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	w.WriteHeader(status)
+	_, _ = io.WriteString(w, body)
+}
+
+// private returns the handler of a path that only the main port serves, or nil.
+func (rt *router) private(whole string) http.Handler {
+	switch path, under := strings.CutPrefix(whole, rt.base); {
+	case !under || rt.isProbe(whole):
+		return nil
+	case strings.HasPrefix(path, "/api/"):
+		return rt.api
+	case path == "/-/metrics":
+		return rt.metrics
+	case strings.HasPrefix(path, "/-/") || path == "/" && rt.ownHome:
+		return rt.dashboard
+	case path == "/-" || path == "" && rt.ownHome:
+		return http.RedirectHandler(rt.base+path+"/", http.StatusFound)
 	}
+	return nil
+}
+
+// isVisit reports whether a path on the main port is a visitor's.
+func (rt *router) isVisit(path string) bool { return rt.private(path) == nil && !rt.isProbe(path) }
+
+func (rt *router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if handler := rt.private(r.URL.Path); handler != nil {
+		handler.ServeHTTP(w, r)
+		return
+	}
+	rt.servePublic(w, r)
 }

@@ -51,7 +51,7 @@ func Run(ctx context.Context, settings Settings, out, logs io.Writer) (err error
 	if err != nil {
 		return err
 	}
-	ports, err := listen(&settings, https)
+	ports, err := listen(ctx, &settings, https)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package visit
 
 import (
+	"context"
 	"errors"
 	"io"
 	"net/http"
@@ -11,28 +12,60 @@ import (
 	"duan/internal/service/visits"
 	"duan/internal/web/httpx"
 	"duan/internal/web/i18n"
+	"duan/internal/web/port"
 )
 
-// Handler serves visits with net/http.
-type Handler struct {
-	Visits *visits.Service
+// Service is what answers visits: a visits.Service, but for tests.
+type Service interface {
+	Serve(ctx context.Context, v *visits.Visit) visits.Answer
+	CountryHeader() string
 }
 
-func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	header := func(name string) string {
-		if values := r.Header[name]; len(values) > 0 {
-			return values[len(values)-1] // a proxy adds its own after the visitor's
-		}
-		return ""
+// Handler serves visits, both as an http.Handler and as a port.Shortcut.
+type Handler struct {
+	visits        Service
+	countryHeader string
+	isVisit       func(path string) bool
+}
+
+// NewHandler returns a handler. isVisit says which decoded paths are the Shortcut's.
+func NewHandler(service Service, isVisit func(path string) bool) *Handler {
+	return &Handler{visits: service, countryHeader: service.CountryHeader(), isVisit: isVisit}
+}
+
+// lastValue returns a header's last value, since a proxy adds its own after the visitor's.
+func lastValue(header http.Header, name string) string {
+	if values := header[name]; len(values) > 0 {
+		return values[len(values)-1]
 	}
-	visit := visits.Visit{Method: r.Method, Host: r.Host, UserAgent: header("User-Agent"), Referrer: header("Referer")}
+	return ""
+}
+
+func languageOf(header http.Header) i18n.Language {
+	var chosen string
+	if cookie, err := (&http.Request{Header: header}).Cookie(i18n.Cookie); err == nil {
+		chosen = cookie.Value
+	}
+	return i18n.Choose(chosen, lastValue(header, "Accept-Language"))
+}
+
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	visit := visits.Visit{
+		Method:    r.Method,
+		Host:      r.Host,
+		UserAgent: lastValue(r.Header, "User-Agent"),
+		Referrer:  lastValue(r.Header, "Referer"),
+		Country:   lastValue(r.Header, h.countryHeader),
+	}
 	visit.Peer, visit.ForwardedFor = httpx.Origin(r)
-	visit.Country = header(h.Visits.CountryHeader())
 	visit.Path, visit.Query = splitTarget(r.RequestURI)
-	visit.Purpose = max(purpose(header("Sec-Purpose")), purpose(header("Purpose")),
-		purpose(header("X-Purpose")), purpose(header("X-Moz")))
+	for _, name := range [...]string{"Sec-Purpose", "Purpose", "X-Purpose", "X-Moz"} {
+		for _, value := range r.Header[name] {
+			visit.Purpose = max(visit.Purpose, purpose(value))
+		}
+	}
 	if r.Method == http.MethodPost {
-		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(ReadTimeout))
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(port.HeadTimeout))
 		form, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxForm))
 		if visit.Form = string(form); err != nil {
 			status := http.StatusRequestTimeout
@@ -44,7 +77,7 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 
-	answer := h.Visits.Serve(r.Context(), &visit)
+	answer := h.visits.Serve(r.Context(), &visit)
 	out := w.Header()
 	values := [...]string{answer.CacheControl(), answer.Location}
 	out["Cache-Control"] = values[0:1:1]
@@ -53,11 +86,7 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(answer.Status)
 		return
 	}
-	var chosen string
-	if cookie, err := r.Cookie(i18n.Cookie); err == nil {
-		chosen = cookie.Value
-	}
-	body := render(&answer, i18n.Choose(chosen, header("Accept-Language")), out.Set)
+	body := render(&answer, languageOf(r.Header), out.Set)
 	out.Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(answer.Status)
 	_, _ = w.Write(body)

@@ -1,5 +1,5 @@
-// Package visit puts HTTP before package visits, twice: with net/http for the
-// main port, and with fasthttp for the visitors' port. It holds no rules.
+// Package visit puts HTTP before package visits, twice: as a shortcut for plain
+// requests, and with net/http for all others. It holds no rules.
 package visit
 
 import (
@@ -13,9 +13,6 @@ import (
 	"duan/internal/web/httpx"
 	"duan/internal/web/i18n"
 )
-
-// MaxHeaders bounds a request's line and headers on both ports.
-const MaxHeaders = 64 << 10
 
 // maxForm bounds the body of a visit.
 const maxForm = 8 << 10

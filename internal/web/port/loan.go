@@ -1,0 +1,152 @@
+package port
+
+import (
+	"crypto/tls"
+	"io"
+	"math"
+	"net"
+	"net/http"
+	"sync/atomic"
+)
+
+// loan is a connection while net/http has it.
+//
+// net/http would read ahead, and the connection could then never be taken back. So a
+// loan gives it one head, and then as many bytes as net/http itself has found the
+// body to have. If the next request is the Shortcut's, the loan ends.
+type loan struct {
+	net.Conn
+	conn *conn
+	// ended is set once the connection has been taken back or closed.
+	ended      atomic.Bool
+	inLongHead atomic.Bool
+
+	phase   phase
+	scanner headScanner
+	// headBytes have been given out, and bodyBytes are still to be.
+	headBytes int
+	bodyBytes int64
+}
+
+type phase int
+
+const (
+	inHead phase = iota
+	afterHead
+	betweenRequests
+)
+
+func newLoan(c *conn) *loan { return &loan{Conn: c.stream, conn: c} }
+
+// requestBegan comes before the handler, and so before any reading of a body.
+func (l *loan) requestBegan(w http.ResponseWriter, r *http.Request) {
+	if secure, ok := l.Conn.(*tls.Conn); ok {
+		r.TLS = new(secure.ConnectionState())
+	}
+	switch {
+	case r.ContentLength > 0:
+		l.bodyBytes = r.ContentLength
+	case r.ContentLength < 0:
+		// Only net/http knows where this body ends, so no request may follow it.
+		l.bodyBytes = math.MaxInt64
+		w.Header().Set("Connection", "close")
+	}
+}
+
+// requestEnded comes after the answer, while nothing reads.
+func (l *loan) requestEnded() {
+	if l.bodyBytes == 0 {
+		l.phase = betweenRequests
+	}
+}
+
+func (l *loan) Read(p []byte) (int, error) {
+	if l.ended.Load() {
+		return 0, io.EOF
+	}
+	if l.bodyBytes > 0 {
+		return l.readBody(p)
+	}
+	in := &l.conn.in
+	if err := l.fill(); err != nil {
+		return 0, err
+	}
+	switch l.phase {
+	case afterHead:
+		// net/http is only listening for the client to leave, and stops at this.
+		return 0, nil
+	case betweenRequests:
+		if head := in.head(); head != nil && l.conn.server.shortcut.Takes(head) {
+			return 0, l.giveBack()
+		}
+		l.phase, l.scanner, l.headBytes = inHead, headScanner{}, 0
+	case inHead:
+	}
+	return l.readHead(p), nil
+}
+
+// fill waits until some bytes are unused.
+func (l *loan) fill() error {
+	in := &l.conn.in
+	if !in.empty() {
+		return nil
+	}
+	n, err := l.Conn.Read(in.room())
+	in.add(n)
+	if n > 0 {
+		return nil
+	}
+	return err
+}
+
+func (l *loan) readHead(p []byte) int {
+	in := &l.conn.in
+	data := in.unused()
+	n, ended := l.scanner.scan(data[:min(len(data), len(p))])
+	copy(p, data[:n])
+	in.use(n)
+	l.headBytes += n
+	switch {
+	case ended:
+		l.phase = afterHead
+		l.inLongHead.Store(false)
+	case l.headBytes >= inputSize && !l.inLongHead.Swap(true):
+		l.conn.server.lender.admitLongHead(l)
+	}
+	return n
+}
+
+func (l *loan) readBody(p []byte) (n int, err error) {
+	in := &l.conn.in
+	p = p[:min(int64(len(p)), l.bodyBytes)]
+	if in.empty() {
+		in.release()
+		n, err = l.Conn.Read(p)
+	} else {
+		n = copy(p, in.unused())
+		in.use(n)
+	}
+	l.bodyBytes -= int64(n)
+	return n, err
+}
+
+// giveBack ends the loan, and returns what makes net/http let go.
+func (l *loan) giveBack() error {
+	if !l.ended.Swap(true) && !l.conn.server.start(l.conn, l.conn.serve) {
+		// The server is stopping, and waits for net/http, whose goroutine this is.
+		l.conn.serve()
+	}
+	return io.EOF
+}
+
+func (l *loan) Close() error {
+	if l.ended.Swap(true) {
+		return nil
+	}
+	return l.Conn.Close()
+}
+
+// CloseWrite lets net/http see a refusal through to a client that is still sending.
+func (l *loan) CloseWrite() error {
+	return l.Conn.(interface{ CloseWrite() error }).CloseWrite()
+}
