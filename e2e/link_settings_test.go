@@ -1,11 +1,14 @@
 package e2e
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	model "duan/internal/link"
 )
@@ -14,6 +17,8 @@ import (
 type settingSample struct {
 	json string
 	flag string
+	// editFlag is set if `duan edit` has another flag for it than `duan shorten`.
+	editFlag string
 	// limits is set if the setting turns some visits away.
 	limits bool
 }
@@ -27,6 +32,8 @@ var settingSamples = map[string]settingSample{
 	"expiresAt":    {json: `"2999-01-31T18:00:00Z"`, flag: "--expires-at=2999-01-31T18:00:00Z", limits: true},
 	"maxVisits":    {json: `5`, flag: "--max-visits=5", limits: true},
 	"visitRate":    {json: `"9/s"`, flag: "--visit-rate=9/s", limits: true},
+	"externalID":   {json: `"-007"`, flag: "--external-id=-007", editFlag: "--set-external-id=-007"},
+	"metadata":     {json: `{"城市":"a, \"b\";=1 "}`, flag: `--metadata=城市=a, "b";=1 `},
 }
 
 // setting is one field of link.Settings, with its sample.
@@ -101,7 +108,7 @@ func TestEachSettingHasAFlagOnShortenAndEdit(t *testing.T) {
 		made := decode[link](t, s.shell.run(exitDone, "shorten", "--json", f.flag, example(f.name)).stdout)
 		s.wantSetting("duan shorten", made.Code, f)
 		plain := s.create(newLink{LongURL: example(f.name)})
-		s.shell.run(exitDone, "edit", plain.Code, f.flag)
+		s.shell.run(exitDone, "edit", plain.Code, cmp.Or(f.editFlag, f.flag))
 		s.wantSetting("duan edit", plain.Code, f)
 	}
 }
@@ -116,5 +123,26 @@ func TestEachSettingThatTurnsVisitsAwayRulesOutAPermanentRedirect(t *testing.T) 
 		if temporary := made.Redirect == http.StatusFound; temporary != f.limits {
 			t.Errorf("with %s the redirect is %d", f.name, made.Redirect)
 		}
+	}
+}
+
+func TestAnExportHasTheCampaignAndInCSVTheTimesOfClicks(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	made := decode[link](t, s.shell.run(exitDone, "shorten", "--json", "--campaign", "=春季", example("sale")).stdout)
+	s.wantRedirect(made.Code, made.LongURL)
+	s.restart()
+	view := fetch[model.View](s.client, linkPath(made.Code))
+	rows := csvRows(t, s.exported("--format", "csv"))
+	for heading, at := range map[string]time.Time{"first_click": view.FirstClickAt, "last_click": view.LastClickAt} {
+		if got := rows[1][slices.Index(rows[0], heading)]; at.IsZero() || got != at.Format(time.RFC3339) {
+			t.Errorf("%s is %q, want %v", heading, got, at)
+		}
+	}
+	campaign := setting{name: "campaign", settingSample: settingSample{json: `"=春季"`}}
+	for _, format := range []string{"jsonl", "csv"} {
+		other := startServer(t)
+		other.shell.run(exitDone, "import", other.shell.file("links."+format, s.exported("--format", format)))
+		other.wantSetting("an import of "+format, made.Code, campaign)
 	}
 }

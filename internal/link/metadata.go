@@ -35,8 +35,8 @@ func (m Metadata) Size() int {
 	return size
 }
 
-// clean returns the metadata as it is stored, which is nil if there is none.
-func (m Metadata) clean() (Metadata, error) {
+// Clean returns the metadata as it is stored, which is nil if there is none.
+func (m Metadata) Clean() (Metadata, error) {
 	if len(m) == 0 {
 		return nil, nil
 	}
@@ -77,7 +77,7 @@ func ParseMetadata(entries []string) (Metadata, error) {
 		}
 		parsed[name] = text
 	}
-	return parsed.clean()
+	return parsed.Clean()
 }
 
 // Entries is the reverse of ParseMetadata, in the order of the names.

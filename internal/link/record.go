@@ -25,6 +25,10 @@ type Record struct {
 	Banned       bool      `json:"banned,omitempty" doc:"The link is imported disabled."`
 	Deleted      bool      `json:"deleted,omitempty"`
 	ExactCase    bool      `json:"exactCase" required:"false" doc:"The code is found only in its own case, as generated codes are."`
+
+	// FirstClickAt and LastClickAt are for readers of CSV. An import cannot restore them.
+	FirstClickAt time.Time `json:"-"`
+	LastClickAt  time.Time `json:"-"`
 }
 
 // Imported is what became of one record.

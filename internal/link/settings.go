@@ -125,7 +125,7 @@ func (l *Link) Apply(edit *Edit) (err error) {
 		}
 	}
 	if edit.Metadata.Set {
-		if l.Metadata, err = edit.Metadata.Value.clean(); err != nil {
+		if l.Metadata, err = edit.Metadata.Value.Clean(); err != nil {
 			return err
 		}
 	}

@@ -120,6 +120,8 @@ var (
 		"{field} is {text:40q}; write true or false")
 	errCellNotNumber = fault.Define2[field, string]("cell-not-number", fault.InvalidField,
 		"{field} is {text:40q}, which is not a whole number")
+	errCellNotMetadata = fault.Define1[string]("cell-not-metadata", fault.InvalidField,
+		"the metadata {text:40q} is not a JSON object of names and texts")
 	errCodeDiffersFromURL = fault.Define2[string, string]("code-differs-from-url", fault.InvalidField,
 		"the code is {code:80q}, but the short URL ends in {ending:80q}; mend one, or remove its column")
 	errTooManyShortURLs = fault.Define1[int]("too-many-short-urls", fault.InvalidField,

@@ -39,6 +39,8 @@ const (
 	fieldDisabled     field = "disabled"
 	fieldBanned       field = "banned"
 	fieldDeleted      field = "deleted"
+	fieldCampaign     field = "campaign"
+	fieldMetadata     field = "metadata"
 	// fieldExactCase is in duan's own exports alone, and so tells them apart.
 	fieldExactCase field = "exactCase"
 	// fieldFormulasMarked is set in a row whose cells csvsafe.Cell has written.
@@ -59,7 +61,7 @@ var importHeadings = func() headings {
 	for _, f := range []field{
 		fieldDomain, fieldDescription, fieldStatus, fieldOwner, fieldRedirect, fieldForwardQuery, fieldMaxVisits, fieldUsedVisits,
 		fieldVisitRate, fieldHasPassword, fieldPasswordHash, fieldDisabled, fieldBanned, fieldDeleted, fieldExactCase,
-		fieldFormulasMarked,
+		fieldFormulasMarked, fieldCampaign, fieldExternalID, fieldMetadata,
 	} {
 		h[headingKey(string(f))] = f
 	}
@@ -231,7 +233,7 @@ func (c *converter) records(e *entry) (records []link.Record, notes []fault.Note
 	if err != nil {
 		return nil, nil, err
 	}
-	notes = append(notes, history...)
+	notes = slices.Concat(notes, history, e.callerFields(&r))
 	if r.Code != "" || e.text(fieldCustomURL) == "" {
 		records, r.Clicks = append(records, r), 0
 	}

@@ -36,9 +36,52 @@ type Exporter struct {
 	begun  bool
 }
 
-// The mark makes Excel read the file as UTF-8.
-const csvHeader = "\ufeffshort_url,code,domain,long_url,title,tags,channel,clicks,created_at,owner,expires_at,max_visits,used_visits," +
-	"visit_rate,has_password,redirect,forward_query,disabled,banned,deleted,exact_case,formulas_marked\n"
+// csvColumn is one column of a CSV export.
+type csvColumn struct {
+	heading string
+	cell    func(*link.Record) string
+}
+
+// csvColumns only grows at its end, since scripts may read columns by their place.
+var csvColumns = []csvColumn{
+	{"short_url", func(r *link.Record) string { return r.ShortURL }},
+	{"code", func(r *link.Record) string { return r.Code }},
+	{"domain", func(r *link.Record) string { return r.Domain }},
+	{"long_url", func(r *link.Record) string { return r.LongURL }},
+	{"title", func(r *link.Record) string { return r.Title }},
+	{"tags", func(r *link.Record) string { return joinTags(r.Tags) }},
+	{"channel", func(r *link.Record) string { return r.Channel }},
+	{"clicks", func(r *link.Record) string { return strconv.FormatInt(r.Clicks, 10) }},
+	{"created_at", func(r *link.Record) string { return timeCell(r.CreatedAt) }},
+	{"owner", func(r *link.Record) string { return r.Owner }},
+	{"expires_at", func(r *link.Record) string { return timeCell(r.ExpiresAt) }},
+	{"max_visits", func(r *link.Record) string { return strconv.FormatInt(r.MaxVisits, 10) }},
+	{"used_visits", func(r *link.Record) string { return strconv.FormatInt(r.UsedVisits, 10) }},
+	{"visit_rate", func(r *link.Record) string { return r.VisitRate }},
+	{"has_password", func(r *link.Record) string { return strconv.FormatBool(r.HasPassword) }},
+	{"redirect", func(r *link.Record) string { return strconv.Itoa(r.Redirect) }},
+	{"forward_query", func(r *link.Record) string { return strconv.FormatBool(r.ForwardQuery) }},
+	{"disabled", func(r *link.Record) string { return strconv.FormatBool(r.Disabled) }},
+	{"banned", func(r *link.Record) string { return strconv.FormatBool(r.Banned) }},
+	{"deleted", func(r *link.Record) string { return strconv.FormatBool(r.Deleted) }},
+	{"exact_case", func(r *link.Record) string { return strconv.FormatBool(r.ExactCase) }},
+	// Earlier exports marked only the start of a cell, and must be read so.
+	{"formulas_marked", func(*link.Record) string { return "true" }},
+	{"campaign", func(r *link.Record) string { return r.Campaign }},
+	{"external_id", func(r *link.Record) string { return r.ExternalID }},
+	{"metadata", func(r *link.Record) string { return jsonCell(r.Metadata, len(r.Metadata) > 0) }},
+	{"first_click", func(r *link.Record) string { return timeCell(r.FirstClickAt) }},
+	{"last_click", func(r *link.Record) string { return timeCell(r.LastClickAt) }},
+}
+
+// csvHeader starts with the mark that makes Excel read the file as UTF-8.
+func csvHeader() string {
+	headings := make([]string, len(csvColumns))
+	for i, column := range csvColumns {
+		headings[i] = column.heading
+	}
+	return "\ufeff" + strings.Join(headings, ",") + "\n"
+}
 
 // Write adds links. With none, it still writes a CSV file's header.
 func (e *Exporter) Write(records []link.Record) error {
@@ -53,7 +96,7 @@ func (e *Exporter) Write(records []link.Record) error {
 		return nil
 	}
 	if !e.begun {
-		if _, err := io.WriteString(e.Out, csvHeader); err != nil {
+		if _, err := io.WriteString(e.Out, csvHeader()); err != nil {
 			return err
 		}
 		e.begun = true
@@ -66,24 +109,30 @@ func (e *Exporter) Write(records []link.Record) error {
 }
 
 func csvRow(r *link.Record) []string {
-	count, flag := func(n int64) string { return strconv.FormatInt(n, 10) }, strconv.FormatBool
-	stamp := func(t time.Time) string {
-		if t.IsZero() {
-			return ""
-		}
-		return t.Format(time.RFC3339Nano)
-	}
-	row := []string{
-		r.ShortURL, r.Code, r.Domain, r.LongURL, r.Title, joinTags(r.Tags), r.Channel, count(r.Clicks), stamp(r.CreatedAt), r.Owner,
-		stamp(r.ExpiresAt), count(r.MaxVisits), count(r.UsedVisits), r.VisitRate, flag(r.HasPassword), strconv.Itoa(r.Redirect),
-		flag(r.ForwardQuery), flag(r.Disabled), flag(r.Banned), flag(r.Deleted), flag(r.ExactCase),
-		// Earlier exports marked only the start of a cell, and must be read so.
-		flag(true),
-	}
-	for i, cell := range row {
-		row[i] = csvsafe.Cell(cell)
+	row := make([]string, len(csvColumns))
+	for i, column := range csvColumns {
+		row[i] = csvsafe.Cell(column.cell(r))
 	}
 	return row
+}
+
+func timeCell(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.Format(time.RFC3339Nano)
+}
+
+// jsonCell writes a field that has parts, or nothing if it is not set.
+func jsonCell[T any](value T, isSet bool) string {
+	if !isSet {
+		return ""
+	}
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // a link's fields are stored as JSON
+	return strings.TrimSuffix(text.String(), "\n")
 }
 
 // joinTags writes tags as a row of CSV, since a tag can hold a comma.

@@ -19,6 +19,8 @@ const (
 	fieldTitle   field = "title"
 	fieldTags    field = "tags"
 	fieldExpires field = "expires"
+	// fieldExternalID has no heading of its own in such a sheet: the user names its column.
+	fieldExternalID field = "externalID"
 )
 
 // headingKey returns a heading without its case, spaces and punctuation.

@@ -122,3 +122,25 @@ func FuzzJSON(f *testing.F) {
 		load(t, line+line).wantRecords(t, want, want)
 	})
 }
+
+func TestAnotherProductsCampaignOrMetadataNeverCostsALink(t *testing.T) {
+	j := load(t, `[{"code":"a","url":"https://example.com/a","campaign":{"id":1},"metadata":{"n":1},"externalId":7},
+		{"code":"b","url":"https://example.com/b","campaign":"`+strings.Repeat("x", 65)+`","metadata":{"n":"1"}}]`)
+	j.wantSaid(t, "row 1: the metadata", "row 2: campaign is longer")
+	if len(j.records) != 2 || j.records[0].ExternalID != "7" || j.records[1].Metadata["n"] != "1" {
+		t.Errorf("imported %+v", j.records)
+	}
+	if !strings.Contains(j.notes, `ignored: "campaign"`) {
+		t.Errorf("the notes are %q", j.notes)
+	}
+}
+
+func TestABadLineFailsAloneInAnExportThatStartsWithMetadata(t *testing.T) {
+	j := load(t, `{"code":"a","longURL":"https://example.com/a","metadata":{"n":"1"},"exactCase":false}
+{"code":
+{"code":"b","longURL":"https://example.com/b","exactCase":false}`)
+	j.wantSaid(t, "row 2: the line is not valid JSON")
+	if len(j.records) != 2 {
+		t.Errorf("imported %+v", j.records)
+	}
+}

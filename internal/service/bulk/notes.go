@@ -102,6 +102,7 @@ var (
 	noteNotStarted  = fault.DefineNote1[string]("not-started",
 		"it is not valid until {time}, so it is disabled; enable it then")
 	noteClicksLeftOut   = fault.DefineNote1[*fault.Error]("clicks-left-out", "{why}, so they are left out")
+	noteFieldLeftOut    = fault.DefineNote1[*fault.Error]("field-left-out", "{why}; the link comes in without it")
 	noteCreatedNow      = fault.DefineNote1[string]("created-now", "the creation time {text:40q} is not a date, so it is now")
 	noteChainShortened  = fault.DefineNote1[string]("chain-shortened", "it led to {shortURL:200}, so it has that link's destination")
 	noteChainRestricted = fault.DefineNote1[string]("chain-restricted",

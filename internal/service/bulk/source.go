@@ -77,7 +77,12 @@ func isNull(text string) bool {
 }
 
 // wordFields can hold the word "null" and mean it.
-var wordFields = []field{fieldCode, fieldPath, fieldTitle, fieldDescription, fieldTags, fieldChannel, fieldOwner}
+var wordFields = []field{
+	fieldCode, fieldPath, fieldTitle, fieldDescription, fieldTags, fieldChannel, fieldOwner, fieldCampaign, fieldExternalID,
+}
+
+// jsonFields have parts, and are read from their JSON.
+var jsonFields = []field{fieldMetadata}
 
 // singleFields decide where a link is and leads, so two values for one are an error.
 var singleFields = []field{

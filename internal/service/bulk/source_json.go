@@ -37,7 +37,7 @@ func (s *source) readJSON(in *bufio.Reader, yield func(*entry, error) bool) {
 	head, _ := in.Peek(maxJSONLine)
 	first, rest, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
 	var err error
-	if json.Valid(first) && len(rest) > 0 && !bytes.Contains(first, []byte(`":[{`)) && !bytes.Contains(first, []byte(`":{`)) {
+	if json.Valid(first) && len(rest) > 0 && isOneLink(first) {
 		err = r.lines(in)
 	} else {
 		bounded := &valueLimit{in: in}
@@ -49,6 +49,14 @@ func (s *source) readJSON(in *bufio.Reader, yield func(*entry, error) bool) {
 	} else if err != nil && !errors.Is(err, errStop) {
 		yield(nil, errJSONDamaged.New(r.row, err.Error()))
 	}
+}
+
+// isOneLink tells a line that is a link from one that may be a page of links.
+func isOneLink(line []byte) bool {
+	has := func(text string) bool { return bytes.Contains(line, []byte(text)) }
+	isFlat := !has(`":[{`) && !has(`":{`)
+	isOwnExport := bytes.HasPrefix(line, []byte(`{"code":`)) && has(`"exactCase":`)
+	return isFlat || isOwnExport
 }
 
 // valueLimit keeps a decoder from holding a whole file that is one value.

@@ -86,6 +86,7 @@ func (r *jsonReader) member(d *json.Decoder, key string, e *entry, object *jsonO
 func (r *jsonReader) setMember(e *entry, m meaning, raw json.RawMessage, object *jsonObject) {
 	var list []string
 	text := string(raw)
+	isCompound := raw[0] == '{' || raw[0] == '['
 	switch {
 	case text == "null":
 		return
@@ -96,7 +97,11 @@ func (r *jsonReader) setMember(e *entry, m meaning, raw json.RawMessage, object 
 		return
 	case m.field == fieldCustomURL && json.Unmarshal(raw, &list) == nil:
 		text = strings.Join(list, " ")
-	case raw[0] == '{' || raw[0] == '[':
+	case isCompound && slices.Contains(jsonFields, m.field):
+	case isCompound && (m.field == fieldCampaign || m.field == fieldExternalID):
+		object.ignored.add(m.name) // another product's, which is more than a name
+		return
+	case isCompound:
 		e.err = errJSONNotPlain.New(m.name)
 	case raw[0] == '"':
 		_ = json.Unmarshal(raw, &text) // the decoder has found it valid

@@ -59,5 +59,8 @@ func exported(row *store.Row, v *link.View) link.Record {
 		Banned:      v.Status == link.StatusBanned,
 		Deleted:     row.Deleted,
 		ExactCase:   row.Fold == "",
+
+		FirstClickAt: v.FirstClickAt,
+		LastClickAt:  v.LastClickAt,
 	}
 }
