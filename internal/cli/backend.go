@@ -34,6 +34,7 @@ type madeLinks struct {
 		Link struct {
 			ShortURL string      `json:"shortURL"`
 			Status   link.Status `json:"status"`
+			Campaign string      `json:"campaign"`
 		} `json:"link"`
 		Reused bool         `json:"reused"`
 		Error  *api.Problem `json:"error"`
@@ -45,7 +46,10 @@ func (c *client) Create(ctx context.Context, requests []link.Request) ([]bulk.Ma
 	answer, err := fetch[madeLinks](ctx, c, call{method: "POST", path: "/links/batch", body: api.Batch{Links: requests}})
 	made := make([]bulk.Made, len(answer.Results))
 	for i, r := range answer.Results {
-		made[i] = bulk.Made{ShortURL: r.Link.ShortURL, Status: r.Link.Status, Reused: r.Reused, Err: errorOf(r.Error)}
+		made[i] = bulk.Made{
+			ShortURL: r.Link.ShortURL, Status: r.Link.Status, Campaign: r.Link.Campaign,
+			Reused: r.Reused, Err: errorOf(r.Error),
+		}
 	}
 	return made, c.oneEach(len(requests), len(made), err)
 }

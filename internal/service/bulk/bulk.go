@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"duan/internal/lib/fault"
+	"duan/internal/lib/sheet"
 	"duan/internal/link"
 )
 
@@ -24,6 +25,8 @@ type Summary struct {
 	Made   int `json:"made"`
 	Reused int `json:"reused"`
 	Failed int `json:"failed"`
+	// Outside counts the reused links that are not in the run's campaign.
+	Outside int `json:"outside,omitempty"`
 }
 
 // batch is some rows on their way to the service. made is set before done closes.
@@ -86,7 +89,8 @@ func (p *Plan) DryRun(ctx context.Context, watcher Watcher) (Summary, error) {
 	check := func(_ context.Context, b *batch) ([]Made, error) {
 		made := make([]Made, len(b.requests))
 		for i := range b.requests {
-			made[i] = Made{Status: link.StatusActive, Err: p.check(&b.requests[i], p.service.Schemes)}
+			made[i] = Made{Status: link.StatusActive, Campaign: p.campaign}
+			made[i].Err = p.check(&b.requests[i], p.service.Schemes)
 		}
 		return made, nil
 	}
@@ -195,14 +199,13 @@ func (p *Plan) batches(dispatch func(*batch) error) error {
 		requests, err := p.requests(row)
 		size := 0
 		if err == nil {
-			r := &requests[0]
-			if size = len(r.LongURL) + len(r.Alias) + len(r.Title) + len(r.Channel) + len(strings.Join(r.Tags, "")); size > 2*link.MaxURL {
+			if size = sizeOf(&requests[0]); size > 2*link.MaxURL {
 				requests, err = nil, errRowTooLong.New(link.MaxTitle)
 			}
 		}
 		sent := batchRow{number: row.Number, err: err}
-		if err == nil && p.template != nil {
-			sent.oddity = p.template.oddity(row)
+		if err == nil {
+			sent.oddity = p.oddity(row, &requests[0])
 		}
 		b.rows = append(b.rows, sent)
 		b.requests = append(b.requests, requests...)
@@ -225,6 +228,23 @@ func (p *Plan) batches(dispatch func(*batch) error) error {
 		}
 	}
 	return dispatch(b)
+}
+
+// sizeOf returns the bytes of a request's texts.
+func sizeOf(r *link.Request) int {
+	labels := len(r.Channel) + len(r.Campaign) + len(r.ExternalID) + len(strings.Join(r.Tags, ""))
+	return len(r.LongURL) + len(r.Alias) + len(r.Title) + labels
+}
+
+// oddity returns a doubt about a row that gets its links, or the zero note.
+func (p *Plan) oddity(row *sheet.Row, r *link.Request) fault.Note {
+	if _, hasIDs := p.layout.columns[fieldExternalID]; hasIDs && r.ExternalID == "" {
+		return noteRowWithoutID.New()
+	}
+	if p.template != nil {
+		return p.template.oddity(row)
+	}
+	return fault.Note{}
 }
 
 // outcome returns a row's new cells: a short URL for each channel, and an error.
@@ -254,9 +274,13 @@ func (p *Plan) outcome(row batchRow, b *batch, summary *Summary, watcher Watcher
 			summary.Made++
 		}
 		cells[i] = made.ShortURL
+		if p.campaign != "" && made.Campaign != p.campaign {
+			summary.Outside++
+			notes = append(notes, noteOutsideCampaign.New(made.ShortURL))
+		}
 		if had := holds[i].shortURL; made.differs {
 			notes = append(notes, noteLinkKept.New(had))
-		} else if had != "" && made.ShortURL != "" && had != made.ShortURL {
+		} else if had != "" && made.ShortURL != "" && had != made.ShortURL && !made.renewed {
 			notes = append(notes, noteLinkChanged.New(had, made.ShortURL))
 		}
 	}

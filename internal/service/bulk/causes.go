@@ -47,6 +47,12 @@ var (
 		"{column} is {text}, a number that a spreadsheet has rounded; format the column as text and enter it again")
 	errTemplateCellDots = fault.Define1[string]("template-cell-dots", fault.InvalidField,
 		"{column} is only dots, which a browser would take for a step in the path")
+	errTemplateWithoutChannel = fault.Define("template-without-channel", fault.InvalidField,
+		"--template needs a channel; give --channels, or add a column named channel")
+	errTemplateWithoutCampaign = fault.Define("template-without-campaign", fault.InvalidField,
+		"--template needs a campaign; give --campaign, or add a column named campaign")
+	errIDSpoilt = fault.Define1[string]("id-spoilt", fault.InvalidField,
+		"the id is {text:40}, a rounded number or a formula's error; format the column as text and enter it again")
 	errUnknownTable = fault.Define("unknown-table", fault.InvalidField,
 		"this is no export that duan knows: a table needs a header that names the short links (such as "+
 			"short_url, code or keyword) and the destinations (such as long_url, url or target)")

@@ -38,6 +38,18 @@ func (p *Plan) answers(view *link.View, r *link.Request) bool {
 		(r.Alias == "" || view.Code == alias)
 }
 
+// isFor reports whether a link is in the campaign that a request names, and carries
+// no other row's id.
+func isFor(view *link.View, r *link.Request) bool {
+	inCampaign := r.Campaign == "" || view.Campaign == r.Campaign
+	return inCampaign && (r.ExternalID == "" || view.ExternalID == "" || view.ExternalID == r.ExternalID)
+}
+
+// ofOtherCampaign reports whether a link is in a campaign, and the run names another.
+func (p *Plan) ofOtherCampaign(view *link.View) bool {
+	return p.campaign != "" && view.Campaign != "" && view.Campaign != p.campaign
+}
+
 // hasSettings reports whether a link has the settings that a request asks for.
 func (p *Plan) hasSettings(view *link.View, r *link.Request) bool {
 	lacksTag := slices.ContainsFunc(r.Tags, func(tag string) bool { return !slices.Contains(view.Tags, tag) })
@@ -45,7 +57,8 @@ func (p *Plan) hasSettings(view *link.View, r *link.Request) bool {
 	outlives := !r.ExpiresAt.IsZero() && (view.ExpiresAt.IsZero() || view.ExpiresAt.After(r.ExpiresAt))
 	_, isDated := p.layout.columns[fieldExpires]
 	redated := isDated && !view.ExpiresAt.Equal(r.ExpiresAt) && r.IdempotencyKey == ""
-	return view.Title == r.Title && view.MaxVisits == r.MaxVisits && !lacksTag && !outlives && !redated
+	lacksID := r.ExternalID != "" && view.ExternalID == ""
+	return view.Title == r.Title && view.MaxVisits == r.MaxVisits && !lacksTag && !lacksID && !outlives && !redated
 }
 
 // held is the short URL that a row has in one of its result columns, or "".
@@ -79,8 +92,8 @@ func (p *Plan) newHoldings() *holdings {
 func (h *holdings) appendRow(all []held, row *sheet.Row) []held {
 	for _, column := range h.plan.results.links {
 		shortURL := strings.Clone(row.Cell(column).Text)
-		// A link does not say which campaign it was made for, so there its key decides.
-		mayKeep := shortURL != "" && h.plan.options.Campaign == ""
+		// A link does not carry a name that cannot be a campaign's, so there its key decides.
+		mayKeep := shortURL != "" && (h.plan.options.Campaign == "" || h.plan.campaign != "")
 		if mayKeep && h.seen != nil {
 			mayKeep = !h.seen.TestAndAddString(shortURL)
 		}
@@ -108,12 +121,13 @@ func (p *Plan) keepOrCreate(ctx context.Context, requests []link.Request, holds 
 				return nil, err
 			}
 		}
-		if view == nil || !p.answers(view, &requests[i]) {
+		if view == nil || !p.answers(view, &requests[i]) || !isFor(view, &requests[i]) {
+			made[i].renewed = view != nil && p.ofOtherCampaign(view)
 			rest = append(rest, requests[i])
 			places = append(places, i)
 			continue
 		}
-		made[i] = Made{ShortURL: view.ShortURL, Status: view.Status, Reused: true}
+		made[i] = Made{ShortURL: view.ShortURL, Status: view.Status, Campaign: view.Campaign, Reused: true}
 		made[i].differs = !p.hasSettings(view, &requests[i])
 	}
 	if len(rest) == 0 {
@@ -124,6 +138,7 @@ func (p *Plan) keepOrCreate(ctx context.Context, requests []link.Request, holds 
 		return nil, err
 	}
 	for i, place := range places {
+		created[i].renewed = made[place].renewed
 		made[place] = created[i]
 	}
 	return made, nil

@@ -54,6 +54,7 @@ func (r *recorder) Create(_ context.Context, requests []link.Request) (made []Ma
 			r.requests = append(r.requests, request)
 		}
 		made = append(made, Made{ShortURL: fmt.Sprint("S", len(r.requests)), Status: link.StatusActive, Err: err})
+		made[len(made)-1].Campaign = request.Campaign
 	}
 	return made, sendable(requests)
 }

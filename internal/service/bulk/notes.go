@@ -49,7 +49,15 @@ var (
 	noteLinkKept = fault.DefineNote1[string]("link-kept",
 		"it keeps {shortURL:200}, though that link's title, tags or limits are not the row's; "+
 			"empty the cell for a new link")
-	noteRateSeconds = fault.DefineNote2[string, int]("rate-seconds-left",
+	noteColumnRenewed = fault.DefineNote2[string, string]("column-renewed",
+		"Column {column} has links of the campaign {campaign:80q}. Its rows get new ones, and the old go on working.")
+	noteCampaignNotSet = fault.DefineNote1[*fault.Error]("campaign-not-set",
+		"The links are put in no campaign, and the name only tells this run from others: {why}")
+	noteOutsideCampaign = fault.DefineNote1[string]("outside-campaign",
+		"it keeps {shortURL:200}, which is older than campaigns and so is outside the campaign; "+
+			"to make new links in it, add --id-column, or --distinct under a new name")
+	noteRowWithoutID = fault.DefineNote("row-without-id", "its id is empty, so its link carries none")
+	noteRateSeconds  = fault.DefineNote2[string, int]("rate-seconds-left",
 		"Waiting for the rate limit of {rate} new links; about {seconds} s left. An admin's key has no limit.")
 	noteRateMinutes = fault.DefineNote2[string, int]("rate-minutes-left",
 		"Waiting for the rate limit of {rate} new links; about {minutes} minutes left. An admin's key has no limit.")

@@ -16,13 +16,14 @@ import (
 // ShortenOptions say how a sheet becomes links.
 type ShortenOptions struct {
 	Column   string   `help:"The column of URLs, by heading, letter or number."`
-	Template string   `placeholder:"URL" help:"Build each URL from columns, such as 'https://shop.example.com/o?id={order}'. With no braces, each row gets a link of its own to that URL."`
+	Template string   `placeholder:"URL" help:"Build each URL from columns, such as 'https://shop.example.com/o?id={order}'. {channel} and {campaign} are filled in too. With no column in it, each row gets a link of its own."`
 	Ignore   []string `placeholder:"COLUMN" help:"Columns to copy and not interpret, by heading, letter or number."`
 	Header   bool     `xor:"header" help:"The first row is a header."`
 	NoHeader bool     `xor:"header" help:"The first row is data."`
 	Channels []string `placeholder:"NAME" help:"Make one link for each of these channels."`
 	Distinct bool     `help:"Give identical rows a link each."`
-	Campaign string   `placeholder:"NAME" help:"Rows get the same links each time the file is run. A new name here gets new ones for rows that have a link of their own, or whose link has stopped."`
+	Campaign string   `placeholder:"NAME" help:"The campaign that the links belong to. Rows get the same links each time the file is run, and new ones under a new name."`
+	IDColumn string   `name:"id-column" placeholder:"COLUMN" help:"The column of your own ids, such as customers' numbers, by heading, letter or number. Each link carries its row's."`
 
 	Domain    string   `placeholder:"HOST" help:"A short domain other than the default."`
 	Tags      []string `aliases:"tag" placeholder:"TAG" help:"Tags for every link."`
@@ -30,7 +31,7 @@ type ShortenOptions struct {
 	MaxVisits int64    `placeholder:"N" help:"How many people get through each link. Implies --distinct."`
 	Secret    bool     `help:"Use random codes of 16 characters. Implies --distinct."`
 
-	// Uses says what each column is for, in place of Column, Ignore and the headings. See Inspect.
+	// Uses says what each column is for, in place of Column, IDColumn, Ignore and the headings. See Inspect.
 	Uses []Use `kong:"-"`
 
 	sheet.Options `group:"Reading the file"`
@@ -61,6 +62,8 @@ type Plan struct {
 	layout   *layout
 	results  results
 	template *template
+	// campaign is the links' field. It is empty if the name given cannot be one.
+	campaign string
 	dates    *dates
 	now      time.Time
 }
@@ -79,6 +82,9 @@ func NewPlan(ctx context.Context, backend Backend, file sheet.File, o ShortenOpt
 	}
 	if p.table, p.layout, err = openTable(file, o.Options, p.arrange); err != nil {
 		return nil, err
+	}
+	if p.template != nil && !p.template.hasColumns() {
+		p.options.Distinct = true
 	}
 	p.Format = p.table.Describe()
 	p.Columns = p.layout.used
@@ -103,6 +109,9 @@ func (p *Plan) describeService(ctx context.Context) (err error) {
 	return err
 }
 
+// Campaign returns the campaign that new links are put in, or "".
+func (p *Plan) Campaign() string { return p.campaign }
+
 // Close frees what the plan holds.
 func (p *Plan) Close() { p.table.Close() }
 
@@ -118,6 +127,10 @@ func (p *Plan) checkOptions() (err error) {
 		if p.template, err = parseTemplate(o.Template); err != nil {
 			return err
 		}
+	}
+	// Before links had campaigns any name would do, so one that does not fit is not refused.
+	if p.campaign, err = link.CleanText("campaign", o.Campaign, link.MaxLabel); err != nil {
+		p.note(noteCampaignNotSet.New(fault.Explain(err)))
 	}
 	if o.Channels, err = link.CleanTags(o.Channels); err != nil {
 		return errBadChannels.New(link.MaxTags, link.MaxLabel).In("channels")
@@ -150,9 +163,12 @@ func (p *Plan) arrange(table sheet.Table) (*layout, error) {
 	}
 	var wanted []string
 	if p.template != nil {
-		wanted = p.template.names
+		wanted = p.template.headings(rows)
 	} else if p.options.Column != "" {
 		wanted = []string{p.options.Column}
+	}
+	if p.options.IDColumn != "" {
+		wanted = append(wanted, p.options.IDColumn)
 	}
 	l := &layout{columns: make(map[field]int)}
 	if l.header, l.doubt, err = findHeader(rows, slices.Concat(wanted, p.options.Ignore), &p.options); err != nil {
@@ -171,6 +187,9 @@ func (p *Plan) arrange(table sheet.Table) (*layout, error) {
 	if err := p.arrangeURLs(l, rows); err != nil {
 		return nil, err
 	}
+	if err := p.arrangeIDs(l); err != nil {
+		return nil, err
+	}
 	for index, c := range l.header.Cells {
 		switch f := bulkField(c.Text); {
 		case l.ignored[index]:
@@ -183,27 +202,23 @@ func (p *Plan) arrange(table sheet.Table) (*layout, error) {
 			}
 		}
 	}
-	return l, nil
+	return l, p.checkPlaces(l)
+}
+
+func (p *Plan) arrangeIDs(l *layout) error {
+	if p.options.IDColumn == "" {
+		return nil
+	}
+	index, err := l.find("--id-column", p.options.IDColumn)
+	if err != nil {
+		return err
+	}
+	return l.assign(fieldExternalID, index)
 }
 
 func (p *Plan) arrangeURLs(l *layout, rows []*sheet.Row) (err error) {
 	if p.template != nil {
-		p.template.columns = nil
-		p.template.numeric = nil
-		data := slices.DeleteFunc(slices.Clone(rows), func(row *sheet.Row) bool { return row.Number <= l.start })
-		for _, name := range p.template.names {
-			index, err := l.find("--template", name)
-			if err != nil {
-				return missingColumn{fault.Explain(err).In("template")}
-			}
-			p.template.columns, l.used = append(p.template.columns, index), append(l.used, l.column("template", index))
-			p.template.numeric = append(p.template.numeric, usualShape(data, index) == shapeNumber)
-		}
-		l.dataColumn = slices.IndexFunc(rows[len(rows)-1].Cells, func(c sheet.Cell) bool { return c.URL() != "" })
-		if len(p.template.columns) > 0 {
-			l.dataColumn = p.template.columns[0]
-		}
-		return nil
+		return p.arrangeTemplate(l, rows)
 	}
 	var index int
 	if p.options.Column != "" {

@@ -74,7 +74,7 @@ func Inspect(ctx context.Context, backend Backend, file sheet.File, o ShortenOpt
 	uses := slices.Repeat([]Use{UseIgnore}, len(preview.Columns))
 	copy(uses, o.Uses)
 	o.Uses = uses
-	o.Column, o.Ignore = "", nil
+	o.Column, o.IDColumn, o.Ignore = "", "", nil
 	o.Header, o.NoHeader = l.start > 0, l.start == 0
 	return preview, o, nil
 }

@@ -25,38 +25,38 @@ func (p *Plan) requests(row *sheet.Row) (_ []link.Request, err error) {
 	if r.Tags, err = link.CleanTags(slices.Concat(splitTags(cell(fieldTags).Text), o.Tags)); err != nil {
 		return nil, err
 	}
-	if p.template != nil {
-		r.LongURL, err = p.template.fill(row)
-	} else {
-		r.LongURL, err = destinationIn(cell(fieldURL))
+	r.Campaign = p.campaign
+	if r.ExternalID, err = idIn(cell(fieldExternalID)); err != nil {
+		return nil, err
 	}
+	requests, err := p.forEachChannel(r, row)
 	if err != nil {
 		return nil, err
 	}
+	var expiresAt time.Time
 	expires := cell(fieldExpires)
 	if _, isLength := link.ParseLength(expires.Text); expires.Text == "" || isLength {
 		if !isLength {
 			expires.Text = o.Expires
 		}
-		r.ExpiresAt, err = link.ParseExpiry(expires.Text, p.now.In(p.dates.zone))
+		expiresAt, err = link.ParseExpiry(expires.Text, p.now.In(p.dates.zone))
 	} else {
-		r.ExpiresAt, err = p.dates.expiry(expires)
+		expiresAt, err = p.dates.expiry(expires)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if o.Distinct {
-		r.Reuse = new(false)
-	}
-	requests := slices.Repeat([]link.Request{r}, max(len(o.Channels), 1))
 	// A length such as 7d gives another time at each run, and so another request.
 	length, isLength := link.ParseLength(expires.Text)
-	// The service finds a link by its fields, which do not name the campaign.
+	// Under a campaign, the key also holds a row to a link that is outside it.
 	needsKey := p.service.Reuse != "always" || o.Distinct || isLength || o.Campaign != ""
 	for i := range requests {
-		if len(o.Channels) > 0 {
-			requests[i].Channel = o.Channels[i]
+		requests[i].ExpiresAt = expiresAt
+		if o.Distinct {
+			requests[i].Reuse = new(false)
 		}
+		// Format 1 found these links by their fields, whatever the campaign.
+		requests[i].KeepFormat1 = p.campaign != "" && !o.Distinct && !isLength
 		if needsKey {
 			requests[i].IdempotencyKey = p.key(requests[i], length, row)
 		} else {
@@ -66,10 +66,41 @@ func (p *Plan) requests(row *sheet.Row) (_ []link.Request, err error) {
 	return requests, nil
 }
 
+// forEachChannel returns r for each channel, with its destination.
+func (p *Plan) forEachChannel(r link.Request, row *sheet.Row) (requests []link.Request, err error) {
+	channels := p.options.Channels
+	if len(channels) == 0 {
+		channels = []string{r.Channel}
+	}
+	if p.template == nil {
+		if r.LongURL, err = destinationIn(p.layout.cell(row, fieldURL)); err != nil {
+			return nil, err
+		}
+	}
+	for _, r.Channel = range channels {
+		if p.template != nil {
+			if r.LongURL, err = p.template.fill(row, &r, strings.TrimSpace(p.options.Campaign)); err != nil {
+				return nil, err
+			}
+		}
+		requests = append(requests, r)
+	}
+	return requests, nil
+}
+
+// idIn reads a row's id as a template would, and refuses one that a spreadsheet has spoilt.
+func idIn(cell sheet.Cell) (string, error) {
+	id := templateValue(cell)
+	if id != "" && (formulaError.MatchString(id) || sheet.Rounded(id)) {
+		return "", errIDSpoilt.New(id)
+	}
+	return link.CleanExternalID(id)
+}
+
 // key is the same for a row at each run. It does not depend on what other rows
 // hold, so that mending one makes no duplicates of the others. Only its place
 // tells a distinct row from its twin, so such a row must not move.
-// Keys are stored, so what they cover can never change.
+// Keys are stored, so a row that had one must always get the same.
 func (p *Plan) key(r link.Request, length time.Duration, row *sheet.Row) string {
 	if length != 0 {
 		r.ExpiresAt = time.Time{}
@@ -77,6 +108,9 @@ func (p *Plan) key(r link.Request, length time.Duration, row *sheet.Row) string 
 	hash := sha256.New()
 	fmt.Fprintf(hash, "%q %q %q %q %q %q %q %d %d %d %t", p.options.Campaign, r.LongURL, r.Alias, r.Domain, r.Channel, r.Title, r.Tags,
 		r.ExpiresAt.Unix(), length, r.MaxVisits, r.Secret)
+	if r.ExternalID != "" {
+		fmt.Fprintf(hash, " id %q", r.ExternalID)
+	}
 	if p.options.Distinct {
 		fmt.Fprintf(hash, " %d", row.Number)
 		row = p.results.withoutResults(row)

@@ -205,6 +205,9 @@ func (p *Plan) holdsEarlierLinks(ctx context.Context, c *linkColumn) (bool, erro
 			continue
 		}
 		if p.answers(view, &sample.request) {
+			if p.ofOtherCampaign(view) {
+				p.note(noteColumnRenewed.New(sheet.ColumnName(c.column), view.Campaign))
+			}
 			return true, nil
 		}
 		others++

@@ -20,12 +20,15 @@ type Review struct {
 	// Links is how many links the good rows ask for, and Bad counts the other rows.
 	Links, Bad int
 	Samples    []Sample
+	// LinkForEachRow is set if identical rows get a link each.
+	LinkForEachRow bool
 }
 
 // Sample is one of the first links that a sheet asks for.
 type Sample struct {
 	Row                            int
 	LongURL, Alias, Channel, Title string
+	ExternalID                     string
 	Tags                           []string
 	ExpiresAt                      time.Time
 }
@@ -44,7 +47,7 @@ func (p *Plan) Review(ctx context.Context, watcher Watcher) (*Review, error) {
 		return nil, errNoGoodRow.New(first)
 	}
 	samples, err := p.samples(min(summary.Made, sampleLinks))
-	return &Review{Links: summary.Made, Bad: summary.Failed, Samples: samples}, err
+	return &Review{Links: summary.Made, Bad: summary.Failed, Samples: samples, LinkForEachRow: p.options.Distinct}, err
 }
 
 func (w Watcher) keepingFirstError(first **fault.Error) Watcher {
@@ -79,13 +82,14 @@ func (p *Plan) samples(count int) (samples []Sample, err error) {
 func (p *Plan) sampleOf(row int, checked *link.Request) Sample {
 	longURL, _ := link.CleanURL(checked.LongURL, p.service.Schemes)
 	return Sample{
-		Row:       row,
-		LongURL:   abridged(longURL, sampleLetters),
-		Alias:     strings.Clone(checked.Alias),
-		Channel:   strings.Clone(checked.Channel),
-		Title:     strings.Clone(checked.Title),
-		Tags:      checked.Tags,
-		ExpiresAt: checked.ExpiresAt,
+		Row:        row,
+		LongURL:    abridged(longURL, sampleLetters),
+		Alias:      strings.Clone(checked.Alias),
+		Channel:    strings.Clone(checked.Channel),
+		Title:      strings.Clone(checked.Title),
+		ExternalID: strings.Clone(checked.ExternalID),
+		Tags:       checked.Tags,
+		ExpiresAt:  checked.ExpiresAt,
 	}
 }
 

@@ -16,7 +16,8 @@ import (
 type template struct {
 	// texts is what stands before, between and after the places.
 	texts, names []string
-	columns      []int
+	// columns has a column for each place, or noColumn.
+	columns []int
 	// numeric is set for each column that holds numbers in most of the first rows.
 	numeric []bool
 }
@@ -53,6 +54,9 @@ func templateValue(c sheet.Cell) string {
 // as well be meant, such as a price, so it is not refused.
 func (t *template) doubt(row *sheet.Row) fault.Note {
 	for i, column := range t.columns {
+		if column == noColumn {
+			continue
+		}
 		if value := templateValue(row.Cell(column)); strings.Trim(value, "0123456789") != "" && dressedNumber.MatchString(value) {
 			return noteDressedNumber.New(t.names[i], value, row.Number)
 		}
@@ -67,6 +71,9 @@ var totalLabels = strings.Fields("total totals sum subtotal grandtotal 合计 �
 // of units, or if it has a word such as NaN among numbers.
 func (t *template) oddity(row *sheet.Row) fault.Note {
 	for i, column := range t.columns {
+		if column == noColumn {
+			continue
+		}
 		text := row.Cell(column).Text
 		isWord := strings.ContainsFunc(text, unicode.IsLetter) || !strings.ContainsFunc(text, unicode.IsDigit)
 		if t.numeric[i] && text != "" && isWord {
@@ -80,10 +87,17 @@ func (t *template) oddity(row *sheet.Row) fault.Note {
 	return fault.Note{}
 }
 
-func (t *template) fill(row *sheet.Row) (string, error) {
+// fill builds the destination of one of a row's links.
+func (t *template) fill(row *sheet.Row, r *link.Request, campaign string) (string, error) {
 	built := t.texts[0]
 	for i, column := range t.columns {
-		switch value := templateValue(row.Cell(column)); {
+		var value string
+		if column == noColumn {
+			value = linkValue(t.names[i], r, campaign)
+		} else {
+			value = templateValue(row.Cell(column))
+		}
+		switch {
 		case value == "":
 			return "", errTemplateCellEmpty.New(t.names[i])
 		case value[0] == '#' && formulaError.MatchString(value):

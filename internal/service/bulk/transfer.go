@@ -29,8 +29,11 @@ type Backend interface {
 type Made struct {
 	ShortURL string
 	Status   link.Status
+	Campaign string
 	Reused   bool
 	Err      error
+	// renewed is set if the row held a link of another campaign.
+	renewed bool
 	// differs is set for a link that was kept, though its settings are not the row's.
 	differs bool
 }

@@ -14,6 +14,7 @@ const (
 	// UseIgnore only copies the column. A template can still name it.
 	UseIgnore  Use = "ignore"
 	UseURL         = Use(fieldURL)
+	UseID          = Use(fieldExternalID)
 	UseAlias       = Use(fieldAlias)
 	UseChannel     = Use(fieldChannel)
 	UseTitle       = Use(fieldTitle)
@@ -24,7 +25,7 @@ const (
 )
 
 // Uses lists them all.
-var Uses = []Use{UseIgnore, UseURL, UseAlias, UseChannel, UseTitle, UseTags, UseExpires, UseEarlier}
+var Uses = []Use{UseIgnore, UseURL, UseID, UseAlias, UseChannel, UseTitle, UseTags, UseExpires, UseEarlier}
 
 // HasDestination reports whether options from Inspect say where the links go.
 func (o *ShortenOptions) HasDestination() bool {
@@ -75,7 +76,10 @@ func (p *Plan) arrangeByUses(rows []*sheet.Row) (*layout, error) {
 	case hasColumn && p.template != nil:
 		return nil, errColumnAndTemplate.New().In("template")
 	case p.template != nil:
-		return l, p.arrangeURLs(l, rows)
+		if err := p.arrangeTemplate(l, rows); err != nil {
+			return nil, err
+		}
+		return l, p.checkPlaces(l)
 	case !hasColumn:
 		return nil, errNoURLColumn.New(l.listHeadings())
 	}
@@ -131,6 +135,13 @@ func (p *Plan) guessUses(l *layout, rows []*sheet.Row) ([]Use, error) {
 			suggest(index, UseEarlier)
 			suggest(index+1, UseEarlier) // the errors follow the links
 		}
+	}
+	if o.IDColumn != "" {
+		index, err := l.find("--id-column", o.IDColumn)
+		if err != nil {
+			return nil, err
+		}
+		suggest(index, UseID)
 	}
 	if o.Column != "" {
 		index, err := l.find("--column", o.Column)

@@ -34,6 +34,8 @@ type job struct {
 	reusable bool
 	// keepsEarlier is set if a link that was changed or stopped answers it too.
 	keepsEarlier bool
+	// keepsFormat1 is set if a link from before campaigns answers it too.
+	keepsFormat1 bool
 	digest       store.Digest
 	clashes      int
 
@@ -125,6 +127,9 @@ func (s *Service) run(ctx context.Context, jobs []*job) error {
 
 func (s *Service) findExisting(ctx context.Context, jobs []*job) error {
 	if err := s.findByToken(ctx, jobs); err != nil {
+		return err
+	}
+	if err := s.findFormat1(ctx, jobs); err != nil {
 		return err
 	}
 	if err := s.findEarlier(ctx, jobs); err != nil {

@@ -109,6 +109,8 @@ type Service struct {
 	lastStamp atomic.Int64
 	// indexed is set if every link can be found by its destination's digest.
 	indexed bool
+	// campaignsSince is when the store was first served in a format that has campaigns.
+	campaignsSince time.Time
 }
 
 // indexRecord remembers that some links were made without a digest.
@@ -125,6 +127,10 @@ func New(ctx context.Context, config Config) (*Service, error) {
 		r.Gaps = true
 		return nil
 	})
+	if err != nil {
+		return nil, err
+	}
+	campaignsSince, err := loadCampaignsSince(ctx, config.Store, config.Now())
 	if err != nil {
 		return nil, err
 	}
@@ -165,7 +171,8 @@ func New(ctx context.Context, config Config) (*Service, error) {
 		totals: otter.Must(&otter.Options[store.ID, tally.Total]{
 			MaximumSize: 10_000, ExpiryCalculator: otter.ExpiryWriting[store.ID, tally.Total](time.Second),
 		}),
-		indexed: !index.Gaps,
+		indexed:        !index.Gaps,
+		campaignsSince: campaignsSince,
 	}, nil
 }
 

@@ -50,6 +50,7 @@ func (s *Service) newJob(ctx context.Context, actor accounts.Actor, r *link.Requ
 	}
 	if s.rules.Reuse == ReuseAlways {
 		j.keepsEarlier = j.reusable && r.KeepEarlier
+		j.keepsFormat1 = j.reusable && r.KeepFormat1 && l.Campaign != "" && l.ExternalID == ""
 		j.row.Digest = j.digest
 		if !j.reusable {
 			j.row.Digest.Destination = s.digester.destination(l.LongURL)

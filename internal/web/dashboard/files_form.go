@@ -16,6 +16,7 @@ import (
 var useLabels = map[bulk.Use]i18n.Message{
 	bulk.UseIgnore:  i18n.Message("Ignore"),
 	bulk.UseURL:     i18n.Message("Destination"),
+	bulk.UseID:      i18n.Message("Customer's id"),
 	bulk.UseAlias:   i18n.Message("Alias"),
 	bulk.UseChannel: i18n.Message("Channel"),
 	bulk.UseTitle:   i18n.Message("Title"),
@@ -46,6 +47,7 @@ func (rq *request) jobOptions() bulk.ShortenOptions {
 		Channels: rq.list("channels"),
 		Distinct: rq.checked("distinct"),
 		Campaign: rq.text("campaign"),
+		IDColumn: rq.text("idColumn"),
 		Domain:   rq.text("domain"),
 		Tags:     rq.list("tags"),
 		Expires:  rq.text("expires"),
@@ -102,12 +104,12 @@ func (rq *request) jobForm(job *jobs.Job) (form jobForm) {
 		rq.say(i18n.Message("Such as %s. With no column in it, each row gets its own link to that page."),
 			"https://example.com/offer?id="+examplePlace(job.Preview)))
 	form.Links = []field{
+		text("campaign", "campaign", i18n.Message("Campaign"), o.Campaign,
+			rq.say(i18n.Message("Its page shows who clicked. A new name makes new links."))),
 		text("channels", "channels", i18n.Message("Channels"), joinList(o.Channels),
 			rq.say(i18n.Message("One link for each, such as sms, email."))),
 		text("tags", "tags", i18n.Message("Tags"), joinList(o.Tags), ""),
 		text("expires", "expiresAt", i18n.Message("Expires"), o.Expires, rq.say(i18n.Message("Such as 7d or 2030-01-31."))),
-		text("campaign", "campaign", i18n.Message("Campaign"), o.Campaign,
-			rq.say(i18n.Message("A new name gives rows that have their own link a new one."))),
 	}
 	if domains := rq.d.Site.Domains(); len(domains) > 0 {
 		domain := rq.field("domain", "select", i18n.Message("Domain")).Offer("", rq.say(i18n.Message("Default")))

@@ -27,8 +27,12 @@ type jobData struct {
 	InForce []fact
 	// Stale is set if the form shows other options than were checked.
 	Stale bool
+	// LinkPlaces are what a template can hold besides columns.
+	LinkPlaces []fact
 	// ShortStart is what comes before the code in the job's short URLs.
 	ShortStart string
+	// CampaignPath is the page of the campaign that the last run's links are in, or "".
+	CampaignPath string
 }
 
 type fact struct {
@@ -44,10 +48,17 @@ func (d *Dashboard) jobPage(rq *request) error {
 		return rq.showClicksJob(job)
 	}
 	data := jobData{Job: job, Form: rq.jobForm(&job)}
+	data.LinkPlaces = []fact{
+		{rq.say(i18n.Message("Channel")), "{channel}"},
+		{rq.say(i18n.Message("Campaign")), "{campaign}"},
+	}
 	data.Stale = rq.PostForm.Has("encoding") && !job.HasOptions(rq.jobOptions())
 	if job.Review != nil && job.Preview != nil {
 		data.InForce = rq.optionsInForce(&job)
 		data.ShortStart = d.Site.URL(job.Options.Domain) + "/"
+	}
+	if job.Result != nil && job.Result.Campaign != "" {
+		data.CampaignPath = rq.CampaignPath(rq.actor().Name, job.Result.Campaign)
 	}
 	return show(rq, "job", "files", data)
 }
@@ -73,7 +84,7 @@ func (rq *request) optionsInForce(job *jobs.Job) (facts []fact) {
 	}
 	add(i18n.Message("Campaign"), o.Campaign)
 	add(i18n.Message("Domain"), o.Domain)
-	if o.LinkForEachRow() {
+	if o.LinkForEachRow() || job.Review.LinkForEachRow {
 		add(i18n.Message("Identical rows"), rq.say(i18n.Message("Get a link each")))
 	} else {
 		add(i18n.Message("Identical rows"), rq.say(i18n.Message("Share a link")))

@@ -28,7 +28,10 @@ func (b backend) Create(ctx context.Context, requests []link.Request) ([]bulk.Ma
 	results, err := b.m.links.Create(ctx, b.current(), requests)
 	made := make([]bulk.Made, len(results))
 	for i, r := range results {
-		made[i] = bulk.Made{ShortURL: r.Link.ShortURL, Status: r.Link.Status, Reused: r.Reused, Err: r.Err}
+		made[i] = bulk.Made{
+			ShortURL: r.Link.ShortURL, Status: r.Link.Status, Campaign: r.Link.Campaign,
+			Reused: r.Reused, Err: r.Err,
+		}
 	}
 	return made, err
 }

@@ -143,7 +143,11 @@ func (w *work) shorten(ctx context.Context, job Job, file sheet.File) (Result, e
 		summary, err = plan.Run(ctx, output, w.watcher())
 		return err
 	})
-	return Result{Made: summary.Made, Existing: summary.Reused, Failures: summary.Failed}, err
+	result := Result{Made: summary.Made, Existing: summary.Reused, Failures: summary.Failed}
+	if summary.Made+summary.Reused > summary.Outside {
+		result.Campaign = plan.Campaign()
+	}
+	return result, err
 }
 
 func (w *work) importLinks(ctx context.Context, job Job, file sheet.File) (Result, error) {
