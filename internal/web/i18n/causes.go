@@ -79,7 +79,7 @@ func (l Language) sentence(phrase string) string {
 		return ""
 	}
 	if l != English {
-		return phrase + "。"
+		return strings.TrimSuffix(phrase, "。") + "。"
 	}
 	phrase = strings.TrimSuffix(phrase, ".") + "."
 	// A sentence that starts with a host, a URL or the name duan keeps its small letter.

@@ -83,3 +83,11 @@ func TestTheCookieComesBeforeTheBrowsersLanguages(t *testing.T) {
 		}
 	}
 }
+
+func TestASentenceInChineseEndsInOneFullStop(t *testing.T) {
+	for _, phrase := range []string{"好", "好。"} {
+		if got := Simplified.sentence(phrase); got != "好。" {
+			t.Errorf("%q became %q", phrase, got)
+		}
+	}
+}
