@@ -117,7 +117,7 @@ func TestASheetGoesFromFilesToItsCampaignAndGetsItsResults(t *testing.T) {
 	job := b.eval("location.pathname")
 	ada := s.list("externalID=1001")[0]
 	s.main.get(ada.Code, http.StatusFound)
-	s.wantTotal(ada.Code, total{Clicks: 1})
+	s.awaitTotal(ada.Code, total{Clicks: 1})
 	b.follow("#campaign-page")
 	b.await("#rate", "50")
 
