@@ -165,6 +165,14 @@ func (b *tab) click(selector string) {
 // fill replaces what the field with that name holds, and leaves the focus in it.
 func (b *tab) fill(name, value string) {
 	b.t.Helper()
+	// The top of a page can be read before the rest has arrived.
+	eventually(b.t, func() error {
+		found, err := inTab(b, chromedp.Evaluate[bool](fmt.Sprintf(`!!document.querySelector("main [name=%s]")`, name)))
+		if err == nil && !found {
+			return fmt.Errorf("the page has no field %s", name)
+		}
+		return err
+	})
 	b.eval(fmt.Sprintf(`(f => (f.focus(), f.value = %s))(document.querySelector("main [name=%s]"))`, encode(b.t, value), name))
 }
 
