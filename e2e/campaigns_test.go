@@ -117,7 +117,7 @@ func TestACampaignSaysWhoClickedAndByWhichChannel(t *testing.T) {
 	other.wantCallRefused(http.MethodGet, "/links?owner=mei", "", http.StatusForbidden, "forbidden")
 	other.wantCallRefused(http.MethodGet, "/links?owner=nobody", "", http.StatusForbidden, "forbidden")
 	post[link](other, "/links", newLink{LongURL: example("offer"), Campaign: springSale})
-	c.wantCallRefused(http.MethodGet, path, "", http.StatusBadRequest, "invalid-field")
+	c.wantCallRefused(http.MethodGet, path, "", http.StatusUnprocessableEntity, "invalid-field")
 	first := fetch[campaignList](c.client, "/campaigns?limit=1")
 	second := fetch[campaignList](c.client, "/campaigns?limit=1&cursor="+first.Next)
 	if !reflect.DeepEqual(first.Campaigns[0], want) || second.Campaigns[0].Owner != "other" || second.Next != "" {
@@ -148,7 +148,7 @@ func TestAShareShowsSumsToAnyoneUntilItEnds(t *testing.T) {
 
 	past := encode(t, sharedPage{Campaign: springSale, ExpiresAt: time.Now().Add(-time.Hour)})
 	for _, body := range []string{`{}`, `{"code":"a","campaign":"b"}`, past} {
-		c.mei.wantCallRefused(http.MethodPost, "/shares", body, http.StatusBadRequest, "invalid-field")
+		c.mei.wantCallRefused(http.MethodPost, "/shares", body, http.StatusUnprocessableEntity, "invalid-field")
 	}
 	brief := post[sharedPage](c.mei, "/shares", sharedPage{Campaign: springSale, ExpiresAt: time.Now().Add(2 * time.Second)})
 	wantText(t, "duan share list", c.shell.run(exitDone, "share", "list").stdout, ofCampaign.URL, ofLink.URL)

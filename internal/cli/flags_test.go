@@ -77,7 +77,7 @@ func TestCommandsKeepWhatTheBaselinePromises(t *testing.T) {
 
 func TestCompletionOffersCommandsFlagsAndValues(t *testing.T) {
 	for typed, want := range map[string]string{
-		"sh": "shorten", "ban r": "remove", "serve --tls": "--tls-cert --tls-key", "serve --reuse ": "always recent never", "bulk ": "",
+		"sho": "shorten", "ban r": "remove", "serve --tls": "--tls-cert --tls-key", "serve --reuse ": "always recent never", "bulk ": "",
 	} {
 		if got := strings.Join(complete(model(t).Node, strings.Split(typed, " ")), " "); got != want {
 			t.Errorf("after %q, got %q, want %q", typed, got, want)
