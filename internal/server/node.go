@@ -65,6 +65,7 @@ type node struct {
 	domains   *domains.Service
 	accounts  *accounts.Accounts
 	cache     *cache.Links
+	reader    *cache.Reader
 	clicks    *clicks.Recorder
 	links     *links.Service
 	stats     *stats.Service

@@ -20,6 +20,8 @@ const cutOffAfter = 3 * time.Second
 
 // startSharing sets up what a node needs when there are others.
 func (n *node) startSharing(ctx context.Context) (err error) {
+	n.reader = cache.NewReader(n.store.GetMany)
+	n.onClose(n.reader.Close)
 	if n.store.Exclusive() {
 		n.feed = changelog.NewFeed()
 	} else if n.feed, n.changes, err = changelog.NewSharedFeed(ctx, n.store, n.now); err != nil {
@@ -38,7 +40,7 @@ func (n *node) startSharing(ctx context.Context) (err error) {
 	}
 	n.onClose(n.redis.Close)
 	if n.changes != nil {
-		n.secondLevel = &redis.Links{Redis: n.redis, Log: n.changes, Keys: n.keys, Store: n.store}
+		n.secondLevel = &redis.Links{Redis: n.redis, Log: n.changes, Keys: n.keys, Store: n.reader}
 	}
 	return nil
 }
@@ -82,7 +84,11 @@ func (n *node) loadLink(ctx context.Context, ref link.Ref) (*store.Row, error) {
 	if n.secondLevel != nil {
 		return n.secondLevel.Load(ctx, ref)
 	}
-	return n.store.Get(ctx, n.keys.ID(ref))
+	id := n.keys.ID(ref)
+	if n.filters != nil && !n.filters.MayHave(id) {
+		return nil, store.ErrNotFound
+	}
+	return n.reader.Get(ctx, id)
 }
 
 func (n *node) sharedLimiter(local ratelimit.Limiter) ratelimit.Limiter {

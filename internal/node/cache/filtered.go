@@ -117,11 +117,14 @@ func (f *Filtered) Insert(ctx context.Context, rows []*store.Row) ([]bool, error
 
 // Get implements store.Links.
 func (f *Filtered) Get(ctx context.Context, id store.ID) (*store.Row, error) {
-	if f.lacks(&f.codes, []byte(id)) {
+	if !f.MayHave(id) {
 		return nil, store.ErrNotFound
 	}
 	return f.SingleNode.Get(ctx, id)
 }
+
+// MayHave reports whether there can be a link with this id.
+func (f *Filtered) MayHave(id store.ID) bool { return !f.lacks(&f.codes, []byte(id)) }
 
 // ByFold implements store.Links.
 func (f *Filtered) ByFold(ctx context.Context, fold string) (*store.Row, error) {

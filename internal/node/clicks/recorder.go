@@ -20,6 +20,9 @@ const (
 	// shipped every busyPause, which merges many more clicks into each write.
 	busyRate  = 25_000
 	busyPause = 30 * time.Second
+	// A fifth of that rate is enough while shipping takes longer than slowShipping,
+	// as when most clicks are a link's first.
+	slowShipping = 3 * time.Second
 	// maxPause bounds the wait after a shipment that failed or was slow.
 	maxPause = 5 * time.Second
 	// A buffer is not kept for reuse if it is larger than this and mostly empty.
@@ -168,9 +171,11 @@ func (r *Recorder) shipInTime(ctx context.Context) {
 	var shipped, looked time.Time
 	var pause time.Duration
 	var seen int64
+	var slow bool
 	everyTick(ctx, func() {
 		now, recorded := time.Now(), r.Recorded.Load()
-		busy := float64(recorded-seen) > busyRate*now.Sub(looked).Seconds() && r.Backlog() < r.JournalSize/4
+		rate := float64(recorded-seen) / now.Sub(looked).Seconds()
+		busy := (rate > busyRate || slow && rate > busyRate/5) && r.Backlog() < r.JournalSize/4
 		seen, looked = recorded, now
 		if rested := now.Sub(shipped); rested < pause || busy && rested < busyPause || r.Backlog() == 0 {
 			return
@@ -178,6 +183,7 @@ func (r *Recorder) shipInTime(ctx context.Context) {
 		err := r.shipper.drain(ctx)
 		shipped = time.Now()
 		pause = min(shipped.Sub(now), maxPause)
+		slow = err == nil && shipped.Sub(now) > slowShipping
 		if err != nil && ctx.Err() == nil {
 			r.Log.Error("clicks wait in the journal until the store takes them", "error", err)
 			pause = maxPause / 2

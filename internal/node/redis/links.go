@@ -42,7 +42,9 @@ type Links struct {
 	Redis *Redis
 	Log   *changelog.Log
 	Keys  *codes.Keys
-	Store store.Links
+	Store interface {
+		Get(ctx context.Context, id store.ID) (*store.Row, error)
+	}
 	// Hits counts the loads that Redis answered.
 	Hits atomic.Int64
 }

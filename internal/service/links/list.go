@@ -24,6 +24,8 @@ const (
 type scan struct {
 	service    *Service
 	conditions []condition
+	// words are those that all conditions search for.
+	words []string
 	// needsTotals is set if a condition asks whether links were clicked.
 	needsTotals bool
 	// withDeleted includes deleted links among the results.
@@ -47,6 +49,7 @@ func (s *Service) newScan(ctx context.Context, actor accounts.Actor, filter link
 			return nil, err
 		}
 		sc.conditions = append(sc.conditions, c)
+		sc.words = append(sc.words, c.words...)
 		sc.withDeleted = sc.withDeleted || c.Status == link.StatusDeleted
 		sc.needsTotals = sc.needsTotals || c.Clicked != ""
 	}
@@ -69,6 +72,11 @@ func (s *Service) newScan(ctx context.Context, actor accounts.Actor, filter link
 
 // next reads up to step links, and returns up to want that match.
 func (sc *scan) next(ctx context.Context, step, want int) ([]*store.Row, error) {
+	if index := sc.service.search; index != nil && len(sc.words) > 0 {
+		if sc.query.After, sc.finished = index.blocks.skip(sc.query.After, sc.words); sc.finished {
+			return nil, nil
+		}
+	}
 	sc.query.Limit = min(step, sc.fitting)
 	sc.query.Bytes = store.PageBytes
 	rows, err := sc.service.store.List(ctx, sc.query)

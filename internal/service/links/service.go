@@ -100,8 +100,10 @@ type Service struct {
 	digester digester
 	cursors  cursors
 	tracker  *labels.Tracker
-	writer   *writer
-	making   making
+	// search is nil on a shared store.
+	search *searchIndex
+	writer *writer
+	making making
 	// running has an element for each page of a run that is under way.
 	running chan struct{}
 	totals  *otter.Cache[store.ID, tally.Total]
@@ -144,7 +146,13 @@ func New(ctx context.Context, config Config) (*Service, error) {
 		return nil, err
 	}
 	config.Store = tracker
+	var search *searchIndex
+	if config.Store.Exclusive() {
+		search = indexForSearch(config.Store, config.Log)
+		config.Store = search
+	}
 	return &Service{
+		search:   search,
 		tracker:  tracker,
 		cursors:  cursors,
 		rules:    config.Rules,
@@ -179,6 +187,9 @@ func New(ctx context.Context, config Config) (*Service, error) {
 // Close waits for the links that are being written.
 func (s *Service) Close() {
 	s.writer.stop()
+	if s.search != nil {
+		s.search.halt()
+	}
 	s.tracker.Stop()
 	s.totals.StopAllGoroutines()
 }

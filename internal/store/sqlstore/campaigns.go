@@ -46,20 +46,13 @@ func (s *Store) addToCampaigns(ctx context.Context, tx querier, rows []*store.Ro
 	return err
 }
 
-// addCampaignClicks adds counts to the figures of their campaigns. It must follow
-// addTotals: a link whose total is then no more than these counts' had no click before.
-func addCampaignClicks(ctx context.Context, tx querier, counts []store.Count) error {
-	type addition struct {
-		part   *store.CampaignPart
-		clicks int64
-	}
+// addCampaignClicks adds links' counts to the figures of their campaigns. It uses
+// up firstClicked, so that a link with several counts is counted once.
+func addCampaignClicks(ctx context.Context, tx querier, counts []store.Count, firstClicked linkSet) error {
 	parts := make(map[store.PartKey]*store.CampaignPart)
-	additions := make(map[store.ID]addition)
-	var clicked []store.ID
 	for i := range counts {
 		c := &counts[i]
-		id, isLink := c.Subject.Link()
-		if !isLink || c.Campaign == 0 {
+		if c.Campaign == 0 {
 			continue
 		}
 		part := parts[c.Part()]
@@ -69,26 +62,10 @@ func addCampaignClicks(ctx context.Context, tx querier, counts []store.Count) er
 		}
 		part.Clicks += c.Clicks
 		part.Bots += c.Bots
-		if c.Clicks > 0 && additions[id].clicks == 0 {
-			clicked = append(clicked, id)
+		if id, _ := c.Subject.Link(); firstClicked[id] {
+			part.Clicked++
+			delete(firstClicked, id)
 		}
-		additions[id] = addition{part: part, clicks: additions[id].clicks + c.Clicks}
-	}
-	err := withKeys(clicked, raw, func(list string, a args) error {
-		return eachRow(ctx, tx, "SELECT id, clicks FROM duan_totals WHERE id IN "+list, a, func(rows *sql.Rows) error {
-			var id sql.RawBytes
-			var total int64
-			if err := rows.Scan(&id, &total); err != nil {
-				return err
-			}
-			if added := additions[store.ID(id)]; added.clicks == total {
-				added.part.Clicked++
-			}
-			return nil
-		})
-	})
-	if err != nil {
-		return err
 	}
 	const update = "UPDATE duan_campaigns SET clicked = clicked + ?, clicks = clicks + ?, bots = bots + ?" +
 		" WHERE campaign = ? AND owner = ? AND channel = ?"

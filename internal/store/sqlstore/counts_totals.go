@@ -1,8 +1,10 @@
 package sqlstore
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
+	"slices"
 
 	"duan/internal/store"
 	"duan/internal/store/tally"
@@ -87,36 +89,85 @@ func dateTotals(ctx context.Context, q querier, totals map[store.ID]tally.Total)
 	})
 }
 
-// addTotals adds the counts of links to their totals.
-func (s *Store) addTotals(ctx context.Context, tx querier, counts []store.Count) error {
-	var ids []store.ID
-	added := make(map[store.ID]tally.Total, len(counts))
-	for _, c := range counts {
-		id, isLink := c.Subject.Link()
-		if !isLink {
-			continue
-		}
-		sum, known := added[id]
-		if !known {
-			ids = append(ids, id)
-		}
-		sum.Add(c.Dated().Total)
-		added[id] = sum
+// growth is what one transaction adds to a subject's total.
+type growth struct {
+	// id is the subject's key in duan_totals: a link's id, or a group's whole subject.
+	id    store.ID
+	added tally.Total
+}
+
+// growthOf sums counts by subject, in the order in which all transactions take their rows.
+func growthOf(counts []store.Count) []growth {
+	all := make([]growth, len(counts))
+	for i, c := range counts {
+		id, _ := c.Subject.Link()
+		all[i] = growth{id: id, added: c.Dated().Total}
 	}
-	stored, err := readTotals(ctx, tx, ids)
-	if err != nil {
+	slices.SortFunc(all, func(a, b growth) int { return cmp.Compare(a.id, b.id) })
+	sums := all[:0]
+	for _, g := range all {
+		if last := len(sums) - 1; last >= 0 && sums[last].id == g.id {
+			sums[last].added.Add(g.added)
+		} else {
+			sums = append(sums, g)
+		}
+	}
+	return sums
+}
+
+const insertTotals = "INSERT INTO duan_totals (id, clicks, bots, first_click, click_span)"
+
+func totalValues(a args, g growth) args {
+	times := clickTimesOf(g.added, 0)
+	return append(a, raw(g.id), g.added.Clicks, g.added.Bots, times.first, times.span)
+}
+
+// addTotals adds to totals, which locks their rows until the transaction ends.
+// That is the lock on a subject's counts too.
+func (s *Store) addTotals(ctx context.Context, tx querier, sums []growth) error {
+	const oldFirst, oldSpan = "duan_totals.first_click", "duan_totals.click_span"
+	newFirst, newSpan := s.incoming("first_click"), s.incoming("click_span")
+	first := s.least + "(" + oldFirst + ", " + newFirst + ")"
+	last := s.greatest + "(" + oldFirst + " + " + oldSpan + ", " + newFirst + " + " + newSpan + ")"
+	// A total of format 1 stays without times here.
+	choose := func(ifNew, ifUndated, otherwise string) string {
+		return "CASE WHEN duan_totals.clicks = 0 THEN " + ifNew +
+			" WHEN " + oldFirst + " IS NULL OR " + newFirst + " IS NULL THEN " + ifUndated + " ELSE " + otherwise + " END"
+	}
+	// MySQL assigns from left to right, so each column comes before those that it reads.
+	tail := s.onClash("id") +
+		"click_span = " + choose(newSpan, oldSpan, last+" - "+first) +
+		", first_click = " + choose(newFirst, oldFirst, first) +
+		", clicks = duan_totals.clicks + " + s.incoming("clicks") +
+		", bots = duan_totals.bots + " + s.incoming("bots")
+	_, err := insertRows(ctx, tx, insertTotals, tail, sums, totalValues)
+	return err
+}
+
+// lockCounts locks the subjects of some counts, and changes no sum.
+func (s *Store) lockCounts(ctx context.Context, tx querier, counts []store.Count) error {
+	sums := growthOf(counts)
+	for i := range sums {
+		sums[i].added = tally.Total{}
+	}
+	return s.addTotals(ctx, tx, sums)
+}
+
+// storeDates stores the first and last click of those totals that format 1 wrote.
+func (s *Store) storeDates(ctx context.Context, tx querier, totals map[store.ID]tally.Total) error {
+	undated := make(map[store.ID]tally.Total)
+	for id, total := range totals {
+		if total.Clicks > 0 && total.First == 0 {
+			undated[id] = total
+		}
+	}
+	if err := dateTotals(ctx, tx, undated); err != nil {
 		return err
 	}
-	if err := dateTotals(ctx, tx, stored); err != nil {
-		return err
+	var dated []growth
+	for id, total := range undated {
+		dated = append(dated, growth{id: id, added: total})
 	}
-	const head = "INSERT INTO duan_totals (id, clicks, bots, first_click, click_span)"
-	tail := s.overwrite("id", "clicks", "bots", "first_click", "click_span")
-	_, err = insertRows(ctx, tx, head, tail, ids, func(a args, id store.ID) args {
-		sum := stored[id]
-		sum.Add(added[id])
-		times := clickTimesOf(sum, 0)
-		return append(a, raw(id), sum.Clicks, sum.Bots, times.first, times.span)
-	})
+	_, err := insertRows(ctx, tx, insertTotals, s.overwrite("id", "first_click", "click_span"), dated, totalValues)
 	return err
 }

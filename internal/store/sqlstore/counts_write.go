@@ -2,7 +2,7 @@ package sqlstore
 
 import (
 	"context"
-	"slices"
+	"errors"
 	"strings"
 
 	"duan/internal/store"
@@ -12,37 +12,81 @@ import (
 // mergeBatch is how many counts MergeDays moves in one transaction.
 const mergeBatch = 500
 
-// changeCounts runs work in a transaction that no other change of counts
-// overlaps. Breakdowns are added up in Go, between a read and a write.
-func (s *Store) changeCounts(ctx context.Context, work func(querier) error) error {
-	return s.transact(ctx, func(tx querier) error {
-		if s.lockCounts != "" {
-			if _, err := tx.ExecContext(ctx, s.lockCounts); err != nil {
-				return err
-			}
+// AddCounts implements store.Counts. Breakdowns are added up in Go, between a read
+// and a write, so each subject is locked first. Other nodes wait only for those.
+func (s *Store) AddCounts(ctx context.Context, shipment store.Shipment) error {
+	for {
+		err := s.transact(ctx, func(tx querier) error { return s.addShipment(ctx, tx, shipment) })
+		// After a conflict, the sender's record shows what a racing repeat has added.
+		if !errors.Is(err, store.ErrConflict) {
+			return err
 		}
-		return work(tx)
-	})
+	}
 }
 
-// AddCounts implements store.Counts.
-func (s *Store) AddCounts(ctx context.Context, shipment store.Shipment) error {
-	return s.changeCounts(ctx, func(tx querier) error {
-		mark, fresh, err := shipment.Mark(getRecord(ctx, tx, store.KindSender, shipment.Sender))
-		if err != nil || !fresh {
-			return err
+func (s *Store) addShipment(ctx context.Context, tx querier, shipment store.Shipment) error {
+	mark, fresh, err := shipment.Mark(getRecord(ctx, tx, store.KindSender, shipment.Sender))
+	if err != nil || !fresh {
+		return err
+	}
+	if err := s.putRecord(ctx, tx, mark); err != nil {
+		return err
+	}
+	// Groups and campaigns come last, since all nodes write to the same few.
+	ofLinks, ofGroups := splitCounts(shipment.Counts)
+	firstClicked, err := s.addLinkCounts(ctx, tx, ofLinks)
+	if err != nil {
+		return err
+	}
+	if err := s.lockCounts(ctx, tx, ofGroups); err != nil {
+		return err
+	}
+	if err := s.addCounts(ctx, tx, ofGroups, loose, nil); err != nil {
+		return err
+	}
+	return addCampaignClicks(ctx, tx, ofLinks, firstClicked)
+}
+
+func splitCounts(counts []store.Count) (ofLinks, ofGroups []store.Count) {
+	ofLinks = make([]store.Count, 0, len(counts))
+	for _, c := range counts {
+		if _, isLink := c.Subject.Link(); isLink {
+			ofLinks = append(ofLinks, c)
+		} else {
+			ofGroups = append(ofGroups, c)
 		}
-		if err := s.putRecord(ctx, tx, mark); err != nil {
-			return err
-		}
-		if err := s.addCounts(ctx, tx, shipment.Counts, loose); err != nil {
-			return err
-		}
-		if err := s.addTotals(ctx, tx, shipment.Counts); err != nil {
-			return err
-		}
-		return addCampaignClicks(ctx, tx, shipment.Counts)
-	})
+	}
+	return ofLinks, ofGroups
+}
+
+// linkSet is some links, by id.
+type linkSet map[store.ID]bool
+
+// addLinkCounts adds to links' counts and totals. It returns the links that no
+// person had clicked before, and that one now has.
+func (s *Store) addLinkCounts(ctx context.Context, tx querier, counts []store.Count) (linkSet, error) {
+	sums := growthOf(counts)
+	if err := s.addTotals(ctx, tx, sums); err != nil {
+		return nil, err
+	}
+	ids := make([]store.ID, len(sums))
+	for i, g := range sums {
+		ids[i] = g.id
+	}
+	totals, err := readTotals(ctx, tx, ids)
+	if err != nil {
+		return nil, err
+	}
+	firstClicked, firstVisited := make(linkSet, len(sums)), make(linkSet, len(sums))
+	for _, g := range sums {
+		total := totals[g.id]
+		firstClicked[g.id] = total.Clicks == g.added.Clicks && total.Clicks > 0
+		firstVisited[g.id] = total.Clicks == g.added.Clicks && total.Bots == g.added.Bots
+	}
+	if err := s.addCounts(ctx, tx, counts, loose, firstVisited); err != nil {
+		return nil, err
+	}
+	return firstClicked, s.storeDates(ctx, tx, totals)
 }
 
 // mergeState is the column loose. Format 1 wrote the first quarter of a UTC day as
@@ -59,8 +103,11 @@ type countKey struct {
 	quarter store.Quarter
 }
 
-// addCounts adds counts, among which a key can repeat, to the stored ones.
-func (s *Store) addCounts(ctx context.Context, tx querier, counts []store.Count, state mergeState) error {
+// addCounts adds counts, among which a key can repeat, to the stored ones. Their
+// subjects must be locked. The links in uncounted have none stored, which spares a read.
+func (s *Store) addCounts(
+	ctx context.Context, tx querier, counts []store.Count, state mergeState, uncounted linkSet,
+) error {
 	sums := make([]store.Count, 0, len(counts))
 	place := make(map[countKey]int, len(counts))
 	subjects := make(map[store.Quarter][]store.Subject)
@@ -70,7 +117,9 @@ func (s *Store) addCounts(ctx context.Context, tx querier, counts []store.Count,
 		if !known {
 			i, place[key] = len(sums), len(sums)
 			sums = append(sums, c.Emptied())
-			subjects[c.Quarter] = append(subjects[c.Quarter], c.Subject)
+			if id, _ := c.Subject.Link(); !uncounted[id] {
+				subjects[c.Quarter] = append(subjects[c.Quarter], c.Subject)
+			}
 		}
 		sums[i].Add(c.Dated().Tally)
 	}
@@ -104,27 +153,54 @@ func (s *Store) overwrite(key string, columns ...string) string {
 
 // MergeDays implements store.Counts.
 func (s *Store) MergeDays(ctx context.Context, before store.Quarter, dayOf func(store.Quarter) store.Quarter) error {
-	const query = selectCounts + "loose = 1 AND day < ? AND quarter < ? ORDER BY day LIMIT ?"
 	for {
-		var old []store.Count
-		err := s.changeCounts(ctx, func(tx querier) error {
-			old = old[:0]
-			err := eachCount(ctx, tx, query, args{int64(before), int64(before), mergeBatch},
-				func(c store.Count) { old = append(old, c) })
-			if err != nil {
+		var due []store.Count
+		err := s.transact(ctx, func(tx querier) (err error) {
+			if due, err = unmerged(ctx, tx, before); err != nil {
 				return err
 			}
-			days := slices.Clone(old)
-			for i, c := range old {
-				days[i].Quarter = dayOf(c.Quarter)
-				if _, err := tx.ExecContext(ctx, "DELETE FROM duan_counts WHERE subject = ? AND quarter = ?", raw(c.Subject), int64(c.Quarter)); err != nil {
-					return err
-				}
-			}
-			return s.addCounts(ctx, tx, days, merged)
+			return s.merge(ctx, tx, due, dayOf)
 		})
-		if err != nil || len(old) < mergeBatch {
+		if err != nil || len(due) < mergeBatch {
 			return err
 		}
 	}
+}
+
+func unmerged(ctx context.Context, tx querier, before store.Quarter) (due []store.Count, err error) {
+	const query = selectCounts + "loose = 1 AND day < ? AND quarter < ? ORDER BY day LIMIT ?"
+	err = eachCount(ctx, tx, query, args{int64(before), int64(before), mergeBatch}, func(c store.Count) {
+		due = append(due, c)
+	})
+	return due, err
+}
+
+// merge moves counts into their days. It reads each again once it is locked, since
+// another node may have added to it or moved it.
+func (s *Store) merge(
+	ctx context.Context, tx querier, due []store.Count, dayOf func(store.Quarter) store.Quarter,
+) error {
+	ofLinks, ofGroups := splitCounts(due)
+	for _, some := range [][]store.Count{ofLinks, ofGroups} {
+		if err := s.lockCounts(ctx, tx, some); err != nil {
+			return err
+		}
+	}
+	const byKey = "subject = ? AND quarter = ?"
+	var days []store.Count
+	for _, c := range due {
+		key := args{raw(c.Subject), int64(c.Quarter)}
+		moved := len(days)
+		err := eachCount(ctx, tx, selectCounts+byKey+" AND loose = 1", key, func(current store.Count) {
+			current.Quarter = dayOf(current.Quarter)
+			days = append(days, current)
+		})
+		if err == nil && len(days) > moved {
+			_, err = tx.ExecContext(ctx, "DELETE FROM duan_counts WHERE "+byKey, key...)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return s.addCounts(ctx, tx, days, merged, nil)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -73,6 +74,11 @@ func (s *Store) Get(ctx context.Context, id store.ID) (*store.Row, error) {
 
 // GetMany implements store.Links.
 func (s *Store) GetMany(ctx context.Context, ids []store.ID) ([]*store.Row, error) {
+	rows, err := getLinks(ctx, s.lookups, ids)
+	if err != nil || s.doubtPrimary == nil || !slices.Contains(rows, nil) {
+		return rows, err
+	}
+	s.doubtPrimary() // as in findLink
 	return getLinks(ctx, s.lookups, ids)
 }
 

@@ -83,6 +83,8 @@ func mysqlEngine(address string) (*engine, error) {
 			insertNew: "INSERT IGNORE INTO ",
 			onClash:   func(string) string { return " ON DUPLICATE KEY UPDATE " },
 			incoming:  func(column string) string { return "VALUES(" + column + ")" },
+			least:     "LEAST",
+			greatest:  "GREATEST",
 			// The planner uses no index for a comparison of pairs.
 			before: func(created, id string, p store.Position) (string, args) {
 				at := p.CreatedAt.UnixMicro()

@@ -99,7 +99,6 @@ func (e *engine) read(ctx context.Context) (*Store, error) {
 
 func (e *engine) store() *Store {
 	lookups, scans, writes := e.pools()
-	e.lockCounts = "SELECT id FROM duan_counts_lock FOR UPDATE"
 	return &Store{
 		dialect: e.dialect, lookups: e.on(lookups), scans: e.on(scans), doubtPrimary: e.connector.doubt,
 		transact: func(ctx context.Context, work func(querier) error) error {

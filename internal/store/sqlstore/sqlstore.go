@@ -29,8 +29,8 @@ type dialect struct {
 	swapLinks linkSwapper
 	// tagsPerDelete is how many rows of the tags table one statement deletes.
 	tagsPerDelete int
-	// lockCounts makes a transaction the only one that changes counts.
-	lockCounts string
+	// least and greatest name the functions that choose between two numbers.
+	least, greatest string
 	// unsafeSettings, if set, is the query for Store.UnsafeSettings.
 	unsafeSettings string
 }
@@ -40,6 +40,8 @@ func standardDialect() dialect {
 	return dialect{
 		onClash:  func(key string) string { return " ON CONFLICT (" + key + ") DO UPDATE SET " },
 		incoming: func(column string) string { return "excluded." + column },
+		least:    "LEAST",
+		greatest: "GREATEST",
 		before: func(created, id string, p store.Position) (string, args) {
 			return "(" + created + ", " + id + ") < (?, ?)", args{p.CreatedAt.UnixMicro(), []byte(p.ID)}
 		},

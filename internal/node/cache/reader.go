@@ -1,0 +1,131 @@
+package cache
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"sync"
+
+	"duan/internal/lib/fault"
+	"duan/internal/store"
+)
+
+const (
+	// readers is how many queries can be under way, so that a slow one holds up few visits.
+	readers = 8
+	// maxTogether is the most links in one query.
+	maxTogether = 64
+)
+
+var errClosed = errors.New("the server is stopping")
+
+// GetMany is store.Links.GetMany.
+type GetMany func(ctx context.Context, ids []store.ID) ([]*store.Row, error)
+
+// Reader reads together the links that visitors are waiting for. It waits on no
+// timer: those that are asked for during one query make up the next. A query always
+// starts after the calls that it answers, so it sees whatever their callers could.
+type Reader struct {
+	getMany GetMany
+	queue   chan *wanted
+	// gathering keeps the readers from splitting one burst of visits among them.
+	gathering sync.Mutex
+	stop      context.CancelFunc
+	stopped   <-chan struct{}
+	workers   sync.WaitGroup
+}
+
+// wanted is a link that someone waits for. Its outcome is set before done is closed.
+type wanted struct {
+	id   store.ID
+	row  *store.Row
+	err  error
+	done chan struct{}
+}
+
+// NewReader starts a Reader.
+func NewReader(getMany GetMany) *Reader {
+	ctx, stop := context.WithCancel(context.Background())
+	r := &Reader{getMany: getMany, queue: make(chan *wanted, maxLoads), stop: stop, stopped: ctx.Done()}
+	for range readers {
+		r.workers.Go(func() {
+			for ctx.Err() == nil {
+				r.read(ctx, r.gather())
+			}
+		})
+	}
+	return r
+}
+
+// Get returns one link, or store.ErrNotFound.
+func (r *Reader) Get(ctx context.Context, id store.ID) (*store.Row, error) {
+	w := &wanted{id: id, done: make(chan struct{})}
+	select {
+	case r.queue <- w:
+	default:
+		return nil, errBusy
+	}
+	select {
+	case <-w.done:
+		return w.row, w.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case <-r.stopped:
+		return nil, errClosed
+	}
+}
+
+// gather waits for a call, and returns it with those that have come meanwhile.
+func (r *Reader) gather() []*wanted {
+	r.gathering.Lock()
+	defer r.gathering.Unlock()
+	var batch []*wanted
+	select {
+	case first := <-r.queue:
+		batch = append(make([]*wanted, 0, maxTogether), first)
+	case <-r.stopped:
+		return nil
+	}
+	// Visits that are ready to run get to join.
+	runtime.Gosched()
+	for len(batch) < maxTogether && len(r.queue) > 0 {
+		batch = append(batch, <-r.queue)
+	}
+	return batch
+}
+
+func (r *Reader) read(ctx context.Context, batch []*wanted) {
+	if len(batch) == 0 {
+		return
+	}
+	ids := make([]store.ID, len(batch))
+	for i, w := range batch {
+		ids[i] = w.id
+	}
+	reading, cancel := context.WithTimeout(ctx, loadTimeout)
+	defer cancel()
+	rows, err := r.getMany(reading, ids)
+	if len(batch) > 1 && fault.Is(err, fault.Internal) {
+		// A damaged link must fail alone.
+		r.read(ctx, batch[:len(batch)/2])
+		r.read(ctx, batch[len(batch)/2:])
+		return
+	}
+	for i, w := range batch {
+		switch {
+		case err != nil:
+			w.err = err
+		case rows[i] == nil:
+			w.err = store.ErrNotFound
+		default:
+			w.row = rows[i]
+		}
+		close(w.done)
+	}
+}
+
+// Close fails the calls that are waiting, and waits for the queries.
+func (r *Reader) Close() {
+	r.stop()
+	r.workers.Wait()
+}
