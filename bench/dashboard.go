@@ -65,29 +65,39 @@ func dashboard(ctx context.Context, r rig) (found report, err error) {
 		slices.Sort(waits)
 		found.note("  %-14s %2d links: %v", query, len(page.links), waits)
 	}
-	return found, searchToEnd(ctx, admin, &found)
+	var times []string
+	for _, word := range []string{"needle", "细针"} {
+		taken, err := searchToEnd(ctx, admin, word, &found)
+		if err != nil {
+			return found, err
+		}
+		times = append(times, fmt.Sprintf("%.2f s", taken.Seconds()))
+	}
+	found.headline = strings.Join(times, "; Chinese ")
+	return found, nil
 }
 
-func searchToEnd(ctx context.Context, admin viewer, found *report) (err error) {
+func searchToEnd(ctx context.Context, admin viewer, word string, found *report) (taken time.Duration, err error) {
 	var links []string
 	var first time.Duration
 	requests, start := 0, time.Now()
-	for page := (listPage{next: "/-/links?q=needle"}); page.next != ""; requests++ {
+	for page := (listPage{next: "/-/links?q=" + url.QueryEscape(word)}); page.next != ""; requests++ {
 		if page, err = admin.list(ctx, page.next); err != nil {
-			return err
+			return 0, err
 		}
 		if links = append(links, page.links...); first == 0 && len(links) > 0 {
 			first = time.Since(start)
 		}
 	}
-	found.note("A search for %d links: the first after %v, the end after %v and %d requests.",
-		needles, first.Round(time.Millisecond), time.Since(start).Round(time.Millisecond), requests)
+	taken = time.Since(start)
+	found.note("A search for %s, which %d links have: the first after %v, the end after %v and %d requests.",
+		word, needles, first.Round(time.Millisecond), taken.Round(time.Millisecond), requests)
 	slices.Sort(links)
 	if len(links) != needles || len(slices.Compact(links)) != needles {
-		return fmt.Errorf("the search found %v, want %d different links", links, needles)
+		return 0, fmt.Errorf("the search found %v, want %d different links", links, needles)
 	}
 	found.checked = "The search found each of its links once, the oldest in the store among them."
-	return nil
+	return taken, nil
 }
 
 // seedLabelled makes links with one of 100 tags and one of 4 channels.
@@ -106,7 +116,7 @@ func seedLabelled(ctx context.Context, d *duan) error {
 		for i := first; i < min(first+pageSize, d.rig.links); i++ {
 			l := newLink{LongURL: destination(i), Channel: channels[i%len(channels)], Tags: []string{fmt.Sprint("tag-", i%100)}}
 			if i%(d.rig.links/needles) == 0 {
-				l.Title = "A needle"
+				l.Title = "A needle 一根细针"
 			}
 			batch.Links = append(batch.Links, l)
 		}

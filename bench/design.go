@@ -30,7 +30,7 @@ func createStream(d *duan, rate, first int) stream {
 // firstVisitStream visits each link once, so that every visit reads the store.
 func firstVisitStream(d *duan, rate int, links []made) stream {
 	next := 0
-	visits := streamOf(d.rig, d.addresses[publicListener], drawVisits(d.rig, len(links), func() made { next++; return links[next-1] }))
+	visits := streamOf(d.rig, d.addresses[mainListener], drawVisits(d.rig, len(links), func() made { next++; return links[next-1] }))
 	visits.rate = rate
 	return visits
 }
@@ -39,23 +39,35 @@ func requestsIn(length time.Duration, rate int) int { return int(length.Seconds(
 
 // design holds both rates together. With ten visits a link, one visit in ten is a
 // link's first, which no cache can answer and which starts a new row of counts.
-var design = onEach(func(ctx context.Context, in installation) (string, error) {
+func design(ctx context.Context, r rig) (report, error) {
+	var cached streamed
+	hold := func(ctx context.Context, in installation) (string, error) { return holdDesignLoad(ctx, in, &cached) }
+	const checked = "Every answer was 201 or 302, and the store holds each link and each click once."
+	found, err := onEach(hold, checked, cluster.Postgres)(ctx, r)
+	if err == nil {
+		found.headline = cached.latencies.percentile(99).String()
+	}
+	return found, err
+}
+
+// holdDesignLoad leaves what the cached visits saw in repeated.
+func holdDesignLoad(ctx context.Context, in installation, repeated *streamed) (string, error) {
 	hold, newRate := *holdFlag, max(in.rig.rate/visitsALink, 1)
 	codes, err := in.seed(ctx, in.rig.links+requestsIn(hold, newRate))
 	if err != nil {
 		return "", err
 	}
 	popular, unvisited := codes[:in.rig.links], codes[in.rig.links:]
-	if err := visitAll(ctx, in.origin(publicListener), popular); err != nil {
+	if err := visitAll(ctx, in.origin(mainListener), popular); err != nil {
 		return "", err
 	}
 	before, err := in.settle(ctx)
 	if err != nil {
 		return "", err
 	}
-	repeats := visitStream(in.rig, in.addresses[publicListener], popular)
+	repeats := visitStream(in.rig, in.addresses[mainListener], popular)
 	repeats.rate = max(repeats.rate-newRate, 1)
-	var created, first, repeated streamed
+	var created, first streamed
 	group, running := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		created, err = createStream(in.duan, newRate, len(codes)).run(running, hold)
@@ -65,7 +77,7 @@ var design = onEach(func(ctx context.Context, in installation) (string, error) {
 		first, err = firstVisitStream(in.duan, newRate, unvisited).run(running, hold)
 		return err
 	})
-	group.Go(func() (err error) { repeated, err = repeats.run(running, hold); return err })
+	group.Go(func() (err error) { *repeated, err = repeats.run(running, hold); return err })
 	if err := group.Wait(); err != nil {
 		return "", in.Failure(err.Error())
 	}
@@ -93,4 +105,4 @@ var design = onEach(func(ctx context.Context, in installation) (string, error) {
 		err = fmt.Errorf("the store holds %+v, want %+v", stored, want)
 	}
 	return figures, err
-}, "Every answer was 201 or 302, and the store holds each link and each click once.", cluster.Postgres)
+}

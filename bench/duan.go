@@ -29,6 +29,8 @@ type duan struct {
 	key string
 	// addresses are indexed by listener.
 	addresses []string
+	// fields is more JSON for each link that is seeded, with a comma in front.
+	fields string
 }
 
 func startDuan(ctx context.Context, r rig) (*duan, error) {
@@ -67,7 +69,7 @@ func (d *duan) restart(ctx context.Context) error {
 // close ends whichever process is current, so it can be deferred over a restart.
 func (d *duan) close() { d.Kill() }
 
-func (d *duan) origin(l listener) string { return "http://" + d.addresses[l] }
+func (d *duan) origin(l listener) string { return d.rig.scheme() + "://" + d.addresses[l] }
 
 // ask sends a request with the admin's key, and expects 200.
 func (d *duan) ask(ctx context.Context, method, path string, body []byte) ([]byte, error) {

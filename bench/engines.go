@@ -101,7 +101,7 @@ var reach = onEach(func(ctx context.Context, in installation) (string, error) {
 		return "", err
 	}
 	start = time.Now()
-	if err := visitAll(ctx, in.origin(publicListener), codes); err != nil {
+	if err := visitAll(ctx, in.origin(mainListener), codes); err != nil {
 		return "", err
 	}
 	return fmt.Sprintf("%.0f links a second in batches; %.0f single creates a second, p99 %.0f ms; %.0f uncached redirects a second",
@@ -114,7 +114,7 @@ var linkBytes = onEach(func(ctx context.Context, in installation) (string, error
 	for _, step := range []func() error{
 		func() error { return nil },
 		func() (err error) { codes, err = in.seed(ctx, in.rig.links); return err },
-		func() error { return errors.Join(visitAll(ctx, in.origin(publicListener), codes), in.restart(ctx)) },
+		func() error { return errors.Join(visitAll(ctx, in.origin(mainListener), codes), in.restart(ctx)) },
 	} {
 		if err := step(); err != nil {
 			return "", err

@@ -15,12 +15,12 @@ const probePause = 50 * time.Millisecond
 
 // fresh is the scenario in which one link, which the load leaves alone, is
 // clicked and watched while the others are visited at a fixed rate.
-var fresh = warmed(publicListener, func(ctx context.Context, d *duan, links []made, found *report) (int64, error) {
+var fresh = warmed(mainListener, func(ctx context.Context, d *duan, links []made, found *report) (int64, error) {
 	r := d.rig
 	if r.links < 2 {
 		return 0, errors.New("-links must be at least 2")
 	}
-	visits, length := visitStream(r, d.addresses[publicListener], links[1:]), time.Duration(r.rounds*r.seconds)*time.Second
+	visits, length := visitStream(r, d.addresses[mainListener], links[1:]), time.Duration(r.rounds*r.seconds)*time.Second
 	var sent streamed
 	var waits delays
 	group, running := errgroup.WithContext(ctx)
@@ -42,7 +42,7 @@ func probe(ctx context.Context, d *duan, code string, length time.Duration) (wai
 		return nil, err
 	}
 	click := call{
-		method: http.MethodGet, url: d.origin(publicListener) + "/" + code,
+		method: http.MethodGet, url: d.origin(mainListener) + "/" + code,
 		header: http.Header{"User-Agent": {userAgent(0)}}, want: http.StatusFound,
 	}
 	var clicked []time.Time

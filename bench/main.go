@@ -35,6 +35,8 @@ type scenario struct {
 }
 
 var scenarios = []scenario{
+	{"targets", "the table of speeds, beside nginx and any -older", targets},
+	{"connections", "a new connection for each visit, plain and with TLS", connections},
 	{"public", "cached redirects on --public-listen", redirects(publicListener)},
 	{"main", "cached redirects on --listen", redirects(mainListener)},
 	{"create", "durable creates by single requests", creates},
@@ -42,7 +44,7 @@ var scenarios = []scenario{
 	{"campaign", "a campaign's page, results and disabling, on SQLite and -stores", campaign},
 	{"fresh", "how soon a click shows, at a fixed rate of visits", fresh},
 	{"outage", "visits at a fixed rate while the store takes no writes", outage},
-	{"soak", "the backlog of clicks under a long run on --public-listen", soak},
+	{"soak", "the backlog of clicks under a long run", soak},
 	{"latency", "visits and creates together, at fixed rates", latency},
 	{"size", "starting, redirects, creates, memory and disk at each of -sizes", size},
 	{"fill", "only make the stores of -sizes, in -keep", fill},
@@ -74,6 +76,15 @@ type rig struct {
 	serveFlags                   []string
 	// name is what logs call binary, and beside is a binary to compare it with.
 	name, beside string
+	// certificate, if set, is a file with the certificate and key that servers use for TLS.
+	certificate string
+}
+
+func (r rig) scheme() string {
+	if r.certificate != "" {
+		return "https"
+	}
+	return "http"
 }
 
 func (r rig) path(name string) string { return filepath.Join(r.dir, name) }
@@ -103,9 +114,9 @@ func parseFlags() (r rig, chosen []scenario, err error) {
 	flag.IntVar(&r.rounds, "rounds", 5, "rounds to take the median of")
 	flag.IntVar(&r.connections, "connections", 64, "connections that wrk keeps open")
 	flag.IntVar(&r.rate, "rate", 11_600, "visits a second in the scenarios with a fixed rate")
-	flag.IntVar(&r.rows, "rows", 1_000_000, "rows of the file in bulk")
+	flag.IntVar(&r.rows, "rows", 1_000_000, "rows of the file in bulk and campaign, and links to search in targets")
 	flag.DurationVar(&r.outage, "outage", time.Minute, "how long the store is away in outage")
-	flag.DurationVar(&r.soak, "soak", 5*time.Minute, "length of soak")
+	flag.DurationVar(&r.soak, "soak", 5*time.Minute, "length of soak, and of the spread visits in targets")
 	flag.DurationVar(&r.spread, "spread", time.Minute, "length of the evenly spread visits in size")
 	flag.DurationVar(&r.mixed, "mixed", 20*time.Minute, "length of mixed")
 	sizes := flag.String("sizes", "1000000,10000000", "links in the stores of size and fill; mixed takes the first")
@@ -119,7 +130,7 @@ func parseFlags() (r rig, chosen []scenario, err error) {
 	flag.Usage = func() {
 		log.Print("Usage: go run ./bench [flags] [-- flags for duan serve]\n\nScenarios:")
 		for _, s := range scenarios {
-			log.Printf("  %-9s %s", s.name, s.about)
+			log.Printf("  %-11s %s", s.name, s.about)
 		}
 		log.Print("\nFlags:")
 		flag.PrintDefaults()

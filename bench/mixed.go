@@ -33,6 +33,9 @@ var gauges = []gauge{
 	{"Click journal, kB", 1e3, 1e6, metricGauge(backlogMetric)},
 }
 
+// spreadPlan is how many evenly spread visits are planned.
+const spreadPlan = 1 << 21
+
 // downloadPause is the rest between two exports, and between two backups.
 const downloadPause = time.Minute
 
@@ -48,7 +51,7 @@ func mixed(ctx context.Context, r rig) (found report, err error) {
 		return found, err
 	}
 	defer d.close()
-	tenth, address := max(r.rate/visitsALink, 1), d.addresses[publicListener]
+	tenth, address := max(r.rate/visitsALink, 1), d.addresses[mainListener]
 	popular := visitStream(r, address, s.sample(r.links))
 	popular.rate = max(r.rate-tenth, 1)
 	spread := streamOf(r, address, drawVisits(r, spreadPlan, func() made { return s.link(rand.IntN(s.links())) }))
@@ -76,6 +79,7 @@ func mixed(ctx context.Context, r rig) (found report, err error) {
 	for i, name := range []string{"Visits to popular links", "Visits spread evenly", "Creates"} {
 		found.note("%s: %v.", name, sent[i])
 	}
+	found.headline = fmt.Sprintf("%.0f visits a second, p99 %v", sent[0].rate()+sent[1].rate(), sent[0].latencies.percentile(99))
 	for i, route := range routes {
 		found.note("%s, %d times: %v.", route, len(downloads[i]), downloads[i])
 	}

@@ -27,7 +27,7 @@ http {
 	map_hash_bucket_size 256;
 	map $uri $destination { include links.map; }
 	server {
-		listen %[3]s;
+		%[3]s
 		location / {
 			if ($destination) { return 302 $destination; }
 			return 404;
@@ -43,7 +43,12 @@ func startNginx(ctx context.Context, r rig, links []made) (p *process, origin st
 	if err != nil {
 		return nil, "", err
 	}
-	config := fmt.Appendf(nil, nginxConfig, r.connections+1024, max(2048, 4*len(links)), addresses[0])
+	listen := "listen " + addresses[0] + ";"
+	if r.certificate != "" {
+		const secure = "listen %s ssl; ssl_protocols TLSv1.3; ssl_certificate %[2]s; ssl_certificate_key %[2]s;"
+		listen = fmt.Sprintf(secure, addresses[0], r.certificate)
+	}
+	config := fmt.Appendf(nil, nginxConfig, r.connections+1024, max(2048, 4*len(links)), listen)
 	if err := os.WriteFile(r.path("nginx.conf"), config, 0o600); err != nil {
 		return nil, "", err
 	}
@@ -54,7 +59,7 @@ func startNginx(ctx context.Context, r rig, links []made) (p *process, origin st
 	if err != nil {
 		program = "/usr/sbin/nginx" // Debian leaves this folder out of users' PATH.
 	}
-	origin = "http://" + addresses[0]
+	origin = r.scheme() + "://" + addresses[0]
 	p, err = startServer(ctx, r, "nginx", addresses[0], program, "-e", "stderr", "-p", r.dir, "-c", r.path("nginx.conf"))
 	return p, origin, err
 }

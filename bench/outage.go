@@ -11,8 +11,8 @@ import (
 
 // outage is the scenario in which another process holds SQLite's write lock
 // while links are visited at a fixed rate.
-var outage = warmed(publicListener, func(ctx context.Context, d *duan, links []made, found *report) (int64, error) {
-	visits := visitStream(d.rig, d.addresses[publicListener], links)
+var outage = warmed(mainListener, func(ctx context.Context, d *duan, links []made, found *report) (int64, error) {
+	visits := visitStream(d.rig, d.addresses[mainListener], links)
 	var sent streamed
 	var before, during, backlog int64
 	err := withStoreLocked(ctx, d, func() error {

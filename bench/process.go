@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/tls"
 	"fmt"
 	"net"
 	"os"
@@ -45,7 +46,24 @@ func startServer(ctx context.Context, r rig, name, address, program string, args
 	if err != nil {
 		return nil, err
 	}
-	return &process{started}, started.AwaitReady(ctx, launch.Readyz(address))
+	ready := launch.Readyz(address)
+	if r.certificate != "" {
+		ready = accepts(address)
+	}
+	return &process{started}, started.AwaitReady(ctx, ready)
+}
+
+// accepts checks that a server completes a handshake of TLS.
+func accepts(address string) launch.Check {
+	// The benchmark made this certificate itself.
+	dialer := tls.Dialer{Config: &tls.Config{InsecureSkipVerify: true}}
+	return func(ctx context.Context) error {
+		conn, err := dialer.DialContext(ctx, "tcp", address)
+		if err != nil {
+			return err
+		}
+		return conn.Close()
+	}
 }
 
 // settle waits until the process is idle and returns its CPU time. So the work
@@ -57,7 +75,7 @@ func (p *process) settle(ctx context.Context) (time.Duration, error) {
 	if err != nil {
 		return 0, err
 	}
-	for range patience / window {
+	for range 5 * patience / window {
 		select {
 		case <-ctx.Done():
 			return 0, ctx.Err()

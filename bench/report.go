@@ -16,6 +16,8 @@ type report struct {
 	beside []round
 	// notes are the figures that have no place in the table.
 	notes []string
+	// headline is the scenario's figure in the table of targets.
+	headline string
 	// checked says what was verified.
 	checked string
 }

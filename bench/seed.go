@@ -41,7 +41,7 @@ func (d *duan) createBatches(ctx context.Context, first, n int, keep func(made))
 func (d *duan) createBatch(ctx context.Context, first, n int, keep func(made)) error {
 	body := []byte(`{"links":[`)
 	for i := range n {
-		body = fmt.Appendf(body, `{"longURL":"%s"},`, destination(first+i))
+		body = fmt.Appendf(body, `{"longURL":"%s"%s},`, destination(first+i), d.fields)
 	}
 	body, err := d.ask(ctx, http.MethodPost, "/api/v1/links/batch", append(body[:len(body)-1], "]}"...))
 	if err != nil {

@@ -5,17 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"log"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"time"
 )
 
-const (
-	// spreadPlan is more visits than a round makes, so that none repeats by plan.
-	spreadPlan = 1 << 21
-	batchRound = 200_000
-)
+const batchRound = 200_000
 
 // sized is a server on a large store, and the figures found so far.
 type sized struct {
@@ -55,7 +50,7 @@ func measureSize(ctx context.Context, r rig, n int, found *report) (err error) {
 		return err
 	}
 	defer s.close()
-	if err := visitAll(ctx, s.origin(publicListener), []made{s.stock.link(n / 2)}); err != nil {
+	if err := visitAll(ctx, s.origin(mainListener), []made{s.stock.link(n / 2)}); err != nil {
 		return err
 	}
 	first := time.Since(start)
@@ -75,7 +70,7 @@ func measureSize(ctx context.Context, r rig, n int, found *report) (err error) {
 
 func (s sized) cached(ctx context.Context) error {
 	links := s.stock.sample(s.rig.links)
-	if err := s.warm(ctx, publicListener, links); err != nil {
+	if err := s.warm(ctx, mainListener, links); err != nil {
 		return err
 	}
 	c, err := newContest(ctx, s.duan, links)
@@ -83,22 +78,19 @@ func (s sized) cached(ctx context.Context) error {
 		return err
 	}
 	defer c.nginx.Kill()
-	for _, l := range []listener{publicListener, mainListener} {
-		theirs, ours, err := c.takeTurns(ctx, l)
-		if err != nil {
-			return err
-		}
-		s.found.note("  Cached redirects on %v: %s; %.2f of nginx's %s.", l, summarise(ours), median(ours, round.rate)/median(theirs, round.rate), summarise(theirs))
+	theirs, ours, err := c.takeTurns(ctx, mainListener)
+	if err == nil {
+		share := median(ours, round.rate) / median(theirs, round.rate)
+		s.found.note("  Cached redirects: %s; %.2f of nginx's %s.", summarise(ours), share, summarise(theirs))
 	}
-	return nil
+	return err
 }
 
 // spread visits every link with the same chance, in one long round.
 func (s sized) spread(ctx context.Context) error {
 	long := s.rig
 	long.seconds = int(long.spread.Seconds())
-	random := rand.New(rand.NewPCG(2, 2))
-	plan, err := planVisits(long, drawVisits(long, spreadPlan, func() made { return s.stock.link(random.IntN(s.stock.links())) }))
+	visits, err := s.stock.spreadLoad(long, s.origin(mainListener))
 	if err != nil {
 		return err
 	}
@@ -106,7 +98,7 @@ func (s sized) spread(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	result, peaks, err := measureBacklog(ctx, s.duan, long, visitLoad(s.origin(publicListener), plan))
+	result, peaks, err := measureBacklog(ctx, s.duan, long, visits)
 	if err != nil {
 		return err
 	}

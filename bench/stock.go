@@ -35,6 +35,13 @@ func (s stock) sample(n int) []made {
 	return links
 }
 
+// spreadLoad visits every link with the same chance.
+func (s stock) spreadLoad(r rig, origin string) (load, error) {
+	const headerSets = 10_000
+	plan, err := planVisits(r, drawVisits(r, headerSets, func() made { return s.link(0) }))
+	return load{origin, spreadScript, []string{s.rig.path("codes"), strconv.Itoa(codeLength), plan}}, err
+}
+
 // newStock fills a store with n links by the default settings, or finds the one
 // that an earlier run left in -keep.
 func newStock(ctx context.Context, r rig, n int, found *report) (s stock, err error) {

@@ -46,8 +46,10 @@ type streamed struct {
 
 func (s streamed) requests() int64 { return int64(len(s.latencies)) }
 
+func (s streamed) rate() float64 { return float64(s.requests()) / s.elapsed.Seconds() }
+
 func (s streamed) String() string {
-	return fmt.Sprintf("%.0f a second for %.0f s; %v", float64(s.requests())/s.elapsed.Seconds(), s.elapsed.Seconds(), s.latencies)
+	return fmt.Sprintf("%.0f a second for %.0f s; %v", s.rate(), s.elapsed.Seconds(), s.latencies)
 }
 
 // run sends every request that is due within length. Any failure is an error.

@@ -17,6 +17,8 @@ var (
 	summaryScript string
 	//go:embed lua/visits.lua
 	visitsScript string
+	//go:embed lua/spread.lua
+	spreadScript string
 	//go:embed lua/creates.lua
 	createsScript string
 )

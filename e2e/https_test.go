@@ -107,4 +107,5 @@ func TestTheExampleNginxPassesVisitsAndCallsOn(t *testing.T) {
 	if got := calls.get(long.Code); got.ShortURL != "https://s.example.com/%E6%98%A5/a" {
 		t.Errorf("the short URL is %s", got.ShortURL)
 	}
+	mixOnPooledConnections(t, port{api: calls, visits: visits})
 }

@@ -1,8 +1,8 @@
 -- Goes round a plan of visits. Every request is built beforehand and no answer is
 -- handed to Lua, so that wrk stays faster than the server.
 --
--- Argument: the plan's file. It has lines of "agent USER-AGENT", and then lines
--- of "PATH AGENT-NUMBER [REFERRER]".
+-- Arguments: the plan's file, and any further header. The plan has lines of
+-- "agent USER-AGENT", and then lines of "PATH AGENT-NUMBER [REFERRER]".
 
 local requests, count, at = {}, 0, 0
 
@@ -14,7 +14,8 @@ function init(args)
       count = count + 1
       requests[count] = "GET " .. path .. " HTTP/1.1\r\nHost: " .. wrk.headers["Host"]
         .. "\r\nUser-Agent: " .. agents[tonumber(agent)]
-        .. (referrer ~= "" and "\r\nReferer: " .. referrer or "") .. "\r\n\r\n"
+        .. (referrer ~= "" and "\r\nReferer: " .. referrer or "")
+        .. (args[2] and "\r\n" .. args[2] or "") .. "\r\n\r\n"
     else
       agents[#agents + 1] = line:match("^agent (.*)")
     end
