@@ -24,7 +24,7 @@ import (
 // The variables, the keys of the settings file and the reference follow from it.
 type Settings struct {
 	Listen         string        `group:"Serving" default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Address for everything: redirects, API and dashboard."`
-	PublicListen   string        `group:"Serving" placeholder:"HOST:PORT" help:"A second, faster address for visitors only."`
+	PublicListen   string        `group:"Serving" placeholder:"HOST:PORT" help:"A second address, for visitors only: it has no API, dashboard or metrics."`
 	BaseURL        string        `group:"Serving" name:"base-url" placeholder:"URL" help:"What short URLs start with. May have a path. By default it follows the listener."`
 	DashboardURL   string        `group:"Serving" name:"dashboard-url" placeholder:"URL" help:"The scheme and host at which people reach the dashboard, for sign-in links. By default those of --base-url, or with --public-listen, of --listen."`
 	HomeURL        string        `group:"Serving" name:"home-url" placeholder:"URL" help:"Where / leads. By default, the dashboard."`

@@ -42,6 +42,20 @@ func IfDue() {
 	turnEnds.Store(int64(after + length))
 }
 
+var aside sync.Mutex
+
+// Aside runs work that cannot call IfDue, such as one long statement of SQLite's.
+// Go gets a further processor meanwhile, so the system shares out the cores, and
+// that lets a request in as soon as it arrives. Callers take turns.
+func Aside(work func() error) error {
+	aside.Lock()
+	defer aside.Unlock()
+	processors := runtime.GOMAXPROCS(0)
+	runtime.GOMAXPROCS(processors + 1)
+	defer runtime.GOMAXPROCS(processors)
+	return work()
+}
+
 // pollNetwork returns a function that waits until Go has looked at the network,
 // by sending a byte through a pipe that Go watches along with it. A sleep would
 // do that too, but lasts a millisecond when no request comes.

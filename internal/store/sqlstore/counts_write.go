@@ -132,7 +132,12 @@ func (s *Store) addCounts(
 		}
 	}
 	head := "INSERT INTO duan_counts (day, loose, " + countColumns + ")"
-	tail := s.overwrite("subject, quarter", "loose", "clicks", "bots", "first_click", "click_span", "visitors", "shares")
+	changed := []string{"clicks", "bots", "first_click", "click_span", "visitors", "shares"}
+	if state == merged {
+		// A merged count stays so. Not naming the column spares its index a write.
+		changed = append(changed, "loose")
+	}
+	tail := s.overwrite("subject, quarter", changed...)
 	_, err := insertRows(ctx, tx, head, tail, sums, func(a args, c store.Count) args {
 		times := clickTimesOf(c.Total, c.Quarter.Second())
 		return append(a, int64(c.Quarter.Day()), int64(state), raw(c.Subject), int64(c.Quarter), int64(c.Owner),

@@ -1,5 +1,5 @@
 -- New names fence off the nodes of format 1 that are still running. The tables
--- are taken in the order in which those nodes' writes take them.
+-- are taken in the order in which those nodes' writes take them. Only they used counts_lock.
 ALTER TABLE links RENAME TO duan_links;
 ALTER TABLE claims RENAME TO duan_claims;
 ALTER TABLE tags RENAME TO duan_tags;
