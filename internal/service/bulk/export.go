@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"duan/internal/lib/csvsafe"
+	"duan/internal/lib/yield"
 	"duan/internal/link"
 )
 
@@ -89,6 +90,7 @@ func (e *Exporter) Write(records []link.Record) error {
 		encoder := json.NewEncoder(e.Out)
 		encoder.SetEscapeHTML(false)
 		for i := range records {
+			yield.IfDue()
 			if err := encoder.Encode(&records[i]); err != nil {
 				return err
 			}
@@ -103,6 +105,7 @@ func (e *Exporter) Write(records []link.Record) error {
 	}
 	rows := make([][]string, len(records))
 	for i := range records {
+		yield.IfDue()
 		rows[i] = csvRow(&records[i])
 	}
 	return csv.NewWriter(e.Out).WriteAll(rows)

@@ -12,6 +12,7 @@ import (
 	"github.com/maypok86/otter/v2"
 
 	"duan/internal/lib/password"
+	"duan/internal/lib/yield"
 	"duan/internal/link"
 	"duan/internal/node/audit"
 	"duan/internal/node/banlist"
@@ -239,6 +240,9 @@ func (s *Service) Views(ctx context.Context, rows ...*store.Row) ([]link.View, e
 	}
 	views := make([]link.View, len(rows))
 	for i, r := range rows {
+		if i%64 == 63 {
+			yield.IfDue()
+		}
 		views[i] = s.view(&r.Link, totals[i])
 	}
 	return views, nil
