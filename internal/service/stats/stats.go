@@ -8,7 +8,10 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"duan/internal/lib/fault"
 	"duan/internal/link"
@@ -101,14 +104,34 @@ func (s *Service) OfGroup(ctx context.Context, actor accounts.Actor, group link.
 	if group.OnlyGroups() {
 		err = s.readGroups(ctx, chosen, sum.add)
 	} else {
-		err = s.Links.Walk(ctx, actor, group, func(rows []*store.Row) error {
-			return s.Store.ReadCounts(ctx, subjectsOf(rows), chosen.reading(), sum.add)
-		})
+		err = s.readLinks(ctx, actor, group, chosen.reading(), sum.add)
 	}
 	if err != nil {
 		return Report{}, err
 	}
 	return sum.report()
+}
+
+// readLinks passes the counts of the links that match to visit, one at a time. It
+// reads the counts of some links while it finds the next.
+func (s *Service) readLinks(
+	ctx context.Context, actor accounts.Actor, filter link.Filter, span store.Span, visit func(store.Count),
+) error {
+	const countReaders = 2
+	reading, ctx := errgroup.WithContext(ctx)
+	reading.SetLimit(countReaders)
+	var visiting sync.Mutex
+	inTurn := func(c store.Count) {
+		visiting.Lock()
+		defer visiting.Unlock()
+		visit(c)
+	}
+	err := s.Links.Walk(ctx, actor, filter, func(rows []*store.Row) error {
+		subjects := subjectsOf(rows)
+		reading.Go(func() error { return s.Store.ReadCounts(ctx, subjects, span, inTurn) })
+		return nil
+	})
+	return cmp.Or(reading.Wait(), err)
 }
 
 func (s *Service) readGroups(ctx context.Context, chosen selection, visit func(store.Count)) error {
