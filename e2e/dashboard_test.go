@@ -187,7 +187,8 @@ func TestASelectionChangesOnlyTheTickedLinks(t *testing.T) {
 func TestASearchGoesOnUntilItHasReadEveryLink(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
-	oldest := s.create(aliased("needle"))
+	// No link can be skipped for a word as short as 针.
+	oldest := s.create(aliased("needle针"))
 	// This is more links than one request reads.
 	for round := range 13 {
 		links := make([]newLink, 1000)
@@ -196,9 +197,11 @@ func TestASearchGoesOnUntilItHasReadEveryLink(t *testing.T) {
 		}
 		s.createBatch(links)
 	}
-	wantText(t, "the first page", s.signIn("admin").get("links?q=needle", http.StatusOK).body, "Search older links")
+	admin, short := s.signIn("admin"), "links?q=%E9%92%88"
+	wantText(t, "the first page", admin.get(short, http.StatusOK).body, "Search older links")
+	wantText(t, "the first page for a longer word", admin.get("links?q=needle", http.StatusOK).body, "needle针")
 	b := signedInTab(t, s)
-	b.open("/-/links?q=needle")
+	b.open("/-/" + short)
 	b.await("#rows", "needle")
 	b.wantValue(copyAll, oldest.ShortURL)
 	b.wantValue(`document.getElementById("more").children.length`, "0")
