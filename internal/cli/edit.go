@@ -17,8 +17,8 @@ type editCommand struct {
 	LongURL    []string `sep:"none" name:"long-url" aliases:"url" placeholder:"URL" help:"With a code, the same as --set-long-url. Without, only links to this destination."`
 	ExternalID []string `sep:"none" name:"external-id" placeholder:"ID" help:"With a code, the same as --set-external-id. Without, only links with this id of yours."`
 
-	SetLongURL    *string     `name:"set-long-url" placeholder:"URL" help:"A new destination. The server needs --mutable-links."`
-	ReplacePrefix *string     `and:"prefix" placeholder:"FROM" help:"The start of destinations, to be replaced. The server needs --mutable-links."`
+	SetLongURL    *string     `name:"set-long-url" placeholder:"URL" help:"A new destination. It needs an editable link, or --mutable-links."`
+	ReplacePrefix *string     `and:"prefix" placeholder:"FROM" help:"The start of destinations, to be replaced. It needs an editable link, or --mutable-links."`
 	With          *string     `and:"prefix" placeholder:"TO" help:"What --replace-prefix puts in its place."`
 	AddTags       []string    `placeholder:"TAG" help:"Tags to add, separated by commas."`
 	RemoveTags    []string    `placeholder:"TAG" help:"Tags to remove, separated by commas."`

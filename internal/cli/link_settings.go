@@ -17,6 +17,8 @@ type settingFlags struct {
 	VisitRate    string   `placeholder:"RATE" help:"The most visits, such as 100/s."`
 	ExternalID   string   `name:"external-id" placeholder:"ID" help:"Your own id, such as a customer's number."`
 	Metadata     []string `sep:"none" placeholder:"NAME=TEXT" help:"A text of your own. Repeat it for several."`
+
+	Routing routingFlags `embed:""`
 }
 
 func (f *settingFlags) settings() (link.Settings, error) {
@@ -25,7 +27,10 @@ func (f *settingFlags) settings() (link.Settings, error) {
 		return link.Settings{}, err
 	}
 	metadata, err := link.ParseMetadata(f.Metadata)
-	return link.Settings{
+	if err != nil {
+		return link.Settings{}, err
+	}
+	settings := link.Settings{
 		Title:        f.Title,
 		Tags:         f.Tags,
 		Redirect:     f.Redirect,
@@ -35,7 +40,9 @@ func (f *settingFlags) settings() (link.Settings, error) {
 		VisitRate:    f.VisitRate,
 		ExternalID:   f.ExternalID,
 		Metadata:     metadata,
-	}, err
+	}
+	err = f.Routing.setIn(&settings)
+	return settings, err
 }
 
 // changeFlags are link.Settings as flags of `duan edit`. Those left out are nil.
@@ -49,6 +56,8 @@ type changeFlags struct {
 	VisitRate    *string   `placeholder:"RATE" help:"The most visits, such as 100/s; or none."`
 	ExternalID   *string   `name:"set-external-id" placeholder:"ID" help:"Your own id; empty to remove it."`
 	Metadata     []string  `sep:"none" placeholder:"NAME=TEXT" help:"New metadata, in place of the old. Repeat it for several; empty to remove all."`
+
+	Routing routingFlags `embed:""`
 }
 
 func (f *changeFlags) edit() (link.Edit, error) {
@@ -60,6 +69,9 @@ func (f *changeFlags) edit() (link.Edit, error) {
 		MaxVisits:    given(f.MaxVisits),
 		VisitRate:    given(f.VisitRate),
 		ExternalID:   given(f.ExternalID),
+	}
+	if err := f.Routing.addTo(&edit); err != nil {
+		return link.Edit{}, err
 	}
 	if f.Metadata != nil {
 		metadata, err := link.ParseMetadata(f.Metadata)

@@ -54,5 +54,5 @@ func (c *listCommand) Run(ctx context.Context, console Console) error {
 }
 
 var linkTable = table[link.View]{[]string{"SHORT URL", "CLICKS", "STATUS", "CREATED", "DESTINATION"}, func(v link.View) []string {
-	return []string{v.ShortURL, strconv.FormatInt(v.Clicks, 10), string(v.Status), when(v.CreatedAt), v.LongURL}
+	return []string{v.ShortURL, strconv.FormatInt(v.Clicks, 10), statusOf(v), when(v.CreatedAt), v.LongURL}
 }}

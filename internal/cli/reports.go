@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"net/url"
+	"strings"
 
 	"duan/internal/node/audit"
 	"duan/internal/service/abuse"
@@ -19,7 +20,7 @@ type reportList struct{ Paged }
 
 func (c *reportList) Run(ctx context.Context, console Console) error {
 	reports := table[abuse.Report]{[]string{"ID", "TIME", "SHORT URL", "DESTINATION", "REASON"}, func(r abuse.Report) []string {
-		return []string{r.ID, when(r.Time), r.ShortURL, r.LongURL, r.Reason}
+		return []string{r.ID, when(r.Time), r.ShortURL, strings.Join(r.Destinations(), " "), r.Reason}
 	}}
 	return showPages(ctx, console, &c.Paged, call{path: "/reports"}, reports,
 		func(p abuse.ReportPage) ([]abuse.Report, string) { return p.Reports, p.Next })

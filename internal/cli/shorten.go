@@ -25,6 +25,7 @@ type shortenCommand struct {
 	Channel        string       `help:"Where the link is sent, such as sms."`
 	Campaign       string       `placeholder:"NAME" help:"The campaign that the link belongs to, for good."`
 	Settings       settingFlags `embed:""`
+	Editable       bool         `help:"Let the link's destinations be changed later. Its preview says so."`
 	Password       string       `help:"What visitors must type first."`
 	Secret         bool         `help:"Use a random code of 16 characters, which cannot be guessed."`
 	Reuse          bool         `default:"true" negatable:"" help:"Return the existing link for the same request, if the server reuses links."`
@@ -38,6 +39,7 @@ func (c *shortenCommand) request() (r link.Request, err error) {
 		Domain:         c.Domain,
 		Channel:        c.Channel,
 		Campaign:       c.Campaign,
+		Editable:       c.Editable,
 		Password:       c.Password,
 		Secret:         c.Secret,
 		IdempotencyKey: c.IdempotencyKey,
@@ -137,7 +139,9 @@ func (s *shortening) add(ctx context.Context, place, url string) error {
 		// JSON would quietly replace the bad bytes, and so change the destination.
 		e.refusal = errInputNotUTF8.New()
 	}
-	if s.waiting, s.bytes = append(s.waiting, e), s.bytes+len(url); len(s.waiting) < link.MaxBatch && s.bytes < maxBatchBytes {
+	s.waiting = append(s.waiting, e)
+	s.bytes += len(url) + s.template.BatchWeight()
+	if len(s.waiting) < link.MaxBatch && s.bytes < maxBatchBytes {
 		return nil
 	}
 	return s.flush(ctx)

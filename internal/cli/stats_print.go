@@ -27,6 +27,9 @@ func describeCovered(c stats.Covered) string {
 
 func printReport(console Console, r *stats.Report, interval stats.Interval) error {
 	fmt.Fprintf(console.Out, "Clicks: %d, bots: %d, %s\n", r.Clicks, r.Bots, describeCovered(r.Covered))
+	if r.Fallbacks > 0 {
+		fmt.Fprintf(console.Out, "Fallbacks: %d, counted apart\n", r.Fallbacks)
+	}
 	if r.Clicks == 0 {
 		return nil
 	}
@@ -42,6 +45,9 @@ func printReport(console Console, r *stats.Report, interval stats.Interval) erro
 	fmt.Fprintln(console.Out)
 	printChart(console, r.Series, interval)
 	for _, b := range r.Breakdowns() {
+		if b.SaysNothing() {
+			continue
+		}
 		shares := b.Shares
 		if len(shares) > shownNames+1 {
 			rest := stats.Share{Name: fmt.Sprintf("(%d more)", len(shares)-shownNames)}

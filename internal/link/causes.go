@@ -81,3 +81,43 @@ var (
 	errBadPort = fault.Define1[string]("bad-port", fault.InvalidURL,
 		"the port {port:20q} is invalid: use a number from 1 to 65535")
 )
+
+// The causes of errors in routing.
+var (
+	errBadRule         = fault.Define2[int, *fault.Error]("bad-rule", fault.InvalidField, "rule {number}: {why}")
+	errTooManyRules    = fault.Define1[int]("too-many-rules", fault.InvalidField, "a link can have at most {max} rules")
+	errRuleWithoutName = fault.Define("rule-without-name", fault.InvalidField,
+		`give it a name other than "default", which stands for the link's own destination`)
+	errRuleNameRepeated = fault.Define1[string]("rule-name-repeated", fault.InvalidField,
+		"an earlier rule is named {name:q} too; choose another name")
+	errRuleWithoutCondition = fault.Define("rule-without-condition", fault.InvalidField,
+		"it has no condition; give it one, such as systems, languages or percent")
+	errTooManyChoices = fault.Define1[int]("too-many-choices", fault.InvalidField,
+		"a condition can have at most {max} names")
+	errUnknownChoice = fault.Define3[string, string, string]("unknown-choice", fault.InvalidField,
+		"{name:40q} is not among the {condition}; use one of {known}")
+	errUnknownCountry = fault.Define1[string]("unknown-country", fault.InvalidField,
+		"{code:40q} is not a country; use a code of two letters, such as CN, GB or US")
+	errUnknownLanguage = fault.Define1[string]("unknown-language", fault.InvalidField,
+		"{tag:40q} is not a language; use a tag such as en, ja, zh or zh-TW")
+	errBadRuleQuery = fault.Define2[int, int]("bad-rule-query", fault.InvalidField,
+		"its query can have up to {max} names, and each name and value must be one line of at most {bytes} bytes")
+	errUntilNotAfterFrom = fault.Define("until-not-after-from", fault.InvalidField, "until must be later than from")
+	errBadPercent        = fault.Define("bad-percent", fault.InvalidField,
+		"percent must be from 0.01 to 100, with at most two decimals")
+	errSlicesOverAll = fault.Define("slices-over-all", fault.InvalidField,
+		"with it, the slices add up to more than 100 percent")
+	errTimeOutOfRange = fault.Define1[string]("time-out-of-range", fault.InvalidField,
+		"{field} must be between the years 1971 and 9000")
+	errBadStart = fault.Define1[string]("bad-start", fault.InvalidField,
+		"{text:40q} is not a time: write a length such as 7d or 12h, a date such as 2030-01-31, or a "+
+			"time such as 2030-01-31T18:00")
+	errStartNotBeforeExpiry = fault.Define("start-not-before-expiry", fault.InvalidField,
+		"startsAt must be earlier than expiresAt")
+	errSettingsTooLarge = fault.Define1[int]("settings-too-large", fault.InvalidField,
+		"a link's rules, fallback and other settings may have {kibibytes} KiB together; use fewer or shorter rules")
+	errBadCardImage       = fault.Define1[*fault.Error]("bad-card-image", fault.InvalidURL, "card.image: {why}")
+	errPermanentButRouted = fault.Define1[int]("permanent-but-routed", fault.InvalidField,
+		"browsers remember a {status} redirect, so it cannot have rules, editable, fallbackURL, startsAt, "+
+			"openInBrowser or card; set redirect to 302 or 307")
+)

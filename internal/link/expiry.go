@@ -40,3 +40,20 @@ func ParseExpiry(text string, now time.Time) (time.Time, error) {
 	}
 	return time.Time{}, errBadExpiry.New(text).In("expiresAt")
 }
+
+// ParseStart is ParseExpiry for a start: a date means its beginning. "" and "none"
+// give the zero time.
+func ParseStart(text string, now time.Time) (time.Time, error) {
+	text = strings.TrimSpace(text)
+	if text == "none" {
+		return time.Time{}, nil
+	}
+	if date, err := time.ParseInLocation(time.DateOnly, text, now.Location()); err == nil {
+		return date, nil
+	}
+	start, err := ParseExpiry(text, now)
+	if err != nil || text == "never" {
+		return time.Time{}, errBadStart.New(text).In("startsAt")
+	}
+	return start, nil
+}

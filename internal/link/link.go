@@ -48,7 +48,7 @@ func (l *Link) Status(now time.Time, banned bool) Status {
 		return StatusDeleted
 	case banned:
 		return StatusBanned
-	case l.Disabled:
+	case l.Disabled, l.Scheduled(now):
 		return StatusDisabled
 	case !l.ExpiresAt.IsZero() && !now.Before(l.ExpiresAt):
 		return StatusExpired
@@ -59,10 +59,10 @@ func (l *Link) Status(now time.Time, banned bool) Status {
 }
 
 // Active reports whether the link redirects, bans aside. It reads the clock only
-// if the link can expire.
+// if the link has a start or an expiry.
 func (l *Link) Active(now func() time.Time) bool {
 	var at time.Time
-	if !l.ExpiresAt.IsZero() {
+	if !l.ExpiresAt.IsZero() || l.hasStart() {
 		at = now()
 	}
 	return l.Status(at, false) == StatusActive

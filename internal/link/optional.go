@@ -1,6 +1,9 @@
 package link
 
-import "encoding/json"
+import (
+	"bytes"
+	"encoding/json"
+)
 
 // Optional is a field of an Edit that can be left out, set, or cleared by null.
 type Optional[T any] struct {
@@ -17,8 +20,11 @@ func (o Optional[T]) IsZero() bool { return !o.Set }
 // MarshalJSON implements json.Marshaler.
 func (o Optional[T]) MarshalJSON() ([]byte, error) { return json.Marshal(o.Value) }
 
-// UnmarshalJSON implements json.Unmarshaler.
+// UnmarshalJSON implements json.Unmarshaler. It refuses an unknown member, as the API
+// does elsewhere: a rule would otherwise lose a condition that is misspelled.
 func (o *Optional[T]) UnmarshalJSON(data []byte) error {
 	o.Set = true
-	return json.Unmarshal(data, &o.Value)
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	return decoder.Decode(&o.Value)
 }

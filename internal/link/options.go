@@ -30,11 +30,16 @@ type Options struct {
 	ExternalID string   `json:"id,omitempty"`
 	Metadata   Metadata `json:"metadata,omitempty"`
 
+	// Routing is nil on most links, which then pay nothing for it.
+	Routing *Routing `json:"routing,omitempty"`
+
 	// EditedAt is kept only on a link that expires, for --erase-expired-after.
 	EditedAt time.Time `json:"edited,omitzero"`
 	// Replaced names the replacement of a prefix that made the destination, if
 	// that would match it again.
 	Replaced string `json:"replaced,omitempty"`
+	// Editable lets the destinations change. It is fixed when the link is made.
+	Editable bool `json:"editable,omitempty"`
 	// Erased is set on a deleted link whose traces have been removed too.
 	Erased bool `json:"erased,omitempty"`
 
@@ -59,6 +64,10 @@ func (o *Options) CheckFormat() error {
 func (o *Options) Limited() bool {
 	return !o.ExpiresAt.IsZero() || o.MaxVisits > 0 || !o.VisitRate.IsZero() || o.PasswordHash != ""
 }
+
+// routed reports whether the link's answer can differ between visitors or change
+// later, in which case too browsers must not remember it.
+func (o *Options) routed() bool { return o.Routing != nil || o.Editable }
 
 // Hidden reports whether the destination is kept from all who are not let through.
 func (o *Options) Hidden() bool { return o.MaxVisits > 0 || o.PasswordHash != "" }

@@ -15,6 +15,7 @@ type Record struct {
 	Settings
 	Channel      string    `json:"channel,omitempty"`
 	Campaign     string    `json:"campaign,omitempty"`
+	Editable     bool      `json:"editable,omitempty"`
 	Clicks       int64     `json:"clicks,omitempty" doc:"All clicks by people, counted or imported. An import shows them as importedClicks."`
 	CreatedAt    time.Time `json:"createdAt,omitzero" required:"false"`
 	Owner        string    `json:"owner,omitempty" doc:"An import adds this user, as a member, if there is none. By default, whoever imports."`
@@ -49,4 +50,5 @@ type Service struct {
 	Schemes      []string `json:"schemes" nullable:"false"`
 	Reuse        string   `json:"reuse" enum:"always,recent,never"`
 	MutableLinks bool     `json:"mutableLinks"`
+	Countries    bool     `json:"countries" doc:"Whether the server can tell visitors' countries, which a rule on them needs."`
 }

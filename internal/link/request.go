@@ -15,6 +15,7 @@ type Request struct {
 	Channel  string `json:"channel,omitempty" maxLength:"64" doc:"Where the link is sent, such as sms. A destination has one link for each channel."`
 	Campaign string `json:"campaign,omitempty" maxLength:"64" doc:"The campaign that the link belongs to, for good. A new campaign gets new links."`
 	Settings
+	Editable       bool   `json:"editable,omitempty" doc:"The link's destinations can be changed later, which its preview says. Such a link is never reused."`
 	Password       string `json:"password,omitempty" maxLength:"256" doc:"What visitors must type first."`
 	Secret         bool   `json:"secret,omitempty" doc:"Use a random code of 16 characters, which cannot be guessed."`
 	Reuse          *bool  `json:"reuse,omitempty" doc:"false: always make a new link."`
@@ -38,6 +39,8 @@ type View struct {
 	Redirect     int      `json:"redirect"`
 	ForwardQuery bool     `json:"forwardQuery"`
 
+	Editable       bool      `json:"editable,omitempty" doc:"The destinations can be changed. It is fixed when the link is made."`
+	Scheduled      bool      `json:"scheduled,omitempty" doc:"status is disabled only because startsAt has not come."`
 	UsedVisits     int64     `json:"usedVisits,omitempty" doc:"How many of maxVisits are spent."`
 	HasPassword    bool      `json:"hasPassword"`
 	Owner          string    `json:"owner"`

@@ -19,11 +19,17 @@ type Settings struct {
 	VisitRate    string    `json:"visitRate,omitempty" doc:"The most visits in a second, minute or hour, such as 100/s."`
 	ExternalID   string    `json:"externalID,omitempty" doc:"Your own id, such as a customer's number. Up to 255 bytes, and not unique."`
 	Metadata     Metadata  `json:"metadata,omitempty" doc:"Names and texts of your own, up to 2 KiB in all."`
+
+	Rules         Rules     `json:"rules,omitempty" doc:"Up to 50. The first whose conditions all hold gives the destination; with none, longURL does."`
+	FallbackURL   string    `json:"fallbackURL,omitempty" doc:"Where visitors go while the link is not yet started, expired or used up."`
+	StartsAt      time.Time `json:"startsAt,omitzero" required:"false" doc:"When the link starts to work."`
+	OpenInBrowser bool      `json:"openInBrowser,omitempty" doc:"In an app's built-in browser, explain how to open the link in the phone's own."`
+	Card          Card      `json:"card,omitzero" required:"false" doc:"What chats and social networks show of the link."`
 }
 
 // Edit is a change to a link. Fields that are left out stay as they are.
 type Edit struct {
-	LongURL  *string          `json:"longURL,omitempty" doc:"Needs --mutable-links."`
+	LongURL  *string          `json:"longURL,omitempty" doc:"Needs an editable link, or --mutable-links."`
 	Disabled *bool            `json:"disabled,omitempty"`
 	Password Optional[string] `json:"password,omitzero" required:"false"`
 
@@ -37,10 +43,17 @@ type Edit struct {
 	VisitRate    Optional[string]    `json:"visitRate,omitzero" required:"false"`
 	ExternalID   Optional[string]    `json:"externalID,omitzero" required:"false"`
 	Metadata     Optional[Metadata]  `json:"metadata,omitzero" required:"false" doc:"Replaces all of it."`
+
+	Rules         Optional[Rules]     `json:"rules,omitzero" required:"false" doc:"Replaces all of them. Needs an editable link, or --mutable-links."`
+	FallbackURL   Optional[string]    `json:"fallbackURL,omitzero" required:"false" doc:"Needs an editable link, or --mutable-links."`
+	StartsAt      Optional[time.Time] `json:"startsAt,omitzero" required:"false"`
+	OpenInBrowser *bool               `json:"openInBrowser,omitempty"`
+	Card          Optional[Card]      `json:"card,omitzero" required:"false" doc:"Replaces all of it. An empty one removes it."`
 }
 
 // Settings returns the settings as the link's owner sees them.
 func (o *Options) Settings() Settings {
+	routing := o.Routes()
 	return Settings{
 		Title:        o.Title,
 		Tags:         o.Tags,
@@ -51,12 +64,19 @@ func (o *Options) Settings() Settings {
 		VisitRate:    o.VisitRate.String(),
 		ExternalID:   o.ExternalID,
 		Metadata:     o.Metadata,
+
+		Rules:         routing.Rules,
+		FallbackURL:   routing.FallbackURL,
+		StartsAt:      routing.StartsAt,
+		OpenInBrowser: routing.OpenInBrowser,
+		Card:          routing.Card,
 	}
 }
 
 // Set checks the settings of a new link, and applies them. If they name no
-// redirect, the link gets the usual one, or its temporary twin if it is limited.
-// The link must have its destination and password already.
+// redirect, the link gets the usual one, or its temporary twin if it is limited or
+// routed. The link must have its destination, password and Editable already, and the
+// destinations in s must be clean.
 func (l *Link) Set(s Settings, usualRedirect int) error {
 	edit := Edit{
 		Title:        Some(s.Title),
@@ -67,11 +87,17 @@ func (l *Link) Set(s Settings, usualRedirect int) error {
 		VisitRate:    Some(s.VisitRate),
 		ExternalID:   Some(s.ExternalID),
 		Metadata:     Some(s.Metadata),
+
+		Rules:         Some(s.Rules),
+		FallbackURL:   Some(s.FallbackURL),
+		StartsAt:      Some(s.StartsAt),
+		OpenInBrowser: &s.OpenInBrowser,
+		Card:          Some(s.Card),
 	}
 	if err := l.Apply(&edit); err != nil {
 		return err
 	}
-	if l.Limited() {
+	if l.Limited() || l.routed() {
 		usualRedirect = temporary(usualRedirect)
 	}
 	if err := l.setRedirect(cmp.Or(s.Redirect, usualRedirect)); err != nil {
@@ -82,6 +108,7 @@ func (l *Link) Set(s Settings, usualRedirect int) error {
 
 // Apply checks the settings in an edit, and applies them. It leaves the
 // destination, the password and Disabled to the caller, who sets those first.
+// The caller also cleans the destinations of rules and the fallback.
 func (l *Link) Apply(edit *Edit) (err error) {
 	if edit.Title.Set {
 		if l.Title, err = CleanText("title", edit.Title.Value, MaxTitle); err != nil {
@@ -129,6 +156,9 @@ func (l *Link) Apply(edit *Edit) (err error) {
 			return err
 		}
 	}
+	if err := l.applyRouting(edit); err != nil {
+		return err
+	}
 	return l.checkTogether()
 }
 
@@ -156,11 +186,19 @@ func temporary(status int) int {
 
 // checkTogether refuses settings that do not go with each other.
 func (l *Link) checkTogether() error {
-	if l.ForwardQuery && !IsWeb(l.LongURL) {
-		return errForwardQueryNeedsWeb.New().In("forwardQuery")
+	for destination := range l.Destinations() {
+		if l.ForwardQuery && !IsWeb(destination) {
+			return errForwardQueryNeedsWeb.New().In("forwardQuery")
+		}
 	}
 	if l.Limited() && IsPermanent(l.Redirect) {
 		return errPermanentButLimited.New(l.Redirect).In("redirect")
 	}
-	return nil
+	if l.routed() && IsPermanent(l.Redirect) {
+		return errPermanentButRouted.New(l.Redirect).In("redirect")
+	}
+	if l.Routing == nil {
+		return nil
+	}
+	return l.checkRouting()
 }

@@ -156,6 +156,7 @@ func (n *node) startVisits(ctx context.Context) error {
 		Site: n.site, Cache: n.cache, Store: n.store, Clicks: n.clicks, HomeURL: home,
 		Classifier: classifier, Proxies: n.proxies, CountryHeader: http.CanonicalHeaderKey(n.settings.CountryHeader),
 		Bans: n.bans, Limits: n.limits, Hasher: n.hasher, Reports: n.reports, Forms: n.forms,
+		SliceKey: n.secret.Derive("slices"),
 		Mistyped: n.settings.Mistyped(n.secret), Log: n.log, Now: n.now,
 	})
 	return n.feed.Follow(ctx, changelog.Links, n.cache.Refresh)
@@ -187,7 +188,10 @@ func (n *node) startLinks(ctx context.Context) error {
 	memos := cache.NewReuse(memoSize, s.ReuseWindow, n.now)
 	n.onClose(memos.Close)
 	n.links, err = links.New(ctx, links.Config{
-		Rules: links.Rules{Schemes: n.schemes, Redirect: s.Redirect, Reuse: s.Reuse, Mutable: s.MutableLinks},
+		Rules: links.Rules{
+			Schemes: n.schemes, Redirect: s.Redirect, Reuse: s.Reuse, Mutable: s.MutableLinks,
+			Countries: s.GeoIP != "" || s.CountryHeader != "",
+		},
 		Store: n.store, Secret: n.secret, Codes: codes, Cache: n.cache, Memos: n.sharedMemos(memos),
 		Feed: n.feed, Bans: n.bans, Limits: n.limits, Hasher: n.hasher, Audit: n.audit,
 		Site: n.site, Domains: n.domains, Accounts: n.accounts, Erasers: n.erasers(), Log: n.log, Now: n.now,

@@ -133,18 +133,23 @@ func (b *Bans) Count() int64 {
 	return int64(len(b.set.hosts) + len(b.set.prefixes) + len(b.set.codes) + len(b.set.owners))
 }
 
-// Match returns the kind of ban that covers a link, or 0.
+// Match returns the kind of ban that covers a link or any of its destinations, or 0.
 func (b *Bans) Match(l *link.Link) TargetKind {
 	b.mu.RLock()
 	defer b.mu.RUnlock()
-	switch s := b.set; {
+	s := b.set
+	switch {
 	case len(s.owners) > 0 && has(s.owners, OwnerTarget(l.Owner).Value()):
 		return ByOwner
 	case len(s.codes) > 0 && has(s.codes, CodeTarget(l.Ref).Value()):
 		return ByCode
-	default:
-		return s.matchURL(l.LongURL)
 	}
+	for destination := range l.Destinations() {
+		if kind := s.matchURL(destination); kind != 0 {
+			return kind
+		}
+	}
+	return 0
 }
 
 // MatchURL returns the kind of ban that covers a clean URL, or 0.
@@ -198,14 +203,21 @@ func (b *Bans) CachedVerdict(l *link.Link, memo *atomic.Uint64) Verdict {
 	verdict := Allowed
 	if b.Match(l) != 0 {
 		verdict = Banned
-	} else if l.ForwardQuery {
-		site, _ := siteOf(l.LongURL)
-		b.mu.RLock()
-		if b.set.sites[site] > 0 {
-			verdict = AskEachVisit
-		}
-		b.mu.RUnlock()
+	} else if l.ForwardQuery && b.hasPrefixesNear(l) {
+		verdict = AskEachVisit
 	}
 	memo.Store(epoch<<verdictBits | uint64(verdict))
 	return verdict
+}
+
+// hasPrefixesNear reports whether any of a link's destinations is on a site with banned prefixes.
+func (b *Bans) hasPrefixesNear(l *link.Link) bool {
+	b.mu.RLock()
+	defer b.mu.RUnlock()
+	for destination := range l.Destinations() {
+		if site, _ := siteOf(destination); b.set.sites[site] > 0 {
+			return true
+		}
+	}
+	return false
 }

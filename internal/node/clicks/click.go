@@ -17,8 +17,6 @@ import (
 type details struct {
 	// second is since 1970.
 	second int64
-	// rule says which of the link's rules chose the destination, or is 0.
-	rule uint64
 	// hash tells one visitor from another, or is 0.
 	hash uint64
 }
@@ -29,6 +27,13 @@ const (
 	lengthSize = 2
 )
 
+// The kinds of click, as the journal holds them.
+const (
+	kindPerson = iota
+	kindBot
+	kindFallback
+)
+
 // appendClick writes a click as the journal holds it: its length in 2 bytes,
 // little-endian, and then its fields. Numbers are varints, and text is its length
 // and then its bytes:
@@ -36,7 +41,9 @@ const (
 //	quarter, id, second within the quarter, rule, hash, owner, channel, campaign, and then
 //	1                                                for a bot
 //	0, source, country, device, browser, system      for a person
+//	2                                                for a person who went to the fallback
 //
+// rule is the name of the rule that chose the destination, or is empty.
 // A reader skips whatever follows these, so fields can be added at the end.
 func appendClick(out []byte, row *store.Row, v *visitor.Visitor, d details) []byte {
 	start := len(out)
@@ -44,15 +51,18 @@ func appendClick(out []byte, row *store.Row, v *visitor.Visitor, d details) []by
 	out = binary.AppendUvarint(out, uint64(d.second/quarterSeconds))
 	out = appendText(out, string(row.ID))
 	out = binary.AppendUvarint(out, uint64(d.second%quarterSeconds))
-	out = binary.AppendUvarint(out, d.rule)
+	out = appendText(out, v.Rule)
 	out = binary.AppendUvarint(out, d.hash)
 	out = binary.AppendUvarint(out, uint64(row.Owner))
 	out = appendText(out, row.Channel)
 	out = appendText(out, row.Campaign)
-	if v.Bot {
-		out = append(out, 1)
-	} else {
-		out = append(out, 0)
+	switch {
+	case v.Bot:
+		out = append(out, kindBot)
+	case v.FellBack:
+		out = append(out, kindFallback)
+	default:
+		out = append(out, kindPerson)
 		out = appendText(out, v.Source)
 		out = appendText(out, v.Country)
 		out = appendText(out, v.Device)
@@ -78,8 +88,9 @@ type click struct {
 	channel      []byte
 	bot          bool
 	source       []byte
-	// campaign and details are zero in a click of the first format.
-	campaign []byte
+	// The rest are zero in a click of the first format.
+	campaign, rule []byte
+	fellBack       bool
 	details
 }
 
@@ -138,13 +149,14 @@ func (c *click) decode(fields []byte) error {
 	c.id = r.text()
 	c.key = fields[:len(fields)-len(r.data)]
 	c.second = int64(c.quarter)*quarterSeconds + int64(r.number())
-	c.rule = r.number()
+	c.rule = r.text()
 	c.hash = r.number()
 	c.owner = link.Owner(r.number())
 	c.channel = r.text()
 	c.campaign = r.text()
-	c.bot = r.number() == 1
-	if !c.bot {
+	kind := r.number()
+	c.bot, c.fellBack = kind == kindBot, kind == kindFallback
+	if !c.bot && !c.fellBack {
 		c.source = r.text()
 		start := r.data
 		for range profileDimensions {

@@ -127,6 +127,7 @@ func (g *groupSums) tally(source *group) tally.Tally {
 	}
 	if t.Clicks > 0 {
 		t.Shares = append(t.Shares, tally.Share{Dimension: tally.Channel, Name: cmp.Or(source.channel, tally.NoChannel), Clicks: t.Clicks})
+		slices.SortFunc(t.Shares, tally.Compare)
 	}
 	return t.Trim(store.GroupShares)
 }

@@ -168,11 +168,14 @@ func TestAJournalHasOneWriter(t *testing.T) {
 }
 
 func TestAClickKeepsItsDetailsAndMayGainFields(t *testing.T) {
-	want := details{second: 1_800_000_899, rule: 19, hash: 1<<64 - 1}
-	r := reader{data: appendClick(nil, rowOf(1), personFrom("t.co"), want)}
+	want := details{second: 1_800_000_899, hash: 1<<64 - 1}
+	who := personFrom("t.co")
+	who.Rule = "store"
+	r := reader{data: appendClick(nil, rowOf(1), who, want)}
 	var c click
 	must(t, c.decode(append(r.prefixed(), "a later field"...)))
-	if c.details != want || c.quarter != 2_000_000 || string(c.source) != "t.co" || !bytes.HasSuffix(c.profile, []byte("iOS")) {
+	if c.details != want || string(c.rule) != who.Rule || c.quarter != 2_000_000 ||
+		string(c.source) != "t.co" || !bytes.HasSuffix(c.profile, []byte("iOS")) {
 		t.Errorf("got %+v", c)
 	}
 }
@@ -217,7 +220,7 @@ func FuzzAnySegmentOfEitherFormatGivesSumsThatAddUp(f *testing.F) {
 				for _, share := range c.Of(d) {
 					sum += share.Clicks
 				}
-				if sum != c.Clicks {
+				if sum > c.Clicks || sum < c.Clicks && d != tally.Rule {
 					t.Fatalf("dimension %d of %+v adds up to %d", d, c, sum)
 				}
 			}

@@ -76,5 +76,5 @@ func (s *shipper) linksOf(ctx context.Context, sums []*linkSum) ([]*store.Row, e
 
 // withoutEmpty drops the counts that a sieve has emptied.
 func withoutEmpty(counts []store.Count) []store.Count {
-	return slices.DeleteFunc(counts, func(c store.Count) bool { return c.Total == tally.Total{} })
+	return slices.DeleteFunc(counts, func(c store.Count) bool { return c.Total == tally.Total{} && len(c.Shares) == 0 })
 }

@@ -77,7 +77,7 @@ type sums struct {
 	links    map[string]*linkSum
 	groups   map[groupKey]*group
 	values   []tally.Share
-	ids      [tally.Dimensions]map[string]valueID
+	ids      [tally.Known]map[string]valueID
 	profiles map[string][len(profileDimensions)]valueID
 	cells    int
 }
@@ -106,6 +106,13 @@ func (s *sums) add(c *click) {
 	if c.bot {
 		sum.Bots++
 		return
+	}
+	if c.fellBack {
+		sum.profile = s.count(sum.profile, s.id(tally.Fallbacks, nil))
+		return
+	}
+	if len(c.rule) > 0 {
+		sum.profile = s.count(sum.profile, s.id(tally.Rule, c.rule))
 	}
 	sum.Add(tally.Total{Clicks: 1, First: c.second, Last: c.second})
 	if c.hash != 0 {

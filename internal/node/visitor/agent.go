@@ -8,10 +8,12 @@ import (
 	"sync/atomic"
 
 	"github.com/medama-io/go-useragent"
+
+	"duan/internal/link"
 )
 
 // Unknown is the value of a dimension that a visit does not reveal.
-const Unknown = "unknown"
+const Unknown = link.Unknown
 
 // maxAgent is how much of a user agent is read.
 const maxAgent = 600
@@ -22,6 +24,8 @@ type agent struct {
 	// digest stands for the text in an Identity.
 	digest [agentDigestSize]byte
 	bot    bool
+	// previews is set for a bot that fetches links to show them in a chat or a feed.
+	previews bool
 	// app is the app whose built-in browser this is, if any.
 	app                     string
 	device, browser, system string
@@ -63,6 +67,7 @@ func readAgent(text string) *agent {
 	sum := sha256.Sum256([]byte(text))
 	a := &agent{text: text, digest: [agentDigestSize]byte(sum[:]), bot: isBot(text)}
 	if a.bot {
+		a.previews = isPreviewer(text)
 		return a
 	}
 	parsed := useragent.NewParser().Parse(text) // the parser is built once

@@ -46,3 +46,20 @@ func isBot(agent string) bool {
 	}
 	return slices.ContainsFunc(trades, has) || bot.MatchString(agent) || contact.MatchString(agent)
 }
+
+// previewers are words in the user agents of the programs that draw a link's card. Other
+// bots, such as search engines and scripts, must get the redirect that people get.
+var previewers = []string{
+	"preview", "unfurl", "embed", "externalhit", "opengraph", "open graph", "iframely", "linkexpand",
+	"facebot", "twitterbot", "linkedin", "pinterest", "reddit", "tumblr", "vkshare", "snapchat", "weibo",
+	"mastodon", "pleroma", "akkoma", "misskey", "summaly", "bluesky", "cardyb",
+	"slack", "discord", "telegram", "whatsapp", "skype", "teams", "viber", "kakaotalk", "line-poker", "zalo",
+	"micromessenger", "wechat", "wxwork", "dingtalk", "feishu", "larkurl",
+	"synapse", "mattermost", "rocket.chat", "zulip", "google.com/+/web/snippet", "googlemessages",
+}
+
+// isPreviewer tells of a bot whether it is one of the previewers.
+func isPreviewer(agent string) bool {
+	agent = strings.ToLower(agent)
+	return slices.ContainsFunc(previewers, func(word string) bool { return strings.Contains(agent, word) })
+}

@@ -32,11 +32,18 @@ type Identity [net.IPv6len + agentDigestSize]byte
 type Visitor struct {
 	Identity Identity
 	Bot      bool
-	Source   string
-	Country  string
-	Device   string
-	Browser  string
-	System   string
+	// Previews is set for a bot that draws cards, and InApp for a person in an app's built-in browser.
+	Previews, InApp bool
+	Source          string
+	Country         string
+	Device          string
+	Browser         string
+	System          string
+
+	// Rule names the rule that chose the visitor's destination, if one did, and FellBack
+	// is set if that was the link's fallback. Classify leaves both to its caller.
+	Rule     string
+	FellBack bool
 }
 
 // Clues are the parts of a visit that say who is visiting.
@@ -79,14 +86,14 @@ func (c *Classifier) Classify(clues *Clues) Visitor {
 	copy(identity[:], address[:])
 	copy(identity[len(address):], a.digest[:])
 	if a.bot {
-		return Visitor{Identity: identity, Bot: true}
+		return Visitor{Identity: identity, Bot: true, Previews: a.previews}
 	}
 	source := referrerHost(clues.Referrer)
 	if source == "" {
 		source = cmp.Or(utmSource(clues.Query), a.app, Direct)
 	}
 	return Visitor{
-		Identity: identity, Source: source, Country: c.country(clues),
+		Identity: identity, Source: source, Country: c.Country(clues), InApp: a.app != "",
 		Device: a.device, Browser: a.browser, System: a.system,
 	}
 }
@@ -141,7 +148,8 @@ func utmSource(query string) string {
 	return ""
 }
 
-func (c *Classifier) country(clues *Clues) string {
+// Country returns the code of the country that a visit is from, or Unknown.
+func (c *Classifier) Country(clues *Clues) string {
 	if code := countryCode(clues.Country); code != "" {
 		return code
 	}

@@ -82,8 +82,11 @@ func (s *Service) covering(ctx context.Context, text string) ([]banlist.Target, 
 			return nil, err
 		}
 		targets = append(targets, banlist.CodeTarget(row.Ref), banlist.OwnerTarget(row.Owner))
-		if !row.Deleted {
-			targets = append(targets, s.banned.Covering(row.LongURL)...)
+		if row.Deleted {
+			continue
+		}
+		for destination := range row.Destinations() {
+			targets = append(targets, s.banned.Covering(destination)...)
 		}
 	}
 	return targets, nil

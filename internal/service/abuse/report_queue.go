@@ -16,12 +16,13 @@ const MaxReason = 500
 // Report is a visitor's complaint about a link. It says nothing of the visitor.
 type Report struct {
 	audit.Stamp
-	Code     string `json:"code"`
-	Domain   string `json:"domain,omitempty"`
-	ShortURL string `json:"shortURL"`
-	LongURL  string `json:"longURL" doc:"Where the link went when it was reported."`
-	Reason   string `json:"reason"`
-	Owner    string `json:"owner,omitempty" doc:"The link's owner."`
+	Code      string   `json:"code"`
+	Domain    string   `json:"domain,omitempty"`
+	ShortURL  string   `json:"shortURL"`
+	LongURL   string   `json:"longURL" doc:"Where the link went when it was reported."`
+	OtherURLs []string `json:"otherURLs,omitempty" doc:"Where its rules and fallback went."`
+	Reason    string   `json:"reason"`
+	Owner     string   `json:"owner,omitempty" doc:"The link's owner."`
 	// Anonymous is set if the owner stands for everyone who has no key.
 	Anonymous bool `json:"-"`
 
@@ -29,6 +30,9 @@ type Report struct {
 }
 
 func (r *Report) ref() link.Ref { return link.Ref{Domain: r.Domain, Code: r.Code} }
+
+// Destinations returns everywhere that the link went, LongURL first.
+func (r *Report) Destinations() []string { return append([]string{r.LongURL}, r.OtherURLs...) }
 
 // reportRecord is a report as it is stored. The owner is named when it is read.
 type reportRecord struct {
@@ -66,6 +70,7 @@ func (r *Reports) Add(ctx context.Context, l *link.Link, reason string) error {
 		return err
 	}
 	report := Report{Stamp: r.events.Stamp(), Code: l.Code, Domain: l.Domain, ShortURL: r.site.ShortURL(l.Ref), LongURL: l.LongURL, Reason: reason}
+	report.OtherURLs = l.OtherDestinations()
 	return r.events.Add(ctx, report.ID, reportRecord{Report: report, OwnerID: l.Owner})
 }
 

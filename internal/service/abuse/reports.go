@@ -2,6 +2,7 @@ package abuse
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"duan/internal/link"
@@ -37,7 +38,7 @@ func (s *Service) ListReports(ctx context.Context, actor accounts.Actor, cursor 
 			if err := s.findOwner(ctx, &r); err != nil {
 				return ReportPage{}, err
 			}
-			if s.banned.Match(&link.Link{Ref: r.ref(), LongURL: r.LongURL, Owner: r.ownerID}) != 0 {
+			if s.isCovered(&r) {
 				continue
 			}
 			if len(page.Reports) == limit {
@@ -51,6 +52,13 @@ func (s *Service) ListReports(ctx context.Context, actor accounts.Actor, cursor 
 		}
 		cursor = stored.Next
 	}
+}
+
+// isCovered reports whether a ban stops the link as it was reported.
+func (s *Service) isCovered(r *Report) bool {
+	return slices.ContainsFunc(r.Destinations(), func(destination string) bool {
+		return s.banned.Match(&link.Link{Ref: r.ref(), LongURL: destination, Owner: r.ownerID}) != 0
+	})
 }
 
 // findOwner fills in whose link was reported.

@@ -11,8 +11,11 @@ var (
 	errLinkDeleted      = fault.Define("link-deleted", fault.Conflict, "this link is deleted, and cannot be changed")
 	errLinkErased       = fault.Define("link-erased", fault.Conflict, "the link that this form made has been erased")
 	errDestinationFixed = fault.Define("destination-fixed", fault.Immutable,
-		"a destination cannot be changed unless the server runs with --mutable-links; "+
-			"make a new link and disable this one")
+		"a destination cannot be changed unless its link was made editable, or the server runs with "+
+			"--mutable-links; make a new link and disable this one")
+	errBadFallback      = fault.Define1[*fault.Error]("bad-fallback", fault.InvalidURL, "fallbackURL: {why}")
+	errCountriesUnknown = fault.Define("countries-unknown", fault.InvalidField,
+		"this server cannot tell countries, so no rule can name them; it needs --geoip or --country-header")
 	errDeleteNotAllowed = fault.Define("delete-not-allowed", fault.Immutable,
 		"a link cannot be deleted unless the server runs with --mutable-links; disable it instead")
 	errNoFilter = fault.Define("no-filter", fault.InvalidField,

@@ -73,12 +73,15 @@ func (s *Service) meets(l *link.Link, c *condition) bool {
 	return !slices.ContainsFunc(c.words, func(word string) bool { return !strings.Contains(text, word) })
 }
 
-// searchText holds the destination both as it is stored and as people write it.
+// searchText holds each destination both as it is stored and as people write it.
 func searchText(l *link.Link) string {
 	text := l.Code + " " + l.LongURL + " " + l.Title + " " + l.Channel + " " + strings.Join(l.Tags, " ")
 	text += " " + l.Campaign + " " + l.ExternalID
 	if decoded := link.Decoded(l.LongURL); decoded != l.LongURL {
 		text += " " + decoded
+	}
+	for _, other := range l.OtherDestinations() {
+		text += " " + other + " " + link.Decoded(other)
 	}
 	return searchable(text)
 }

@@ -1,6 +1,7 @@
 package links
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -25,7 +26,7 @@ type Changes struct {
 	link.Edit
 	AddTags       []string `json:"addTags,omitempty"`
 	RemoveTags    []string `json:"removeTags,omitempty"`
-	ReplacePrefix *Prefix  `json:"replacePrefix,omitempty" doc:"Needs --mutable-links."`
+	ReplacePrefix *Prefix  `json:"replacePrefix,omitempty" doc:"In longURL, rules and fallbackURL. Needs editable links, or --mutable-links."`
 }
 
 // EditMany changes the next page of a selection.
@@ -51,7 +52,18 @@ func (s *Service) EditMany(ctx context.Context, actor accounts.Actor, request Ma
 		passwords.hashes = map[string]passwordHash{password: passwordHash(hash)}
 	}
 	r.change = func(l *link.Link) error { return s.applyChanges(ctx, l, &set, &passwords) }
-	return s.editPage(ctx, r)
+	progress, err := s.editPage(ctx, r)
+	if err == nil && request.Cursor == "" && allFixed(progress) {
+		return Progress{}, errDestinationFixed.New().In("set")
+	}
+	return progress, err
+}
+
+// allFixed reports whether a run ends with no link that could be repointed. One error
+// says that better than a failure for each.
+func allFixed(p Progress) bool {
+	other := func(f Failure) bool { return !errDestinationFixed.Is(f.Err) }
+	return p.Next == "" && p.Failed > 0 && p.Failed == p.Matched() && !slices.ContainsFunc(p.Failures, other)
 }
 
 // Count is a dry run that changes nothing, so that all links count as unchanged.
@@ -100,8 +112,10 @@ func (s *Service) cleanChanges(set *Changes) (err error) {
 		return errSetTwice.New("tags", "removeTags").In("removeTags")
 	case set.LongURL != nil && set.ReplacePrefix != nil:
 		return errSetTwice.New("longURL", "replacePrefix").In("replacePrefix")
-	case !s.rules.Mutable && (set.LongURL != nil || set.ReplacePrefix != nil):
-		return errDestinationFixed.New().In("set")
+	case set.Rules.Set && set.ReplacePrefix != nil:
+		return errSetTwice.New("rules", "replacePrefix").In("replacePrefix")
+	case set.FallbackURL.Set && set.ReplacePrefix != nil:
+		return errSetTwice.New("fallbackURL", "replacePrefix").In("replacePrefix")
 	}
 	if set.ReplacePrefix != nil {
 		if set.ReplacePrefix, err = s.cleanPrefix(*set.ReplacePrefix); err != nil {
@@ -114,6 +128,12 @@ func (s *Service) cleanChanges(set *Changes) (err error) {
 			return err
 		}
 		set.LongURL = &longURL
+	}
+	if err := s.cleanRoutes(&set.Rules.Value, &set.FallbackURL.Value); err != nil {
+		return err
+	}
+	if err := s.checkCountries(set.Rules.Value); err != nil {
+		return err
 	}
 	plain := link.Link{LongURL: "https://example.com/"}
 	return plain.Apply(&set.Edit)
@@ -128,7 +148,7 @@ func (s *Service) applyChanges(ctx context.Context, l *link.Link, set *Changes, 
 	if set.ReplacePrefix == nil || !set.ReplacePrefix.covers(l) {
 		return s.apply(ctx, l, edit, passwords)
 	}
-	edit.LongURL = new(set.ReplacePrefix.replace(l.LongURL))
+	set.ReplacePrefix.replaceIn(l, &edit)
 	if err := s.apply(ctx, l, edit, passwords); err != nil {
 		return err
 	}
@@ -157,6 +177,14 @@ func (c *Changes) describe() string {
 		switch name {
 		case "longURL":
 			name += " " + excerpt(*c.LongURL)
+		case "fallbackURL":
+			name += " " + cmp.Or(excerpt(c.FallbackURL.Value), "none")
+		case "rules":
+			var destinations []string
+			for _, rule := range c.Rules.Value {
+				destinations = append(destinations, rule.LongURL)
+			}
+			name += " " + cmp.Or(excerpts(destinations), "none")
 		case "replacePrefix":
 			name += " " + excerpt(c.ReplacePrefix.From) + " with " + excerpt(c.ReplacePrefix.To)
 		case "disabled":

@@ -12,9 +12,6 @@ import (
 // erasedText stands in the audit log for what was erased.
 const erasedText = "(erased)"
 
-// destinationsOf returns every place that a link can send a visitor to.
-func destinationsOf(l *link.Link) []string { return []string{l.LongURL} }
-
 // redactor takes erased links out of the audit log. Who did what, when and to
 // which code stays.
 type redactor struct {
@@ -28,7 +25,7 @@ func newRedactor(site *link.Site, rows []*store.Row) *redactor {
 	r := &redactor{site: site, links: make(map[link.Ref]bool), destinations: make(map[string]bool)}
 	for _, row := range rows {
 		r.links[row.Ref] = true
-		for _, destination := range destinationsOf(&row.Link) {
+		for destination := range row.Destinations() {
 			r.learn(destination)
 			r.learn(excerpt(destination))
 		}

@@ -115,10 +115,10 @@ func (s *Service) expiryStep(ctx context.Context, retention Retention, record *e
 }
 
 // outlived reports whether a link has been of no use to anyone since cutoff. A
-// banned link is kept as evidence.
+// banned link is kept as evidence, and one with a fallback still leads somewhere.
 func (s *Service) outlived(l *link.Link, cutoff time.Time) bool {
 	if l.ExpiresAt.IsZero() || slices.ContainsFunc([]time.Time{l.ExpiresAt, l.EditedAt, l.CreatedAt}, cutoff.Before) {
 		return false
 	}
-	return s.bans.Match(l) == 0
+	return s.bans.Match(l) == 0 && l.Routes().FallbackURL == ""
 }

@@ -13,6 +13,7 @@ func (s *Service) Describe() link.Service {
 	return link.Service{
 		BaseURL: s.site.URL(""), BasePath: s.site.Path(), Domains: append([]string{}, s.site.Domains()...),
 		Schemes: s.rules.Schemes, Reuse: string(s.rules.Reuse), MutableLinks: s.rules.Mutable,
+		Countries: s.rules.Countries,
 	}
 }
 
@@ -50,6 +51,7 @@ func exported(row *store.Row, v *link.View) link.Record {
 		Settings:    row.Settings(),
 		Channel:     v.Channel,
 		Campaign:    v.Campaign,
+		Editable:    v.Editable,
 		Clicks:      v.Clicks + v.ImportedClicks,
 		CreatedAt:   v.CreatedAt,
 		Owner:       v.Owner,

@@ -171,10 +171,14 @@ func (s *Service) readRecord(a *arrival, r *link.Record) (err error) {
 	if err := a.restrict(r); err != nil {
 		return err
 	}
+	l.Editable = r.Editable
+	if err := s.set(l, a.fitLabels(r.Settings)); err != nil {
+		return err
+	}
 	if s.bans.Match(l) != 0 {
 		a.note(noteBannedHere.New())
 	}
-	return l.Set(a.fitLabels(r.Settings), s.rules.Redirect)
+	return nil
 }
 
 // place puts a link on its own domain if that is one of ours. An export names a

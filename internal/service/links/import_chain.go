@@ -39,6 +39,10 @@ func (s *Service) skipOwnLink(ctx context.Context, a *arrival, r *link.Record) e
 		r.LongURL = link.WithQuery(next.LongURL, link.QueryOf(clean))
 	}
 	r.ForwardQuery = r.ForwardQuery && next.ForwardQuery
+	if rules := next.Routes().Rules; len(r.Rules) == 0 && len(rules) > 0 {
+		r.Rules = rules
+		r.Redirect = next.RedirectStatus()
+	}
 	a.note(noteLedToOwnLink.New(clean))
 	if next.Limited() || next.CheckFormat() != nil || s.status(&next.Link) != link.StatusActive {
 		r.Disabled = true

@@ -99,7 +99,7 @@ func (s *Service) apply(ctx context.Context, l *link.Link, edit link.Edit, passw
 		if err != nil {
 			return err
 		}
-		if longURL != l.LongURL && !s.rules.Mutable {
+		if longURL != l.LongURL && !s.mayRepoint(l) {
 			return errDestinationFixed.New().In("longURL")
 		}
 		if err := refuseBanned(s.bans.MatchURL(longURL)); err != nil && longURL != l.LongURL {
@@ -113,7 +113,7 @@ func (s *Service) apply(ctx context.Context, l *link.Link, edit link.Edit, passw
 	if edit.Disabled != nil {
 		l.Disabled = *edit.Disabled
 	}
-	return l.Apply(&edit)
+	return s.applyRoutes(l, edit)
 }
 
 // Delete erases a link's destination and description. Its code stays taken and
@@ -207,9 +207,9 @@ func (s *Service) note(ctx context.Context, actor accounts.Actor, old, now *link
 	entry := audit.Entry{User: actor.Name, Target: s.site.ShortURL(now.Ref)}
 	switch {
 	case now.Deleted:
-		entry.Action, entry.Detail = "link.delete", excerpt(old.LongURL)
-	case now.LongURL != old.LongURL:
-		entry.Action, entry.Detail = "link.destination", excerpt(old.LongURL)+" to "+excerpt(now.LongURL)
+		entry.Action, entry.Detail = "link.delete", excerpts(append([]string{old.LongURL}, old.OtherDestinations()...))
+	case now.LongURL != old.LongURL, !link.SameRoutes(&old.Options, &now.Options):
+		entry.Action, entry.Detail = "link.destination", describeRepointing(old, now)
 	case actor.ID == now.Owner:
 		return
 	case now.Disabled && !old.Disabled:

@@ -3,6 +3,7 @@ package links
 import (
 	"crypto/sha256"
 	"encoding/base64"
+	"slices"
 	"strings"
 
 	"duan/internal/link"
@@ -34,16 +35,45 @@ func (s *Service) cleanPrefix(p Prefix) (*Prefix, error) {
 	return &p, nil
 }
 
-// covers reports whether a link's destination is still to be replaced. If To
-// only adds to From, one that starts with To is taken to be right already.
+// covers reports whether any of a link's destinations is still to be replaced.
 func (p *Prefix) covers(l *link.Link) bool {
-	if strings.HasPrefix(p.To, p.From) && strings.HasPrefix(l.LongURL, p.To) {
-		return false
+	for destination := range l.Destinations() {
+		if p.matches(destination) {
+			return l.Replaced != p.id
+		}
 	}
-	return strings.HasPrefix(l.LongURL, p.From) && l.Replaced != p.id
+	return false
 }
 
-func (p *Prefix) replace(longURL string) string { return p.To + longURL[len(p.From):] }
+// matches reports whether a destination starts with From. If To only adds to From,
+// one that starts with To is taken to be right already.
+func (p *Prefix) matches(destination string) bool {
+	if strings.HasPrefix(p.To, p.From) && strings.HasPrefix(destination, p.To) {
+		return false
+	}
+	return strings.HasPrefix(destination, p.From)
+}
+
+func (p *Prefix) replace(destination string) string {
+	if !p.matches(destination) {
+		return destination
+	}
+	return p.To + destination[len(p.From):]
+}
+
+// replaceIn makes an edit replace the prefix in all of a link's destinations.
+func (p *Prefix) replaceIn(l *link.Link, edit *link.Edit) {
+	edit.LongURL = new(p.replace(l.LongURL))
+	if l.Routing == nil {
+		return
+	}
+	rules := slices.Clone(l.Routing.Rules)
+	for i := range rules {
+		rules[i].LongURL = p.replace(rules[i].LongURL)
+	}
+	edit.Rules = link.Some(rules)
+	edit.FallbackURL = link.Some(p.replace(l.Routing.FallbackURL))
+}
 
 // mark keeps a new destination from being replaced again, as /a/a/x would be
 // when /a/ becomes /.

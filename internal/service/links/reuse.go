@@ -123,10 +123,12 @@ func (s *Service) findByDigest(ctx context.Context, jobs []*job) error {
 	return s.reuse(ctx, jobs, rows)
 }
 
-// answers reports whether a link can be handed out for a job: it is active,
-// has never been changed, and was made from the same fields.
+// answers reports whether a link can be handed out for a job: it is active or
+// waits for its start, has never been changed, and was made from the same fields.
 func (s *Service) answers(row *store.Row, j *job) bool {
-	return row.Version == 0 && !row.Hidden() && s.status(&row.Link) == link.StatusActive && s.madeFor(&row.Link, j)
+	status := s.status(&row.Link)
+	works := status == link.StatusActive || status == link.StatusDisabled && row.Scheduled(s.now())
+	return row.Version == 0 && !row.Hidden() && works && s.madeFor(&row.Link, j)
 }
 
 // recentTotals returns the clicks of reused links. They may be a second old, so

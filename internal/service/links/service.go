@@ -45,6 +45,8 @@ type Rules struct {
 	Reuse    Reuse
 	// Mutable allows changing a destination and deleting a link.
 	Mutable bool
+	// Countries is set if the server can tell where visitors are.
+	Countries bool
 }
 
 // Memos remembers which links answered recent requests. See cache.Reuse.
@@ -228,6 +230,8 @@ func (s *Service) view(l *link.Link, total tally.Total) link.View {
 		LastClickAt:    total.LastAt(),
 		ImportedClicks: l.ImportedClicks,
 	}
+	v.Editable = l.Editable
+	v.Scheduled = v.Status == link.StatusDisabled && l.Scheduled(s.now())
 	v.Show(l.Settings())
 	return v
 }

@@ -35,8 +35,14 @@ func (s *Service) newJob(ctx context.Context, actor accounts.Actor, r *link.Requ
 	if l.PasswordHash, err = passwords.hash(ctx, r.Password); err != nil {
 		return nil, err
 	}
-	if err := l.Set(r.Settings, s.rules.Redirect); err != nil {
+	l.Editable = r.Editable
+	if err := s.set(l, r.Settings); err != nil {
 		return nil, err
+	}
+	if l.Routing != nil {
+		if err := s.refuseBannedRoutes(&link.Link{}, l); err != nil {
+			return nil, err
+		}
 	}
 	if len(r.IdempotencyKey) > maxIdempotencyKey {
 		return nil, errIdempotencyKeyTooLong.New(maxIdempotencyKey).In("idempotencyKey")
@@ -44,7 +50,8 @@ func (s *Service) newJob(ctx context.Context, actor accounts.Actor, r *link.Requ
 		j.row.Token = s.digester.token(actor.ID, r.IdempotencyKey)
 	}
 
-	j.reusable = s.rules.Reuse != ReuseNever && (r.Reuse == nil || *r.Reuse) && !r.Secret && !l.Hidden()
+	j.reusable = s.rules.Reuse != ReuseNever && (r.Reuse == nil || *r.Reuse) && !r.Secret &&
+		!l.Hidden() && !l.Editable
 	if j.reusable {
 		j.digest = s.digester.digest(l)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"duan/internal/link"
 	"duan/internal/store"
 	"duan/internal/store/tally"
 )
@@ -17,10 +18,11 @@ type sum struct {
 	calendar *calendar
 	tally.Total
 	// first is the earliest quarter with a visit, or the calendar's start.
-	first    store.Quarter
-	buckets  map[store.Quarter]int64
-	visitors visitorSums
-	shares   [tally.Dimensions]map[string]*int64
+	first     store.Quarter
+	buckets   map[store.Quarter]int64
+	visitors  visitorSums
+	fallbacks int64
+	shares    [tally.Dimensions]map[string]*int64
 }
 
 func newSum(c *calendar) *sum {
@@ -49,6 +51,10 @@ func (s *sum) add(c store.Count) {
 }
 
 func (s *sum) count(share tally.Share) {
+	if share.Dimension == tally.Fallbacks {
+		s.fallbacks += share.Clicks
+		return
+	}
 	if share.Dimension >= tally.Dimensions { // counted by a newer node
 		return
 	}
@@ -64,6 +70,17 @@ func (s *sum) count(share tally.Share) {
 		for _, k := range kept {
 			held[k.Name] = new(k.Clicks)
 		}
+	}
+}
+
+// countDefaultRule adds the clicks that no rule took, for which nothing is stored.
+func (s *sum) countDefaultRule() {
+	rest := s.Clicks
+	for _, n := range s.shares[tally.Rule] {
+		rest -= *n
+	}
+	if rest > 0 {
+		s.count(tally.Share{Dimension: tally.Rule, Name: link.DefaultRule, Clicks: rest})
 	}
 }
 
@@ -98,6 +115,8 @@ func (s *sum) report() (r Report, err error) {
 	s.visitors.fill(&r, series)
 	r.FirstClickAt = s.FirstAt().In(c.zone)
 	r.LastClickAt = s.LastAt().In(c.zone)
+	r.Fallbacks = s.fallbacks
+	s.countDefaultRule()
 	for d := range tally.Dimensions {
 		*r.shares(d) = s.largest(d, d.Listed())
 	}

@@ -192,7 +192,7 @@ func (h *history) checkReport(t *testing.T, q question, r stats.Report) {
 	for i, b := range r.Breakdowns() {
 		want := make(map[string]int64)
 		for _, v := range people {
-			want[[]string{v.Source, v.Country, v.Device, v.Browser, v.System, cmp.Or(v.row.Channel, "none")}[i]]++
+			want[[]string{v.Source, v.Country, v.Device, v.Browser, v.System, cmp.Or(v.row.Channel, "none"), "default"}[i]]++
 		}
 		got := make(map[string]int64)
 		for _, share := range b.Shares {

@@ -3,6 +3,7 @@ package stats
 import (
 	"encoding/csv"
 	"io"
+	"slices"
 	"strconv"
 	"time"
 
@@ -30,6 +31,7 @@ type Report struct {
 	Covered
 	Clicks       int64     `json:"clicks" doc:"Visits by people."`
 	Bots         int64     `json:"bots" doc:"Visits by programs, which are in no series or breakdown."`
+	Fallbacks    int64     `json:"fallbacks" doc:"People who were sent to a link's fallback. They are not among the clicks."`
 	Visitors     *int64    `json:"visitors,omitempty" nullable:"false" doc:"People, each counted once a day. Left out if some clicks are from before duan counted visitors."`
 	FirstClickAt time.Time `json:"firstClickAt,omitzero" doc:"The period's first click by a person, if it has one."`
 	LastClickAt  time.Time `json:"lastClickAt,omitzero" doc:"The period's last click by a person, if it has one."`
@@ -40,6 +42,7 @@ type Report struct {
 	Browsers     []Share   `json:"browsers" nullable:"false"`
 	Systems      []Share   `json:"systems" nullable:"false"`
 	Channels     []Share   `json:"channels" nullable:"false"`
+	Rules        []Share   `json:"rules" nullable:"false" doc:"By the rule that chose the destination. default is longURL."`
 }
 
 // Point is the clicks in the hour, day or month that starts at Time.
@@ -61,6 +64,12 @@ type Breakdown struct {
 	Shares []Share
 }
 
+// SaysNothing reports whether b is the breakdown by rules, and no rule took a click.
+func (b Breakdown) SaysNothing() bool {
+	isRule := func(s Share) bool { return s.Name != link.DefaultRule }
+	return b.Name == tally.Rule.Name() && !slices.ContainsFunc(b.Shares, isRule)
+}
+
 // Breakdowns returns the report's breakdowns under their names in JSON.
 func (r *Report) Breakdowns() []Breakdown {
 	var all []Breakdown
@@ -72,7 +81,9 @@ func (r *Report) Breakdowns() []Breakdown {
 
 // shares returns the field that holds the breakdown by d.
 func (r *Report) shares(d tally.Dimension) *[]Share {
-	return [tally.Dimensions]*[]Share{&r.Sources, &r.Countries, &r.Devices, &r.Browsers, &r.Systems, &r.Channels}[d]
+	return [tally.Dimensions]*[]Share{
+		&r.Sources, &r.Countries, &r.Devices, &r.Browsers, &r.Systems, &r.Channels, &r.Rules,
+	}[d]
 }
 
 // Ranking is the most clicked links of a period.
@@ -108,6 +119,7 @@ func (r *Report) WriteCSV(w io.Writer) error {
 			rows = append(rows, []string{b.Name, csvsafe.Cell(s.Name), number(s.Clicks)})
 		}
 	}
+	rows = append(rows, []string{"total", "fallbacks", number(r.Fallbacks)})
 	return csv.NewWriter(w).WriteAll(append(rows, r.visitorRows()...))
 }
 

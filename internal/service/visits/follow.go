@@ -21,16 +21,16 @@ var (
 // off alerts and a balancer's retries.
 var askAgain = Answer{Status: 412, Page: PageUnavailable}
 
-// destination returns where a visit leads, or "" if that is banned.
-func (s *Service) destination(v *Visit, entry *cache.Entry) string {
+// location returns where a visit to one of a link's destinations leads, or "" if that is banned.
+func (s *Service) location(v *Visit, entry *cache.Entry, destination string) string {
 	verdict := s.bans.CachedVerdict(&entry.Link, &entry.Verdict)
 	if verdict == banlist.Banned {
 		return ""
 	}
 	if !entry.ForwardQuery || v.Query == "" {
-		return entry.LongURL
+		return destination
 	}
-	location := link.WithQuery(entry.LongURL, v.Query)
+	location := link.WithQuery(destination, v.Query)
 	if verdict == banlist.AskEachVisit && s.bans.MatchURL(location) != 0 {
 		return ""
 	}
@@ -42,7 +42,18 @@ func (s *Service) follow(ctx context.Context, v *Visit, entry *cache.Entry) Answ
 	if err := entry.CheckFormat(); err != nil {
 		return s.refusal(err)
 	}
-	answer := Answer{Status: entry.RedirectStatus(), Location: s.destination(v, entry)}
+	if entry.Routing != nil {
+		return s.followRouted(ctx, v, entry)
+	}
+	return s.sendTo(ctx, v, entry, entry.LongURL, nil)
+}
+
+// sendTo sends a visitor to a destination, if the link's status and limits allow it.
+// known is nil unless the visitor has been classified already.
+func (s *Service) sendTo(
+	ctx context.Context, v *Visit, entry *cache.Entry, destination string, known *visitor.Visitor,
+) Answer {
+	answer := Answer{Status: entry.RedirectStatus(), Location: s.location(v, entry, destination)}
 	if answer.Location == "" {
 		return gone
 	}
@@ -55,9 +66,11 @@ func (s *Service) follow(ctx context.Context, v *Visit, entry *cache.Entry) Answ
 	if v.Method == "POST" && !entry.Hidden() {
 		return badMethod
 	}
-	counts := v.Method != "HEAD" && v.Purpose == Click
+	counts := v.counts()
 	var who visitor.Visitor
-	if counts {
+	if known != nil {
+		who = *known
+	} else if counts {
 		who = s.classify(v)
 	}
 	if entry.Limited() {
@@ -85,17 +98,25 @@ func (s *Service) isUsedUp(entry *cache.Entry) bool {
 	return entry.Status(s.now(), false) == link.StatusUsedUp
 }
 
+// counts reports whether a visit is one that statistics count, if it gets through.
+func (v *Visit) counts() bool { return v.Method != "HEAD" && v.Purpose == Click }
+
 // field returns a field of the posted form.
 func (v *Visit) field(name string) string {
 	form, _ := url.ParseQuery(strings.Clone(v.Form))
 	return form.Get(name)
 }
 
-func (s *Service) classify(v *Visit) visitor.Visitor {
+func (s *Service) clues(v *Visit) visitor.Clues {
 	clues := visitor.Clues{UserAgent: v.UserAgent, Referrer: v.Referrer, Query: v.Query, Address: s.address(v)}
 	if v.Country != "" && s.proxies.Trusts(v.Peer) {
 		clues.Country = v.Country
 	}
+	return clues
+}
+
+func (s *Service) classify(v *Visit) visitor.Visitor {
+	clues := s.clues(v)
 	if v.Method != "POST" {
 		return s.classifier.Classify(&clues)
 	}

@@ -2,6 +2,7 @@ package visits
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,21 +17,21 @@ func (s *Service) preview(ctx context.Context, v *Visit, entry *cache.Entry) Ans
 	if err := entry.CheckFormat(); err != nil {
 		return s.refusal(err)
 	}
-	destination := s.destination(v, entry)
+	now := s.now()
+	fallsBack := entry.Routes().FallbackURL != "" && entry.Lapsed(now)
+	preview := s.describe(v, entry, fallsBack)
 	switch {
-	case destination != "" && s.isUsedUp(entry):
+	case preview == nil:
+		return gone
+	case fallsBack:
+	case entry.Scheduled(now):
+		return notYet
+	case s.isUsedUp(entry):
 		return usedUp
-	case destination == "" || !entry.Active(s.now):
+	case !entry.Active(s.now):
 		return gone
 	}
-	answer := Answer{Status: 200, Page: PagePreview, Preview: &Preview{ShortURL: s.site.ShortURL(entry.Ref)}}
-	answer.Preview.SpendsVisit = entry.MaxVisits > 0 && entry.PasswordHash == ""
-	if entry.ForwardQuery {
-		answer.Preview.ShortURL = link.WithQuery(answer.Preview.ShortURL, v.Query)
-	}
-	if !entry.Hidden() {
-		answer.Preview.Destination, answer.Preview.Host = destination, link.SplitURL(destination).Host
-	}
+	answer := Answer{Status: 200, Page: PagePreview, Preview: preview}
 	if v.Method != "POST" {
 		return answer
 	}
@@ -55,6 +56,35 @@ func (s *Service) preview(ctx context.Context, v *Visit, entry *cache.Entry) Ans
 	default:
 		return s.refusal(err)
 	}
+}
+
+// describe returns what a link's preview shows, or nil if the link is banned.
+func (s *Service) describe(v *Visit, entry *cache.Entry, fallsBack bool) *Preview {
+	for destination := range entry.Destinations() {
+		if s.location(v, entry, destination) == "" {
+			return nil
+		}
+	}
+	place := func(destination string) Place {
+		location := s.location(v, entry, destination)
+		return Place{Destination: location, Host: link.SplitURL(location).Host}
+	}
+	routing := entry.Routes()
+	preview := &Preview{ShortURL: s.asVisited(v, entry), FallsBack: fallsBack, Editable: entry.Editable}
+	preview.SpendsVisit = entry.MaxVisits > 0 && entry.PasswordHash == "" && !fallsBack
+	if routing.FallbackURL != "" && (fallsBack || !entry.Hidden()) {
+		preview.Fallback = place(routing.FallbackURL)
+	}
+	if entry.Hidden() {
+		return preview
+	}
+	preview.Place = place(entry.LongURL)
+	for _, rule := range routing.Rules {
+		if other := place(rule.LongURL); other != preview.Place && !slices.Contains(preview.ByRules, other) {
+			preview.ByRules = append(preview.ByRules, other)
+		}
+	}
+	return preview
 }
 
 // report files a report, unless the same form has just done so.

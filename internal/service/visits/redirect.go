@@ -45,6 +45,8 @@ type Config struct {
 	Hasher   *password.Hasher
 	Reports  *abuse.Reports
 	Forms    *once.Results
+	// SliceKey decides which slice a visitor falls in. All nodes have the same.
+	SliceKey [32]byte
 	// HomeURL is where the site's root leads.
 	HomeURL string
 	Log     *slog.Logger
@@ -66,6 +68,7 @@ type Service struct {
 	hasher        *password.Hasher
 	reports       *abuse.Reports
 	forms         *once.Results
+	sliceKey      [32]byte
 	homeURL       string
 	log           *slog.Logger
 	now           func() time.Time
@@ -90,6 +93,7 @@ func New(config Config) *Service {
 		hasher:        config.Hasher,
 		reports:       config.Reports,
 		forms:         config.Forms,
+		sliceKey:      config.SliceKey,
 		homeURL:       config.HomeURL,
 		log:           config.Log,
 		now:           config.Now,

@@ -6,6 +6,8 @@ package visits
 import (
 	"net/netip"
 	"time"
+
+	"duan/internal/link"
 )
 
 // Visit is a request from a visitor. Its text may point into a buffer that is
@@ -16,6 +18,7 @@ type Visit struct {
 	// Path and Query are as they were sent, not decoded.
 	Path, Query         string
 	UserAgent, Referrer string
+	AcceptLanguage      string
 	// Peer is who connected. ForwardedFor is every X-Forwarded-For header,
 	// joined by commas, and Country is the header named by CountryHeader.
 	Peer                  netip.Addr
@@ -50,6 +53,9 @@ const (
 	PageNotFound      Page = "not-found"
 	PageMistyped      Page = "mistyped"
 	PageGone          Page = "gone"
+	PageNotYet        Page = "not-yet"
+	PageOpenInBrowser Page = "open-in-browser"
+	PageCard          Page = "card"
 	PageUsedUp        Page = "used-up"
 	PageUnavailable   Page = "unavailable"
 	PageBadMethod     Page = "bad-method"
@@ -72,13 +78,37 @@ type Answer struct {
 	Page       Page
 	// Preview is set for PagePreview.
 	Preview *Preview
+	// About is set for PageOpenInBrowser, and for any page that has a card.
+	About *About
+}
+
+// About is what a page says of its link.
+type About struct {
+	ShortURL string
+	// Card is for the program that fetched the page, or is nil.
+	Card *link.Card
+	// Destination is set only for PageCard.
+	Destination string
+}
+
+// Place is one destination of a link. Host is empty if it has none.
+type Place struct {
+	Destination, Host string
 }
 
 // Preview is what the preview page shows.
 type Preview struct {
 	ShortURL string
-	// Destination and Host are empty for a link that hides them.
-	Destination, Host string
+	// Place is the link's own destination, and ByRules those that its rules add. Both
+	// are empty for a link that hides them.
+	Place
+	ByRules []Place
+	// Fallback is empty if there is none, or if the link hides it while it does not apply.
+	Fallback Place
+	// FallsBack is set if visitors go to the fallback now.
+	FallsBack bool
+	// Editable is set if the owner can change the destinations.
+	Editable bool
 	// SpendsVisit is set if going on uses one of a limited number of visits. That
 	// takes a form, which can be sent twice.
 	SpendsVisit bool

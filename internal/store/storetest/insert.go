@@ -34,6 +34,12 @@ func everyOption() link.Options {
 		Title: "短 \"quoted\" <b> \U0001F600 ", Tags: []string{"z", "a", "标签"}, Redirect: 307, ForwardQuery: true,
 		ExpiresAt: epoch.AddDate(100, 0, 0), MaxVisits: math.MaxInt64, VisitRate: link.Rate{Count: 5, Per: time.Hour},
 		PasswordHash: "$argon2id$hash", Alias: true, Disabled: true, Deleted: true, ImportedClicks: 1 << 53,
+		Editable: true, Routing: &link.Routing{
+			Rules: link.Rules{{Name: "甲", LongURL: "https://example.com/a?b&c", Until: epoch, Percent: new(33.3)}},
+			// With it, the options are as large as they can be.
+			FallbackURL: "https://example.com/" + strings.Repeat("f", link.MaxSettings),
+			StartsAt:    epoch, OpenInBrowser: true, Card: link.Card{Title: "卡"},
+		},
 	}
 }
 

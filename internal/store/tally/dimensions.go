@@ -12,9 +12,19 @@ const (
 	Browser
 	System
 	Channel
-	// Dimensions is how many this program knows.
+	// Rule has shares only for the clicks that a rule took, so that other links store
+	// nothing for it. Reports give the rest as link.DefaultRule.
+	Rule
+	// Dimensions is how many of the above this program knows.
 	Dimensions
 )
+
+// Fallbacks is no breakdown of clicks. Its one share, which has no name, counts the people
+// who went to a link's fallback. Further dimensions take the numbers below it.
+const Fallbacks Dimension = 15
+
+// Known is above every Dimension that this program counts.
+const Known = Fallbacks + 1
 
 // breakdowns is the one table of dimensions. Reports, their CSV, the commands
 // and the dashboard all follow it.
@@ -28,6 +38,7 @@ var breakdowns = [Dimensions]struct {
 	Browser: {"browsers", 100},
 	System:  {"systems", 100},
 	Channel: {"channels", 100},
+	Rule:    {"rules", 100},
 }
 
 // Name returns what the API calls the breakdown by d.

@@ -119,6 +119,8 @@ func config() huma.Config {
 	schemas.RegisterTypeAlias(reflect.TypeFor[link.Optional[int64]](), reflect.TypeFor[*int64]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[link.Optional[time.Time]](), reflect.TypeFor[*time.Time]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[link.Optional[link.Metadata]](), reflect.TypeFor[link.Metadata]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[link.Optional[link.Rules]](), reflect.TypeFor[link.Rules]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[link.Optional[link.Card]](), reflect.TypeFor[link.Card]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[links.Values](), reflect.TypeFor[filterValues]())
 	return huma.Config{
 		OpenAPI: &huma.OpenAPI{

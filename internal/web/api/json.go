@@ -58,15 +58,16 @@ func orBody(path string) string {
 	return path[strings.LastIndexByte(path, '.')+1:]
 }
 
-// timeMember matches the members that hold times, whose names all end in "At".
-var timeMember = regexp.MustCompile(`"(\w{1,40}At)"\s*:\s*("[^"]*"|[^,}\s]+)`)
+// timeMember matches the members that hold times, whose names end in "At" but for a rule's.
+var timeMember = regexp.MustCompile(`"(\w{1,40}At|from|until)"\s*:\s*("[^"]*"|[^,}\s]+)`)
 
 // badTime returns the first member whose time cannot be read, since
 // encoding/json does not say which it was.
 func badTime(data []byte) string {
 	for _, member := range timeMember.FindAllSubmatch(data, -1) {
 		var t time.Time
-		if t.UnmarshalJSON(member[2]) != nil {
+		isPrefix := bytes.Contains(member[2], []byte("://")) // replacePrefix has a "from" too
+		if !isPrefix && t.UnmarshalJSON(member[2]) != nil {
 			return string(member[1])
 		}
 	}
@@ -92,6 +93,8 @@ func kindName(t reflect.Type) string {
 		return "text"
 	case reflect.Bool:
 		return "true or false"
+	case reflect.Float64:
+		return "a number"
 	case reflect.Slice:
 		return "a list"
 	case reflect.Struct, reflect.Map:

@@ -107,12 +107,20 @@ func (d *Dashboard) listReports(rq *request) (listing, error) {
 		l.Rows = append(l.Rows, row{
 			ID:      r.ID,
 			Subject: name,
-			Cells:   []string{name, r.Owner, link.Display(r.LongURL), r.Reason, rq.When(r.Time)},
+			Cells:   []string{name, r.Owner, displayAll(r.Destinations()), r.Reason, rq.When(r.Time)},
 			Actions: rq.reportActions(r),
 		})
 	}
 	l.Next = page.Next
 	return l, err
+}
+
+func displayAll(destinations []string) string {
+	shown := make([]string, len(destinations))
+	for i, destination := range destinations {
+		shown[i] = link.Display(destination)
+	}
+	return strings.Join(shown, " · ")
 }
 
 func (rq *request) reportActions(r abuse.Report) []action {

@@ -57,6 +57,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		Referrer:  lastValue(r.Header, "Referer"),
 		Country:   lastValue(r.Header, h.countryHeader),
 	}
+	visit.AcceptLanguage = lastValue(r.Header, "Accept-Language")
 	visit.Peer, visit.ForwardedFor = httpx.Origin(r)
 	visit.Path, visit.Query = splitTarget(r.RequestURI)
 	for _, name := range [...]string{"Sec-Purpose", "Purpose", "X-Purpose", "X-Moz"} {

@@ -8,6 +8,7 @@ import (
 	"html/template"
 	"time"
 
+	"duan/internal/link"
 	"duan/internal/node/once"
 	"duan/internal/service/visits"
 	"duan/internal/web/httpx"
@@ -30,12 +31,22 @@ type pageData struct {
 	pageText
 	Language i18n.Language
 	Preview  *visits.Preview
+	About    *visits.About
+	Page     visits.Page
 	// Form asks the visitor to go on, and Password for a password too.
 	Form, Password bool
 }
 
 // T translates a message for the page.
 func (p pageData) T(m i18n.Message) string { return p.Language.Say(m) }
+
+// Card returns the page's card, or nil.
+func (p pageData) Card() *link.Card {
+	if p.About == nil {
+		return nil
+	}
+	return p.About.Card
+}
 
 // Token returns the hidden field by which a form that is sent twice acts once.
 func (pageData) Token() hiddenField {
@@ -52,6 +63,9 @@ var texts = map[visits.Page]pageText{
 	visits.PageMistyped:      {i18n.Message("This link is mistyped"), i18n.Message("One of its characters is wrong or missing. Compare it with the original: capital and small letters differ.")},
 	visits.PageGone:          {i18n.Message("This link is no longer available"), i18n.Message("It has expired or has been switched off. Ask whoever sent it for a new one.")},
 	visits.PageUsedUp:        {i18n.Message("This link has been used up"), i18n.Message("It could be opened only a limited number of times. Ask whoever sent it for a new one.")},
+	visits.PageNotYet:        {i18n.Message("This link does not work yet"), i18n.Message("It has been set to start at a later time. Try it again then.")},
+	visits.PageOpenInBrowser: {Title: i18n.Message("Open this link in your browser")},
+	visits.PageCard:          {Title: i18n.Message("Where this link goes")},
 	visits.PageUnavailable:   {i18n.Message("Please try again in a moment"), i18n.Message("The link cannot be looked up just now. Nothing is wrong with the link itself.")},
 	visits.PageTooMany:       {i18n.Message("Too many requests"), i18n.Message("Please wait a little, and then try again.")},
 	visits.PagePassword:      {i18n.Message("This link needs a password"), i18n.Message("Whoever sent you the link can tell you what it is.")},
@@ -83,6 +97,7 @@ func render(a *visits.Answer, language i18n.Language, set func(name, value strin
 	}
 	var body bytes.Buffer
 	data := pageData{pageText: texts[a.Page], Language: language, Preview: a.Preview, Password: a.Page == visits.PagePassword || a.Page == visits.PageWrongPassword}
+	data.About, data.Page = a.About, a.Page
 	data.Form = data.Password || a.Page == visits.PageConfirm
 	if err := pageTemplate.Execute(&body, data); err != nil {
 		panic(err)

@@ -15,8 +15,8 @@ import (
 // about how net/http would read it. Its text points into the bytes that it was read from.
 type plain struct {
 	visits.Visit
-	cookie, acceptLanguage string
-	wantsClose             bool
+	cookie     string
+	wantsClose bool
 }
 
 // read reports whether head is a plain request.
@@ -104,7 +104,7 @@ func (p *plain) readHeader(name, value string, seen *seenHeaders) bool {
 	case is(name, "Referer"):
 		p.Referrer = value
 	case is(name, "Accept-Language"):
-		p.acceptLanguage = value
+		p.AcceptLanguage = value
 	case is(name, "Cookie"):
 		p.cookie = value
 		return isFirst(&seen.cookie)

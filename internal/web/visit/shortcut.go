@@ -67,7 +67,7 @@ func appendPage(out []byte, answer visits.Answer, request *plain) []byte {
 	// Choosing a language may keep the text that it is given.
 	language := languageOf(http.Header{
 		"Cookie":          {strings.Clone(request.cookie)},
-		"Accept-Language": {strings.Clone(request.acceptLanguage)},
+		"Accept-Language": {strings.Clone(request.AcceptLanguage)},
 	})
 	header := make(http.Header)
 	body := render(&answer, language, header.Set)

@@ -1,0 +1,122 @@
+package visits
+
+import (
+	"context"
+	"encoding/binary"
+	"time"
+
+	"github.com/dchest/siphash"
+
+	"duan/internal/link"
+	"duan/internal/node/cache"
+	"duan/internal/node/visitor"
+)
+
+var notYet = Answer{Status: 404, Page: PageNotYet}
+
+// followRouted answers a visit to a link that has Routing.
+func (s *Service) followRouted(ctx context.Context, v *Visit, entry *cache.Entry) Answer {
+	routing := entry.Routing
+	if s.location(v, entry, entry.LongURL) == "" {
+		return gone
+	}
+	who := s.classify(v)
+	now := s.now()
+	if entry.Scheduled(now) {
+		return s.fallBack(v, entry, who, notYet)
+	}
+	if routing.OpenInBrowser && who.InApp && entry.Status(now, false) == link.StatusActive {
+		return Answer{Status: 200, Page: PageOpenInBrowser, About: &About{ShortURL: s.asVisited(v, entry)}}
+	}
+	destination := entry.LongURL
+	if rule := s.chooseRule(v, entry, &who, now); rule != nil {
+		destination, who.Rule = rule.LongURL, rule.Name
+	}
+	answer := s.sendTo(ctx, v, entry, destination, &who)
+	switch {
+	case answer.Page == PageUsedUp, answer.Page == PageGone && entry.Lapsed(s.now()):
+		return s.fallBack(v, entry, who, answer)
+	case who.Previews && routing.Card != link.Card{}:
+		return s.withCard(v, entry, answer)
+	}
+	return answer
+}
+
+// chooseRule returns the rule that takes a visit, or nil.
+func (s *Service) chooseRule(v *Visit, entry *cache.Entry, who *visitor.Visitor, now time.Time) *link.Rule {
+	rules := entry.Routing.Rules
+	if len(rules) == 0 {
+		return nil
+	}
+	facts := link.Facts{
+		System: who.System, Device: who.Device, Browser: who.Browser, Country: who.Country,
+		Language: link.FirstLanguage(v.AcceptLanguage), Query: v.Query, Time: now, Slot: s.slot(entry, who),
+	}
+	if who.Bot {
+		clues := s.clues(v)
+		facts.System, facts.Device, facts.Browser = link.Unknown, link.Unknown, link.Unknown
+		facts.Country = s.classifier.Country(&clues)
+	}
+	return rules.Choose(&facts)
+}
+
+// slot places a visitor among a link's visitors. The place is the same on every node and
+// every day, and says nothing of the visitor's place with another link.
+func (s *Service) slot(entry *cache.Entry, who *visitor.Visitor) int {
+	const usualSize = 64
+	message := append(make([]byte, 0, usualSize), who.Identity[:]...)
+	message = append(message, entry.ID...)
+	key := s.sliceKey[:]
+	hash := siphash.Hash(binary.LittleEndian.Uint64(key), binary.LittleEndian.Uint64(key[8:]), message)
+	return int(hash % link.Slots)
+}
+
+// fallBack answers a visit to a link that is not yet started, expired or used up.
+// refusal is the answer if the link has no fallback.
+func (s *Service) fallBack(v *Visit, entry *cache.Entry, who visitor.Visitor, refusal Answer) Answer {
+	if entry.Routing.FallbackURL == "" {
+		return refusal
+	}
+	answer := Answer{Status: entry.RedirectStatus(), Location: s.location(v, entry, entry.Routing.FallbackURL)}
+	switch {
+	case answer.Location == "":
+		return gone
+	case v.Method == "POST" && !entry.Hidden():
+		return badMethod
+	case v.Purpose == Prefetch:
+		return askAgain
+	case v.Method == "POST":
+		answer.Status = 303
+	}
+	if v.counts() {
+		who.Rule, who.FellBack = "", true
+		s.clicks.Record(&entry.Row, &who)
+	}
+	return answer
+}
+
+// withCard puts a link's card in place of its redirect. A link that hides its
+// destinations gives bots a form and no redirect, and the card is added to that.
+func (s *Service) withCard(v *Visit, entry *cache.Entry, answer Answer) Answer {
+	about := &About{ShortURL: s.asVisited(v, entry), Card: new(entry.Routing.Card)}
+	if s.bans.MatchURL(about.Card.Image) != 0 {
+		about.Card.Image = ""
+	}
+	switch {
+	case answer.Page == PagePassword, answer.Page == PageConfirm:
+		answer.About = about
+	case answer.Location != "":
+		about.Destination = answer.Location
+		answer = Answer{Status: 200, Page: PageCard, About: about}
+	}
+	return answer
+}
+
+// asVisited returns a link's short URL, with the visit's query if that can matter.
+func (s *Service) asVisited(v *Visit, entry *cache.Entry) string {
+	shortURL := s.site.ShortURL(entry.Ref)
+	if entry.ForwardQuery || entry.Routing != nil {
+		return link.WithQuery(shortURL, v.Query)
+	}
+	return shortURL
+}
