@@ -51,11 +51,7 @@ func (f *routingFlags) addTo(edit *link.Edit) (err error) {
 func (f *routingFlags) setIn(settings *link.Settings) error {
 	var edit link.Edit
 	err := f.addTo(&edit)
-	settings.Rules = edit.Rules.Value
-	settings.FallbackURL = edit.FallbackURL.Value
-	settings.StartsAt = edit.StartsAt.Value
-	settings.OpenInBrowser = f.OpenInBrowser != nil && *f.OpenInBrowser
-	settings.Card = edit.Card.Value
+	settings.SetRouting(&edit)
 	return err
 }
 

@@ -92,6 +92,15 @@ func (r *Routing) Size() int {
 	return int(unsafe.Sizeof(*r)) + len(r.FallbackURL) + card + r.Rules.size()
 }
 
+// SetRouting gives s the routing that an edit would give to a link that has none.
+func (s *Settings) SetRouting(edit *Edit) {
+	s.Rules = edit.Rules.Value
+	s.FallbackURL = edit.FallbackURL.Value
+	s.StartsAt = edit.StartsAt.Value
+	s.OpenInBrowser = edit.OpenInBrowser != nil && *edit.OpenInBrowser
+	s.Card = edit.Card.Value
+}
+
 // applyRouting is the part of Apply that concerns Routing.
 func (l *Link) applyRouting(edit *Edit) (err error) {
 	routing := l.Routes()

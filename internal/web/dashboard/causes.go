@@ -28,3 +28,13 @@ var (
 	errNoFileChosen    = fault.Define("no-file-chosen", fault.InvalidField, "choose a file first")
 	errNotAWholeNumber = fault.Define("not-a-whole-number", fault.InvalidField, "this must be a whole number")
 )
+
+// The causes of errors in the routing form.
+var (
+	errNotAPercent = fault.Define1[string]("not-a-percent", fault.InvalidField,
+		"{text:40q} is not a number; write the percent like 50 or 12.5")
+	errNotAQuery = fault.Define1[string]("not-a-query", fault.InvalidField,
+		"{text:40q} is not a query; write it like from=poster&size=a4, with each name once")
+	errUTMNeedsWeb = fault.Define("utm-needs-web", fault.InvalidField,
+		"UTM parameters work only with an http or https destination")
+)

@@ -107,6 +107,8 @@ func (d *Dashboard) routes() []routing {
 		{"POST /-/links/edit", signedIn, d.changeMany},
 		{"GET /-/link", signedIn, d.linkPage},
 		{"POST /-/link", signedIn, d.changeLink},
+		{"GET /-/link/routing", signedIn, d.routingPage},
+		{"POST /-/link/routing", signedIn, d.changeRouting},
 		{"GET /-/labels", signedIn, d.offerLabels},
 		{"GET /-/qr", signedIn, d.qrImage},
 		{"GET /-/overview", signedIn, d.overviewPage},

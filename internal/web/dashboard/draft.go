@@ -24,7 +24,7 @@ const draftMark = ` id="draft"`
 const maxDraft = maxForm - 4<<10
 
 func (rq *request) isDraft() bool {
-	return rq.PostForm.Has(draftField) || rq.changesPreference()
+	return rq.PostForm.Has(draftField) || rq.PostForm.Has(stepField) || rq.changesPreference()
 }
 
 func (rq *request) changesPreference() bool {

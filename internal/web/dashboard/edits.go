@@ -54,8 +54,9 @@ type edits struct {
 	conflict bool
 }
 
-func (e *edits) changed(name, current string) bool {
-	entry := e.rq.entry(name)
+func (e *edits) changed(name, current string) bool { return e.entryChanged(e.rq.entry(name), current) }
+
+func (e *edits) entryChanged(entry entry, current string) bool {
 	e.conflict = e.conflict || entry.conflicts(current)
 	return entry.changes(current)
 }

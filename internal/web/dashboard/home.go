@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"duan/internal/link"
+	"duan/internal/service/links"
 )
 
 const recentLinks = 6
@@ -13,10 +14,18 @@ type homeData struct {
 	Made    *link.View
 	Recent  []link.View
 	Domains []string
+	Routing routingForm
 }
 
 func (d *Dashboard) homePage(rq *request) error {
 	data := homeData{Domains: d.Site.Domains()}
+	data.Routing = rq.newRoutingForm(link.Settings{}, func(facts link.Facts) (links.Trial, error) {
+		r, err := rq.readRequest()
+		if err != nil {
+			return links.Trial{}, err
+		}
+		return d.Links.TryRequest(rq.Context(), rq.actor(), r, facts)
+	})
 	if ref := rq.ref(); ref.Code != "" && rq.Problem == nil {
 		made, err := d.Links.Get(rq.Context(), rq.actor(), ref)
 		if err != nil {
@@ -33,15 +42,20 @@ func (d *Dashboard) homePage(rq *request) error {
 }
 
 func (d *Dashboard) shorten(rq *request) error {
-	made, err := d.makeLink(rq)
+	r, err := rq.readRequest()
 	if err != nil {
 		return err
 	}
-	return rq.goTo("", refQuery(made.Ref()))
+	made, err := d.Links.CreateOne(rq.Context(), rq.actor(), r)
+	if err != nil {
+		return err
+	}
+	return rq.goTo("", refQuery(made.Link.Ref()))
 }
 
-func (d *Dashboard) makeLink(rq *request) (_ link.View, err error) {
-	r := link.Request{
+// readRequest returns the link that the form asks for.
+func (rq *request) readRequest() (r link.Request, err error) {
+	r = link.Request{
 		LongURL: rq.Form.Get("longURL"), Alias: rq.text("alias"), Domain: rq.text("domain"), Channel: rq.text("channel"),
 		Campaign: rq.text("campaign"), Password: rq.Form.Get("password"), Secret: rq.checked("secret"),
 		Settings: link.Settings{
@@ -53,20 +67,20 @@ func (d *Dashboard) makeLink(rq *request) (_ link.View, err error) {
 		},
 	}
 	if r.Metadata, err = rq.metadata(); err != nil {
-		return link.View{}, err
+		return r, err
 	}
 	if r.ExpiresAt, err = link.ParseExpiry(rq.text("expiresAt"), rq.now()); err != nil {
-		return link.View{}, err
+		return r, err
 	}
 	if r.MaxVisits, err = rq.number("maxVisits"); err != nil {
-		return link.View{}, err
+		return r, err
 	}
 	status, err := rq.number("redirect")
 	if r.Redirect = int(status); err != nil {
-		return link.View{}, err
+		return r, err
 	}
-	result, err := d.Links.CreateOne(rq.Context(), rq.actor(), r)
-	return result.Link, err
+	err = rq.readNewRouting(&r)
+	return r, err
 }
 
 // publicHome is the site's root: a form for anyone, if that is allowed.

@@ -7,11 +7,20 @@ import (
 	"duan/internal/web/i18n"
 )
 
-// Marks returns the badges that say what limits a link.
+// Marks returns the badges that say what limits or routes a link.
 func (rq *request) Marks(v link.View) []string {
 	var marks []string
 	if v.HasPassword {
 		marks = append(marks, rq.say(i18n.Message("Password")))
+	}
+	if v.Editable {
+		marks = append(marks, rq.say(i18n.Message("Editable")))
+	}
+	if len(v.Rules) > 0 {
+		marks = append(marks, rq.say(i18n.Message("Rules: %d"), len(v.Rules)))
+	}
+	if v.StartsAt.After(rq.now()) {
+		marks = append(marks, rq.say(i18n.Message("Starts %s"), rq.When(v.StartsAt)))
 	}
 	if v.Status == link.StatusExpired {
 		marks = append(marks, rq.say(i18n.Message("Since %s"), rq.When(v.ExpiresAt)))

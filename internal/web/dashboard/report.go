@@ -106,6 +106,9 @@ func (rq *request) newReport(figures *stats.Report, chosen period) report {
 		})
 	}
 	for _, b := range figures.Breakdowns() {
+		if b.SaysNothing() {
+			continue
+		}
 		shares, most := make([]share, len(b.Shares)), int64(0)
 		for _, s := range b.Shares {
 			most = max(most, s.Clicks)

@@ -119,6 +119,9 @@ func (rq *request) With(name, value string) string {
 // Here returns this page's address below the base path, for forms to come back to.
 func (rq *request) Here() string { return rq.URL.RequestURI() }
 
+// Self returns this page's address, for a form that must not keep its fragment.
+func (rq *request) Self() string { return rq.d.Site.Path() + rq.Here() }
+
 func refQuery(ref link.Ref) url.Values { return url.Values{"code": {ref.Code}, "domain": {ref.Domain}} }
 
 // LinkPath returns the address of a page about one link.

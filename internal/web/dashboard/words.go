@@ -5,6 +5,7 @@ import (
 	"golang.org/x/text/language/display"
 
 	"duan/internal/lib/fault"
+	"duan/internal/link"
 	"duan/internal/web/i18n"
 )
 
@@ -19,6 +20,7 @@ var words = map[string]i18n.Message{
 	"expires": i18n.Message("Expires"), "template": i18n.Message("Template"),
 	"sources": i18n.Message("Sources"), "countries": i18n.Message("Countries"), "devices": i18n.Message("Devices"),
 	"browsers": i18n.Message("Browsers"), "systems": i18n.Message("Systems"), "channels": i18n.Message("Channels"),
+	"rules": i18n.Message("Rules"), "scheduled": i18n.Message("Scheduled"),
 	"desktop": i18n.Message("Desktop"), "mobile": i18n.Message("Phone"), "tablet": i18n.Message("Tablet"), "tv": i18n.Message("TV"),
 	"direct": i18n.Message("Direct"), "unknown": i18n.Message("Unknown"), "other": i18n.Message("Other"), "none": i18n.Message("None"),
 	"reading": i18n.Message("Reading"), "ready": i18n.Message("Ready"), "running": i18n.Message("Running"),
@@ -36,6 +38,9 @@ func word(l i18n.Language, name string) string {
 // shareName puts a value of a breakdown. Sources and channels are users' own
 // words, so only the names that duan itself gives them are translated.
 func shareName(l i18n.Language, breakdown, name string) string {
+	if breakdown == "rules" {
+		return ruleName(l, name)
+	}
 	if region, err := language.ParseRegion(name); breakdown == "countries" && err == nil {
 		if full := display.Regions(language.Make(string(l))).Name(region); full != "" {
 			return full
@@ -46,6 +51,16 @@ func shareName(l i18n.Language, breakdown, name string) string {
 	}
 	return name
 }
+
+func ruleName(l i18n.Language, name string) string {
+	if name == link.DefaultRule {
+		return l.Say(i18n.Message("Default"))
+	}
+	return name
+}
+
+// RuleName puts the name of a rule, or of the link's own destination.
+func (rq *request) RuleName(name string) string { return ruleName(rq.Language, name) }
 
 // Explain words an error in the page's language.
 func (rq *request) Explain(e *fault.Error) string { return rq.Language.Explain(e) }

@@ -44,6 +44,13 @@ document.addEventListener("change", ({ target }) => {
   }
 });
 
+// Enter in a trial's field must try the visit, and not save the form.
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.isComposing || !event.target.matches(".trial input, .trial select")) return;
+  event.preventDefault();
+  event.target.closest(".trial").querySelector("button").click();
+});
+
 // A change of language or theme sends one form, which the server shows again. This
 // adds what was typed into the page's other forms.
 let changingPreference = null;
