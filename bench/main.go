@@ -39,6 +39,7 @@ var scenarios = []scenario{
 	{"connections", "a new connection for each visit, plain and with TLS", connections},
 	{"public", "cached redirects on --public-listen", redirects(publicListener)},
 	{"main", "cached redirects on --listen", redirects(mainListener)},
+	{"rules", "a cached link with ten rules beside a plain one", rules},
 	{"create", "durable creates by single requests", creates},
 	{"bulk", "duan bulk on a CSV file of customers", bulk},
 	{"campaign", "a campaign's page, results and disabling, on SQLite and -stores", campaign},

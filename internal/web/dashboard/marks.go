@@ -1,6 +1,8 @@
 package dashboard
 
 import (
+	"strconv"
+
 	"github.com/dustin/go-humanize"
 
 	"duan/internal/link"
@@ -17,7 +19,7 @@ func (rq *request) Marks(v link.View) []string {
 		marks = append(marks, rq.say(i18n.Message("Editable")))
 	}
 	if len(v.Rules) > 0 {
-		marks = append(marks, rq.say(i18n.Message("Rules: %d"), len(v.Rules)))
+		marks = append(marks, rq.say(i18n.Message("Rules: %s"), strconv.Itoa(len(v.Rules))))
 	}
 	if v.StartsAt.After(rq.now()) {
 		marks = append(marks, rq.say(i18n.Message("Starts %s"), rq.When(v.StartsAt)))
