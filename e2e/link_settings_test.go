@@ -19,9 +19,15 @@ type settingSample struct {
 	flag string
 	// editFlag is set if `duan edit` has another flag for it than `duan shorten`.
 	editFlag string
-	// limits is set if the setting turns some visits away.
+	// limits is set if the setting turns some visits away, or routes them.
 	limits bool
 }
+
+const (
+	sampleRules = `[{"name":"甲;=1","longURL":"https://example.com/a","systems":["iOS"],"query":{"a":"b"},` +
+		`"until":"2999-01-31T18:00:00Z","percent":12.5}]`
+	sampleCard = `{"title":"春季, \"a\"","description":"=1","image":"https://example.com/a.png"}`
+)
 
 // settingSamples needs an entry for each field of link.Settings, by its JSON name.
 var settingSamples = map[string]settingSample{
@@ -34,6 +40,12 @@ var settingSamples = map[string]settingSample{
 	"visitRate":    {json: `"9/s"`, flag: "--visit-rate=9/s", limits: true},
 	"externalID":   {json: `"-007"`, flag: "--external-id=-007", editFlag: "--set-external-id=-007"},
 	"metadata":     {json: `{"城市":"a, \"b\";=1 "}`, flag: `--metadata=城市=a, "b";=1 `},
+
+	"rules":         {json: sampleRules, flag: "--rules=" + sampleRules, limits: true},
+	"fallbackURL":   {json: `"https://example.com/over;=1"`, flag: "--fallback-url=example.com/over;=1", limits: true},
+	"startsAt":      {json: `"2999-01-31T18:00:00.5Z"`, flag: "--starts-at=2999-01-31T18:00:00.5Z", limits: true},
+	"openInBrowser": {json: `true`, flag: "--open-in-browser", limits: true},
+	"card":          {json: sampleCard, flag: "--card=" + sampleCard, limits: true},
 }
 
 // setting is one field of link.Settings, with its sample.
@@ -72,7 +84,7 @@ func (s *server) wantSetting(how, code string, f setting) {
 
 func TestEachSettingAloneIsStoredReusedAndExported(t *testing.T) {
 	t.Parallel()
-	s := startServer(t)
+	s := startServer(t, "--mutable-links")
 	create := func(body string) string {
 		return decode[link](t, s.mustCall(http.MethodPost, "/links", body).body).Code
 	}
@@ -103,7 +115,7 @@ func TestEachSettingAloneIsStoredReusedAndExported(t *testing.T) {
 
 func TestEachSettingHasAFlagOnShortenAndEdit(t *testing.T) {
 	t.Parallel()
-	s := startServer(t)
+	s := startServer(t, "--mutable-links")
 	for _, f := range allSettings(t) {
 		made := decode[link](t, s.shell.run(exitDone, "shorten", "--json", f.flag, example(f.name)).stdout)
 		s.wantSetting("duan shorten", made.Code, f)

@@ -155,3 +155,25 @@ func TestRulesAreReadFromAFileAsWindowsSavesIt(t *testing.T) {
 		wantText(t, "the error", s.shell.run(exitUsage, "shorten", "--rules", s.shell.file("bad.json", content), example("app")).stderr, cause)
 	}
 }
+
+func TestAnImportKeepsEditableAndChecksRulesAsACreateDoes(t *testing.T) {
+	t.Parallel()
+	s := startServer(t, behindProxy...)
+	s.createRouted("free", `"editable":true`)
+	s.createRouted("local", withRules(rule("de", `"countries":["DE"]`)))
+	// So many values must go in several batches.
+	countries := `"countries":["` + strings.Join(strings.Fields("AT BE CH CN DE DK ES FI FR GB IE IT JP NL NO PL PT SE US"), `","`) + `"]`
+	rules := "[" + rule("a", countries) + "," + rule("b", countries) + "," + rule("c", countries) + "]"
+	var urls strings.Builder
+	for i := range 1000 {
+		fmt.Fprintln(&urls, example(i))
+	}
+	s.shell.piping(urls.String()).run(exitDone, "shorten", "--rules", rules, "--tags", "many")
+	startServer(t, behindProxy...).shell.run(exitDone, "import", s.shell.file("many.jsonl", s.exported("--tag", "many")))
+
+	other := startServer(t)
+	said := other.shell.run(exitFailed, "import", s.shell.file("links.csv", s.exported("--format", "csv"))).stderr
+	wantText(t, "the messages", said, "--geoip")
+	other.wantStatus("local", http.StatusNotFound)
+	other.patch("free", `"longURL":"`+example("new")+`"`)
+}

@@ -92,6 +92,11 @@ func (r *Routing) Size() int {
 	return int(unsafe.Sizeof(*r)) + len(r.FallbackURL) + card + r.Rules.size()
 }
 
+// IsRouted reports whether a link with these settings has Routing.
+func (s *Settings) IsRouted() bool {
+	return len(s.Rules) > 0 || s.FallbackURL != "" || !s.StartsAt.IsZero() || s.OpenInBrowser || s.Card != Card{}
+}
+
 // SetRouting gives s the routing that an edit would give to a link that has none.
 func (s *Settings) SetRouting(edit *Edit) {
 	s.Rules = edit.Rules.Value
@@ -105,7 +110,7 @@ func (s *Settings) SetRouting(edit *Edit) {
 func (l *Link) applyRouting(edit *Edit) (err error) {
 	routing := l.Routes()
 	if edit.Rules.Set {
-		if routing.Rules, err = edit.Rules.Value.clean(); err != nil {
+		if routing.Rules, err = edit.Rules.Value.Clean(); err != nil {
 			return err
 		}
 	}

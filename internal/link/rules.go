@@ -63,9 +63,9 @@ func (rules Rules) CheckCount() error {
 	return nil
 }
 
-// clean returns the rules as they are stored, which is nil if there are none. It
+// Clean returns the rules as they are stored, which is nil if there are none. It
 // leaves their destinations to the caller.
-func (rules Rules) clean() (Rules, error) {
+func (rules Rules) Clean() (Rules, error) {
 	if err := rules.CheckCount(); err != nil {
 		return nil, err
 	}
@@ -205,9 +205,9 @@ func (rules Rules) size() int {
 // bounded in JSON values as well as in bytes, so each value weighs more than its text.
 func (s *Settings) BatchWeight() int {
 	const weightOfMemory = 3
-	routing := Routing{Rules: s.Rules, FallbackURL: s.FallbackURL, Card: s.Card}
-	if routing.isZero() {
+	if !s.IsRouted() {
 		return 0
 	}
+	routing := Routing{Rules: s.Rules, FallbackURL: s.FallbackURL, Card: s.Card}
 	return weightOfMemory * routing.Size()
 }

@@ -30,9 +30,11 @@ func modelChoice(rules []modelRule, v modelVisit) string {
 	oneOf := func(names []string, name string) bool {
 		return len(names) == 0 || strings.Contains(strings.ToLower(","+strings.Join(names, ",")+","), strings.ToLower(","+name+","))
 	}
-	var owners []string // of each slot, in order
+	sliceOf, left := "", v.Slot
 	for _, r := range rules {
-		owners = append(owners, slices.Repeat([]string{r.Name}, r.hundredths)...)
+		if left -= r.hundredths; left < 0 && sliceOf == "" {
+			sliceOf = r.Name
+		}
 	}
 	for _, r := range rules {
 		holds := []bool{
@@ -40,7 +42,7 @@ func modelChoice(rules []modelRule, v modelVisit) string {
 			oneOf(r.Languages, v.Language) || oneOf(r.Languages, strings.Split(v.Language, "-")[0]),
 			r.From.IsZero() || v.Time.Unix() >= r.From.Unix(),
 			r.Until.IsZero() || v.Time.Unix() < r.Until.Unix(),
-			r.hundredths == 0 || v.Slot < len(owners) && owners[v.Slot] == r.Name,
+			r.hundredths == 0 || sliceOf == r.Name,
 		}
 		for name, value := range r.Query {
 			holds = append(holds, slices.Contains(v.query[name], value))
@@ -237,7 +239,7 @@ func TestABadRuleIsRefusedWithItsNumberAndCause(t *testing.T) {
 		if err := json.Unmarshal([]byte(`[{"name":"first","percent":60},{"name":"second",`+members+`}]`), &rules); err != nil {
 			t.Fatal(err)
 		}
-		_, err := rules.clean()
+		_, err := rules.Clean()
 		if !errBadRule.Is(err) {
 			t.Errorf("%s gave %v", members, err)
 			continue

@@ -50,7 +50,10 @@ var (
 		{"baiduboxapp", "Baidu"}, {"MiuiBrowser", "Mi Browser"}, {"DuckDuckGo/", "DuckDuckGo"}, {" Ddg/", "DuckDuckGo"},
 		{"Whale/", "Whale"}, {"HuaweiBrowser", "Huawei Browser"},
 	}
-	systems = []mark{{"OpenHarmony", "HarmonyOS"}, {"HarmonyOS", "HarmonyOS"}, {"Macintosh", "macOS"}}
+	systems = []mark{
+		{"OpenHarmony", "HarmonyOS"}, {"HarmonyOS", "HarmonyOS"}, {"Macintosh", "macOS"},
+		{"Windows Phone", "Windows"}, // it names Android too
+	}
 	devices = []mark{{"(Phone; OpenHarmony", "mobile"}, {"(Tablet; OpenHarmony", "tablet"}, {"; Tablet; rv:", "tablet"}}
 )
 

@@ -92,7 +92,7 @@ func TestPreviewFetchersCrawlersAndLibrariesAreBots(t *testing.T) {
 		strings.Replace(windows, "Chrome", "HeadlessChrome", 1), "Mozilla/4.0 (compatible; ms-office; MSOffice 17)",
 		"Mozilla/5.0 (Windows NT 10.0; Win64; x64; en-GB) PowerShell/7.5.3",
 	} {
-		if v := classify(t, Clues{UserAgent: agent, Referrer: "https://t.co/"}); v != (Visitor{Identity: v.Identity, Bot: true}) {
+		if v := classify(t, Clues{UserAgent: agent, Referrer: "https://t.co/"}); v != (Visitor{Identity: v.Identity, Bot: true, Previews: v.Previews}) {
 			t.Errorf("%q is %+v, want a bot and nothing more", agent, v)
 		}
 	}

@@ -133,3 +133,11 @@ var (
 	errTooManyShortURLs = fault.Define1[int]("too-many-short-urls", fault.InvalidField,
 		"the row has more than {max} short URLs")
 )
+
+// The causes of errors in an imported link's routing.
+var (
+	errCellNotRouting = fault.Define2[field, string]("cell-not-routing", fault.InvalidField,
+		"{field} is {text:40q}, which duan cannot read")
+	errRuleNotCarried = fault.Define1[string]("rule-not-carried", fault.InvalidField,
+		"the rule that leads to {url:100} has conditions that duan has no match for")
+)

@@ -32,9 +32,10 @@ type chains struct {
 }
 
 type chainLink struct {
-	code, longURL string
-	forwardQuery  bool
-	expiresAt     time.Time
+	code, longURL       string
+	forwardQuery        bool
+	startsAt, expiresAt time.Time
+	rules               link.Rules
 	// restricted is set if it turns visitors away in a manner that cannot be passed on.
 	restricted bool
 }
@@ -73,10 +74,10 @@ func (c *chains) collect(r *link.Record) {
 	if !wanted || r.Deleted || c.bytes > chainBytes || c.hosts.lacks(hostOf(r.ShortURL)) {
 		return
 	}
-	c.bytes += chainCost + len(r.Code) + len(r.LongURL)
+	c.bytes += chainCost + len(r.Code) + len(r.LongURL) + r.BatchWeight()
 	c.targets[ref] = append(namesakes, chainLink{
 		code: strings.Clone(r.Code), longURL: strings.Clone(r.LongURL),
-		forwardQuery: r.ForwardQuery, expiresAt: r.ExpiresAt,
+		forwardQuery: r.ForwardQuery, startsAt: r.StartsAt, expiresAt: r.ExpiresAt, rules: r.Rules,
 		restricted: r.Disabled || r.Banned || r.HasPassword || r.PasswordHash != "" || r.MaxVisits > 0 || r.VisitRate != "",
 	})
 }
@@ -106,6 +107,10 @@ func (c *chains) resolve(r *link.Record) (notes []fault.Note) {
 			resolved.LongURL = link.WithQuery(next.longURL, link.QueryOf(shortURL))
 		}
 		resolved.ForwardQuery = resolved.ForwardQuery && next.forwardQuery
+		if len(resolved.Rules) == 0 {
+			resolved.Rules = next.rules
+		}
+		resolved.StartsAt = latest(resolved.StartsAt, next.startsAt)
 		resolved.ExpiresAt = earliest(resolved.ExpiresAt, next.expiresAt)
 		if !next.expiresAt.IsZero() && link.IsPermanent(resolved.Redirect) {
 			resolved.Redirect = 0 // a link that expires cannot be permanent

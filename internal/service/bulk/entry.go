@@ -57,7 +57,12 @@ var importHeadings = func() headings {
 		with(fieldCreated, "createdat created datecreated creationdate timestamp 创建时间 建立時間").
 		with(fieldClicks, "clicks totalclicks visits visitcount visitscount hits engagements 点击量 点击数 點擊數").
 		with(fieldStatus, "状态 狀態").
-		with(fieldHasPassword, "password")
+		with(fieldHasPassword, "password").
+		with(fieldURL, "defaultlongurl").
+		with(fieldFallback, "fallback expiredurl expirationurl 备用网址 備用網址")
+	for _, f := range routingFields {
+		h[headingKey(string(f))] = f
+	}
 	for _, f := range []field{
 		fieldDomain, fieldDescription, fieldStatus, fieldOwner, fieldRedirect, fieldForwardQuery, fieldMaxVisits, fieldUsedVisits,
 		fieldVisitRate, fieldHasPassword, fieldPasswordHash, fieldDisabled, fieldBanned, fieldDeleted, fieldExactCase,
@@ -117,6 +122,7 @@ func (e *entry) flags(r *link.Record) error {
 	}{
 		{fieldForwardQuery, &r.ForwardQuery}, {fieldDisabled, &r.Disabled}, {fieldBanned, &r.Banned},
 		{fieldDeleted, &r.Deleted}, {fieldExactCase, &r.ExactCase},
+		{fieldEditable, &r.Editable}, {fieldOpenInBrowser, &r.OpenInBrowser},
 	} {
 		var known bool
 		if *f.into, known = e.flag(f.field); !known {
@@ -223,8 +229,14 @@ func (c *converter) records(e *entry) (records []link.Record, notes []fault.Note
 	}
 	// One too many is enough for the service to say that it has dropped some.
 	r.Tags = firstTags(r.Tags, link.MaxTags+1)
+	unrouted, err := c.routing(e, &r)
+	if err != nil {
+		return nil, nil, err
+	}
 	if e.fromShlink {
-		r.ForwardQuery = (r.ForwardQuery || e.text(fieldForwardQuery) == "") && sheet.IsURL(r.LongURL)
+		notWeb := func(rule link.Rule) bool { return !sheet.IsURL(rule.LongURL) }
+		allWeb := sheet.IsURL(r.LongURL) && !slices.ContainsFunc(r.Rules, notWeb)
+		r.ForwardQuery = (r.ForwardQuery || e.text(fieldForwardQuery) == "") && allWeb
 	}
 	if notes, err = c.limits(e, &r); err != nil {
 		return nil, nil, err
@@ -233,7 +245,7 @@ func (c *converter) records(e *entry) (records []link.Record, notes []fault.Note
 	if err != nil {
 		return nil, nil, err
 	}
-	notes = slices.Concat(notes, history, e.callerFields(&r))
+	notes = slices.Concat(notes, history, e.callerFields(&r), unrouted)
 	if r.Code != "" || e.text(fieldCustomURL) == "" {
 		records, r.Clicks = append(records, r), 0
 	}

@@ -73,6 +73,12 @@ var csvColumns = []csvColumn{
 	{"metadata", func(r *link.Record) string { return jsonCell(r.Metadata, len(r.Metadata) > 0) }},
 	{"first_click", func(r *link.Record) string { return timeCell(r.FirstClickAt) }},
 	{"last_click", func(r *link.Record) string { return timeCell(r.LastClickAt) }},
+	{"editable", func(r *link.Record) string { return strconv.FormatBool(r.Editable) }},
+	{"rules", func(r *link.Record) string { return jsonCell(r.Rules, len(r.Rules) > 0) }},
+	{"fallback_url", func(r *link.Record) string { return r.FallbackURL }},
+	{"starts_at", func(r *link.Record) string { return timeCell(r.StartsAt) }},
+	{"open_in_browser", func(r *link.Record) string { return strconv.FormatBool(r.OpenInBrowser) }},
+	{"card", func(r *link.Record) string { return jsonCell(r.Card, r.Card != link.Card{}) }},
 }
 
 // csvHeader starts with the mark that makes Excel read the file as UTF-8.

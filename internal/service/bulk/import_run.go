@@ -81,9 +81,10 @@ func (run *importing) add(im *Import, e *entry) {
 	}
 	for _, r := range records {
 		chained := im.chains.resolve(&r)
-		run.waiting = append(run.waiting, pending{row: e.row, code: excerptOf(r.Code), notes: slices.Concat(notes, chained)})
+		settled := im.converter.settleRouting(&r)
+		run.waiting = append(run.waiting, pending{row: e.row, code: excerptOf(r.Code), notes: slices.Concat(notes, chained, settled)})
 		run.records = append(run.records, r)
-		run.bytes += max(size, len(r.LongURL), e.memory/2)
+		run.bytes += max(size, len(r.LongURL), e.memory/2) + r.BatchWeight()
 	}
 }
 

@@ -107,8 +107,12 @@ var (
 var (
 	noteStatusStops = fault.DefineNote1[string]("status-stops", "its status was {status:40}, so it is disabled")
 	noteCellStops   = fault.DefineNote2[string, string]("cell-stops", "{name:40} is {text:40q}, so it is disabled")
-	noteNotStarted  = fault.DefineNote1[string]("not-started",
-		"it is not valid until {time}, so it is disabled; enable it then")
+	noteNeverStarts = fault.DefineNote1[string]("never-starts",
+		"it is not valid until {time}, which is too late for it ever to work, so it is disabled")
+	noteNoLongerPermanent = fault.DefineNote1[int]("no-longer-permanent",
+		"browsers would remember its {status} redirect and skip its routing, so it gets a temporary one")
+	noteRulesNotInFile = fault.DefineNote("rules-not-in-file",
+		"it has redirect rules in Shlink which the file lacks, so every visitor gets its default destination")
 	noteClicksLeftOut   = fault.DefineNote1[*fault.Error]("clicks-left-out", "{why}, so they are left out")
 	noteFieldLeftOut    = fault.DefineNote1[*fault.Error]("field-left-out", "{why}; the link comes in without it")
 	noteCreatedNow      = fault.DefineNote1[string]("created-now", "the creation time {text:40q} is not a date, so it is now")

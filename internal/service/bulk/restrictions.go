@@ -95,7 +95,9 @@ func (c *converter) restrict(r *link.Record, rule restriction) (note fault.Note,
 	case needsPassword:
 		r.HasPassword = r.HasPassword || yes // the column may hold the password itself
 	case stopsBefore:
-		note, err = c.restrictStart(rule.cell)
+		var start time.Time
+		start, err = c.start(rule.cell)
+		r.StartsAt = latest(r.StartsAt, start)
 	case stopsAfter:
 		var end time.Time
 		end, err = c.expiry(rule.cell)
@@ -130,15 +132,13 @@ func (e *entry) lacksUsedVisits() bool {
 	})
 }
 
-func (c *converter) restrictStart(cell sheet.Cell) (note fault.Note, err error) {
+// start reads a date as its beginning.
+func (c *converter) start(cell sheet.Cell) (time.Time, error) {
 	if isNoDate(cell.Text) {
-		return note, nil
+		return time.Time{}, nil
 	}
 	start, _, err := c.dates.read(cell)
-	if err == nil && start.After(c.now) {
-		note = noteNotStarted.New(start.Format(time.RFC3339))
-	}
-	return note, err
+	return start, err
 }
 
 // expiry is dates.expiry for a file that a program wrote.
@@ -157,6 +157,13 @@ func isNoDate(text string) bool {
 // earliest takes the zero time for "never".
 func earliest(a, b time.Time) time.Time {
 	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
+
+func latest(a, b time.Time) time.Time {
+	if b.After(a) {
 		return b
 	}
 	return a

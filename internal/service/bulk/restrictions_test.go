@@ -39,7 +39,6 @@ func TestALinkThatWasStoppedComesInDisabled(t *testing.T) {
 	for _, c := range []struct{ name, stopped, working string }{
 		{"is_disabled", "1", "0"}, {"Active", "no", "yes"}, {"isEnabled", "false", "true"}, {"是否启用", "否", "是"},
 		{"deleted_at", "2020-01-01", "NULL"}, {"expired", "t", "f"}, {"status", "off", "Active"},
-		{"validSince", "2099-01-01", "2020-01-01"}, {"Start date", "4000000000", "0000-00-00 00:00:00"},
 	} {
 		for _, text := range inEachFormat(c.name, c.stopped) {
 			j := load(t, text)
@@ -52,9 +51,6 @@ func TestALinkThatWasStoppedComesInDisabled(t *testing.T) {
 				t.Errorf("%s comes in disabled", text)
 			}
 		}
-	}
-	if !load(t, testdata(t, "dropped-limit.json")).only(t).Disabled {
-		t.Error("Shlink's link that is not yet valid comes in working")
 	}
 }
 
@@ -95,7 +91,7 @@ func TestEveryImportListsWhatItIgnored(t *testing.T) {
 	for _, text := range inEachFormat("geo_rules", "x") {
 		load(t, text).wantNotes(t, `ignored: "geo_rules".`)
 	}
-	load(t, `{"limit":1,"data":[{"code":"a","url":"b","meta":{"x":1},"rules":[]}]}`).wantNotes(t, `ignored: "meta.x", "rules".`)
+	load(t, `{"limit":1,"data":[{"code":"a","url":"b","meta":{"x":1},"pixels":[]}]}`).wantNotes(t, `ignored: "meta.x", "pixels".`)
 }
 
 func TestShlinksVisitsAreKeptAndCountAgainstItsLimit(t *testing.T) {

@@ -82,11 +82,13 @@ var wordFields = []field{
 }
 
 // jsonFields have parts, and are read from their JSON.
-var jsonFields = []field{fieldMetadata}
+var jsonFields = []field{
+	fieldMetadata, fieldRules, fieldCard, fieldShlinkRules, fieldShlinkDevices, fieldDubGeo, fieldDubTest,
+}
 
 // singleFields decide where a link is and leads, so two values for one are an error.
 var singleFields = []field{
-	fieldURL, fieldCode, fieldPath, fieldDomain, fieldExpires, fieldMaxVisits, fieldStatus, fieldDisabled,
+	fieldURL, fieldCode, fieldPath, fieldDomain, fieldExpires, fieldMaxVisits, fieldStatus, fieldDisabled, fieldFallback,
 }
 
 // set gives an entry one of its values.

@@ -98,7 +98,7 @@ func (r *jsonReader) setMember(e *entry, m meaning, raw json.RawMessage, object 
 	case m.field == fieldCustomURL && json.Unmarshal(raw, &list) == nil:
 		text = strings.Join(list, " ")
 	case isCompound && slices.Contains(jsonFields, m.field):
-	case isCompound && (m.field == fieldCampaign || m.field == fieldExternalID):
+	case isCompound && (m.field == fieldCampaign || m.field == fieldExternalID || slices.Contains(routingFields, m.field)):
 		object.ignored.add(m.name) // another product's, which is more than a name
 		return
 	case isCompound:

@@ -51,19 +51,18 @@ func (s *Service) EditMany(ctx context.Context, actor accounts.Actor, request Ma
 		}
 		passwords.hashes = map[string]passwordHash{password: passwordHash(hash)}
 	}
-	r.change = func(l *link.Link) error { return s.applyChanges(ctx, l, &set, &passwords) }
+	// If no link of a whole run can be repointed, one error says so better than counts do.
+	allFixed := set.LongURL != nil || set.ReplacePrefix != nil || set.Rules.Set || set.FallbackURL.Set
+	r.change = func(l *link.Link) error {
+		allFixed = allFixed && !s.mayRepoint(l)
+		return s.applyChanges(ctx, l, &set, &passwords)
+	}
 	progress, err := s.editPage(ctx, r)
-	if err == nil && request.Cursor == "" && allFixed(progress) {
+	isWhole := request.Cursor == "" && progress.Next == ""
+	if err == nil && isWhole && allFixed && progress.Changed == 0 && progress.Matched() > 0 {
 		return Progress{}, errDestinationFixed.New().In("set")
 	}
 	return progress, err
-}
-
-// allFixed reports whether a run ends with no link that could be repointed. One error
-// says that better than a failure for each.
-func allFixed(p Progress) bool {
-	other := func(f Failure) bool { return !errDestinationFixed.Is(f.Err) }
-	return p.Next == "" && p.Failed > 0 && p.Failed == p.Matched() && !slices.ContainsFunc(p.Failures, other)
 }
 
 // Count is a dry run that changes nothing, so that all links count as unchanged.
