@@ -41,6 +41,7 @@ require (
 require (
 	github.com/dgryski/go-metro v0.0.0-20250106013310-edb8663e5e33 // indirect
 	github.com/kamstrup/intmap v0.5.2 // indirect
+	golang.org/x/image v0.44.0 // indirect
 )
 
 require (

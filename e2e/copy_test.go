@@ -40,7 +40,7 @@ func fillWith(s *server, plainLinks int) (b belongings) {
 	b.Member, b.Revoked, b.Order = member.key, revoked.Key, newLink{LongURL: example("order"), Reuse: new(false), IdempotencyKey: "order-1"}
 	b.Ordered = member.create(b.Order)
 	member.create(newLink{LongURL: example("文档"), Alias: "Docs/文档", Title: "短 😀"})
-	s.mustCall(http.MethodPost, "/domains", `{"host":"go.example"}`)
+	s.mustCall(http.MethodPost, "/domains", `{"host":"go.example","homeURL":"https://example.com/","notFoundURL":"https://example.com/404"}`)
 	s.createLimited(limitedLink{newLink: aliased("elsewhere"), Domain: "go.example", Password: "open sesame", ExpiresAt: time.Now().AddDate(100, 0, 0)})
 	s.main.get(s.createLimited(limitedLink{newLink: aliased("once"), MaxVisits: 1}).Code, http.StatusFound)
 	s.mustCall(http.MethodDelete, linkPath(s.create(aliased("deleted")).Code), "")

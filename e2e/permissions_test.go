@@ -72,6 +72,7 @@ var permissions = []permission{
 	{"DELETE /keys/{id}", linkEditors, "", someKey},
 	{"POST /domains", admins, `{"host":"{name}.example"}`, nil},
 	{"GET /domains", admins, "", nil},
+	{"PATCH /domains/{id}", admins, `{"homeURL":"https://example.com/"}`, someDomain},
 	{"DELETE /domains/{id}", admins, "", someDomain},
 	{"POST /bans", admins, `{"host":"{name}.example"}`, nil},
 	{"POST /bans/batch", admins, `{"bans":[{"host":"{name}.example"}]}`, nil},

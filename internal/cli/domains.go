@@ -2,28 +2,63 @@ package cli
 
 import (
 	"context"
+	"net/url"
 
+	"duan/internal/link"
 	"duan/internal/service/domains"
 	"duan/internal/web/api"
 )
 
 type domainCommands struct {
 	Add    domainAdd    `cmd:"" help:"Add a short domain."`
+	Edit   domainEdit   `cmd:"" help:"Change where a domain's root and unknown codes lead."`
 	List   domainList   `cmd:"" help:"List the further domains."`
 	Remove domainRemove `cmd:"" help:"Remove a domain that has no links."`
 }
 
-var domainTable = table[domains.Domain]{[]string{"HOST", "CREATED"}, func(d domains.Domain) []string {
-	return []string{d.Host, when(d.CreatedAt)}
-}}
+var domainTable = table[domains.Domain]{
+	header: []string{"HOST", "CREATED", "HOME", "NOT FOUND"},
+	row: func(d domains.Domain) []string {
+		return []string{d.Host, when(d.CreatedAt), d.HomeURL, d.NotFoundURL}
+	},
+}
 
 type domainAdd struct {
-	Host string `arg:""`
+	Host        string `arg:""`
+	HomeURL     string `name:"home-url" placeholder:"URL" help:"Where / leads. By default, as on the default domain."`
+	NotFoundURL string `name:"not-found-url" placeholder:"URL" help:"Where unknown codes lead. By default, as on the default domain."`
 	Remote
 }
 
 func (c *domainAdd) Run(ctx context.Context, console Console) error {
-	domain, err := ask[domains.Domain](ctx, &c.Remote, call{method: "POST", path: "/domains", body: domains.NewDomain{Host: c.Host}})
+	request := domains.NewDomain{Host: c.Host, Landing: link.Landing{HomeURL: c.HomeURL, NotFoundURL: c.NotFoundURL}}
+	domain, err := ask[domains.Domain](ctx, &c.Remote, call{method: "POST", path: "/domains", body: request})
+	if err != nil {
+		return err
+	}
+	return domainTable.show(console, &c.Remote, domain)
+}
+
+type domainEdit struct {
+	Host        string  `arg:""`
+	HomeURL     *string `name:"home-url" placeholder:"URL" help:"Where / leads. An empty value removes it."`
+	NotFoundURL *string `name:"not-found-url" placeholder:"URL" help:"Where unknown codes lead. An empty value removes it."`
+	Remote
+}
+
+func (c *domainEdit) Run(ctx context.Context, console Console) error {
+	if c.HomeURL == nil && c.NotFoundURL == nil {
+		return usagef("give --home-url, --not-found-url or both")
+	}
+	var edit domains.DomainEdit
+	if c.HomeURL != nil {
+		edit.HomeURL = link.Some(*c.HomeURL)
+	}
+	if c.NotFoundURL != nil {
+		edit.NotFoundURL = link.Some(*c.NotFoundURL)
+	}
+	patch := call{method: "PATCH", path: "/domains/" + url.PathEscape(c.Host), body: edit}
+	domain, err := ask[domains.Domain](ctx, &c.Remote, patch)
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net/url"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"duan/internal/lib/qr"
@@ -12,34 +14,86 @@ import (
 
 type qrCommand struct {
 	Target
-	Output string    `short:"o" placeholder:"OUT" help:"A .png or .svg file, or - for standard output. By default the code is drawn in the terminal."`
-	Format qr.Format `enum:",png,svg" default:"" help:"png or svg. By default it follows OUT."`
-	Size   int       `default:"512" help:"The width in pixels."`
+	Output     string    `short:"o" placeholder:"OUT" help:"A .png or .svg file, or - for standard output. By default the code is drawn in the terminal."`
+	Format     qr.Format `enum:",png,svg" default:"" help:"png or svg. By default it follows OUT."`
+	Size       int       `default:"512" help:"The width in pixels."`
+	Color      string    `placeholder:"HEX" help:"The code's colour, such as 1a2b3c. By default, black."`
+	Background string    `placeholder:"HEX" help:"A much lighter colour. By default, white."`
+	Level      string    `placeholder:"LEVEL" help:"The least error correction: L, M, Q or H. By default, M."`
+	Margin     *int      `placeholder:"N" help:"The free border, from 0 to 16 modules. By default, 4."`
+	Logo       bool      `help:"Put the server's --qr-logo in the middle. The level is then H."`
+}
+
+func (c *qrCommand) options() qr.Options {
+	return qr.Options{Color: c.Color, Background: c.Background, Level: c.Level, Margin: c.Margin, Logo: c.Logo}
 }
 
 func (c *qrCommand) Run(ctx context.Context, console Console) error {
-	if c.Format == "" && c.Output != "" {
-		if c.Format = qr.Format(strings.TrimPrefix(strings.ToLower(filepath.Ext(c.Output)), ".")); c.Format != qr.PNG && c.Format != qr.SVG {
-			return usagef("name the file .png or .svg, or give --format")
-		}
-	}
-	view, err := c.send(ctx, "GET", nil)
-	if err != nil {
-		return err
+	if c.Format == "" && c.Output == "" {
+		return c.drawInTerminal(ctx, console)
 	}
 	if c.Format == "" {
-		code, err := qr.New(view.ShortURL)
-		if err == nil {
-			_, err = fmt.Fprintln(console.Out, code.Text(isTerminal(console.Out))+printable(view.ShortURL))
-		}
-		return err
+		c.Format = qr.Format(strings.TrimPrefix(strings.ToLower(filepath.Ext(c.Output)), "."))
 	}
-	image, err := qr.Image(view.ShortURL, c.Format, c.Size)
-	if err != nil {
+	if c.Format != qr.PNG && c.Format != qr.SVG {
+		return usagef("name the file .png or .svg, or give --format")
+	}
+	if err := qr.Check(c.Format, c.Size, c.options()); err != nil {
 		return usageError{err}
+	}
+	image, err := c.fetchImage(ctx)
+	if err != nil {
+		return err
 	}
 	return console.writeOutput(c.Output, 0o666, func(out io.Writer) error {
 		_, err := out.Write(image)
 		return err
 	})
+}
+
+func (c *qrCommand) drawInTerminal(ctx context.Context, console Console) error {
+	if c.Color != "" || c.Background != "" || c.Logo {
+		return usagef("colours and a logo need an image: add -o code.png or -o code.svg")
+	}
+	view, err := c.send(ctx, "GET", nil)
+	if err != nil {
+		return err
+	}
+	code, err := qr.New(view.ShortURL, c.options())
+	if err != nil {
+		return usageError{err}
+	}
+	_, err = fmt.Fprintln(console.Out, code.Text(isTerminal(console.Out))+printable(view.ShortURL))
+	return err
+}
+
+// fetchImage has the server draw the code, since only it has the logo.
+func (c *qrCommand) fetchImage(ctx context.Context) ([]byte, error) {
+	client, at, err := c.locate(ctx)
+	if err != nil {
+		return nil, err
+	}
+	at.method = "GET"
+	at.path += "/qr"
+	c.addTo(at.query)
+	body, err := client.open(ctx, at)
+	if err != nil {
+		return nil, err
+	}
+	defer body.Close()
+	return io.ReadAll(body)
+}
+
+func (c *qrCommand) addTo(query url.Values) {
+	query.Set("format", string(c.Format))
+	query.Set("size", strconv.Itoa(c.Size))
+	query.Set("color", c.Color)
+	query.Set("background", c.Background)
+	query.Set("level", c.Level)
+	if c.Margin != nil {
+		query.Set("margin", strconv.Itoa(*c.Margin))
+	}
+	if c.Logo {
+		query.Set("logo", "true")
+	}
 }

@@ -4,6 +4,12 @@ import "duan/internal/lib/fault"
 
 // The causes of this package's errors. Their names are stable.
 var (
+	errLandingTooLong = fault.Define1[int]("landing-too-long", fault.InvalidURL,
+		"this address is longer than {max} bytes")
+	errLandingIsShort = fault.Define("landing-is-short", fault.InvalidURL,
+		"this is a short URL of this service, and could send visitors in a circle; give the page's own address")
+	errHomeIsRoot = fault.Define("home-is-root", fault.InvalidURL,
+		"this is a home page of this service, and could send visitors in a circle; give another site's address")
 	errUnknownDomain = fault.Define1[string]("unknown-domain", fault.InvalidField,
 		"{domain:80q} is not one of this service's domains; an admin can add it with `duan domain add`")
 	errExpiryOutOfRange = fault.Define("expiry-out-of-range", fault.InvalidField,

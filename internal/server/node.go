@@ -14,6 +14,7 @@ import (
 
 	"duan/internal/lib/clientip"
 	"duan/internal/lib/password"
+	"duan/internal/lib/qr"
 	"duan/internal/link"
 	"duan/internal/node/audit"
 	"duan/internal/node/banlist"
@@ -24,6 +25,7 @@ import (
 	"duan/internal/node/once"
 	"duan/internal/node/ratelimit"
 	"duan/internal/node/redis"
+	"duan/internal/node/sitefiles"
 	"duan/internal/service/abuse"
 	"duan/internal/service/accounts"
 	"duan/internal/service/backup"
@@ -42,6 +44,10 @@ type node struct {
 	settings *Settings
 	log      *slog.Logger
 	now      func() time.Time
+
+	siteFiles sitefiles.Files
+	// qrLogo is nil without --qr-logo.
+	qrLogo *qr.Logo
 
 	store store.Store
 	// filters is the same store, or nil if it has none.

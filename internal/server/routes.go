@@ -28,6 +28,8 @@ type router struct {
 	dashboard http.Handler
 	// ownHome is set unless --home-url takes the root.
 	ownHome bool
+	// isDomainHome reports whether a further domain's own home takes a request.
+	isDomainHome func(host, path string) bool
 }
 
 func (n *node) newRouter() *router {
@@ -36,7 +38,7 @@ func (n *node) newRouter() *router {
 	calls := api.New(api.Services{
 		Links: n.links, Stats: n.stats, Accounts: n.accounts, Abuse: n.abuse, Domains: n.domains,
 		Backups: backup.New(backup.Config{Copy: n.backup, Audit: n.audit}), Proxies: n.proxies, Site: n.site, Log: n.log,
-		Memory: memory, Labels: labelLists, Campaigns: n.campaigns, Shares: n.shares,
+		Memory: memory, Labels: labelLists, Campaigns: n.campaigns, Shares: n.shares, QRLogo: n.qrLogo,
 	})
 	measured, scrape := n.measure(calls)
 	rt := &router{
@@ -47,9 +49,10 @@ func (n *node) newRouter() *router {
 			Links: n.links, Stats: n.stats, Accounts: n.accounts, Abuse: n.abuse, Domains: n.domains,
 			Jobs: n.jobs, Forms: n.forms, Limits: n.limits, Site: n.site, Proxies: n.proxies, Log: n.log, Now: n.now,
 			API: calls.OpenAPI(), APIPrefix: api.Prefix, Labels: labelLists, Memory: memory,
-			Campaigns: n.campaigns, Shares: n.shares,
+			Campaigns: n.campaigns, Shares: n.shares, QRLogo: n.qrLogo,
 		})),
-		ownHome: n.settings.HomeURL == "",
+		isDomainHome: n.visits.HasOwnHome,
+		ownHome:      n.settings.HomeURL == "",
 		metrics: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			actor, err := calls.Identify(r)
 			if err == nil && actor.Role != accounts.Admin {
@@ -123,7 +126,7 @@ func (rt *router) private(whole string) http.Handler {
 func (rt *router) isVisit(path string) bool { return rt.private(path) == nil && !rt.isProbe(path) }
 
 func (rt *router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if handler := rt.private(r.URL.Path); handler != nil {
+	if handler := rt.private(r.URL.Path); handler != nil && !rt.isDomainHome(r.Host, r.URL.Path) {
 		handler.ServeHTTP(w, r)
 		return
 	}

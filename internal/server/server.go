@@ -44,6 +44,9 @@ func Run(ctx context.Context, settings Settings, out, logs io.Writer) (err error
 		defer cancel()
 		err = errors.Join(err, n.close(ctx))
 	}()
+	if err := n.loadFiles(); err != nil {
+		return err
+	}
 	if err := n.openStore(ctx); err != nil {
 		return err
 	}

@@ -28,6 +28,8 @@ type Settings struct {
 	BaseURL        string        `group:"Serving" name:"base-url" placeholder:"URL" help:"What short URLs start with. May have a path. By default it follows the listener."`
 	DashboardURL   string        `group:"Serving" name:"dashboard-url" placeholder:"URL" help:"The scheme and host at which people reach the dashboard, for sign-in links. By default those of --base-url, or with --public-listen, of --listen."`
 	HomeURL        string        `group:"Serving" name:"home-url" placeholder:"URL" help:"Where / leads. By default, the dashboard."`
+	NotFoundURL    string        `group:"Serving" name:"not-found-url" placeholder:"URL" help:"Where unknown codes lead. By default they get a 404 page."`
+	SiteFiles      string        `group:"Serving" placeholder:"FOLDER" help:"Small files to serve as they are: those at the folder's top, and under its .well-known. They are read at the start."`
 	TLSCert        string        `group:"Serving" name:"tls-cert" placeholder:"FILE" help:"A certificate chain in PEM, to serve HTTPS on both ports. It is loaded again when it changes."`
 	TLSKey         string        `group:"Serving" name:"tls-key" placeholder:"FILE" help:"The certificate's private key."`
 	StopDelay      time.Duration `group:"Serving" default:"0s" help:"How long a stopping node fails /-/readyz while it goes on serving, so that a load balancer can take it out first."`
@@ -48,6 +50,7 @@ type Settings struct {
 	Redirect     int           `group:"Links" default:"302" help:"Status of new links: 301, 302, 307 or 308."`
 	MutableLinks bool          `group:"Links" help:"Allow changing a destination and deleting a link."`
 	Schemes      []string      `group:"Links" default:"http,https,mailto,tel,sms" help:"Schemes allowed in destinations."`
+	QRLogo       string        `group:"Links" name:"qr-logo" placeholder:"FILE" help:"A PNG, JPEG, GIF or WebP image that QR codes can have in their middle."`
 
 	EraseExpiredAfter Length `group:"Links" placeholder:"LENGTH" help:"Erase links this long after their expiry or last edit, such as 90d, unless they are reported or banned. By default, never."`
 

@@ -66,6 +66,7 @@ func (n *node) start(ctx context.Context) error {
 	for _, step := range []func(context.Context) error{
 		n.startSharing, n.startGuards, n.startAccounts, n.startAdmin, n.startClicks, n.startVisits, n.startLinks, n.startStats, n.startJobs,
 		n.startCampaigns, n.followOthers, n.keepFormat, n.startErasing, n.scheduleBackups, n.paceCollector,
+		n.logHiddenFiles,
 	} {
 		if err := step(ctx); err != nil {
 			return err
@@ -112,7 +113,9 @@ func (n *node) startAdmin(ctx context.Context) error {
 		Store: n.store, Keys: n.keys, Feed: n.feed, Site: n.site, Schemes: schemes, Accounts: n.accounts,
 		Banned: n.bans, Audit: n.audit, Reports: n.reports, Now: n.now,
 	})
-	n.domains = domains.New(domains.Config{Store: n.store, Feed: n.feed, Site: n.site, Audit: n.audit, Now: n.now})
+	n.domains = domains.New(domains.Config{
+		Store: n.store, Feed: n.feed, Site: n.site, Schemes: schemes, Bans: n.bans, Audit: n.audit, Now: n.now,
+	})
 	if err := n.feed.Follow(ctx, changelog.Domains, n.domains.RefreshDomains); err != nil {
 		return err
 	}
@@ -144,6 +147,10 @@ func (n *node) startVisits(ctx context.Context) error {
 	size, _ := n.cacheShares()
 	n.cache = cache.NewLinks(size, n.loadLink)
 	n.onClose(n.cache.Close)
+	notFound, err := n.notFoundURL()
+	if err != nil {
+		return err
+	}
 	home, err := n.settings.homeURL()
 	if err != nil {
 		return err
@@ -154,6 +161,7 @@ func (n *node) startVisits(ctx context.Context) error {
 	}
 	n.visits = visits.New(visits.Config{
 		Site: n.site, Cache: n.cache, Store: n.store, Clicks: n.clicks, HomeURL: home,
+		NotFoundURL: notFound, Landing: n.domains.Landing, Files: n.siteFiles,
 		Classifier: classifier, Proxies: n.proxies, CountryHeader: http.CanonicalHeaderKey(n.settings.CountryHeader),
 		Bans: n.bans, Limits: n.limits, Hasher: n.hasher, Reports: n.reports, Forms: n.forms,
 		SliceKey: n.secret.Derive("slices"),
@@ -192,7 +200,7 @@ func (n *node) startLinks(ctx context.Context) error {
 			Schemes: n.schemes, Redirect: s.Redirect, Reuse: s.Reuse, Mutable: s.MutableLinks,
 			Countries: s.GeoIP != "" || s.CountryHeader != "",
 		},
-		Store: n.store, Secret: n.secret, Codes: codes, Cache: n.cache, Memos: n.sharedMemos(memos),
+		Store: n.store, Secret: n.secret, Codes: codes, Cache: n.cache, Memos: n.sharedMemos(memos), Files: n.siteFiles,
 		Feed: n.feed, Bans: n.bans, Limits: n.limits, Hasher: n.hasher, Audit: n.audit,
 		Site: n.site, Domains: n.domains, Accounts: n.accounts, Erasers: n.erasers(), Log: n.log, Now: n.now,
 	})

@@ -1,18 +1,13 @@
-// Package qr draws short URLs as QR codes: black on white, with the quiet zone
-// that scanners need, and enough redundancy to survive a crease in print.
+// Package qr draws short URLs as QR codes. By default they are black on white, with
+// the quiet zone that scanners need, and enough redundancy to survive a crease in
+// print. It refuses colours that scanners cannot tell apart.
 package qr
 
 import (
-	"bytes"
-	"fmt"
 	"image"
-	"image/color"
-	"image/png"
 	"strings"
 
 	goqr "github.com/piglig/go-qr"
-
-	"duan/internal/lib/yield"
 )
 
 // Format is a kind of image.
@@ -31,7 +26,9 @@ const (
 	MaxSize     = 4096
 )
 
-const quietZone = 4
+// logoPercent is the most of a code's width that is cleared for a logo. That is under
+// a tenth of its area, and level H can restore three tenths.
+const logoPercent = 30
 
 // MediaType returns the format's Content-Type.
 func (f Format) MediaType() string {
@@ -43,98 +40,79 @@ func (f Format) MediaType() string {
 
 // Code is a QR code.
 type Code struct {
+	style
 	modules *goqr.QrCode
-	// width is in modules, with the quiet zone.
+	// width is in modules, with the margin.
 	width int
+	// cleared is the modules that make way for a logo.
+	cleared image.Rectangle
 }
 
 // New encodes a short URL.
-func New(shortURL string) (Code, error) {
-	modules, err := goqr.EncodeText(shortURL, goqr.Medium)
+func New(shortURL string, options Options) (Code, error) {
+	style, err := options.style()
+	if err != nil {
+		return Code{}, err
+	}
+	modules, err := goqr.EncodeText(shortURL, style.level)
 	if err != nil {
 		return Code{}, errTooLongForQR.New()
 	}
-	return Code{modules: modules, width: modules.Size() + 2*quietZone}, nil
+	c := Code{style: style, modules: modules, width: modules.Size() + 2*style.margin}
+	if options.Logo {
+		// A code's width is odd, so only an odd square lies in its middle.
+		side := (modules.Size()*logoPercent/100 - 1) | 1
+		corner := (c.width - side) / 2
+		c.cleared = image.Rect(corner, corner, corner+side, corner+side)
+	}
+	return c, nil
 }
 
-func (c Code) dark(x, y int) bool {
-	x, y = x-quietZone, y-quietZone
+func (c *Code) dark(x, y int) bool {
+	if image.Pt(x, y).In(c.cleared) {
+		return false
+	}
+	x, y = x-c.margin, y-c.margin
 	return x >= 0 && y >= 0 && x < c.modules.Size() && y < c.modules.Size() && c.modules.Module(x, y)
 }
 
-// Image returns an image of a short URL that is size pixels wide. A PNG is wider
-// if its modules would otherwise get less than two pixels each.
-func Image(shortURL string, format Format, size int) ([]byte, error) {
+// Check returns the error that Image would give whatever the short URL and the logo.
+func Check(format Format, size int, options Options) error {
 	if size < MinSize || size > MaxSize {
-		return nil, errBadQRSize.New(MinSize, MaxSize).In("size")
+		return errBadQRSize.New(MinSize, MaxSize).In("size")
 	}
-	c, err := New(shortURL)
-	switch {
-	case err != nil:
+	if format != PNG && format != SVG {
+		return errBadQRFormat.New().In("format")
+	}
+	_, err := options.style()
+	return err
+}
+
+// Image returns an image of a short URL that is size pixels wide. A PNG is wider if its
+// modules would otherwise get less than two pixels each. logo is the one that
+// options.Logo asks for, or nil if the service has none.
+func Image(shortURL string, format Format, size int, options Options, logo *Logo) ([]byte, error) {
+	if err := Check(format, size, options); err != nil {
 		return nil, err
-	case format == SVG:
-		return c.svg(size), nil
-	case format == PNG:
-		return c.png(size)
 	}
-	return nil, errBadQRFormat.New().In("format")
-}
-
-// png keeps modules whole pixels wide, and gives what is left over to the margin.
-func (c Code) png(size int) ([]byte, error) {
-	size = max(size, 2*c.width)
-	scale := size / c.width
-	picture := drawing{code: c, size: size, scale: scale, margin: (size - scale*c.width) / 2}
-	var out bytes.Buffer
-	err := png.Encode(&out, picture)
-	return out.Bytes(), err
-}
-
-// drawing is an image.PalettedImage that works each pixel out when it is asked
-// for, since the largest picture would otherwise take 16 MB.
-type drawing struct {
-	code                Code
-	size, scale, margin int
-}
-
-var palette = color.Palette{color.White, color.Black}
-
-func (d drawing) ColorModel() color.Model { return palette }
-
-func (d drawing) Bounds() image.Rectangle { return image.Rect(0, 0, d.size, d.size) }
-
-func (d drawing) At(x, y int) color.Color { return palette[d.ColorIndexAt(x, y)] }
-
-func (d drawing) ColorIndexAt(x, y int) uint8 {
-	if x == 0 {
-		yield.IfDue()
+	if !options.Logo {
+		logo = nil
+	} else if logo == nil {
+		return nil, errNoQRLogo.New().In("logo")
 	}
-	if x >= d.margin && y >= d.margin && d.code.dark((x-d.margin)/d.scale, (y-d.margin)/d.scale) {
-		return 1
+	c, err := New(shortURL, options)
+	if err != nil {
+		return nil, err
 	}
-	return 0
-}
-
-func (c Code) svg(size int) []byte {
-	out := fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[1]d" viewBox="0 0 %[2]d %[2]d" shape-rendering="crispEdges">`+
-		`<rect width="%[2]d" height="%[2]d" fill="#fff"/><path d="`, size, c.width)
-	for y := range c.width {
-		for x := 0; x < c.width; x++ {
-			start := x
-			for c.dark(x, y) {
-				x++
-			}
-			if x > start {
-				out = fmt.Appendf(out, "M%d %dh%dv1h-%[3]dz", start, y, x-start)
-			}
-		}
+	if format == SVG {
+		return c.svg(size, logo), nil
 	}
-	return append(out, `"/></svg>`+"\n"...)
+	return c.png(size, logo)
 }
 
 // Text draws the code in block characters, two modules to each. With colours it
 // is black on white in any terminal; without, it suits dark text on a light ground.
-func (c Code) Text(colours bool) string {
+func (c *Code) Text(colours bool) string {
 	var out strings.Builder
 	for y := 0; y < c.width; y += 2 {
 		line := make([]rune, c.width)

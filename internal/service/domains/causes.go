@@ -16,4 +16,5 @@ var (
 		"someone else is removing {domain} at this moment; look at the list again")
 	errDomainHasLinks = fault.Define1[string]("domain-has-links", fault.Conflict,
 		"{domain} has links, so it cannot be removed")
+	errLandingBanned = fault.Define("landing-banned", fault.Banned, "this address is banned")
 )

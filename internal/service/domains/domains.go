@@ -1,14 +1,16 @@
-// Package domains adds and removes further short domains. Every method that takes
-// an actor needs an admin's full key, and every change is logged.
+// Package domains adds, changes and removes further short domains. Every method that
+// takes an actor needs an admin's full key, and every change is logged.
 package domains
 
 import (
 	"context"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"duan/internal/link"
 	"duan/internal/node/audit"
+	"duan/internal/node/banlist"
 	"duan/internal/node/changelog"
 	"duan/internal/service/accounts"
 	"duan/internal/store"
@@ -22,36 +24,45 @@ const (
 
 // Config is what a Service is made from.
 type Config struct {
-	Store store.Store
-	Feed  *changelog.Feed
-	Site  *link.Site
-	Audit *audit.Log
-	Now   func() time.Time
+	Store   store.Store
+	Feed    *changelog.Feed
+	Site    *link.Site
+	Schemes link.Schemes
+	Bans    *banlist.Bans
+	Audit   *audit.Log
+	Now     func() time.Time
 }
 
 // Service is safe for concurrent use.
 type Service struct {
-	store store.Store
-	feed  *changelog.Feed
-	site  *link.Site
-	audit *audit.Log
-	now   func() time.Time
+	store   store.Store
+	feed    *changelog.Feed
+	site    *link.Site
+	schemes link.Schemes
+	bans    *banlist.Bans
+	audit   *audit.Log
+	now     func() time.Time
+
+	landings atomic.Pointer[map[string]link.Landing]
 }
 
 // New returns a Service.
 func New(config Config) *Service {
 	return &Service{
-		store: config.Store,
-		feed:  config.Feed,
-		site:  config.Site,
-		audit: config.Audit,
-		now:   config.Now,
+		store:   config.Store,
+		feed:    config.Feed,
+		site:    config.Site,
+		schemes: config.Schemes,
+		bans:    config.Bans,
+		audit:   config.Audit,
+		now:     config.Now,
 	}
 }
 
 // NewDomain is a short domain as an admin asks for one.
 type NewDomain struct {
 	Host string `json:"host" example:"go.example.com"`
+	link.Landing
 }
 
 // Domain is a further short domain. Its id is its host.
@@ -59,6 +70,7 @@ type Domain struct {
 	ID        string    `json:"id"`
 	Host      string    `json:"host"`
 	CreatedAt time.Time `json:"createdAt"`
+	link.Landing
 }
 
 type domainRecord struct {
@@ -66,13 +78,18 @@ type domainRecord struct {
 	State     state     `json:"state,omitempty"`
 	// Remover tells one attempt at removal from another.
 	Remover string `json:"remover,omitempty"`
+	link.Landing
+}
+
+func (r *domainRecord) domain(host string) Domain {
+	return Domain{ID: host, Host: host, CreatedAt: r.CreatedAt, Landing: r.Landing}
 }
 
 func (s *Service) domains(ctx context.Context) ([]Domain, error) {
 	domains := []Domain{}
 	err := store.Each(ctx, s.store, store.KindDomain, func(host string, r domainRecord) {
 		if r.State != removed {
-			domains = append(domains, Domain{ID: host, Host: host, CreatedAt: r.CreatedAt})
+			domains = append(domains, r.domain(host))
 		}
 	})
 	return domains, err
@@ -85,9 +102,12 @@ func (s *Service) RefreshDomains(ctx context.Context, _ []string) error {
 		return err
 	}
 	hosts := make([]string, len(domains))
+	landings := make(map[string]link.Landing, len(domains))
 	for i, d := range domains {
 		hosts[i] = d.Host
+		landings[d.Host] = d.Landing
 	}
+	s.landings.Store(&landings)
 	s.site.SetDomains(hosts)
 	return nil
 }
@@ -122,15 +142,25 @@ func (s *Service) AddDomain(ctx context.Context, actor accounts.Actor, request N
 	} else if len(s.site.Domains()) >= maxDomains {
 		return Domain{}, errTooManyDomains.New(maxDomains)
 	}
-	d := Domain{ID: host, Host: host, CreatedAt: s.now().UTC()}
+	edit := DomainEdit{HomeURL: link.Some(request.HomeURL), NotFoundURL: link.Some(request.NotFoundURL)}
+	landing, err := s.apply(host, link.Landing{}, edit)
+	if err != nil {
+		return Domain{}, err
+	}
+	record := domainRecord{CreatedAt: s.now().UTC(), Landing: landing}
 	err = s.change(ctx, host, func(r *domainRecord) error {
-		*r = domainRecord{CreatedAt: d.CreatedAt}
+		*r = record
 		return nil
 	})
-	if err == nil {
-		s.audit.Note(ctx, audit.Entry{User: actor.Name, Action: "domain.add", Target: host})
+	if err != nil {
+		return Domain{}, err
 	}
-	return d, err
+	entry := audit.Entry{User: actor.Name, Action: "domain.add", Target: host}
+	if landing != (link.Landing{}) {
+		entry.Detail = describe(landing)
+	}
+	s.audit.Note(ctx, entry)
+	return record.domain(host), nil
 }
 
 // change rewrites a domain's record, and tells every node.

@@ -62,7 +62,9 @@ var (
 		"its code cannot be served here: {why}")
 	errClicksOutOfRange = fault.Define("clicks-out-of-range", fault.InvalidField,
 		"clicks and usedVisits must be from 0 to 2^53")
-	errExpiryPast = fault.Define("expiry-past", fault.InvalidField, "expiresAt is in the past")
+	errExpiryPast     = fault.Define("expiry-past", fault.InvalidField, "expiresAt is in the past")
+	errCodeIsSiteFile = fault.Define1[string]("code-is-site-file", fault.AliasTaken,
+		"{code:q} is the name of a file that this service serves, so no new link can have it")
 	errAliasTaken = fault.Define1[string]("alias-taken", fault.AliasTaken,
 		"the alias {alias:q} is taken, as it is or in another case; choose another")
 )

@@ -181,6 +181,10 @@ func (s *Service) pickCode(ctx context.Context, j *job) (err error) {
 		return nil
 	}
 	if j.row.Alias {
+		if s.files.Takes(j.row.Code) {
+			j.err = errCodeIsSiteFile.New(j.row.Code).In("alias")
+			return nil
+		}
 		if j.clashes == 0 {
 			return nil
 		}
@@ -202,7 +206,8 @@ func (s *Service) pickCode(ctx context.Context, j *job) (err error) {
 		want.Request = binary.BigEndian.AppendUint64(want.Request, uint64(j.digest.Request))
 	}
 	for {
-		if j.row.Code, err = s.codes.Next(ctx, want); err != nil || !link.Reserved(j.row.Code) && !s.bans.MatchCode(j.row.Ref) {
+		j.row.Code, err = s.codes.Next(ctx, want)
+		if err != nil || !link.Reserved(j.row.Code) && !s.bans.MatchCode(j.row.Ref) && !s.files.Takes(j.row.Code) {
 			return err
 		}
 		want.Clashes, want.Taken = want.Clashes+1, j.row.Code

@@ -88,6 +88,8 @@ func (s *Service) insertFree(ctx context.Context, arrivals []*arrival) (added in
 				*a.result = link.Imported{Err: errCodeDeleted.New(a.Code).In("code")}
 			case holder != nil || round > 2*link.MaxBatch:
 				*a.result = link.Imported{Err: errCodeTaken.New(a.Code).In("code")}
+			case s.files.Takes(a.Code) && !a.Deleted:
+				*a.result = link.Imported{Err: errCodeIsSiteFile.New(a.Code).In("code")}
 			case sent[string(a.ID)]:
 				later = append(later, a)
 			default:

@@ -20,6 +20,7 @@ import (
 	"duan/internal/node/changelog"
 	"duan/internal/node/codes"
 	"duan/internal/node/ratelimit"
+	"duan/internal/node/sitefiles"
 	"duan/internal/service/accounts"
 	"duan/internal/service/domains"
 	"duan/internal/service/labels"
@@ -64,6 +65,7 @@ type Config struct {
 	Cache    *cache.Links
 	Memos    Memos
 	Site     *link.Site
+	Files    sitefiles.Files
 	Domains  *domains.Service
 	Accounts *accounts.Accounts
 	Feed     *changelog.Feed
@@ -85,6 +87,7 @@ type Service struct {
 	cache    *cache.Links
 	memos    Memos
 	site     *link.Site
+	files    sitefiles.Files
 	domains  *domains.Service
 	accounts *accounts.Accounts
 	feed     *changelog.Feed
@@ -164,6 +167,7 @@ func New(ctx context.Context, config Config) (*Service, error) {
 		cache:    config.Cache,
 		memos:    config.Memos,
 		site:     config.Site,
+		files:    config.Files,
 		domains:  config.Domains,
 		accounts: config.Accounts,
 		feed:     config.Feed,

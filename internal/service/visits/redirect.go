@@ -20,6 +20,7 @@ import (
 	"duan/internal/node/clicks"
 	"duan/internal/node/once"
 	"duan/internal/node/ratelimit"
+	"duan/internal/node/sitefiles"
 	"duan/internal/node/visitor"
 	"duan/internal/service/abuse"
 	"duan/internal/store"
@@ -45,12 +46,16 @@ type Config struct {
 	Hasher   *password.Hasher
 	Reports  *abuse.Reports
 	Forms    *once.Results
+	Files    sitefiles.Files
 	// SliceKey decides which slice a visitor falls in. All nodes have the same.
 	SliceKey [32]byte
-	// HomeURL is where the site's root leads.
-	HomeURL string
-	Log     *slog.Logger
-	Now     func() time.Time
+	// Landing returns where a further domain's root and unknown codes lead. HomeURL and
+	// NotFoundURL are for the default domain, and for those that have none of their own.
+	Landing     func(domain string) link.Landing
+	NotFoundURL string
+	HomeURL     string
+	Log         *slog.Logger
+	Now         func() time.Time
 }
 
 // Service answers visits. It is safe for concurrent use.
@@ -69,6 +74,9 @@ type Service struct {
 	reports       *abuse.Reports
 	forms         *once.Results
 	sliceKey      [32]byte
+	files         sitefiles.Files
+	landing       func(domain string) link.Landing
+	notFoundURL   string
 	homeURL       string
 	log           *slog.Logger
 	now           func() time.Time
@@ -94,6 +102,9 @@ func New(config Config) *Service {
 		reports:       config.Reports,
 		forms:         config.Forms,
 		sliceKey:      config.SliceKey,
+		files:         config.Files,
+		landing:       config.Landing,
+		notFoundURL:   config.NotFoundURL,
 		homeURL:       config.HomeURL,
 		log:           config.Log,
 		now:           config.Now,
@@ -126,17 +137,23 @@ func (s *Service) route(ctx context.Context, v *Visit) Answer {
 	rest, under := strings.CutPrefix(v.Path, s.site.Path())
 	switch {
 	case v.Path == "/robots.txt", under && rest == "/robots.txt":
-		return Answer{Status: 200, Page: PageRobots}
-	case under && (rest == "" || rest == "/") && s.homeURL != "":
-		return Answer{Status: 302, Location: s.homeURL}
+		return s.fileOr(v, "/robots.txt", Answer{Status: 200, Page: PageRobots})
+	case under && (rest == "" || rest == "/"):
+		return s.home(v)
 	case !under || !strings.HasPrefix(rest, "/"):
-		return notFound
+		return s.fileOr(v, v.Path, notFound)
 	}
 	ref := link.Ref{Domain: s.site.DomainOf(v.Host), Code: rest[1:]}
 	if strings.IndexByte(ref.Code, '%') >= 0 {
 		ref.Code = link.Unescape(ref.Code)
 	}
-	if entry := s.cache.Peek(ref); entry != nil && strings.IndexByte(ref.Code, 0) < 0 {
+	entry := s.cache.Peek(ref)
+	if entry == nil || entry.Deleted {
+		if file := s.files.Find(ref.Code); file != nil {
+			return s.linkOrFile(ctx, v, ref, file)
+		}
+	}
+	if entry != nil && strings.IndexByte(ref.Code, 0) < 0 {
 		return s.follow(ctx, v, entry)
 	}
 	return s.search(ctx, v, ref)
@@ -163,10 +180,8 @@ func (s *Service) search(ctx context.Context, v *Visit, ref link.Ref) Answer {
 	}
 	if err := s.limits.Miss(ctx, s.address(v), 1); err != nil {
 		return s.refusal(err)
-	} else if s.mistyped(code) {
-		return Answer{Status: 404, Page: PageMistyped}
 	}
-	return notFound
+	return s.unknown(v, ref, preview)
 }
 
 func (s *Service) address(v *Visit) netip.Addr { return s.proxies.Client(v.Peer, v.ForwardedFor) }

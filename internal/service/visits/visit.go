@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"duan/internal/link"
+	"duan/internal/node/sitefiles"
 )
 
 // Visit is a request from a visitor. Its text may point into a buffer that is
@@ -50,6 +51,7 @@ type Page string
 
 // The pages.
 const (
+	PageFile          Page = "file"
 	PageNotFound      Page = "not-found"
 	PageMistyped      Page = "mistyped"
 	PageGone          Page = "gone"
@@ -76,6 +78,8 @@ type Answer struct {
 	Permanent  bool
 	RetryAfter time.Duration
 	Page       Page
+	// File is set for PageFile.
+	File *sitefiles.File
 	// Preview is set for PagePreview.
 	Preview *Preview
 	// About is set for PageOpenInBrowser, and for any page that has a card.

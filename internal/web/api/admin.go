@@ -59,6 +59,11 @@ type bansInput struct {
 	Paging
 }
 
+type domainEditInput struct {
+	IDPath
+	Body domains.DomainEdit
+}
+
 type reportBanInput struct {
 	IDPath
 	Body ReportBan
@@ -85,6 +90,10 @@ func (a *API) adminRoutes() {
 		func(ctx context.Context, actor accounts.Actor, _ *struct{}) (*body[DomainList], error) {
 			domains, err := a.Domains.Domains(ctx, actor)
 			return answer(DomainList{domains}, err)
+		})
+	route(a, operation("Domains", "editDomain", "PATCH", "/domains/{id}", "Change where a domain's root and unknown codes lead"),
+		func(ctx context.Context, actor accounts.Actor, in *domainEditInput) (*body[domains.Domain], error) {
+			return answer(a.Domains.EditDomain(ctx, actor, in.ID, in.Body))
 		})
 	removes(a, operation("Domains", "removeDomain", "DELETE", "/domains/{id}", "Remove a domain that has no links"), a.Domains.RemoveDomain)
 

@@ -18,6 +18,7 @@ import (
 
 	"duan/internal/lib/clientip"
 	"duan/internal/lib/fault"
+	"duan/internal/lib/qr"
 	"duan/internal/link"
 	"duan/internal/service/abuse"
 	"duan/internal/service/accounts"
@@ -55,6 +56,7 @@ type Services struct {
 	Memory    *httpx.Memory
 	Proxies   clientip.Proxies
 	Site      *link.Site
+	QRLogo    *qr.Logo // nil if there is none
 	Log       *slog.Logger
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"duan/internal/lib/qr"
 	"duan/internal/link"
 	"duan/internal/service/accounts"
 	"duan/internal/web/httpx"
@@ -80,6 +81,9 @@ func answerMemory(op *huma.Operation, r *http.Request) int64 {
 		limit, _ := strconv.Atoi(r.URL.Query().Get("limit")) // huma refuses a bad one later
 		return httpx.PageMemory + int64(min(max(limit, 0), link.MaxBatch))*longestLink
 	case "linkQR":
+		if r.URL.Query().Has("logo") {
+			return qr.LogoMemory
+		}
 		return qrMemory
 	}
 	return 0

@@ -59,6 +59,7 @@ var needs = map[string]httpx.Need{
 	"removeUser":    adminKey,
 	"addDomain":     adminKey,
 	"listDomains":   adminKey,
+	"editDomain":    adminKey,
 	"removeDomain":  adminKey,
 	"addBan":        adminKey,
 	"addBans":       adminKey,

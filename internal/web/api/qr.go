@@ -11,8 +11,13 @@ import (
 
 type qrInput struct {
 	LinkPath
-	Format qr.Format `query:"format" enum:"png,svg" default:"png"`
-	Size   int       `query:"size" default:"512" minimum:"64" maximum:"4096" doc:"The width in pixels."`
+	Format     qr.Format `query:"format" enum:"png,svg" default:"png"`
+	Size       int       `query:"size" default:"512" minimum:"64" maximum:"4096" doc:"The width in pixels."`
+	Color      string    `query:"color" doc:"In hex, such as 1a2b3c. By default, black."`
+	Background string    `query:"background" doc:"In hex, and well lighter than color. By default, white."`
+	Level      string    `query:"level" doc:"The least error correction: L, M, Q or H. By default, M."`
+	Margin     int       `query:"margin" default:"4" minimum:"0" maximum:"16" doc:"The free border, in modules."`
+	Logo       bool      `query:"logo" doc:"Put the server's --qr-logo in the middle. The level is then H."`
 }
 
 func (a *API) qrRoute() {
@@ -23,7 +28,10 @@ func (a *API) qrRoute() {
 			if err != nil {
 				return nil, err
 			}
-			image, err := qr.Image(a.Site.ShortURL(row.Ref), in.Format, in.Size)
+			options := qr.Options{
+				Color: in.Color, Background: in.Background, Level: in.Level, Margin: &in.Margin, Logo: in.Logo,
+			}
+			image, err := qr.Image(a.Site.ShortURL(row.Ref), in.Format, in.Size, options, a.QRLogo)
 			return &file{ContentType: in.Format.MediaType(), Body: image}, err
 		})
 }

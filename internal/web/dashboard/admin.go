@@ -32,9 +32,11 @@ func (d *Dashboard) sections() []section {
 
 type listing struct {
 	// Form and Add, its button, are empty if rows cannot be added.
-	Form   []field
-	Add    i18n.Message
-	Hint   i18n.Message
+	Form []field
+	Add  i18n.Message
+	Hint i18n.Message
+	// Edited is the id of the row that Form changes, if it adds none.
+	Edited string
 	Header []i18n.Message
 	Rows   []row
 	// Empty is shown in place of a table with no rows, and Footnote below one.
@@ -50,6 +52,8 @@ type row struct {
 	Subject string
 	Cells   []string
 	Actions []action
+	// Editable offers the same page with the row's id as "edit".
+	Editable bool
 }
 
 type action struct {

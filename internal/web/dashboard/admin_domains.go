@@ -1,41 +1,86 @@
 package dashboard
 
 import (
+	"duan/internal/link"
 	"duan/internal/service/domains"
 	"duan/internal/web/i18n"
 )
 
+func (rq *request) landingFields() (home, notFound field) {
+	hint := rq.say(i18n.Message("If empty, as on the default domain."))
+	home = rq.field("homeURL", "text", i18n.Message("Home page leads to")).Hinted(hint)
+	notFound = rq.field("notFoundURL", "text", i18n.Message("Unknown links lead to")).Hinted(hint)
+	return home, notFound
+}
+
 func (d *Dashboard) listDomains(rq *request) (listing, error) {
+	home, notFound := rq.landingFields()
+	host := rq.field("host", "text", i18n.Message("Host"))
 	l := listing{
-		Form:   []field{rq.field("host", "text", i18n.Message("Host")).Needed()},
-		Add:    i18n.Message("Add domain"),
-		Hint:   i18n.Message("Point the domain's DNS at this service. Each domain has its own aliases."),
-		Header: []i18n.Message{i18n.Message("Host"), i18n.Message("Created")},
-		Empty:  i18n.Message("Only the default domain is in use."),
+		Form: []field{host.Needed(), home, notFound},
+		Add:  i18n.Message("Add domain"),
+		Hint: i18n.Message("Point the domain's DNS at this service. Each domain has its own aliases."),
+		Header: []i18n.Message{
+			i18n.Message("Host"), i18n.Message("Home page leads to"), i18n.Message("Unknown links lead to"),
+			i18n.Message("Created"),
+		},
+		Empty: i18n.Message("Only the default domain is in use."),
 	}
 	all, err := d.Domains.Domains(rq.Context(), rq.actor())
 	for _, domain := range all {
+		if domain.ID == rq.URL.Query().Get("edit") {
+			l.Edited = domain.ID
+			l.Form = []field{
+				host.Or(domain.Host).LockedIf(true, ""), home.Editing(domain.HomeURL), notFound.Editing(domain.NotFoundURL),
+			}
+		}
 		question := rq.say(i18n.Message("Remove the domain %s?"), domain.Host)
 		l.Rows = append(l.Rows, row{
 			ID:      domain.ID,
 			Subject: domain.Host,
-			Cells:   []string{domain.Host, rq.When(domain.CreatedAt)},
-			Actions: []action{{Do: "remove", Label: i18n.Message("Remove"), Question: question}},
+			Cells: []string{
+				domain.Host, link.Display(domain.HomeURL), link.Display(domain.NotFoundURL), rq.When(domain.CreatedAt),
+			},
+			Editable: true,
+			Actions:  []action{{Do: "remove", Label: i18n.Message("Remove"), Question: question}},
 		})
 	}
 	return l, err
 }
 
 func (d *Dashboard) changeDomains(rq *request, do, id string) error {
-	if do == "remove" {
+	switch do {
+	case "remove":
 		if err := d.Domains.RemoveDomain(rq.Context(), rq.actor(), id); err != nil {
 			return err
 		}
 		return rq.done(i18n.Message("Removed the domain %s."), rq.subject())
+	case "edit":
+		domain, err := d.Domains.ReviseDomain(rq.Context(), rq.actor(), id, rq.readDomainEdit)
+		if err != nil {
+			return err
+		}
+		if err := rq.done(i18n.Message("Saved your changes to %s."), domain.Host); err != nil {
+			return err
+		}
+		return rq.goTo("admin/domains", nil)
 	}
-	domain, err := d.Domains.AddDomain(rq.Context(), rq.actor(), domains.NewDomain{Host: rq.text("host")})
+	landing := link.Landing{HomeURL: rq.text("homeURL"), NotFoundURL: rq.text("notFoundURL")}
+	domain, err := d.Domains.AddDomain(rq.Context(), rq.actor(), domains.NewDomain{Host: rq.text("host"), Landing: landing})
 	if err != nil {
 		return err
 	}
 	return rq.done(i18n.Message("Added the domain %s."), domain.Host)
+}
+
+// readDomainEdit returns what the user changed in a domain's form.
+func (rq *request) readDomainEdit(stored link.Landing) (edit domains.DomainEdit, err error) {
+	form := edits{rq: rq}
+	if form.changed("homeURL", stored.HomeURL) {
+		edit.HomeURL = link.Some(rq.text("homeURL"))
+	}
+	if form.changed("notFoundURL", stored.NotFoundURL) {
+		edit.NotFoundURL = link.Some(rq.text("notFoundURL"))
+	}
+	return edit, form.err()
 }

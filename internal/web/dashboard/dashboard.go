@@ -14,6 +14,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"duan/internal/lib/clientip"
+	"duan/internal/lib/qr"
 	"duan/internal/link"
 	"duan/internal/node/once"
 	"duan/internal/node/ratelimit"
@@ -50,6 +51,7 @@ type Services struct {
 	Forms     *once.Results
 	Limits    *ratelimit.Limits
 	Site      *link.Site
+	QRLogo    *qr.Logo // nil if there is none
 	Memory    *httpx.Memory
 	Proxies   clientip.Proxies
 	Log       *slog.Logger
@@ -110,7 +112,7 @@ func (d *Dashboard) routes() []routing {
 		{"GET /-/link/routing", signedIn, d.routingPage},
 		{"POST /-/link/routing", signedIn, d.changeRouting},
 		{"GET /-/labels", signedIn, d.offerLabels},
-		{"GET /-/qr", signedIn, d.qrImage},
+		{"GET /-/qr", signedIn, d.qrPage},
 		{"GET /-/overview", signedIn, d.overviewPage},
 		{"GET /-/campaigns", signedIn, d.campaignsPage},
 		{"GET /-/campaigns/{name}", signedIn, d.campaignPage},

@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"duan/internal/lib/qr"
 	"duan/internal/link"
 	"duan/internal/service/shares"
 	"duan/internal/service/stats"
@@ -36,21 +35,4 @@ func (d *Dashboard) linkPage(rq *request) error {
 		return err
 	}
 	return show(rq, "link", "links", data)
-}
-
-func (d *Dashboard) qrImage(rq *request) error {
-	const printSize = 1024
-	view, err := d.Links.Get(rq.Context(), rq.actor(), rq.ref())
-	if err != nil {
-		return err
-	}
-	format := qr.Format(rq.text("format"))
-	image, err := qr.Image(view.ShortURL, format, printSize)
-	if err != nil {
-		return err
-	}
-	rq.attach(view.Code + "." + string(format))
-	rq.w.Header().Set("Content-Type", format.MediaType())
-	_, _ = rq.w.Write(image)
-	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"embed"
-	"encoding/base64"
 	"fmt"
 	"html"
 	"html/template"
@@ -17,7 +16,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"duan/internal/lib/qr"
 	"duan/internal/link"
 	"duan/internal/web/i18n"
 )
@@ -69,10 +67,7 @@ func functions(language i18n.Language) template.FuncMap {
 		"bare": func(url string) string {
 			return strings.TrimPrefix(strings.TrimPrefix(link.Display(url), "https://"), "http://")
 		},
-		"qr": func(shortURL string) (template.URL, error) {
-			image, err := qr.Image(shortURL, qr.SVG, qr.DefaultSize)
-			return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(image)), err
-		},
+		"qr":        plainQR,
 		"languages": func() []i18n.Language { return i18n.Languages },
 	}
 }

@@ -83,6 +83,12 @@ const robots = "User-agent: *\nDisallow: /-/\nDisallow: /api/\n"
 // headers to set.
 func render(a *visits.Answer, language i18n.Language, set func(name, value string)) []byte {
 	set("X-Content-Type-Options", "nosniff")
+	if a.Page == visits.PageFile {
+		set("Content-Type", a.File.ContentType)
+		// The dashboard may share the origin, so a file gets no scripts.
+		set("Content-Security-Policy", "sandbox")
+		return a.File.Body
+	}
 	if a.Page == visits.PageRobots {
 		set("Content-Type", "text/plain; charset=utf-8")
 		return []byte(robots)
