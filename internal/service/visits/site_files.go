@@ -28,6 +28,13 @@ func (s *Service) fileOr(v *Visit, path string, otherwise Answer) Answer {
 
 // linkOrFile answers a visit to a site file's name, which an older link may have as its code.
 func (s *Service) linkOrFile(ctx context.Context, v *Visit, ref link.Ref, file *sitefiles.File) Answer {
+	if !possible(ref.Code) {
+		return serveFile(v, file)
+	}
+	// Looking for the link costs the store what an unknown code does.
+	if err := s.limits.Miss(ctx, s.address(v), 1); err != nil {
+		return s.refusal(err)
+	}
 	entry, err := s.hider(ctx, ref)
 	switch {
 	case errors.Is(err, store.ErrNotFound):

@@ -60,9 +60,7 @@ func (d *Dashboard) changeDomains(rq *request, do, id string) error {
 		if err != nil {
 			return err
 		}
-		if err := rq.done(i18n.Message("Saved your changes to %s."), domain.Host); err != nil {
-			return err
-		}
+		rq.tell(i18n.Message("Saved your changes to %s."), domain.Host)
 		return rq.goTo("admin/domains", nil)
 	}
 	landing := link.Landing{HomeURL: rq.text("homeURL"), NotFoundURL: rq.text("notFoundURL")}
