@@ -16,18 +16,14 @@ func TestTheHostHeaderChoosesTheDomain(t *testing.T) {
 	}
 	s.create(aliased("only"))
 	s.restart()
-	at := func(v visitor, host string) visitor {
-		v.endpoint = v.named(host)
-		return v
-	}
 	for _, v := range s.listeners() {
 		for host, want := range map[string]link{"s.example": usual, "unknown.example": usual, "go.example": further, "GO.example.:8080": further} {
-			must(t, at(v, host).follows(want))
-			preview := at(v, host).get("SALE+", http.StatusOK).body
+			must(t, v.at(host).follows(want))
+			preview := v.at(host).get("SALE+", http.StatusOK).body
 			wantText(t, "the preview", preview, want.ShortURL)
 			wantNoText(t, "the preview", preview, "unknown.example")
 		}
-		at(v, "go.example").get("only", http.StatusNotFound)
+		v.at("go.example").get("only", http.StatusNotFound)
 	}
 	misnamed := s.client
 	misnamed.endpoint = s.named("unknown.example")
@@ -37,7 +33,7 @@ func TestTheHostHeaderChoosesTheDomain(t *testing.T) {
 	s.wantRefused(newLink{LongURL: further.ShortURL}, http.StatusUnprocessableEntity, "invalid-url")
 
 	s.addBan(ban{Code: "sale", Domain: "go.example"})
-	at(s.public, "go.example").get("sale", http.StatusGone)
+	s.public.at("go.example").get("sale", http.StatusGone)
 	s.wantRedirect("sale", usual.LongURL)
 }
 

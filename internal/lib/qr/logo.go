@@ -23,7 +23,7 @@ const (
 )
 
 // LogoMemory is the most that drawing a code with a logo takes, in bytes.
-const LogoMemory = 12 << 20
+const LogoMemory = 8 << 20
 
 // Logo is a picture for the middle of codes. It is safe for concurrent use.
 type Logo struct {
@@ -91,9 +91,9 @@ func (l *Logo) tile(square image.Rectangle, background image.Image) *image.RGBA 
 	corner := square.Min.Add(square.Size().Sub(size).Div(2))
 	tile := image.NewRGBA(image.Rectangle{Min: corner, Max: corner.Add(size)})
 	draw.Draw(tile, tile.Rect, background, image.Point{}, draw.Src)
-	// BiLinear takes memory by the size of its result, and enlarges no better.
+	// BiLinear takes memory by the size of its result, and is better only for shrinking by over a half.
 	var scaler draw.Scaler = draw.BiLinear
-	if size.X > l.picture.Rect.Dx() || size.Y > l.picture.Rect.Dy() {
+	if 2*max(size.X, size.Y) > max(l.picture.Rect.Dx(), l.picture.Rect.Dy()) {
 		scaler = draw.ApproxBiLinear
 	}
 	scaler.Scale(tile, tile.Rect, l.picture, l.picture.Rect, draw.Over, nil)
