@@ -76,8 +76,8 @@ func TestStyledQRCodesScanAlsoAt200Pixels(t *testing.T) {
 		"color=999", "background=666",
 		"logo=true", "logo=true&level=L&margin=0", "logo=true&margin=16&color=1a237e&background=fff8e1", "logo=true&color=999",
 	}
-	// With a logo, the longer code loses the alignment pattern in its middle.
-	for _, l := range []link{s.create(newLink{LongURL: example(1)}), s.create(aliased("春季特卖会"))} {
+	// The longer URL has 74 characters, the most with which a logo hides no alignment pattern.
+	for _, l := range []link{s.create(newLink{LongURL: example(1)}), s.create(aliased("春季特卖会场-1"))} {
 		get := func(query string) string { return s.mustCall(http.MethodGet, linkPath(l.Code)+"/qr?"+query, "").body }
 		page := "<!doctype html><body style='margin:0;line-height:0'>"
 		for _, style := range styles {
@@ -98,7 +98,7 @@ func TestStyledQRCodesScanAlsoAt200Pixels(t *testing.T) {
 				wantPixel(t, "the SVG with "+style, picture, 50, logoRed)
 			}
 		}
-		if get("logo=true&level=L") != get("logo=true&level=H") || get("level=L") == get("level=H") {
+		if get("logo=true&level=L") != get("logo=true&level=Q") || get("level=L") == get("level=H") {
 			t.Error("the level does not count, or a logo does not raise it")
 		}
 	}
@@ -112,7 +112,7 @@ func TestTheCommandAndTheDashboardStyleAQRCode(t *testing.T) {
 		t.Helper()
 		wantScanned(t, what, picture, l.ShortURL)
 		wantPixel(t, what, picture, 0, color.RGBA{R: 0xff, G: 0xee, B: 0xcc, A: 0xff})
-		wantPixel(t, what, picture, 4, color.RGBA{R: 0x11, G: 0x22, B: 0x66, A: 0xff})
+		wantPixel(t, what, picture, 6, color.RGBA{R: 0x11, G: 0x22, B: 0x66, A: 0xff})
 		wantPixel(t, what, picture, 50, logoRed)
 	}
 	wantStyled("the command's PNG", s.shell.run(exitDone,

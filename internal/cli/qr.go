@@ -21,7 +21,7 @@ type qrCommand struct {
 	Background string    `placeholder:"HEX" help:"A much lighter colour. By default, white."`
 	Level      string    `placeholder:"LEVEL" help:"The least error correction: L, M, Q or H. By default, M."`
 	Margin     *int      `placeholder:"N" help:"The free border, from 0 to 16 modules. By default, 4."`
-	Logo       bool      `help:"Put the server's --qr-logo in the middle. The level is then H."`
+	Logo       bool      `help:"Put the server's --qr-logo in the middle. That raises the level."`
 }
 
 func (c *qrCommand) options() qr.Options {

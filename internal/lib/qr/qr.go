@@ -27,7 +27,7 @@ const (
 )
 
 // logoPercent is the most of a code's width that is cleared for a logo. That is under
-// a tenth of its area, and level H can restore three tenths.
+// a tenth of its area, and level Q can restore a quarter.
 const logoPercent = 30
 
 // MediaType returns the format's Content-Type.
@@ -54,7 +54,11 @@ func New(shortURL string, options Options) (Code, error) {
 	if err != nil {
 		return Code{}, err
 	}
-	modules, err := goqr.EncodeText(shortURL, style.level)
+	encode := goqr.EncodeText
+	if options.Logo {
+		encode = encodeForLogo
+	}
+	modules, err := encode(shortURL, style.level)
 	if err != nil {
 		return Code{}, errTooLongForQR.New()
 	}
@@ -66,6 +70,21 @@ func New(shortURL string, options Options) (Code, error) {
 		c.cleared = image.Rect(corner, corner, corner+side, corner+side)
 	}
 	return c, nil
+}
+
+// encodeForLogo raises the level to H, or to Q if only that keeps the middle free of
+// an alignment pattern. A scanner that misses the pattern may take part of the logo for it.
+func encodeForLogo(text string, least goqr.Ecc) (*goqr.QrCode, error) {
+	const widestWithFreeMiddle = 41
+	highest, err := goqr.EncodeText(text, goqr.High)
+	if err != nil || highest.Size() <= widestWithFreeMiddle || least == goqr.High {
+		return highest, err
+	}
+	smaller, err := goqr.EncodeText(text, goqr.Quartile)
+	if err != nil || smaller.Size() <= widestWithFreeMiddle {
+		return smaller, err
+	}
+	return highest, nil
 }
 
 func (c *Code) dark(x, y int) bool {

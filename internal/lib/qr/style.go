@@ -55,9 +55,6 @@ func (o Options) style() (s style, err error) {
 		return style{}, errBadQRLevel.New().In("level")
 	}
 	s.level = level
-	if o.Logo {
-		s.level = goqr.High
-	}
 	s.margin = DefaultMargin
 	if o.Margin != nil {
 		s.margin = *o.Margin

@@ -17,7 +17,7 @@ type qrInput struct {
 	Background string    `query:"background" doc:"In hex, and well lighter than color. By default, white."`
 	Level      string    `query:"level" doc:"The least error correction: L, M, Q or H. By default, M."`
 	Margin     int       `query:"margin" default:"4" minimum:"0" maximum:"16" doc:"The free border, in modules."`
-	Logo       bool      `query:"logo" doc:"Put the server's --qr-logo in the middle. The level is then H."`
+	Logo       bool      `query:"logo" doc:"Put the server's --qr-logo in the middle. That raises the level."`
 }
 
 func (a *API) qrRoute() {
