@@ -46,7 +46,7 @@ func TestCommandsChangeAllLinksThatMatch(t *testing.T) {
 	s.shell.run(exitUsage, "disable")
 	s.shell.run(exitUsage, "disable", sms.Code, "--campaign=spring")
 	wantText(t, "an empty filter", s.shell.run(exitFailed, "disable", "--campaign=", "--tag=sms").stderr, "empty value")
-	for _, where := range []string{`{}`, `{"campain":"spring"}`, `{"campaign":7}`} {
+	for _, where := range []string{`{}`, `{"promotion":"spring"}`, `{"campaign":7}`} {
 		body := `{"where":` + where + `,"set":{"disabled":true}}`
 		s.wantCallRefused(http.MethodPost, "/links/edit", body, http.StatusUnprocessableEntity, "invalid-field")
 	}

@@ -226,7 +226,8 @@ func TestAFullPortDropsItsQuietestConnection(t *testing.T) {
 		busy, idle := r.dial(), r.dial()
 		idle.send(get("/quick"))
 		idle.want("shortcut")
-		for began := time.Now(); !r.clock.Load().at.After(began.Add(tickEvery)); time.Sleep(time.Millisecond) {
+		for began := time.Now(); !r.clock.Load().at.After(began.Add(tickEvery)); {
+			time.Sleep(time.Millisecond)
 		}
 		busy.send(get("/quick"))
 		busy.want("shortcut")
