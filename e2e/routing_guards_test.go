@@ -69,6 +69,7 @@ func TestEveryDestinationIsCheckedAsALongURLIs(t *testing.T) {
 	}
 	refused(withRules(rule("a", `"countries":["DE"]`)), invalid, "--geoip or --country-header")
 	refused(withRules(rule("a", `"percent":5,"system":["iOS"]`)), invalid, `unknown field "system"`)
+	refused(withRules(rule("a", `"percent":5,"systems":[]`)), invalid, "one of its lists is empty")
 	refused(withRules(rule("a", `"until":"tomorrow"`)), invalid, "until must be a time")
 	refused(`"card":{"image":"javascript:alert(1)"}`, invalid, "card.image")
 	refused(`"card":{"title":"a"},"redirect":308`, invalid, "browsers remember a 308")
@@ -118,6 +119,26 @@ func TestThePreviewAndReportsListEveryDestinationAndABanOnAnyStopsTheLink(t *tes
 	wantNoText(t, "what is kept", s.exported()+s.mustCall(http.MethodGet, "/reports", "").body, "odd.example", "late.example")
 }
 
+func TestABanFromAReportHitsTheChosenDestinationAndNotTheDecoy(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	s.create(aliased("innocent"))
+	s.createRouted("cloaked", `"rules":[{"name":"a","longURL":"https://odd.example/x","systems":["iOS"]}]`)
+	s.main.want(s.main.form("cloaked+", "reason", "phishing"), http.StatusOK)
+	path := "/reports/" + s.reports()[0].ID + "/ban"
+	for body, detail := range map[string]string{
+		`{"by":"host"}`:                          "several destinations",
+		`{"by":"url"}`:                           "several destinations",
+		`{"by":"host","target":"other.example"}`: "not one of this report's",
+		`{"by":"code","target":"odd.example"}`:   "only a ban by url or by host",
+	} {
+		s.wantDetail(http.MethodPost, path, body, http.StatusUnprocessableEntity, detail)
+	}
+	s.shell.run(exitDone, "report", "ban", s.reports()[0].ID, "--by", "host", "--target", "https://odd.example/x")
+	s.wantStatus("cloaked", http.StatusGone)
+	s.wantStatus("innocent", http.StatusFound)
+}
+
 func TestAProtectedLinkRevealsOnlyItsFallbackAndOnlyOnceThatApplies(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
@@ -151,7 +172,13 @@ func TestRulesAreReadFromAFileAsWindowsSavesIt(t *testing.T) {
 		got := s.shell.run(exitDone, "shorten", "--rules", s.shell.file("rules.json", content), example("app")).stdout
 		wantText(t, "the short URL", got, want)
 	}
-	for content, cause := range map[string]string{"[\n{,}]": "line 2", `[{"system":[]}]`: `"system"`, "{}": "cannot be a JSON object"} {
+	for content, cause := range map[string]string{
+		"[\n{,}]":                 "line 2",
+		`[{"system":[]}]`:         `"system"`,
+		"{}":                      "cannot be a JSON object",
+		`[{"from":"2030-01-01"}]`: "is not a time such as",
+		`[{"name":"a","percent":5,"countries":[]}]`: "one of its lists is empty",
+	} {
 		wantText(t, "the error", s.shell.run(exitUsage, "shorten", "--rules", s.shell.file("bad.json", content), example("app")).stderr, cause)
 	}
 }

@@ -219,6 +219,10 @@ func TestPreviewFetchersGetTheCardAndEveryoneElseTheRedirect(t *testing.T) {
 	s.awaitTotal("news", total{Clicks: 2, Bots: 4})
 	s.addBan(ban{Host: "pictures.example"})
 	wantNoText(t, "the card", s.main.as(crawler).get("news", http.StatusOK).body, "pictures.example")
+	s.createRouted("soon", `"card":{"title":"Soon"}`, `"startsAt":"2999-01-01T00:00:00Z"`, `"fallbackURL":"`+example("meanwhile")+`"`)
+	early := s.main.as(crawler).get("soon", http.StatusOK).body
+	wantText(t, "the card before the start", early, `content="Soon"`, example("meanwhile"))
+	wantNoText(t, "the card before the start", early, example("soon"))
 	s.patch("news", `"card":null`)
 	s.main.as(crawler).wantSent(http.MethodGet, "news", "news")
 }

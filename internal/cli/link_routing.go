@@ -37,6 +37,10 @@ func (f *routingFlags) addTo(edit *link.Edit) (err error) {
 	if edit.Rules, err = readJSONFlag[link.Rules](f.Rules); err != nil {
 		return fmt.Errorf("--rules: %w", err)
 	}
+	// An empty condition would be left out of the request, where the server could not refuse it.
+	if _, err := edit.Rules.Value.Clean(); err != nil {
+		return fmt.Errorf("--rules: %w", err)
+	}
 	if edit.Card, err = readJSONFlag[link.Card](f.Card); err != nil {
 		return fmt.Errorf("--card: %w", err)
 	}
@@ -78,6 +82,9 @@ func readJSONFlag[T any](flag *string) (value link.Optional[T], err error) {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		line := 1 + bytes.Count(data[:syntax.Offset], []byte("\n"))
 		return value, fmt.Errorf("line %d is not valid JSON: %w", line, err)
+	}
+	if wrong, ok := errors.AsType[*time.ParseError](err); ok {
+		return value, fmt.Errorf("%q is not a time such as 2030-01-31T18:00:00+08:00", wrong.Value)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return value, fmt.Errorf("%s cannot be a JSON %s; docs/routing.md has examples", cmp.Or(wrong.Field, "it"), wrong.Value)

@@ -27,13 +27,15 @@ func (c *reportList) Run(ctx context.Context, console Console) error {
 }
 
 type reportBan struct {
-	ID string      `arg:"" help:"The report's id, from duan report list."`
-	By abuse.Reach `enum:"code,url,host,user" default:"code" help:"What to ban: code, url, host or user."`
+	ID     string      `arg:"" help:"The report's id, from duan report list."`
+	By     abuse.Reach `enum:"code,url,host,user" default:"code" help:"What to ban: code, url, host or user."`
+	Target string      `placeholder:"URL" help:"With --by url or host: which of the link's destinations, or which host. Needed if they differ."`
 	Remote
 }
 
 func (c *reportBan) Run(ctx context.Context, console Console) error {
-	ban, err := ask[abuse.Ban](ctx, &c.Remote, call{method: "POST", path: "/reports/" + url.PathEscape(c.ID) + "/ban", body: api.ReportBan{By: c.By}})
+	body := api.ReportBan{By: c.By, Target: c.Target}
+	ban, err := ask[abuse.Ban](ctx, &c.Remote, call{method: "POST", path: "/reports/" + url.PathEscape(c.ID) + "/ban", body: body})
 	if err != nil {
 		return err
 	}

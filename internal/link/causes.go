@@ -96,6 +96,8 @@ var (
 		`give it a name other than "default", which stands for the link's own destination`)
 	errRuleNameRepeated = fault.Define1[string]("rule-name-repeated", fault.InvalidField,
 		"an earlier rule is named {name:q} too; choose another name")
+	errEmptyCondition = fault.Define("empty-condition", fault.InvalidField,
+		"one of its lists is empty, which no visitor could match; fill it or leave it out")
 	errRuleWithoutCondition = fault.Define("rule-without-condition", fault.InvalidField,
 		"it has no condition; give it one, such as systems, languages or percent")
 	errTooManyChoices = fault.Define1[int]("too-many-choices", fault.InvalidField,

@@ -140,6 +140,10 @@ func isPercent(percent float64) bool {
 }
 
 func cleanNames(names []string, cleanName func(string) (string, error)) ([]string, error) {
+	if names != nil && len(names) == 0 {
+		// Leaving the condition out would give the rule more visitors.
+		return nil, errEmptyCondition.New()
+	}
 	if len(names) > MaxChoices {
 		return nil, errTooManyChoices.New(MaxChoices)
 	}

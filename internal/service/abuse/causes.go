@@ -10,6 +10,12 @@ var (
 		"there is no ban with that id; `duan ban list` shows them")
 	errReportedHasNoHost = fault.Define("reported-has-no-host", fault.InvalidField,
 		"this destination has no host; ban it by url")
+	errReportedHasSeveral = fault.Define("reported-has-several", fault.InvalidField,
+		"this link has several destinations; give the one to ban as the target")
+	errTargetNotReported = fault.Define1[string]("target-not-reported", fault.InvalidField,
+		"{target:q} is not one of this report's destinations")
+	errTargetWithoutReach = fault.Define("target-without-reach", fault.InvalidField,
+		"only a ban by url or by host takes a target")
 	errBadReach          = fault.Define("bad-reach", fault.InvalidField, "by must be code, url, host or user")
 	errBanNeedsOneTarget = fault.Define("ban-needs-one-target", fault.InvalidField,
 		"a ban names exactly one of host, url, code (with its domain) and user")

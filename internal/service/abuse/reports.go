@@ -95,21 +95,74 @@ func (s *Service) DismissReport(ctx context.Context, actor accounts.Actor, id st
 	return nil
 }
 
+// targets returns, for each of a report's destinations, what a ban of that reach would name.
+func (r *Report) targets(reach Reach) []string {
+	targets := r.Destinations()
+	for i, destination := range targets {
+		if reach == ReachHost {
+			targets[i] = link.SplitURL(destination).Host
+		} else {
+			targets[i] = banlist.ShortenPrefix(destination)
+		}
+	}
+	return targets
+}
+
+// Hosts returns the hosts of the report's destinations, each once.
+func (r *Report) Hosts() []string {
+	var hosts []string
+	for _, host := range r.targets(ReachHost) {
+		if host != "" && !slices.Contains(hosts, host) {
+			hosts = append(hosts, host)
+		}
+	}
+	return hosts
+}
+
+// target returns the host or URL to ban. If there are several, the admin must have
+// chosen one, since a link's own destination can be a decoy for that of a rule.
+func (r *Report) target(reach Reach, chosen string) (string, error) {
+	targets := r.targets(reach)
+	if chosen == "" {
+		if len(slices.Compact(targets)) > 1 {
+			return "", errReportedHasSeveral.New().In("target")
+		}
+		return targets[0], nil
+	}
+	if i := slices.Index(r.Destinations(), chosen); i >= 0 {
+		return targets[i], nil
+	}
+	if slices.Contains(targets, chosen) {
+		return chosen, nil
+	}
+	return "", errTargetNotReported.New(chosen).In("target")
+}
+
 // BanReported bans a reported link, its destination, its host or its owner, and
-// removes the report.
-func (s *Service) BanReported(ctx context.Context, actor accounts.Actor, id string, reach Reach) (Ban, error) {
+// removes the report. chosen is one of its destinations or hosts, or is empty.
+func (s *Service) BanReported(
+	ctx context.Context, actor accounts.Actor, id string, reach Reach, chosen string,
+) (Ban, error) {
 	report, err := s.report(ctx, actor, id)
 	if err != nil {
 		return Ban{}, err
+	}
+	if chosen != "" && reach != ReachURL && reach != ReachHost {
+		return Ban{}, errTargetWithoutReach.New().In("target")
 	}
 	request := NewBan{Note: report.Reason}
 	switch reach {
 	case ReachCode:
 		request.Code, request.Domain = report.Code, report.Domain
 	case ReachURL:
-		request.URL = banlist.ShortenPrefix(report.LongURL)
+		if request.URL, err = report.target(reach, chosen); err != nil {
+			return Ban{}, err
+		}
 	case ReachHost:
-		if request.Host = link.SplitURL(report.LongURL).Host; request.Host == "" {
+		if request.Host, err = report.target(reach, chosen); err != nil {
+			return Ban{}, err
+		}
+		if request.Host == "" {
 			return Ban{}, errReportedHasNoHost.New().In("by")
 		}
 	case ReachUser:

@@ -35,6 +35,8 @@ func (t *tableSource) arrange(table sheet.Table) (*layout, error) {
 			switch {
 			case l.ignored[index]:
 				t.columns[index] = meaning{name: m.name}
+			case m.restriction == stopsBefore:
+				l.used = append(l.used, l.column(fieldStart, index))
 			case m.restriction != 0:
 				l.used = append(l.used, l.column(fieldRestriction, index))
 			case m.field != "":
@@ -49,8 +51,11 @@ func (t *tableSource) arrange(table sheet.Table) (*layout, error) {
 	return nil, missingColumn{errUnknownTable.New()}
 }
 
-// fieldRestriction is the use that is shown for a column with a restriction.
-const fieldRestriction field = "limit"
+// The uses that are shown for a column with a start time, and for one with another restriction.
+const (
+	fieldStart       field = "startsAt"
+	fieldRestriction field = "limit"
+)
 
 // readHeader sets the columns' meanings from a row, and reports whether it is a header.
 func (t *tableSource) readHeader(row *sheet.Row) bool {

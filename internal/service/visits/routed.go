@@ -16,16 +16,24 @@ var notYet = Answer{Status: 404, Page: PageNotYet}
 
 // followRouted answers a visit to a link that has Routing.
 func (s *Service) followRouted(ctx context.Context, v *Visit, entry *cache.Entry) Answer {
-	routing := entry.Routing
 	if s.location(v, entry, entry.LongURL) == "" {
 		return gone
 	}
 	who := s.classify(v)
+	answer := s.routeVisitor(ctx, v, entry, who)
+	if who.Previews && entry.Routing.Card != (link.Card{}) {
+		return s.withCard(v, entry, answer)
+	}
+	return answer
+}
+
+// routeVisitor chooses among a link's destinations, its fallback and its pages.
+func (s *Service) routeVisitor(ctx context.Context, v *Visit, entry *cache.Entry, who visitor.Visitor) Answer {
 	now := s.now()
 	if entry.Scheduled(now) {
 		return s.fallBack(v, entry, who, notYet)
 	}
-	if routing.OpenInBrowser && who.InApp && entry.Status(now, false) == link.StatusActive {
+	if entry.Routing.OpenInBrowser && who.InApp && entry.Status(now, false) == link.StatusActive {
 		return Answer{Status: 200, Page: PageOpenInBrowser, About: &About{ShortURL: s.asVisited(v, entry)}}
 	}
 	destination := entry.LongURL
@@ -33,11 +41,8 @@ func (s *Service) followRouted(ctx context.Context, v *Visit, entry *cache.Entry
 		destination, who.Rule = rule.LongURL, rule.Name
 	}
 	answer := s.sendTo(ctx, v, entry, destination, &who)
-	switch {
-	case answer.Page == PageUsedUp, answer.Page == PageGone && entry.Lapsed(s.now()):
+	if answer.Page == PageUsedUp || answer.Page == PageGone && entry.Lapsed(s.now()) {
 		return s.fallBack(v, entry, who, answer)
-	case who.Previews && routing.Card != link.Card{}:
-		return s.withCard(v, entry, answer)
 	}
 	return answer
 }

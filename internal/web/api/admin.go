@@ -36,7 +36,8 @@ type BanResult struct {
 
 // ReportBan is the body of POST /reports/{id}/ban.
 type ReportBan struct {
-	By abuse.Reach `json:"by" enum:"code,url,host,user"`
+	By     abuse.Reach `json:"by" enum:"code,url,host,user"`
+	Target string      `json:"target,omitempty" doc:"With url or host: which of the link's destinations, or which host. Needed if they differ."`
 }
 
 // Paging is what routes take whose answers come in pages.
@@ -115,7 +116,7 @@ func (a *API) adminRoutes() {
 	ban := operation("Reports", "banReported", "POST", "/reports/{id}/ban", "Ban what a report is about, and remove the report")
 	ban.DefaultStatus = http.StatusCreated
 	route(a, ban, func(ctx context.Context, actor accounts.Actor, in *reportBanInput) (*body[abuse.Ban], error) {
-		return answer(a.Abuse.BanReported(ctx, actor, in.ID, in.Body.By))
+		return answer(a.Abuse.BanReported(ctx, actor, in.ID, in.Body.By, in.Body.Target))
 	})
 	removes(a, operation("Reports", "dismissReport", "DELETE", "/reports/{id}", "Dismiss a report"), a.Abuse.DismissReport)
 

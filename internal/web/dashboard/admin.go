@@ -59,6 +59,8 @@ type row struct {
 type action struct {
 	Do    string
 	Label i18n.Message
+	// Target, if set, follows the label.
+	Target string
 	// Question, if set, is asked first. It names what the action would hit.
 	Question string
 }

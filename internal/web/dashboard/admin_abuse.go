@@ -125,9 +125,13 @@ func displayAll(destinations []string) string {
 
 func (rq *request) reportActions(r abuse.Report) []action {
 	actions := []action{{Do: string(abuse.ReachCode), Label: i18n.Message("Ban link")}}
-	if host := link.SplitURL(r.LongURL).Host; host != "" {
+	for _, host := range r.Hosts() {
 		question := rq.say(i18n.Message("Ban %s? Every link to it or to its subdomains stops, whoever made it."), host)
-		actions = append(actions, action{Do: string(abuse.ReachHost), Label: i18n.Message("Ban host"), Question: question})
+		ban := action{Do: string(abuse.ReachHost), Label: i18n.Message("Ban host"), Question: question}
+		if len(r.OtherURLs) > 0 {
+			ban.Do, ban.Target = ban.Do+" "+host, host
+		}
+		actions = append(actions, ban)
 	}
 	question := rq.say(i18n.Message("Ban the user %s? All their links stop, and they can make no more."), rq.userName(r.Owner))
 	if r.Anonymous {
@@ -145,7 +149,8 @@ func (d *Dashboard) changeReports(rq *request, do, id string) error {
 		}
 		return rq.done(i18n.Message("Dismissed a report on %s."), rq.subject())
 	}
-	ban, err := d.Abuse.BanReported(rq.Context(), rq.actor(), id, abuse.Reach(do))
+	reach, host, _ := strings.Cut(do, " ")
+	ban, err := d.Abuse.BanReported(rq.Context(), rq.actor(), id, abuse.Reach(reach), host)
 	if err != nil {
 		return err
 	}
