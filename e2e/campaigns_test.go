@@ -127,6 +127,7 @@ func TestACampaignSaysWhoClickedAndByWhichChannel(t *testing.T) {
 	// Ada has clicked one of her links, so she is not written to again.
 	v := c.signIn("mei")
 	wantText(t, "the campaign's page", v.get(path[1:], http.StatusOK).body, `id="rate">16.7%`, "春季/&lt;b&gt;")
+	wantNoText(t, "the form for a share", v.get(path[1:], http.StatusOK).body, `value="never" selected`, `value="" selected`)
 	unclicked := v.get(path[1:]+"/results?only=unclicked", http.StatusOK).body
 	wantText(t, "those who did not click", unclicked, c.links["bo mail"].Code, c.links["cy sms"].Code)
 	wantNoText(t, "those who did not click", unclicked, c.links["ada sms"].Code, c.links["ada mail"].Code)

@@ -54,6 +54,9 @@ func TestHTTPSOnBothPortsFollowsARenewal(t *testing.T) {
 		return nil
 	}
 	must(t, reachedWith(old))
+	earlyClient := old.Clone()
+	earlyClient.TLSClientConfig.NextProtos = []string{"http/1.0"}
+	must(t, reachedWith(earlyClient))
 
 	s.shell.file("key.pem", "half written")
 	eventually(t, func() error {

@@ -74,7 +74,7 @@ func TestTheDashboardChangesAllThatMatchWithoutScripts(t *testing.T) {
 		wantText(t, "the confirmation", page.body, want...)
 		admin.post(start+query, tokenIn(page), http.StatusSeeOther)
 	}
-	confirm("&do=disable", "Links to disable: 1", "like that already: 1")
+	confirm("&do=disable", "Links to disable: 1", "leaves as they are: 1")
 	mei.wantLinkStatus(first.Code, "disabled")
 	confirm("&do=enable", "Links to enable: 2")
 	edit := url.Values{"do": {"edit"}, "addTags": {"sent"}, "from": {example("old/")}, "to": {example("new/")}}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"time"
 
 	"duan/internal/service/bulk"
@@ -21,6 +22,9 @@ func (c *resultsCommand) Run(ctx context.Context, console Console) error {
 	output, err := sheetOutput(c.File, c.Output, "-"+cmp.Or(string(c.Only), "results"), c.JSON)
 	if err != nil {
 		return err
+	}
+	if c.Only != "" && isSameFile(c.File, output) {
+		return usagef("with --only, writing over %s would lose its other rows; give -o another name", c.File)
 	}
 	file, closer, err := openInput(c.File)
 	if err != nil {
@@ -59,4 +63,11 @@ func (c *resultsCommand) Run(ctx context.Context, console Console) error {
 		return fmt.Errorf("%d of %d rows have a cell that is not one of your links", summary.Failed, summary.Rows)
 	}
 	return err
+}
+
+// isSameFile is false if either cannot be found.
+func isSameFile(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
 }

@@ -20,7 +20,7 @@ var shareTable = table[shares.Share]{[]string{"ID", "CODE", "CAMPAIGN", "OWNER",
 }}
 
 type shareAdd struct {
-	Code      string `arg:"" optional:"" help:"A link's code."`
+	Code      string `arg:"" optional:"" help:"A code, or a whole short URL."`
 	Domain    string `placeholder:"HOST" help:"The link's domain, if it is not the default."`
 	Campaign  string `placeholder:"NAME" help:"A campaign, in place of a code."`
 	Owner     string `placeholder:"USER" help:"Whose campaign it is, if several users have one of that name."`
@@ -36,12 +36,22 @@ func (c *shareAdd) Run(ctx context.Context, console Console) error {
 	if err != nil {
 		return usageError{err}
 	}
+	client, err := c.connect()
+	if err != nil {
+		return err
+	}
+	ref := link.Ref{Domain: c.Domain, Code: c.Code}
+	if c.Code != "" {
+		if ref, err = client.resolve(ctx, ref); err != nil {
+			return err
+		}
+	}
 	request := shares.Request{
-		Target:    shares.Target{Code: c.Code, Domain: c.Domain, Campaign: c.Campaign},
+		Target:    shares.Target{Code: ref.Code, Domain: ref.Domain, Campaign: c.Campaign},
 		Owner:     c.Owner,
 		ExpiresAt: expiresAt,
 	}
-	share, err := ask[shares.Share](ctx, &c.Remote, call{method: "POST", path: "/shares", body: request})
+	share, err := fetch[shares.Share](ctx, client, call{method: "POST", path: "/shares", body: request})
 	if err != nil {
 		return err
 	}

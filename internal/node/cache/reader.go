@@ -3,7 +3,9 @@ package cache
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"sync"
 
 	"duan/internal/lib/fault"
@@ -102,9 +104,7 @@ func (r *Reader) read(ctx context.Context, batch []*wanted) {
 	for i, w := range batch {
 		ids[i] = w.id
 	}
-	reading, cancel := context.WithTimeout(ctx, loadTimeout)
-	defer cancel()
-	rows, err := r.getMany(reading, ids)
+	rows, err := r.query(ctx, ids)
 	if len(batch) > 1 && fault.Is(err, fault.Internal) {
 		// A damaged link must fail alone.
 		r.read(ctx, batch[:len(batch)/2])
@@ -122,6 +122,18 @@ func (r *Reader) read(ctx context.Context, batch []*wanted) {
 		}
 		close(w.done)
 	}
+}
+
+// query turns a panic into an error, since no request is on this goroutine to recover from it.
+func (r *Reader) query(ctx context.Context, ids []store.ID) (rows []*store.Row, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fault.Permanent(fmt.Errorf("reading links panicked: %v\n%s", cause, debug.Stack()))
+		}
+	}()
+	ctx, cancel := context.WithTimeout(ctx, loadTimeout)
+	defer cancel()
+	return r.getMany(ctx, ids)
 }
 
 // Close fails the calls that are waiting, and waits for the queries.

@@ -56,3 +56,19 @@ func TestWaitingLinksAreReadTogetherAndFailApart(t *testing.T) {
 		t.Errorf("%d links took %d queries", callers, got)
 	}
 }
+
+func TestAPanicInTheStoreFailsOnlyItsVisit(t *testing.T) {
+	r := NewReader(func(_ context.Context, ids []store.ID) ([]*store.Row, error) {
+		if ids[0] == "bad" {
+			panic("a driver's fault")
+		}
+		return []*store.Row{{ID: ids[0]}}, nil
+	})
+	defer r.Close()
+	if _, err := r.Get(t.Context(), "bad"); !fault.Is(err, fault.Internal) {
+		t.Errorf("the error is %v, want an internal one", err)
+	}
+	if _, err := r.Get(t.Context(), "good"); err != nil {
+		t.Errorf("the next link gives %v", err)
+	}
+}

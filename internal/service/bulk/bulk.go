@@ -265,6 +265,9 @@ func (p *Plan) outcome(row batchRow, b *batch, summary *Summary, watcher Watcher
 		case made.Err != nil:
 			failure = made.Err
 			continue
+		case made.Status == link.StatusDeleted:
+			failure = errEarlierLinkDeleted.New(made.ShortURL)
+			continue
 		case made.Status != link.StatusActive:
 			failure = errEarlierLinkStopped.New(made.ShortURL, string(made.Status))
 			continue

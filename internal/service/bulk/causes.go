@@ -21,6 +21,9 @@ var (
 		"the row is too long: a URL has at most 32 KiB, and a title {maxTitle} characters")
 	errEarlierLinkStopped = fault.Define2[string, string]("earlier-link-stopped", fault.InvalidField,
 		"this row has the link {shortURL} from earlier, and it is now {status}; a new --campaign makes new links")
+	errEarlierLinkDeleted = fault.Define1[string]("earlier-link-deleted", fault.InvalidField,
+		"this row has the link {shortURL} from earlier, and it is now deleted; remove the row if its customer asked "+
+			"to be forgotten, or else use a new --campaign")
 	errRowHadLink = fault.Define2[*fault.Error, string]("row-had-link", fault.InvalidField,
 		"{why}; an earlier run gave it {shortURL:200}")
 	errSeveralURLs = fault.Define1[string]("several-urls", fault.InvalidField,

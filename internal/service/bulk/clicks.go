@@ -17,7 +17,7 @@ import (
 type Outcome string
 
 // The outcomes that rows can be chosen by. A row has neither if it has no link, or
-// if none was clicked and one is unknown.
+// if none was clicked and one is unknown or deleted.
 const (
 	Clicked   Outcome = "clicked"
 	Unclicked Outcome = "unclicked"
@@ -149,7 +149,7 @@ func (c *ClickSheet) Run(ctx context.Context, out io.Writer, watcher Watcher) (C
 // judge counts a row, and returns its new cells. Those of an unknown link are empty, never 0.
 func (c *ClickSheet) judge(row *clickRow, summary *ClickSummary, watcher Watcher) ([]string, Outcome) {
 	cells := make([]string, 0, len(c.additions.Columns))
-	var hasLink, clicked, failed bool
+	var hasLink, clicked, failed, deleted bool
 	for _, cell := range row.cells {
 		if cell.err != nil {
 			failed = true
@@ -161,6 +161,7 @@ func (c *ClickSheet) judge(row *clickRow, summary *ClickSummary, watcher Watcher
 		}
 		count := cell.clicks.Clicks + cell.clicks.ImportedClicks
 		hasLink = true
+		deleted = deleted || cell.clicks.Deleted
 		clicked = clicked || count > 0
 		first, last := c.stamp(cell.clicks.FirstClickAt), c.stamp(cell.clicks.LastClickAt)
 		cells = append(cells, strconv.FormatInt(count, 10), first, last)
@@ -169,11 +170,14 @@ func (c *ClickSheet) judge(row *clickRow, summary *ClickSummary, watcher Watcher
 	if failed {
 		summary.Failed++
 	}
+	if deleted {
+		watcher.remark(Remark{Row: row.number, Notes: []fault.Note{noteRowWithDeletedLink.New()}})
+	}
 	switch {
 	case clicked:
 		summary.Clicked++
 		return cells, Clicked
-	case failed:
+	case failed, deleted:
 		summary.Unknown++
 	case hasLink:
 		summary.Unclicked++

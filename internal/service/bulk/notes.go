@@ -74,6 +74,8 @@ var (
 		"Column {column} holds few or none of this service's links, so it gets no clicks; --column chooses.")
 	noteNewWorkbook = fault.DefineNote("new-workbook",
 		"Since rows are left out, the result has only this sheet, with values in place of formulas.")
+	noteRowWithDeletedLink = fault.DefineNote("row-with-deleted-link",
+		"a link of it was deleted or erased, so it is not listed as unclicked; if its customer asked to be forgotten, remove the row")
 	noteRowWithoutLink = fault.DefineNote("row-without-link", "it has no short link, so it is neither clicked nor unclicked")
 )
 

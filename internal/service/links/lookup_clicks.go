@@ -47,6 +47,7 @@ func (s *Service) LookupClicks(ctx context.Context, actor accounts.Actor, shortU
 			}
 			answers[places[i]] = link.Clicks{
 				Found:          true,
+				Deleted:        row.Deleted,
 				Clicks:         totals[i].Clicks,
 				ImportedClicks: row.ImportedClicks,
 				FirstClickAt:   totals[i].FirstAt(),

@@ -111,7 +111,7 @@ func New(listener net.Listener, config Config) *Server {
 	}
 	if config.TLS != nil {
 		s.tls = config.TLS.Clone()
-		s.tls.NextProtos = append([]string{"h2", "http/1.1"}, s.tls.NextProtos...)
+		s.tls.NextProtos = append([]string{"h2", "http/1.1", "http/1.0"}, s.tls.NextProtos...)
 	}
 	s.lender = newLender(listener.Addr(), config.Handler, &s.draining, log.New(panicLog{config.Log}, "", 0))
 	s.setClock(time.Now())
