@@ -20,7 +20,7 @@ func TestASecondSendLeavesOutThoseWhoClickedOrWereErased(t *testing.T) {
 	adasLink := rows[1][shortURLColumn]
 	s.main.get(path.Base(adasLink), http.StatusFound)
 	s.awaitTotal(path.Base(adasLink), total{Clicks: 1})
-	s.mustCall(http.MethodPost, "/links/erase", `{"where":{"externalID":"2"}}`)
+	s.shell.run(exitDone, "erase", "--external-id", "2")
 
 	sheet := s.shell.file("sent.csv", sent)
 	wantText(t, "the results", s.shell.run(exitDone, "results", sheet, "-o", "-").stdout, adasLink+",1,")
