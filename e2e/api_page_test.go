@@ -96,14 +96,21 @@ func TestEveryExampleWithABodyOnTheAPIPageSucceeds(t *testing.T) {
 	reported := s.create(aliased("reported"))
 	s.main.want(s.main.form(reported.Code+"+", "reason", "fraud"), http.StatusOK)
 	code, report := s.create(aliased("plain")).Code, s.reports()[0].ID
+	s.create(newLink{LongURL: example("offer"), Campaign: "spring"})
+	const domain = "links.example"
+	s.mustCall(http.MethodPost, "/domains", `{"host":"`+domain+`"}`)
 	sent := 0
 	for _, route := range s.listedRoutes() {
 		if route.body == "" {
 			continue
 		}
 		sent++
+		id := report
+		if strings.HasPrefix(route.target, "/domains/") {
+			id = domain
+		}
 		// A batch answers 200 even if its rows fail.
-		if resp, err := route.send(s.client, code, report); err != nil || strings.Contains(resp.body, `"error"`) {
+		if resp, err := route.send(s.client, code, id); err != nil || strings.Contains(resp.body, `"error"`) {
 			t.Errorf("%s %s with %s gave %v", route.method, route.target, route.body, resp)
 		}
 	}

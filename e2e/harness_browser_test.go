@@ -16,6 +16,7 @@ import (
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	cdplog "github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
@@ -165,9 +166,10 @@ func (b *tab) click(selector string) {
 // fill replaces what the field with that name holds, and leaves the focus in it.
 func (b *tab) fill(name, value string) {
 	b.t.Helper()
-	// The top of a page can be read before the rest has arrived.
+	// The top of a page can be read before the rest, and its scripts, have arrived.
+	isReady := fmt.Sprintf(`document.readyState == "complete" && !!document.querySelector("main [name=%s]")`, name)
 	eventually(b.t, func() error {
-		found, err := inTab(b, chromedp.Evaluate[bool](fmt.Sprintf(`!!document.querySelector("main [name=%s]")`, name)))
+		found, err := inTab(b, chromedp.Evaluate[bool](isReady))
 		if err == nil && !found {
 			return fmt.Errorf("the page has no field %s", name)
 		}
@@ -179,7 +181,12 @@ func (b *tab) fill(name, value string) {
 // enter presses Enter, which must lead to a page with the given status.
 func (b *tab) enter(status int) {
 	b.t.Helper()
-	b.load(chromedp.KeyEvent("\r"), status)
+	// chromedp.KeyEvent sends the character apart from the key, so no script could hold it back.
+	key := input.DispatchKeyEventParams{Type: "keyDown", Key: "Enter", Text: "\r", WindowsVirtualKeyCode: 13}
+	b.load(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+		_, err := chromedp.Call(ctx, input.DispatchKeyEvent, key)
+		return err
+	}), status)
 }
 
 func (b *tab) upload(field, path string) {

@@ -12,6 +12,7 @@ func TestRulesAreStartedTriedAndChangedInTheDashboard(t *testing.T) {
 	t.Parallel()
 	s := startServer(t, behindProxy...)
 	b := signedInTab(t, s)
+	b.open("/-/")
 	// The names have dots, so a selector needs them quoted.
 	fill := func(name, value string) { b.fill("'"+name+"'", value) }
 	step := func(value string, status int) { b.press(`[name="form.step"][value="`+value+`"]`, status) }
@@ -64,7 +65,7 @@ func TestTheRuleEditorChangesOnlyWhatItsUserChanged(t *testing.T) {
 		`"languages":["zh-TW"],"query":{"a b":"&=%+;海"},"from":"2001-01-01T00:00:07Z","until":"2999-01-01T00:00:00Z","percent":0.25`))
 	s.createRouted("free", `"editable":true`, every)
 	v := s.signIn("admin")
-	const page = "/-/link/routing?code=free"
+	const page = "link/routing?code=free"
 	shown := func() url.Values { return formIn(v.get(page, http.StatusOK).body) }
 	stored := func() string { return s.mustCall(http.MethodGet, "/links/free", "").body }
 

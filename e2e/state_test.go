@@ -35,7 +35,7 @@ func TestAnyRangeOfDatesIsShownAndKept(t *testing.T) {
 	choose := func(from, to string, status int) {
 		b.eval(`document.querySelector("[name=from]").value = "` + from + `"`)
 		b.eval(`document.querySelector("[name=to]").value = "` + to + `"`)
-		b.load(chromedp.Click(chromedp.CSS(".dates button")), status)
+		b.load(chromedp.Click(chromedp.CSS(".dates:has([name=to]) button")), status)
 	}
 
 	b.open("/-/link?code=a")

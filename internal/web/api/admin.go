@@ -96,6 +96,7 @@ func (a *API) adminRoutes() {
 		func(ctx context.Context, actor accounts.Actor, in *domainEditInput) (*body[domains.Domain], error) {
 			return answer(a.Domains.EditDomain(ctx, actor, in.ID, in.Body))
 		})
+	giveExample[domains.DomainEdit](a, `{"homeURL": "https://example.com/"}`)
 	removes(a, operation("Domains", "removeDomain", "DELETE", "/domains/{id}", "Remove a domain that has no links"), a.Domains.RemoveDomain)
 
 	adds(a, operation("Bans", "addBan", "POST", "/bans", "Ban a host, URL prefix, code or user"), a.Abuse.AddBan)

@@ -181,3 +181,9 @@ type body[T any] struct {
 }
 
 func answer[T any](value T, err error) (*body[T], error) { return &body[T]{value}, err }
+
+// giveExample sets the example of a body whose required fields would not make a good one.
+func giveExample[Body any](a *API, example string) {
+	schema := a.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[Body](), false, "")
+	schema.Examples = append(schema.Examples, json.RawMessage(example))
+}

@@ -31,6 +31,7 @@ func (a *API) campaignRoutes() {
 
 func (a *API) shareRoutes() {
 	adds(a, operation("Statistics", "addShare", "POST", "/shares", "Make a public page of a link's or a campaign's sums"), a.Shares.Add)
+	giveExample[shares.Request](a, `{"campaign": "spring"}`)
 	route(a, operation("Statistics", "listShares", "GET", "/shares", "List the public pages of sums"),
 		func(ctx context.Context, actor accounts.Actor, in *ownedListInput) (*body[shares.List], error) {
 			return answer(a.Shares.List(ctx, actor, in.Owner, in.Cursor, in.Limit))

@@ -39,6 +39,8 @@ func (a *API) manyRoutes() {
 		func(ctx context.Context, actor accounts.Actor, in *body[links.Selection]) (*body[Progress], error) {
 			return answerProgress(a.Links.Erase(ctx, actor, in.Body))
 		})
+	giveExample[links.ManyEdit](a, `{"where": {"campaign": "spring"}, "set": {"disabled": true}, "dryRun": true}`)
+	giveExample[links.Selection](a, `{"where": {"externalID": "C-1042"}, "dryRun": true}`)
 }
 
 func answerProgress(progress links.Progress, err error) (*body[Progress], error) {

@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"encoding/json"
 	"io"
 	"reflect"
 
@@ -17,13 +16,6 @@ import (
 // ImportBatch is the body of POST /import.
 type ImportBatch struct {
 	Links []link.Record `json:"links" maxItems:"1000" nullable:"false"`
-}
-
-// TransformSchema implements huma.SchemaTransformer, to give the body an example.
-func (ImportBatch) TransformSchema(_ huma.Registry, schema *huma.Schema) *huma.Schema {
-	schema.Examples = append(schema.Examples, json.RawMessage(
-		`{"links": [{"code": "spring", "longURL": "https://example.com/spring-sale"}]}`))
-	return schema
 }
 
 // ImportResults has one result for each link of an import, in order.
@@ -46,6 +38,7 @@ type exportInput struct {
 }
 
 func (a *API) transferRoutes() {
+	giveExample[ImportBatch](a, `{"links": [{"code": "spring", "longURL": "https://example.com/spring-sale"}]}`)
 	route(a, operation("Transfer", "describeService", "GET", "/service", "Get the settings that bear on making links"),
 		func(context.Context, accounts.Actor, *struct{}) (*body[link.Service], error) {
 			return answer(a.Links.Describe(), nil)
