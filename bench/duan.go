@@ -50,6 +50,8 @@ func (d *duan) start(ctx context.Context) error {
 	started, err := startServer(ctx, d.rig, d.rig.name, d.addresses[mainListener], d.rig.binary, args...)
 	if err == nil {
 		d.process = started
+		// A server can rest between two writes of clicks, and look idle meanwhile.
+		d.drain = func(ctx context.Context) error { return d.awaitEvery(ctx, time.Second, backlogMetric, 0, 5*patience) }
 	}
 	return err
 }
@@ -106,7 +108,11 @@ func (d *duan) metric(ctx context.Context, series string) (int64, error) {
 
 // await fails unless a metric comes to a value within a time.
 func (d *duan) await(ctx context.Context, series string, want int64, within time.Duration) error {
-	for start := time.Now(); ; time.Sleep(probePause) {
+	return d.awaitEvery(ctx, probePause, series, want, within)
+}
+
+func (d *duan) awaitEvery(ctx context.Context, pause time.Duration, series string, want int64, within time.Duration) error {
+	for start := time.Now(); ; time.Sleep(pause) {
 		if got, err := d.metric(ctx, series); err != nil || got == want {
 			return err
 		} else if time.Since(start) > within {

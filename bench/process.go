@@ -19,6 +19,8 @@ const patience = time.Minute
 // process is a server that the benchmark started.
 type process struct {
 	*launch.Process
+	// drain, if set, waits until the work that the server has put off is done.
+	drain func(context.Context) error
 }
 
 // pinSelf keeps the load that this program makes off the server's core.
@@ -50,7 +52,7 @@ func startServer(ctx context.Context, r rig, name, address, program string, args
 	if r.certificate != "" {
 		ready = accepts(address)
 	}
-	return &process{started}, started.AwaitReady(ctx, ready)
+	return &process{Process: started}, started.AwaitReady(ctx, ready)
 }
 
 // accepts checks that a server completes a handshake of TLS.
@@ -80,6 +82,11 @@ func (p *process) settle(ctx context.Context) (time.Duration, error) {
 		case <-ctx.Done():
 			return 0, ctx.Err()
 		case <-time.After(window):
+		}
+		if p.drain != nil {
+			if err := p.drain(ctx); err != nil {
+				return 0, err
+			}
 		}
 		now, err := p.CPUTime()
 		if err != nil || now-before < window/50 {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"path/filepath"
@@ -98,4 +99,15 @@ func fileSize(path string) int64 {
 		return 0
 	}
 	return info.Size()
+}
+
+// readThrough brings a file into the page cache, from which some hosts drop what is idle.
+func readThrough(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(io.Discard, file)
+	return err
 }

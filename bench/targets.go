@@ -118,6 +118,9 @@ func onLargest(ctx context.Context, r rig, work func(*duan, stock, *report) erro
 	if _, err := d.settle(ctx); err != nil {
 		return found, err
 	}
+	if err := readThrough(d.storeFile()); err != nil {
+		return found, err
+	}
 	err = work(d, s, &found)
 	return found, errors.Join(err, d.stop())
 }
