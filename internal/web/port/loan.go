@@ -1,11 +1,13 @@
 package port
 
 import (
+	"bytes"
 	"crypto/tls"
 	"io"
 	"math"
 	"net"
 	"net/http"
+	"sync"
 	"sync/atomic"
 )
 
@@ -26,6 +28,8 @@ type loan struct {
 	// headBytes have been given out, and bodyBytes are still to be.
 	headBytes int
 	bodyBytes int64
+	// gathered is the rest of a long head, which is still to be given out.
+	gathered []byte
 }
 
 type phase int
@@ -67,6 +71,9 @@ func (l *loan) Read(p []byte) (int, error) {
 	if l.bodyBytes > 0 {
 		return l.readBody(p)
 	}
+	if l.phase == inHead && l.headBytes >= inputSize {
+		return l.readLongHead(p)
+	}
 	in := &l.conn.in
 	if err := l.fill(); err != nil {
 		return 0, err
@@ -106,14 +113,54 @@ func (l *loan) readHead(p []byte) int {
 	copy(p, data[:n])
 	in.use(n)
 	l.headBytes += n
-	switch {
-	case ended:
+	if ended {
 		l.phase = afterHead
-		l.inLongHead.Store(false)
-	case l.headBytes >= inputSize && !l.inLongHead.Swap(true):
-		l.conn.server.lender.admitLongHead(l)
 	}
 	return n
+}
+
+var headBuffers = sync.Pool{New: func() any { return new([MaxHead]byte) }}
+
+// readLongHead gives out the rest of a head only once all of it has come, or too much.
+// net/http would copy it again and again as it grew, even if it never ended.
+func (l *loan) readLongHead(p []byte) (int, error) {
+	if len(l.gathered) == 0 {
+		if err := l.gather(); err != nil {
+			return 0, err
+		}
+	}
+	n := copy(p, l.gathered)
+	if l.gathered = l.gathered[n:]; len(l.gathered) > 0 {
+		return n, nil
+	}
+	l.gathered = nil
+	if !l.inLongHead.Load() {
+		l.phase = afterHead
+	}
+	return n, nil
+}
+
+func (l *loan) gather() error {
+	if !l.inLongHead.Swap(true) {
+		l.conn.server.lender.admitLongHead(l)
+	}
+	buffer := headBuffers.Get().(*[MaxHead]byte)
+	defer headBuffers.Put(buffer)
+
+	in, size := &l.conn.in, 0
+	for ended := false; !ended && size < len(buffer); {
+		if err := l.fill(); err != nil {
+			return err
+		}
+		data := in.unused()
+		var n int
+		n, ended = l.scanner.scan(data[:min(len(data), len(buffer)-size)])
+		size += copy(buffer[size:], data[:n])
+		in.use(n)
+		l.inLongHead.Store(!ended)
+	}
+	l.gathered = bytes.Clone(buffer[:size])
+	return nil
 }
 
 func (l *loan) readBody(p []byte) (n int, err error) {
