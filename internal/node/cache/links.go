@@ -39,6 +39,16 @@ type Entry struct {
 	round atomic.Uint32
 }
 
+// newEntry puts side by side the text that every visit reads. Most of a visit's own
+// time goes on waiting for memory, and one place is fetched sooner than three.
+func newEntry(row *store.Row) *Entry {
+	e := &Entry{Row: *row}
+	text := row.Code + string(row.ID) + row.LongURL
+	e.Code, text = text[:len(row.Code)], text[len(row.Code):]
+	e.ID, e.LongURL = store.ID(text[:len(row.ID)]), text[len(row.ID):]
+	return e
+}
+
 // Loader reads a link, or returns store.ErrNotFound.
 type Loader func(ctx context.Context, ref link.Ref) (*store.Row, error)
 
@@ -141,7 +151,7 @@ func (c *Links) runLoad(ctx context.Context, k string, ref link.Ref, f *flight) 
 	row, err := c.Read(ctx, func(ctx context.Context) (*store.Row, error) { return c.load(ctx, ref) })
 	f.err = err
 	if err == nil {
-		f.entry = &Entry{Row: *row}
+		f.entry = newEntry(row)
 		f.entry.round.Store(c.round.Load())
 	}
 }
@@ -152,6 +162,9 @@ func (c *Links) finishLoad(k string, f *flight) {
 	if c.flights[k] == f {
 		delete(c.flights, k)
 		if f.err == nil {
+			if own := key(f.entry.Ref); own == k {
+				k = own // the same text, but in the entry's memory
+			}
 			c.entries.Set(k, f.entry)
 		}
 	}
