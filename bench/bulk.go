@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"syscall"
-	"time"
 )
 
 // bulk times the whole command, from its first reading of a sheet of customers
@@ -23,21 +21,20 @@ func bulk(ctx context.Context, r rig) (found report, err error) {
 		return found, err
 	}
 	defer d.close()
-	cmd := pinned(ctx, r.clientCore, r.binary, "bulk", in, "-o", out, "--server", d.origin(mainListener), "--key", d.key)
-	start := time.Now()
-	printed, err := cmd.CombinedOutput()
-	elapsed := time.Since(start)
-	if err != nil || !strings.Contains(string(printed), fmt.Sprintf(" %d new links", r.rows)) {
-		return found, errors.Join(err, fmt.Errorf("duan bulk did not make every link: %.2000s", printed))
+	ran, err := d.command(ctx, "bulk", in, "-o", out)
+	if err != nil {
+		return found, err
+	}
+	if !strings.Contains(ran.printed, fmt.Sprintf(" %d new links", r.rows)) {
+		return found, fmt.Errorf("duan bulk did not make every link: %.2000s", ran.printed)
 	}
 	serverCPU, err := d.CPUTime()
 	if err != nil {
 		return found, err
 	}
-	usage := cmd.ProcessState.SysUsage().(*syscall.Rusage)
-	found.note("%d rows in %.1f s, %.0f a second", r.rows, elapsed.Seconds(), float64(r.rows)/elapsed.Seconds())
-	found.note("CPU: the command %.1f s, the server %.1f s", (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), serverCPU.Seconds())
-	found.note("The command's peak memory: %.0f MB", megabytes(usage.Maxrss<<10))
+	found.note("%d rows in %.1f s, %.0f a second", r.rows, ran.elapsed.Seconds(), float64(r.rows)/ran.elapsed.Seconds())
+	found.note("CPU: the command %.1f s, the server %.1f s", ran.cpu.Seconds(), serverCPU.Seconds())
+	found.note("The command's peak memory: %.0f MB", megabytes(ran.peakMemory))
 	if err := checkCustomers(ctx, d, out, r.rows); err != nil {
 		return found, err
 	}

@@ -10,7 +10,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -65,25 +64,6 @@ func runCampaign(ctx context.Context, d *duan) (figures string, err error) {
 type sentCampaign struct {
 	sheet   string
 	clicked []made
-}
-
-// finished is a command that has run.
-type finished struct {
-	printed    string
-	elapsed    time.Duration
-	peakMemory int64
-}
-
-// command runs one of duan's commands against the server, on the client's core.
-func (d *duan) command(ctx context.Context, args ...string) (finished, error) {
-	cmd := pinned(ctx, d.rig.clientCore, d.rig.binary, append(args, "--server", d.origin(mainListener), "--key", d.key)...)
-	start := time.Now()
-	printed, err := cmd.CombinedOutput()
-	if err != nil {
-		return finished{}, fmt.Errorf("duan %s: %w: %.2000s", args[0], err, printed)
-	}
-	usage := cmd.ProcessState.SysUsage().(*syscall.Rusage)
-	return finished{printed: string(printed), elapsed: time.Since(start), peakMemory: usage.Maxrss << 10}, nil
 }
 
 func sendCampaign(ctx context.Context, d *duan) (sentCampaign, error) {

@@ -23,11 +23,20 @@ func (p *Process) CPUTime() (time.Duration, error) {
 
 // PeakMemory returns the largest resident size since the start, in bytes. It needs Linux.
 func (p *Process) PeakMemory() (int64, error) {
-	status, err := p.readProc("status")
+	peak, err := PeakMemoryOf(p.PID())
+	if err != nil {
+		return 0, p.Failure(fmt.Sprintf("is gone (%v)", err))
+	}
+	return peak, nil
+}
+
+// PeakMemoryOf is PeakMemory for any running process.
+func PeakMemoryOf(pid int) (int64, error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	if err != nil {
 		return 0, err
 	}
-	_, value, _ := strings.Cut(status, "VmHWM:")
+	_, value, _ := strings.Cut(string(status), "VmHWM:")
 	var kib int64
 	_, err = fmt.Sscan(value, &kib)
 	return kib << 10, err
