@@ -24,6 +24,11 @@ var (
 	KindShare   = newKind("share")
 	KindChange  = newKind("change")
 	KindRun     = newKind("run")
+	// KindOwner holds users and teams, and KindIdentity who signs on as which user.
+	KindOwner    = newKind("owner")
+	KindIdentity = newKind("identity")
+	// KindCertificate holds automatic certificates, their keys and their orders.
+	KindCertificate = newKind("certificate")
 	// KindSecret is for what must be in no backup. Its records are together far
 	// smaller than a page of SQLite's.
 	KindSecret = newKind("secret")
