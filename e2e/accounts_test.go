@@ -102,7 +102,7 @@ func TestTheAuditLogSaysWhoDidWhatAndWhen(t *testing.T) {
 	key := s.addKey("mei", "read")
 	s.mustCall(http.MethodDelete, "/keys/"+key.ID, "")
 	s.addBan(ban{Host: "bad.example"})()
-	s.mustCall(http.MethodDelete, "/domains/"+someDomain(s, "go"), "")
+	s.mustCall(http.MethodDelete, "/domains/"+someDomain(place{server: s}, "go"), "")
 	mei.create(aliased("old"))
 	mei.edit("old", change{Title: new("Her own business")})
 	mei.edit("old", change{LongURL: new(example(strings.Repeat("n", 30_000)))})

@@ -52,7 +52,7 @@ func (s *server) listedRoutes() []listedRoute {
 
 // send runs the example, with values for its variables.
 func (r listedRoute) send(c client, code, id string) (response, error) {
-	variables := strings.NewReplacer("$CODE", code, "$ID", id, "$SHORTURL", c.address+"/"+code)
+	variables := strings.NewReplacer("$CODE", code, "$ID", id, "$TEAM", id, "$MEMBER", "admin", "$SHORTURL", c.address+"/"+code)
 	return c.call(r.method, variables.Replace(r.target), r.body)
 }
 
@@ -106,8 +106,13 @@ func TestEveryExampleWithABodyOnTheAPIPageSucceeds(t *testing.T) {
 		}
 		sent++
 		id := report
-		if strings.HasPrefix(route.target, "/domains/") {
+		switch {
+		case strings.HasPrefix(route.target, "/domains/"):
 			id = domain
+		case strings.HasPrefix(route.target, "/teams/"):
+			id = s.addTeam("sales")
+		case strings.HasPrefix(route.target, "/users/"):
+			id = post[newUser](s.client, "/users", newUser{Name: "lin"}).Name
 		}
 		// A batch answers 200 even if its rows fail.
 		if resp, err := route.send(s.client, code, id); err != nil || strings.Contains(resp.body, `"error"`) {

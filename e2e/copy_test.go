@@ -53,6 +53,15 @@ func fillWith(s *server, plainLinks int) (b belongings) {
 	return b
 }
 
+// fillTeam adds a team, which has a link of its own and that of a user who has left.
+func fillTeam(s *server) {
+	s.addTeam("sales")
+	s.setMember("sales", "mei", "editor")
+	s.create(newLink{LongURL: example("shared"), Team: "sales"})
+	s.addUser("leaver", "member").create(aliased("inherited"))
+	s.mustCall(http.MethodDelete, "/users/leaver?giveTo=sales", "")
+}
+
 // portrait is what a server says of a store, by route.
 func portrait(s *server, b belongings, day time.Time) map[string]string {
 	period := "?interval=hour&from=" + day.AddDate(0, 0, -1).Format(time.RFC3339) + "&to=" + day.AddDate(0, 0, 2).Format(time.RFC3339)
@@ -60,6 +69,7 @@ func portrait(s *server, b belongings, day time.Time) map[string]string {
 	for _, route := range []string{
 		"/stats" + period, "/stats" + period + "&channel=sms", "/stats" + period + "&tag=tag1", "/stats/top" + period,
 		linkPath(b.Bulk[0].Link.Code) + "/stats" + period, "/links?tag=tag3&limit=1000", "/export", "/users", "/bans", "/domains", "/audit",
+		"/teams",
 	} {
 		said[route] = s.mustCall(http.MethodGet, route, "").body
 	}
@@ -89,6 +99,7 @@ func TestAStoreCopiedThroughEveryEngineAndBackIsUnchanged(t *testing.T) {
 	}
 	serve(from)
 	b := fillForCopy(s)
+	fillTeam(s)
 	s.restart()
 	want := portrait(s, b, day)
 	s.stop()

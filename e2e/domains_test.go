@@ -40,7 +40,7 @@ func TestTheHostHeaderChoosesTheDomain(t *testing.T) {
 func TestOnlyADomainWithoutLinksCanBeRemoved(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
-	used, idle := someDomain(s, "used"), someDomain(s, "idle")
+	used, idle := someDomain(place{server: s}, "used"), someDomain(place{server: s}, "idle")
 	s.shell.run(exitDone, "shorten", example(1), "--domain", used)
 	wantText(t, "the refusal", s.shell.run(exitFailed, "domain", "remove", used).stderr, "has links")
 	s.shell.run(exitDone, "domain", "remove", idle)

@@ -48,6 +48,9 @@ var features = []func(*testing.T){
 	TestExactlyMaxVisitsGetThroughAndACrashGivesNoneBack,
 	TestSigningOutEndsOneSessionAndANewPasswordAllOthers,
 	TestAMemberListsAndRevokesTheirOwnKeys,
+	TestATeamOwnsWhatItsEditorsMake,
+	TestALeaversLinksAndStatisticsPassToTheHeir,
+	TestAFirstSignOnMakesANewUserAndTakesOverNobody,
 }
 
 func nameOf[F any](function F) string {

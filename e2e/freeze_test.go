@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -57,7 +58,7 @@ func (f *frozen) noteAnswers(s *server) {
 	for _, route := range []string{
 		"/stats" + period, "/stats" + period + "&channel=sms", "/stats" + period + "&tag=tag1", "/stats/top" + period,
 		linkPath(f.Belongings.Bulk[0].Link.Code) + "/stats" + period, "/links?tag=tag3&limit=1000", "/links?longURL=" + nthCopied(7),
-		"/export", "/users", "/bans", "/domains",
+		"/export", "/users", "/teams", "/bans", "/domains",
 	} {
 		f.Answers[route] = s.answer(route)
 	}
@@ -88,10 +89,21 @@ func fillTheRest(s *server) {
 	s.mustCall(http.MethodPost, "/shares", `{"campaign":"spring"}`)
 	s.mustCall(http.MethodPost, "/links/edit", `{"where":{"tag":"tag6"},"set":{"title":"Unfinished run"},"limit":1}`)
 	s.mustCall(http.MethodPost, "/import", `{"links":[{"code":"old","longURL":"https://example.com/old","clicks":41,"createdAt":"2015-01-02T03:04:05Z"}]}`)
+	fillTeam(s)
 	s.stop()
-	s.flags = slices.Concat(frozenFlags, []string{"--codes", "snowflake"})
+	provider := startProvider(s.t)
+	s.flags = slices.Concat(frozenFlags, []string{"--codes", "snowflake"}, provider.flags("*"))
 	s.start()
 	s.create(newLink{LongURL: example("snowflake")})
+	provider.signOn(s, employee("lin"))
+	s.stop()
+	// An order that fails leaves records too, and needs no authority.
+	s.flags = []string{
+		"--base-url", "https://short.test", "--auto-https", "--http-listen", anyPort,
+		"--acme-directory", "https://" + strings.TrimPrefix(provider.URL, "http://"),
+	}
+	s.start()
+	s.awaitCertificate("short.test", "failed")
 	s.stop()
 	s.flags = frozenFlags
 }

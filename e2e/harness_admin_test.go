@@ -36,6 +36,7 @@ type apiKey struct {
 	User       string    `json:"user,omitempty"`
 	Name       string    `json:"name,omitempty"`
 	Scope      string    `json:"scope,omitempty"`
+	Team       string    `json:"team,omitempty"`
 	Key        string    `json:"key,omitempty"`
 	LastUsedAt time.Time `json:"lastUsedAt,omitzero"`
 }
@@ -101,6 +102,17 @@ func (c client) addUser(name, role string) client {
 	c.t.Helper()
 	post[newUser](c, "/users", newUser{name, role})
 	return c.withKey(c.addKey(name, "full").Key)
+}
+
+// addTeam returns the new team's id.
+func (c client) addTeam(name string) string {
+	c.t.Helper()
+	return post[struct{ ID json.Number }](c, "/teams", newUser{Name: name}).ID.String()
+}
+
+func (c client) setMember(team, user, role string) {
+	c.t.Helper()
+	c.mustCall(http.MethodPut, "/teams/"+url.PathEscape(team)+"/members/"+url.PathEscape(user), `{"role":"`+role+`"}`)
 }
 
 // addBan returns a function that lifts the ban.

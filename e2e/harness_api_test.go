@@ -18,6 +18,7 @@ type newLink struct {
 	Alias          string   `json:"alias,omitempty"`
 	Channel        string   `json:"channel,omitempty"`
 	Campaign       string   `json:"campaign,omitempty"`
+	Team           string   `json:"team,omitempty"`
 	ExternalID     string   `json:"externalID,omitempty"`
 	Title          string   `json:"title,omitempty"`
 	Tags           []string `json:"tags,omitempty"`
@@ -32,6 +33,8 @@ type link struct {
 	ShortURL     string    `json:"shortURL"`
 	LongURL      string    `json:"longURL"`
 	Owner        string    `json:"owner"`
+	Team         string    `json:"team"`
+	Maker        string    `json:"maker"`
 	Channel      string    `json:"channel"`
 	Campaign     string    `json:"campaign"`
 	Title        string    `json:"title"`

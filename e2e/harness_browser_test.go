@@ -274,6 +274,36 @@ func (s *server) signIn(user string) viewer {
 	return nobody.after(nobody.post("welcome", "token="+s.loginToken(user), http.StatusSeeOther))
 }
 
+// signInByKey is signIn without a command.
+func (s *server) signInByKey(user string) viewer {
+	s.t.Helper()
+	return s.signInAt(s.main, user)
+}
+
+func (c client) signInAt(port visitor, user string) viewer {
+	c.t.Helper()
+	_, token, _ := strings.Cut(post[struct{ URL string }](c, "/login-links", apiKey{User: user}).URL, "?")
+	nobody := viewer{port: port}
+	return nobody.after(nobody.post("welcome", token, http.StatusSeeOther))
+}
+
+// in returns the viewer with the switch set to a team.
+func (v viewer) in(teamID string) viewer {
+	v.cookie += "; duan_team=" + teamID
+	return v
+}
+
+// awaitText waits until a page holds a text.
+func (v viewer) awaitText(path, want string) {
+	v.port.t.Helper()
+	eventually(v.port.t, func() error {
+		if page := v.get(path, http.StatusOK).body; !strings.Contains(page, want) {
+			return fmt.Errorf("%s lacks %q:\n%s", path, want, page)
+		}
+		return nil
+	})
+}
+
 // after returns the viewer with the cookie that an answer has set.
 func (v viewer) after(resp response) viewer {
 	v.cookie, _, _ = strings.Cut(resp.header.Get("Set-Cookie"), ";")

@@ -28,6 +28,8 @@ type server struct {
 	// data is the data folder; if empty, duan chooses.
 	data  string
 	flags []string
+	// onePort leaves out --public-listen, and --listen, which the flags must give.
+	onePort bool
 	// basePath is the path of --base-url, if the flags give it one.
 	basePath string
 
@@ -69,6 +71,9 @@ func (s *server) useData(dir string) {
 }
 
 func (s *server) arguments() []string {
+	if s.onePort {
+		return append([]string{"serve"}, s.flags...)
+	}
 	return slices.Concat([]string{"serve", "--listen", anyPort, "--public-listen", anyPort}, s.flags)
 }
 
@@ -91,7 +96,10 @@ func (s *server) start() {
 
 	transport := newTransport(s.t)
 	s.main = visitor{endpoint: endpoint{transport, s.awaitAddress(mainLine)}, t: s.t, agent: browser}
-	s.public = visitor{endpoint: endpoint{transport, s.awaitAddress(publicLine)}, t: s.t, agent: browser}
+	s.public = s.main
+	if !s.onePort {
+		s.public.address = s.awaitAddress(publicLine)
+	}
 	s.main.basePath, s.public.basePath = s.basePath, s.basePath
 	s.client = client{endpoint: s.main.endpoint, t: s.t, prefix: s.basePath + "/api/v1", key: s.saved().Key}
 }

@@ -36,6 +36,8 @@ var acrossNodes = []func(*testing.T, nodePair){
 	changesReachTheOtherNode,
 	aSignInStartsAndEndsOnBothNodes,
 	aFormSentToBothNodesActsOnce,
+	leavingATeamHoldsOnBothNodes,
+	oneNameGoesToOneUserOrTeam,
 }
 
 func (p nodePair) run(t *testing.T, tests ...func(*testing.T, nodePair)) {

@@ -1,137 +1,45 @@
 package e2e
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"duan/internal/web/dashboard"
 )
 
-// audience is the status of a refusal for each kind of caller, and 0 for those
-// who are let in. The first three are keys of the member who owns the link.
-type audience struct {
-	full, create, read, otherMember, adminCreate, adminRead int
+var placeholder = regexp.MustCompile(`\{\w+\}`)
+
+// shapeOf returns a route without its query and the names of its placeholders.
+func shapeOf(route string) string {
+	route, _, _ = strings.Cut(route, "?")
+	return placeholder.ReplaceAllString(route, "{}")
 }
 
-var (
-	everyKey    = audience{}
-	creators    = audience{read: 403, adminRead: 403}
-	readers     = audience{create: 403, adminCreate: 403}
-	linkReaders = audience{create: 403, otherMember: 404, adminCreate: 403}
-	linkEditors = audience{create: 403, read: 403, otherMember: 404, adminCreate: 403, adminRead: 403}
-	theMember   = audience{create: 403, read: 403, otherMember: 403, adminCreate: 403, adminRead: 403}
-	anyAdminKey = audience{full: 403, create: 403, read: 403, otherMember: 403}
-	admins      = audience{full: 403, create: 403, read: 403, otherMember: 403, adminCreate: 403, adminRead: 403}
-)
-
-// permission is one route, written as in the OpenAPI file, and who may call it.
-// In the route and body, {code} stands for a new link of the member mei, {name}
-// for a new word, and {id} for what subject makes.
-type permission struct {
-	route   string
-	who     audience
-	body    string
-	subject func(s *server, name string) (id string)
-}
-
-var permissions = []permission{
-	{"POST /links", creators, `{"longURL":"https://example.com/{name}"}`, nil},
-	{"POST /data/shorten", creators, `{"longURL":"https://example.com/{name}"}`, nil},
-	{"POST /links/batch", creators, `{"links":[{"longURL":"https://example.com/{name}"}]}`, nil},
-	{"GET /links", readers, "", nil},
-	{"GET /tags", readers, "", nil},
-	{"GET /channels", readers, "", nil},
-	{"GET /lookup?shortURL=https://s.example/{code}", linkReaders, "", nil},
-	{"POST /lookup/clicks", readers, `{"shortURLs":["https://s.example/{code}"]}`, nil},
-	{"GET /links/{code}", linkReaders, "", nil},
-	{"PATCH /links/{code}", linkEditors, `{"disabled":true}`, nil},
-	{"DELETE /links/{code}", linkEditors, "", nil},
-	{"POST /links/edit", linkEditors, `{"code":"{code}","set":{"disabled":true}}`, nil},
-	{"POST /links/erase", admins, `{"code":"{code}"}`, nil},
-	{"GET /links/{code}/stats", linkReaders, "", nil},
-	{"GET /links/{code}/qr", linkReaders, "", nil},
-	{"GET /stats", readers, "", nil},
-	{"GET /stats/top", readers, "", nil},
-	{"GET /campaigns", readers, "", nil},
-	{"GET /campaigns/{name}", linkReaders, "", someCampaign},
-	{"POST /shares", linkEditors, `{"code":"{code}"}`, nil},
-	{"GET /shares?owner=mei", theMember, "", nil},
-	{"DELETE /shares/{id}", linkEditors, "", someShare},
-	{"GET /service", everyKey, "", nil},
-	{"POST /import", admins, `{"links":[{"code":"{name}","longURL":"https://example.com/{name}"}]}`, nil},
-	{"GET /export", readers, "", nil},
-	{"POST /users", admins, `{"name":"{name}"}`, nil},
-	{"GET /users", admins, "", nil},
-	{"DELETE /users/{id}", admins, "", someUser},
-	{"POST /users/{id}/sign-out", theMember, "", func(*server, string) string { return "mei" }},
-	{"POST /login-links", theMember, `{"user":"mei"}`, nil},
-	{"POST /keys", theMember, `{"user":"mei"}`, nil},
-	{"GET /keys?user=mei", theMember, "", nil},
-	{"DELETE /keys/{id}", linkEditors, "", someKey},
-	{"POST /domains", admins, `{"host":"{name}.example"}`, nil},
-	{"GET /domains", admins, "", nil},
-	{"PATCH /domains/{id}", admins, `{"homeURL":"https://example.com/"}`, someDomain},
-	{"DELETE /domains/{id}", admins, "", someDomain},
-	{"POST /bans", admins, `{"host":"{name}.example"}`, nil},
-	{"POST /bans/batch", admins, `{"bans":[{"host":"{name}.example"}]}`, nil},
-	{"GET /bans", admins, "", nil},
-	{"DELETE /bans/{id}", admins, "", someBan},
-	{"GET /reports", admins, "", nil},
-	{"POST /reports/{id}/ban", admins, `{"by":"code"}`, someReport},
-	{"DELETE /reports/{id}", admins, "", someReport},
-	{"GET /audit", admins, "", nil},
-	{"GET /backup", admins, "", nil},
-	{"GET /-/metrics", anyAdminKey, "", nil},
-}
-
-func someUser(s *server, name string) string {
-	return post[newUser](s.client, "/users", newUser{Name: name}).Name
-}
-
-func someCampaign(s *server, name string) string {
-	mei := s.withKey(s.addKey("mei", "full").Key)
-	mei.mustCall(http.MethodPost, "/links", `{"longURL":"https://example.com/","campaign":"`+name+`"}`)
-	return name
-}
-
-func someShare(s *server, name string) string {
-	return post[sharedPage](s.client, "/shares", sharedPage{Campaign: someCampaign(s, name)}).ID
-}
-
-func someKey(s *server, _ string) string { return s.addKey("mei", "read").ID }
-
-func someDomain(s *server, name string) string {
-	s.mustCall(http.MethodPost, "/domains", `{"host":"`+name+`.example"}`)
-	return name + ".example"
-}
-
-func someBan(s *server, name string) string {
-	return post[ban](s.client, "/bans", ban{Host: name + ".example"}).ID
-}
-
-func someReport(s *server, name string) string {
-	s.main.want(s.main.form(s.create(aliased(name)).Code+"+", "reason", name), http.StatusOK)
-	return s.reports()[0].ID
-}
-
-func TestEveryRouteIsInTheTableOfPermissions(t *testing.T) {
+func TestEveryRouteAndPageIsInTheTableOfPermissions(t *testing.T) {
 	t.Parallel()
 	document := fetch[struct {
 		Paths map[string]map[string]json.RawMessage `json:"paths"`
 	}](startServer(t).withKey(""), "/openapi.json")
-	served := []string{"GET /-/metrics"}
+	served := append(dashboard.Routes(), "GET /-/metrics")
 	for path, operations := range document.Paths {
 		for method := range operations {
 			served = append(served, strings.ToUpper(method)+" "+path)
 		}
 	}
+	for i, route := range served {
+		served[i] = shapeOf(route)
+	}
 	var listed []string
-	for _, p := range permissions {
-		route, _, _ := strings.Cut(p.route, "?")
-		if listed = append(listed, route); !slices.Contains(served, route) {
-			t.Errorf("%s is in the table, but not in the OpenAPI file", route)
+	for _, p := range slices.Concat(apiPermissions, pagePermissions) {
+		listed = append(listed, shapeOf(p.route))
+		if !slices.Contains(served, shapeOf(p.route)) {
+			t.Errorf("%s is in the table, but is not served", p.route)
 		}
 	}
 	for _, route := range served {
@@ -141,49 +49,147 @@ func TestEveryRouteIsInTheTableOfPermissions(t *testing.T) {
 	}
 }
 
-func TestEachRouteLetsInOnlyItsAudience(t *testing.T) {
+// caller asks the API with a key. For pages, one with a user signs in as that user.
+type caller struct {
+	name, key, user string
+	refusal         func(audience) int
+	// stranger is set on those who must not see the place's destinations.
+	stranger bool
+}
+
+// newPlace fills a server with users and the team sales, and returns those who call it.
+func newPlace(s *server, inTeam bool) (place, []caller) {
+	p := place{server: s, mei: s.addUser("mei", "member"), teamID: "0"}
+	editor, viewer, outsider := s.addUser("ed", "member"), s.addUser("vi", "member"), s.addUser("out", "member")
+	sales := s.addTeam("sales")
+	s.setMember(sales, "mei", "editor")
+	s.setMember(sales, "ed", "editor")
+	s.setMember(sales, "vi", "viewer")
+	s.setMember(s.addTeam("support"), "out", "editor")
+	teamKey := post[apiKey](s.client, "/keys", apiKey{User: "mei", Team: "sales"}).Key
+
+	unknown := func(audience) int { return http.StatusUnauthorized }
+	callers := []caller{
+		{name: "nobody", refusal: unknown, stranger: true},
+		{name: "a wrong key", key: "duan_wrong", refusal: unknown, stranger: true},
+		{name: "mei's create key", key: s.addKey("mei", "create").Key, refusal: func(a audience) int { return a.create }},
+		{name: "mei's read key", key: s.addKey("mei", "read").Key, refusal: func(a audience) int { return a.read }},
+		{name: "an admin's create key", key: s.addKey("admin", "create").Key, refusal: func(a audience) int { return a.adminCreate }},
+		{name: "an admin's read key", key: s.addKey("admin", "read").Key, refusal: func(a audience) int { return a.adminRead }},
+		{name: "mei", key: p.mei.key, user: "mei", refusal: func(a audience) int { return a.full }},
+	}
+	if inTeam {
+		p.team, p.teamID = "sales", sales
+		return p, append(callers,
+			caller{name: "a viewer", key: viewer.key, user: "vi", refusal: func(a audience) int { return a.viewer }},
+			caller{name: "an outsider", key: outsider.key, user: "out", refusal: func(a audience) int { return a.outsider }, stranger: true},
+			caller{name: "an editor", key: editor.key, user: "ed", refusal: func(a audience) int { return a.editor }},
+			caller{name: "the team's key", key: teamKey, refusal: func(a audience) int { return a.teamKey }},
+			caller{name: "an admin", key: s.key, user: "admin", refusal: func(audience) int { return 0 }},
+		)
+	}
+	another := func(a audience) int { return a.another }
+	return p, append(callers,
+		caller{name: "a viewer in her team", key: viewer.key, user: "vi", refusal: another, stranger: true},
+		caller{name: "an editor in her team", key: editor.key, user: "ed", refusal: another, stranger: true},
+		caller{name: "an outsider", key: outsider.key, user: "out", refusal: another, stranger: true},
+		caller{name: "her key for the team", key: teamKey, refusal: func(a audience) int { return a.strayKey }, stranger: true},
+		caller{name: "an admin", key: s.key, user: "admin", refusal: func(a audience) int { return a.anotherAdmin }},
+	)
+}
+
+// privateWord is in the destination of each link that a route is tried on.
+const privateWord = "confidential"
+
+// newSubject makes what a route is tried on, and returns what fills in its placeholders.
+func (p place) newSubject(route permission, name string) *strings.Replacer {
+	id := ""
+	if route.subject != nil {
+		id = route.subject(p, name)
+	}
+	made := p.mei.create(newLink{LongURL: example(privateWord + name), Tags: []string{name}, Team: p.team})
+	return strings.NewReplacer(
+		"{$}", "", "{name}", name, "{id}", id, "{code}", made.Code,
+		"{team}", p.team, "{teamID}", p.teamID, "{holder}", cmp.Or(p.team, "mei"),
+	)
+}
+
+// askAPI returns the status of a call, or of its one row, and that which is due.
+func (p place) askAPI(c caller, who audience, r request) (resp response, want int) {
+	if !strings.HasPrefix(r.target, "/-/") {
+		r.target = p.prefix + r.target
+	}
+	resp = p.main.do(r)
+	var rows struct{ Results []result }
+	if json.Unmarshal([]byte(resp.body), &rows) == nil && len(rows.Results) == 1 && rows.Results[0].Error != nil {
+		resp.status = rows.Results[0].Error.Status
+	}
+	if strings.Contains(resp.body, `"found":false`) {
+		resp.status = http.StatusNotFound
+	}
+	return resp, c.refusal(who)
+}
+
+// askPage is askAPI for the dashboard, which takes no key. Being sent to sign in counts as 401.
+func (p place) askPage(c caller, who audience, r request) (resp response, want int) {
+	r.header.Set("Content-Type", "application/x-www-form-urlencoded")
+	if r.body == someUpload {
+		r.header.Set("Content-Type", "multipart/form-data; boundary=part")
+	}
+	want = http.StatusUnauthorized
+	if c.user != "" {
+		r.header.Set("Cookie", p.signInByKey(c.user).in(p.teamID).cookie)
+		want = c.refusal(who)
+	}
+	resp = p.main.do(r)
+	signsOut := strings.HasPrefix(resp.header.Get("Set-Cookie"), "duan_session=;")
+	if strings.Contains(resp.header.Get("Location"), "/-/sign-in") && !signsOut {
+		resp.status = http.StatusUnauthorized
+	}
+	return resp, cmp.Or(who.everyone, want)
+}
+
+func TestEachRouteAndPageLetsInOnlyItsAudience(t *testing.T) {
 	t.Parallel()
-	s := startServer(t, "--mutable-links", "--base-url", "https://s.example", "--trusted-proxies", "127.0.0.1")
-	mei, other := s.addUser("mei", "member"), s.addUser("other", "member")
-	create, read := s.addKey("mei", "create").Key, s.addKey("mei", "read").Key
-	adminCreate, adminRead := s.addKey("admin", "create").Key, s.addKey("admin", "read").Key
-	serial := 0
-	for _, p := range permissions {
-		var fill *strings.Replacer
-		for _, caller := range []struct {
-			name, key string
-			refusal   int
-		}{
-			{"no key", "", 401},
-			{"a wrong key", "duan_wrong", 401},
-			{"the owner's create key", create, p.who.create},
-			{"the owner's read key", read, p.who.read},
-			{"another member", other.key, p.who.otherMember},
-			{"the owner's full key", mei.key, p.who.full},
-			{"an admin's create key", adminCreate, p.who.adminCreate},
-			{"an admin's read key", adminRead, p.who.adminRead},
-			{"an admin's full key", s.key, 0},
-		} {
-			// A subject lasts until a call succeeds, which shows that refusals left it alone.
-			if serial++; fill == nil {
-				name, id := fmt.Sprint("word", serial), ""
-				if p.subject != nil {
-					id = p.subject(s, name)
+	for _, part := range []struct {
+		name   string
+		inTeam bool
+		routes []permission
+		ask    func(place, caller, audience, request) (response, int)
+	}{
+		{"OwnByAPI", false, apiPermissions, place.askAPI},
+		{"TeamsByAPI", true, apiPermissions, place.askAPI},
+		{"OwnByPages", false, pagePermissions, place.askPage},
+		{"TeamsByPages", true, pagePermissions, place.askPage},
+	} {
+		t.Run(part.name, func(t *testing.T) {
+			t.Parallel()
+			flags := []string{"--mutable-links", "--base-url", "https://s.example", "--trusted-proxies", "127.0.0.1"}
+			p, callers := newPlace(startServer(t, append(flags, startProvider(t).flags("*")...)...), part.inTeam)
+			serial := 0
+			for _, route := range part.routes {
+				var fill *strings.Replacer
+				for _, c := range callers {
+					// A subject lasts until a change succeeds, which shows that refusals left it alone.
+					if serial++; fill == nil {
+						fill = p.newSubject(route, fmt.Sprint("word", serial))
+					}
+					method, target, _ := strings.Cut(fill.Replace(route.route), " ")
+					r := p.withKey(c.key).request(method, "", fill.Replace(route.body)).from(nthAddress(serial))
+					r.target = target
+					resp, want := part.ask(p, c, route.who, r)
+					if resp.status != want && (want != 0 || resp.status >= 400) {
+						t.Errorf("%s by %s gave %v, want %d (0 is any success)", route.route, c.name, resp, want)
+					}
+					if c.stranger && strings.Contains(resp.body, privateWord) {
+						t.Errorf("%s shows %s a destination", route.route, c.name)
+					}
+					if resp.status < 400 && method != http.MethodGet {
+						fill = nil
+					}
 				}
-				fill = strings.NewReplacer("{name}", name, "{id}", id, "{code}", mei.create(newLink{LongURL: example(serial)}).Code)
 			}
-			method, path, _ := strings.Cut(fill.Replace(p.route), " ")
-			r := s.withKey(caller.key).request(method, path, fill.Replace(p.body)).from(nthAddress(serial))
-			if strings.HasPrefix(path, "/-/") {
-				r.target = path
-			}
-			switch resp := s.main.do(r); {
-			case caller.refusal == 0 && resp.status/100 == 2:
-				fill = nil
-			case resp.status != caller.refusal:
-				t.Errorf("%s with %s gave %v, want %d (0 is any success)", p.route, caller.name, resp, caller.refusal)
-			}
-		}
+		})
 	}
 }
 

@@ -48,7 +48,7 @@ func TestAnAdminBansFromAReport(t *testing.T) {
 		s.wantStatus(reported.Code, http.StatusGone)
 		s.wantRedirect(spared.Code, spared.LongURL)
 	}
-	s.shell.run(exitDone, "report", "remove", someReport(s, "harmless"))
+	s.shell.run(exitDone, "report", "remove", someReport(place{server: s}, "harmless"))
 	s.wantRedirect("harmless", example("harmless"))
 	if left := s.reports(); len(left) > 0 {
 		t.Errorf("these reports are left: %+v", left)

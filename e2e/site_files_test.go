@@ -52,7 +52,7 @@ func TestAnOlderLinkWinsOverASiteFileAndANewOneIsRefused(t *testing.T) {
 	t.Parallel()
 	s := startServer(t, "--mutable-links")
 	older := s.create(aliased("old.txt"))
-	other := someDomain(s, "other")
+	other := someDomain(place{server: s}, "other")
 	s.flags = append(s.flags, "--site-files", siteFolder(t, map[string]string{"old.txt": "old", "New.txt": "new"}))
 	s.restart()
 	wantText(t, "the log", s.stderr.String(), "an older link is served in place of a site file", "file=old.txt")

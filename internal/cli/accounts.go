@@ -13,6 +13,7 @@ import (
 type userCommands struct {
 	Add     userAdd     `cmd:"" help:"Add a user."`
 	List    userList    `cmd:"" help:"List the users."`
+	Edit    userEdit    `cmd:"" help:"Change a user's role."`
 	Remove  userRemove  `cmd:"" help:"Remove a user and their keys. Their links go on working."`
 	SignOut userSignOut `cmd:"" help:"End a user's sign-ins and sign-in links, and clear their password."`
 }
@@ -35,22 +36,53 @@ func (c *userAdd) Run(ctx context.Context, console Console) error {
 	return userTable.show(console, &c.Remote, user)
 }
 
-type userList struct{ Remote }
+type userList struct {
+	Search string `short:"q" placeholder:"TEXT" help:"Only users whose names hold this."`
+	Limit  uint   `help:"How many to show. By default, all."`
+	Remote
+}
 
 func (c *userList) Run(ctx context.Context, console Console) error {
-	list, err := ask[api.UserList](ctx, &c.Remote, call{method: "GET", path: "/users"})
+	at := call{path: "/users", query: url.Values{"q": {c.Search}}}
+	return showPages(ctx, console, &Paged{Limit: c.Limit, Remote: c.Remote}, at, userTable,
+		func(l api.UserList) ([]accounts.User, string) { return l.Users, l.Next })
+}
+
+type userEdit struct {
+	User string        `arg:"" help:"A name or an id."`
+	Role accounts.Role `required:"" enum:"admin,member" help:"admin or member."`
+	Remote
+}
+
+func (c *userEdit) Run(ctx context.Context, console Console) error {
+	patch := call{method: "PATCH", path: "/users/" + url.PathEscape(c.User), body: accounts.UserEdit{Role: c.Role}}
+	user, err := ask[accounts.User](ctx, &c.Remote, patch)
 	if err != nil {
 		return err
 	}
-	return userTable.show(console, &c.Remote, list.Users...)
+	return userTable.show(console, &c.Remote, user)
+}
+
+// Handover is the flags of a command that removes a user or a team.
+type Handover struct {
+	GiveTo string `placeholder:"NAME" help:"A user or team that gets the links and their statistics."`
+	Remote
+}
+
+func (h *Handover) removeOwner(ctx context.Context, collection, name string) error {
+	client, err := h.connect()
+	if err != nil {
+		return err
+	}
+	return client.do(ctx, call{method: "DELETE", path: collection + "/" + url.PathEscape(name), query: url.Values{"giveTo": {h.GiveTo}}})
 }
 
 type userRemove struct {
 	User string `arg:"" help:"A name or an id."`
-	Remote
+	Handover
 }
 
-func (c *userRemove) Run(ctx context.Context) error { return c.remove(ctx, "/users", c.User) }
+func (c *userRemove) Run(ctx context.Context) error { return c.removeOwner(ctx, "/users", c.User) }
 
 type userSignOut struct {
 	User string `arg:"" help:"A name or an id."`
@@ -75,11 +107,13 @@ type keyAdd struct {
 	User  string         `help:"Whose key it is. By default, yours."`
 	Name  string         `help:"What the key is for."`
 	Scope accounts.Scope `enum:"full,create,read" default:"full" help:"full, create or read."`
+	Team  string         `help:"One of the user's teams. The key then acts only there."`
 	Remote
 }
 
 func (c *keyAdd) Run(ctx context.Context, console Console) error {
-	key, err := ask[accounts.Key](ctx, &c.Remote, call{method: "POST", path: "/keys", body: accounts.NewKey{User: c.User, Name: c.Name, Scope: c.Scope}})
+	request := accounts.NewKey{User: c.User, Name: c.Name, Scope: c.Scope, Team: c.Team}
+	key, err := ask[accounts.Key](ctx, &c.Remote, call{method: "POST", path: "/keys", body: request})
 	if err != nil {
 		return err
 	} else if c.JSON {
@@ -100,8 +134,8 @@ func (c *keyList) Run(ctx context.Context, console Console) error {
 	if err != nil {
 		return err
 	}
-	return table[accounts.Key]{[]string{"ID", "USER", "SCOPE", "CREATED", "LAST USED", "NAME"}, func(k accounts.Key) []string {
-		return []string{k.ID, k.User, string(k.Scope), when(k.CreatedAt), when(k.LastUsedAt), k.Name}
+	return table[accounts.Key]{[]string{"ID", "USER", "SCOPE", "CREATED", "LAST USED", "NAME", "TEAM"}, func(k accounts.Key) []string {
+		return []string{k.ID, k.User, string(k.Scope), when(k.CreatedAt), when(k.LastUsedAt), k.Name, k.Team}
 	}}.show(console, &c.Remote, list.Keys...)
 }
 

@@ -15,6 +15,7 @@ type bulkCommand struct {
 	File   string `arg:"" help:"A CSV, TSV or xlsx file, or a plain list of URLs."`
 	Output string `short:"o" placeholder:"OUT" help:"Where to write the rows with their links; - for standard output. By default, beside FILE, with -short in its name."`
 	DryRun bool   `help:"Check every row, and make and write nothing."`
+	Team   string `placeholder:"NAME" help:"The team that gets the links."`
 	bulk.ShortenOptions
 	Remote
 }
@@ -33,7 +34,11 @@ func (c *bulkCommand) Run(ctx context.Context, console Console) error {
 	if err != nil {
 		return err
 	}
-	plan, err := bulk.NewPlan(ctx, client, file, c.ShortenOptions, time.Now())
+	backend, err := client.inTeam(ctx, c.Team)
+	if err != nil {
+		return err
+	}
+	plan, err := bulk.NewPlan(ctx, backend, file, c.ShortenOptions, time.Now())
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}

@@ -30,17 +30,20 @@ var campaignTable = table[campaigns.Campaign]{
 
 type campaignList struct {
 	Owner string `placeholder:"USER" help:"Only this user's campaigns."`
+	Team  string `placeholder:"NAME" help:"This team's campaigns, and not your own."`
 	Paged
 }
 
 func (c *campaignList) Run(ctx context.Context, console Console) error {
-	return showPages(ctx, console, &c.Paged, call{path: "/campaigns", query: url.Values{"owner": {c.Owner}}}, campaignTable,
+	at := call{path: "/campaigns", query: url.Values{"owner": {c.Owner}, "team": {c.Team}}}
+	return showPages(ctx, console, &c.Paged, at, campaignTable,
 		func(p campaigns.Page) ([]campaigns.Campaign, string) { return p.Campaigns, p.Next })
 }
 
 type campaignShow struct {
 	Name  string `arg:""`
 	Owner string `placeholder:"USER" help:"Whose campaign it is, if several users have one of that name."`
+	Team  string `placeholder:"NAME" help:"The team whose campaign it is."`
 	Remote
 }
 
@@ -48,7 +51,7 @@ func (c *campaignShow) Run(ctx context.Context, console Console) error {
 	if c.Name == "" {
 		return usagef("give the campaign's name; `duan campaign list` shows them")
 	}
-	at := call{method: "GET", path: "/campaigns/" + url.PathEscape(c.Name), query: url.Values{"owner": {c.Owner}}}
+	at := call{method: "GET", path: "/campaigns/" + url.PathEscape(c.Name), query: url.Values{"owner": {c.Owner}, "team": {c.Team}}}
 	campaign, err := ask[campaigns.Campaign](ctx, &c.Remote, at)
 	if err != nil {
 		return err

@@ -52,7 +52,8 @@ type commands struct {
 
 	Login  loginCommand   `cmd:"" group:"Administration" help:"Print a link that signs in to the dashboard, once."`
 	Ban    banCommands    `cmd:"" group:"Administration" help:"Add, list and remove bans."`
-	User   userCommands   `cmd:"" group:"Administration" help:"Add, list and remove users."`
+	User   userCommands   `cmd:"" group:"Administration" help:"Add, list, change and remove users."`
+	Team   teamCommands   `cmd:"" group:"Administration" help:"Add, list and remove teams and their members."`
 	Key    keyCommands    `cmd:"" group:"Administration" help:"Add, list and remove API keys."`
 	Domain domainCommands `cmd:"" group:"Administration" help:"Add, list and remove short domains."`
 	Report reportCommands `cmd:"" group:"Administration" help:"List reports of abuse, and ban from them."`

@@ -57,6 +57,13 @@ func when(t time.Time) string {
 	return t.Local().Format(minuteLayout)
 }
 
+func whenIfEver(t time.Time) string {
+	if t.IsZero() {
+		return "-"
+	}
+	return when(t)
+}
+
 // Paged is the flags of a command that lists what comes in pages.
 type Paged struct {
 	Limit uint `default:"50" help:"How many to show; 0 for all."`

@@ -5,21 +5,24 @@ import (
 	"net/url"
 
 	"duan/internal/link"
+	"duan/internal/service/certificates"
 	"duan/internal/service/domains"
 	"duan/internal/web/api"
 )
 
 type domainCommands struct {
 	Add    domainAdd    `cmd:"" help:"Add a short domain."`
-	Edit   domainEdit   `cmd:"" help:"Change where a domain's root and unknown codes lead."`
+	Edit   domainEdit   `cmd:"" help:"Change a domain's team, and where its root and unknown codes lead."`
 	List   domainList   `cmd:"" help:"List the further domains."`
 	Remove domainRemove `cmd:"" help:"Remove a domain that has no links."`
+
+	Certificates domainCertificates `cmd:"" help:"Show each domain's automatic certificate, or why it has none."`
 }
 
 var domainTable = table[domains.Domain]{
-	header: []string{"HOST", "CREATED", "HOME", "NOT FOUND"},
+	header: []string{"HOST", "CREATED", "HOME", "NOT FOUND", "TEAM"},
 	row: func(d domains.Domain) []string {
-		return []string{d.Host, when(d.CreatedAt), d.HomeURL, d.NotFoundURL}
+		return []string{d.Host, when(d.CreatedAt), d.HomeURL, d.NotFoundURL, d.Team}
 	},
 }
 
@@ -27,11 +30,12 @@ type domainAdd struct {
 	Host        string `arg:""`
 	HomeURL     string `name:"home-url" placeholder:"URL" help:"Where / leads. By default, as on the default domain."`
 	NotFoundURL string `name:"not-found-url" placeholder:"URL" help:"Where unknown codes lead. By default, as on the default domain."`
+	Team        string `placeholder:"NAME" help:"The one team that may make links on it. By default, everyone may."`
 	Remote
 }
 
 func (c *domainAdd) Run(ctx context.Context, console Console) error {
-	request := domains.NewDomain{Host: c.Host, Landing: link.Landing{HomeURL: c.HomeURL, NotFoundURL: c.NotFoundURL}}
+	request := domains.NewDomain{Host: c.Host, Team: c.Team, Landing: link.Landing{HomeURL: c.HomeURL, NotFoundURL: c.NotFoundURL}}
 	domain, err := ask[domains.Domain](ctx, &c.Remote, call{method: "POST", path: "/domains", body: request})
 	if err != nil {
 		return err
@@ -43,12 +47,13 @@ type domainEdit struct {
 	Host        string  `arg:""`
 	HomeURL     *string `name:"home-url" placeholder:"URL" help:"Where / leads. An empty value removes it."`
 	NotFoundURL *string `name:"not-found-url" placeholder:"URL" help:"Where unknown codes lead. An empty value removes it."`
+	Team        *string `placeholder:"NAME" help:"The one team that may make links on it. An empty value opens it to all."`
 	Remote
 }
 
 func (c *domainEdit) Run(ctx context.Context, console Console) error {
-	if c.HomeURL == nil && c.NotFoundURL == nil {
-		return usagef("give --home-url, --not-found-url or both")
+	if c.HomeURL == nil && c.NotFoundURL == nil && c.Team == nil {
+		return usagef("give --home-url, --not-found-url or --team")
 	}
 	var edit domains.DomainEdit
 	if c.HomeURL != nil {
@@ -56,6 +61,9 @@ func (c *domainEdit) Run(ctx context.Context, console Console) error {
 	}
 	if c.NotFoundURL != nil {
 		edit.NotFoundURL = link.Some(*c.NotFoundURL)
+	}
+	if c.Team != nil {
+		edit.Team = link.Some(*c.Team)
 	}
 	patch := call{method: "PATCH", path: "/domains/" + url.PathEscape(c.Host), body: edit}
 	domain, err := ask[domains.Domain](ctx, &c.Remote, patch)
@@ -81,3 +89,17 @@ type domainRemove struct {
 }
 
 func (c *domainRemove) Run(ctx context.Context) error { return c.remove(ctx, "/domains", c.Host) }
+
+var certificateTable = table[certificates.Status]{
+	header: []string{"HOST", "STATE", "EXPIRES", "ISSUER", "NEXT TRY", "ERROR"},
+	row: func(s certificates.Status) []string {
+		return []string{s.Host, string(s.State), whenIfEver(s.ExpiresAt), s.Issuer, whenIfEver(s.RetryAt), s.Error}
+	},
+}
+
+type domainCertificates struct{ Paged }
+
+func (c *domainCertificates) Run(ctx context.Context, console Console) error {
+	return showPages(ctx, console, &c.Paged, call{path: "/certificates"}, certificateTable,
+		func(p certificates.Page) ([]certificates.Status, string) { return p.Certificates, p.Next })
+}

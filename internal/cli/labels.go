@@ -11,13 +11,14 @@ import (
 // labelsCommand is what `duan tags` and `duan channels` have in common.
 type labelsCommand struct {
 	Prefix string `arg:"" optional:"" help:"How the names start, in any case."`
+	Team   string `placeholder:"NAME" help:"Those of this team's links."`
 	Paged
 }
 
 var labelTable = table[labels.Label]{[]string{"NAME"}, func(l labels.Label) []string { return []string{l.Name} }}
 
 func (c *labelsCommand) call(path string) call {
-	return call{path: path, query: url.Values{"q": {c.Prefix}}}
+	return call{path: path, query: url.Values{"q": {c.Prefix}, "team": {c.Team}}}
 }
 
 type tagsCommand struct {

@@ -15,12 +15,15 @@ type Group struct {
 	LongURL  []string `sep:"none" name:"long-url" aliases:"url" placeholder:"URL" help:"Only links to this destination."`
 	Campaign []string `sep:"none" placeholder:"NAME" help:"Only links in this campaign."`
 	Owner    []string `sep:"none" placeholder:"USER" help:"Only this user's links."`
+	Team     []string `sep:"none" placeholder:"NAME" help:"This team's links, and not your own."`
 }
 
 func (g *Group) given() bool { return g.query().Encode() != "" }
 
 func (g *Group) query() url.Values {
-	return url.Values{"tag": g.Tag, "channel": g.Channel, "longURL": g.LongURL, "campaign": g.Campaign, "owner": g.Owner}
+	return url.Values{
+		"tag": g.Tag, "channel": g.Channel, "longURL": g.LongURL, "campaign": g.Campaign, "owner": g.Owner, "team": g.Team,
+	}
 }
 
 // Filter is the flags that narrow a list of links.

@@ -22,6 +22,7 @@ type Picked struct {
 	Status   []string `group:"Filters" sep:"none" help:"Only links that are active, disabled, banned, expired, used-up or deleted."`
 	Clicked  *bool    `group:"Filters" negatable:"" help:"Only links that a person has clicked, or that nobody has."`
 	Owner    []string `group:"Filters" sep:"none" placeholder:"USER" help:"This user's links, and not your own."`
+	Team     []string `group:"Filters" sep:"none" placeholder:"NAME" help:"This team's links, and not your own."`
 	Remote
 }
 
@@ -35,7 +36,7 @@ type Described struct {
 // selection returns the links that the flags name. A code is not yet looked up.
 func (p *Picked) selection(d Described) (links.Selection, error) {
 	where := links.Where{
-		Search: p.Search, Campaign: p.Campaign, Channel: p.Channel, Status: p.Status, Owner: p.Owner,
+		Search: p.Search, Campaign: p.Campaign, Channel: p.Channel, Status: p.Status, Owner: p.Owner, Team: p.Team,
 		Tag: d.Tag, LongURL: d.LongURL, ExternalID: d.ExternalID,
 	}
 	if p.Clicked != nil {

@@ -84,8 +84,8 @@ func (p *Picked) printTotal(console Console, total links.Progress, verb string) 
 	if p.JSON {
 		return console.printJSON(total)
 	}
-	if total.Matched() == 0 && p.Owner == nil {
-		fmt.Fprintln(console.Err, "None of your own links match. An admin reaches another user's with --owner.")
+	if total.Matched() == 0 && p.Owner == nil && p.Team == nil {
+		fmt.Fprintln(console.Err, "None of your own links match. Use --team for a team's. An admin reaches another user's with --owner.")
 	}
 	if p.DryRun {
 		verb = "would be " + verb

@@ -20,11 +20,26 @@ type serveCommand struct {
 	server.Settings
 }
 
-func (c *serveCommand) Run(ctx context.Context, console Console) error {
+func (c *serveCommand) Run(ctx context.Context, console Console, parse *kong.Context) error {
+	c.OpenPublicPorts(isGiven(parse, "listen"))
 	if err := c.Check(); err != nil {
 		return usageError{err}
 	}
 	return server.Run(ctx, c.Settings, console.Out, console.Err)
+}
+
+// isGiven reports whether a setting comes from a flag, a variable or the file.
+func isGiven(parse *kong.Context, name string) bool {
+	for _, step := range parse.Path {
+		if step.Flag != nil && step.Flag.Name == name {
+			return true
+		}
+	}
+	return os.Getenv(variableOf(name)) != ""
+}
+
+func variableOf(flag string) string {
+	return "DUAN_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))
 }
 
 // nameVariables gives each setting of serve its variable. Other commands' flags
@@ -35,7 +50,7 @@ func nameVariables(parser *kong.Kong) error {
 			continue
 		}
 		for _, flag := range command.Flags {
-			flag.Envs = []string{"DUAN_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))}
+			flag.Envs = []string{variableOf(flag.Name)}
 			// An empty variable is an unset one, as in a Compose file.
 			if value, set := os.LookupEnv(flag.Envs[0]); value != "" || !set {
 				flag.Tag.Envs = flag.Envs

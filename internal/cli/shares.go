@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"net/url"
 	"time"
 
 	"duan/internal/link"
@@ -24,6 +25,7 @@ type shareAdd struct {
 	Domain    string `placeholder:"HOST" help:"The link's domain, if it is not the default."`
 	Campaign  string `placeholder:"NAME" help:"A campaign, in place of a code."`
 	Owner     string `placeholder:"USER" help:"Whose campaign it is, if several users have one of that name."`
+	Team      string `placeholder:"NAME" help:"The team whose campaign it is."`
 	ExpiresAt string `aliases:"expires" placeholder:"WHEN" help:"When the page stops: a length such as 7d, a date, or a time."`
 	Remote
 }
@@ -49,6 +51,7 @@ func (c *shareAdd) Run(ctx context.Context, console Console) error {
 	request := shares.Request{
 		Target:    shares.Target{Code: ref.Code, Domain: ref.Domain, Campaign: c.Campaign},
 		Owner:     c.Owner,
+		Team:      c.Team,
 		ExpiresAt: expiresAt,
 	}
 	share, err := fetch[shares.Share](ctx, client, call{method: "POST", path: "/shares", body: request})
@@ -62,10 +65,13 @@ func (c *shareAdd) Run(ctx context.Context, console Console) error {
 	return err
 }
 
-type shareList struct{ Paged }
+type shareList struct {
+	Team string `placeholder:"NAME" help:"This team's pages, and not your own."`
+	Paged
+}
 
 func (c *shareList) Run(ctx context.Context, console Console) error {
-	return showPages(ctx, console, &c.Paged, call{path: "/shares"}, shareTable,
+	return showPages(ctx, console, &c.Paged, call{path: "/shares", query: url.Values{"team": {c.Team}}}, shareTable,
 		func(l shares.List) ([]shares.Share, string) { return l.Shares, l.Next })
 }
 

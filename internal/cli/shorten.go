@@ -24,6 +24,7 @@ type shortenCommand struct {
 	Domain         string       `placeholder:"HOST" help:"A short domain other than the default."`
 	Channel        string       `help:"Where the link is sent, such as sms."`
 	Campaign       string       `placeholder:"NAME" help:"The campaign that the link belongs to, for good."`
+	Team           string       `placeholder:"NAME" help:"The team that gets the link."`
 	Settings       settingFlags `embed:""`
 	Editable       bool         `help:"Let the link's destinations be changed later. Its preview says so."`
 	Password       string       `help:"What visitors must type first."`
@@ -39,6 +40,7 @@ func (c *shortenCommand) request() (r link.Request, err error) {
 		Domain:         c.Domain,
 		Channel:        c.Channel,
 		Campaign:       c.Campaign,
+		Team:           c.Team,
 		Editable:       c.Editable,
 		Password:       c.Password,
 		Secret:         c.Secret,

@@ -13,6 +13,7 @@ import (
 
 type importCommand struct {
 	File string `arg:"" help:"An export of YOURLS, Shlink, Kutt, Dub, Bitly or duan, or a table of short links and destinations."`
+	Team string `placeholder:"NAME" help:"The team that gets the links. Those of duan's own export keep their owners."`
 	bulk.ImportOptions
 	Remote
 }
@@ -27,7 +28,11 @@ func (c *importCommand) Run(ctx context.Context, console Console) error {
 	if err != nil {
 		return err
 	}
-	source, err := bulk.NewImport(ctx, client, file, c.ImportOptions, time.Now())
+	backend, err := client.inTeam(ctx, c.Team)
+	if err != nil {
+		return err
+	}
+	source, err := bulk.NewImport(ctx, backend, file, c.ImportOptions, time.Now())
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}

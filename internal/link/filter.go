@@ -15,10 +15,23 @@ type Filter struct {
 	Campaign   string  `query:"campaign"`
 	ExternalID string  `query:"externalID"`
 	Clicked    Clicked `query:"clicked" enum:"true,false" doc:"Whether a person has clicked the link, here or before it was imported."`
-	Owner      string  `query:"owner" doc:"A user's name. Members can name only themselves."`
+	Whose
 
 	// also holds the further values of filters that were sent more than once.
 	also []Filter
+}
+
+// Whose is the filters on who has a link.
+type Whose struct {
+	Owner string `query:"owner" doc:"A user's name. Members can name only themselves."`
+	Team  string `query:"team" doc:"One of your teams. Without this or owner, a member gets their own links."`
+}
+
+// ReadWhose returns those filters in a URL's query.
+func ReadWhose(query url.Values) Whose { return nthWhose(query, 0) }
+
+func nthWhose(query url.Values, n int) Whose {
+	return Whose{Owner: nthValue(query["owner"], n), Team: nthValue(query["team"], n)}
 }
 
 // Clicked is the filter on whether people have clicked a link. Empty is either.
@@ -58,7 +71,7 @@ func ReadFilter(query url.Values) (Filter, error) {
 			Campaign:   nthValue(query["campaign"], n),
 			ExternalID: nthValue(query["externalID"], n),
 			Clicked:    Clicked(nthValue(query["clicked"], n)),
-			Owner:      nthValue(query["owner"], n),
+			Whose:      nthWhose(query, n),
 		}
 		if part.IsZero() {
 			break
@@ -100,10 +113,10 @@ func (f Filter) Parts() []Filter {
 
 // IsZero reports whether f matches every link.
 func (f Filter) IsZero() bool {
-	return f.OnlyGroups() && f.Channel == "" && f.Campaign == "" && f.Owner == ""
+	return f.OnlyGroups() && f.Channel == "" && f.Campaign == "" && f.Whose == Whose{}
 }
 
-// OnlyGroups reports whether f names at most an owner, a campaign and a channel.
+// OnlyGroups reports whether f names at most an owner or a team, a campaign and a channel.
 // A link never changes those, so the store keeps sums of clicks for them.
 func (f Filter) OnlyGroups() bool {
 	return f.Search == "" && f.Tag == "" && f.LongURL == "" && f.Status == "" &&

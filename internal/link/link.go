@@ -2,9 +2,12 @@
 // settings. It does no I/O.
 package link
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
-// Owner is the id of a user. Ids are never reused, and 0 is nobody.
+// Owner is the id of a user or a team. Ids are never reused, and 0 is nobody.
 type Owner int64
 
 // Ref names a link. Domain is empty for the default domain, so that the base
@@ -26,6 +29,9 @@ type Link struct {
 	// Used is how many of MaxVisits are spent.
 	Used int64
 }
+
+// MadeBy returns the user who made the link, whom bans follow.
+func (l *Link) MadeBy() Owner { return cmp.Or(l.Maker, l.Owner) }
 
 // Status says whether a link redirects and, if not, why.
 type Status string

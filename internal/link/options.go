@@ -30,6 +30,9 @@ type Options struct {
 	ExternalID string   `json:"id,omitempty"`
 	Metadata   Metadata `json:"metadata,omitempty"`
 
+	// Maker is set on a link that is stored under another owner than who made it, as a team's is.
+	Maker Owner `json:"maker,omitempty"`
+
 	// Routing is nil on most links, which then pay nothing for it.
 	Routing *Routing `json:"routing,omitempty"`
 

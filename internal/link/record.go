@@ -19,6 +19,8 @@ type Record struct {
 	Clicks       int64     `json:"clicks,omitempty" doc:"All clicks by people, counted or imported. An import shows them as importedClicks."`
 	CreatedAt    time.Time `json:"createdAt,omitzero" required:"false"`
 	Owner        string    `json:"owner,omitempty" doc:"An import adds this user, as a member, if there is none. By default, whoever imports."`
+	Team         string    `json:"team,omitempty" doc:"The team that has the link, in place of owner. An import adds it if there is none."`
+	Maker        string    `json:"maker,omitempty" doc:"The user who made the link, if that is not its owner. An import adds them like an owner."`
 	UsedVisits   int64     `json:"usedVisits,omitempty"`
 	HasPassword  bool      `json:"hasPassword,omitempty" doc:"Without passwordHash, the link is imported disabled."`
 	PasswordHash string    `json:"passwordHash,omitempty" doc:"Argon2id. Exported only to an admin's full key."`

@@ -14,6 +14,7 @@ type Request struct {
 	Domain   string `json:"domain,omitempty" doc:"A short domain other than the default."`
 	Channel  string `json:"channel,omitempty" maxLength:"64" doc:"Where the link is sent, such as sms. A destination has one link for each channel."`
 	Campaign string `json:"campaign,omitempty" maxLength:"64" doc:"The campaign that the link belongs to, for good. A new campaign gets new links."`
+	Team     string `json:"team,omitempty" doc:"The team that gets the link, in which you are an editor. By default, you do, or the key's team."`
 	Settings
 	Editable       bool   `json:"editable,omitempty" doc:"The link's destinations can be changed later, which its preview says. Such a link is never reused."`
 	Password       string `json:"password,omitempty" maxLength:"256" doc:"What visitors must type first."`
@@ -43,7 +44,9 @@ type View struct {
 	Scheduled      bool      `json:"scheduled,omitempty" doc:"status is disabled only because startsAt has not come."`
 	UsedVisits     int64     `json:"usedVisits,omitempty" doc:"How many of maxVisits are spent."`
 	HasPassword    bool      `json:"hasPassword"`
-	Owner          string    `json:"owner"`
+	Owner          string    `json:"owner" doc:"The user or team that has the link."`
+	Team           string    `json:"team,omitempty" doc:"The owner again, if that is a team."`
+	Maker          string    `json:"maker,omitempty" doc:"The user who made the link, if that is not its owner."`
 	CreatedAt      time.Time `json:"createdAt"`
 	Status         Status    `json:"status" enum:"active,disabled,banned,expired,used-up,deleted"`
 	Clicks         int64     `json:"clicks" doc:"Visits by people."`

@@ -16,9 +16,9 @@ import (
 	"duan/internal/web/visit"
 )
 
-// listeners are the open ports. public is nil without --public-listen.
+// listeners are the open ports. public is nil without --public-listen, and plain without --http-listen.
 type listeners struct {
-	main, public net.Listener
+	main, public, plain net.Listener
 	// https is nil for plain HTTP.
 	https *tls.Config
 }
@@ -34,6 +34,12 @@ func listen(ctx context.Context, s *Settings, https *tls.Config) (l listeners, e
 			return l, fmt.Errorf("--public-listen: %w", err)
 		}
 	}
+	if s.HTTPListen != "" {
+		if l.plain, err = port.Listen(ctx, s.HTTPListen); err != nil {
+			l.close()
+			return l, fmt.Errorf("--http-listen: %w", err)
+		}
+	}
 	return l, nil
 }
 
@@ -43,16 +49,20 @@ func connectionLimit(s *Settings) int {
 	const mostKeptBack = 256
 	files := openFileLimit()
 	room := files - min(files/2, mostKeptBack)
-	if s.PublicListen != "" {
-		room /= 2
+	ports := 1
+	for _, address := range []string{s.PublicListen, s.HTTPListen} {
+		if address != "" {
+			ports++
+		}
 	}
-	return min(s.MaxConnections, room)
+	return min(s.MaxConnections, room/ports)
 }
 
 func (l *listeners) close() {
-	l.main.Close()
-	if l.public != nil {
-		l.public.Close()
+	for _, listener := range []net.Listener{l.main, l.public, l.plain} {
+		if listener != nil {
+			listener.Close()
+		}
 	}
 }
 
@@ -79,6 +89,11 @@ func (n *node) serve(ctx context.Context, l listeners) error {
 	if l.public != nil {
 		config.Shortcut, config.Handler = routes.visits, http.HandlerFunc(routes.servePublic)
 		servers = append(servers, port.New(l.public, config))
+	}
+	if l.plain != nil {
+		plain := n.newPlainPort(routes)
+		config.Shortcut, config.Handler, config.TLS = plain.visits, plain, nil
+		servers = append(servers, port.New(l.plain, config))
 	}
 	running, ctx := errgroup.WithContext(ctx)
 	for _, server := range servers {

@@ -37,7 +37,7 @@ func DataFolder(folder string) (string, error) {
 type Local struct {
 	Server string `json:"server"`
 	Key    string `json:"key"`
-	// Certificate is the file of --tls-cert, if the server has one.
+	// Certificate is the file of the certificate that the server shows there, if it has HTTPS.
 	Certificate string `json:"certificate,omitempty"`
 }
 

@@ -18,8 +18,12 @@ func (n *node) leaveLocal(ctx context.Context, server string) error {
 		n.log.Warn("the local client's settings are being replaced", "error", err)
 	}
 	local := Local{Server: server}
-	if n.settings.TLSCert != "" {
-		if local.Certificate, err = filepath.Abs(n.settings.TLSCert); err != nil {
+	certificate := n.settings.TLSCert
+	if n.settings.AutoHTTPS {
+		certificate = localCertificatePath(n.settings.Data)
+	}
+	if certificate != "" {
+		if local.Certificate, err = filepath.Abs(certificate); err != nil {
 			return err
 		}
 	}

@@ -31,9 +31,11 @@ import (
 	"duan/internal/service/backup"
 	"duan/internal/service/bulk/jobs"
 	"duan/internal/service/campaigns"
+	"duan/internal/service/certificates"
 	"duan/internal/service/domains"
 	"duan/internal/service/links"
 	"duan/internal/service/shares"
+	"duan/internal/service/signon"
 	"duan/internal/service/stats"
 	"duan/internal/service/visits"
 	"duan/internal/store"
@@ -78,6 +80,9 @@ type node struct {
 	campaigns *campaigns.Service
 	shares    *shares.Service
 	jobs      *jobs.Manager
+	// signOn is nil without --oidc-issuer, and certificates without --auto-https.
+	signOn       *signon.Service
+	certificates *certificates.Service
 	// backups is nil without --backup-dir.
 	backups *backup.Schedule
 	// dashboardURL is what comes before /-/.

@@ -34,11 +34,12 @@ type router struct {
 
 func (n *node) newRouter() *router {
 	memory := httpx.NewMemory()
-	labelLists := labels.NewService(n.store)
+	labelLists := labels.NewService(n.store, n.accounts)
 	calls := api.New(api.Services{
 		Links: n.links, Stats: n.stats, Accounts: n.accounts, Abuse: n.abuse, Domains: n.domains,
 		Backups: backup.New(backup.Config{Copy: n.backup, Audit: n.audit}), Proxies: n.proxies, Site: n.site, Log: n.log,
 		Memory: memory, Labels: labelLists, Campaigns: n.campaigns, Shares: n.shares, QRLogo: n.qrLogo,
+		Certificates: n.certificates,
 	})
 	measured, scrape := n.measure(calls)
 	rt := &router{
@@ -49,7 +50,7 @@ func (n *node) newRouter() *router {
 			Links: n.links, Stats: n.stats, Accounts: n.accounts, Abuse: n.abuse, Domains: n.domains,
 			Jobs: n.jobs, Forms: n.forms, Limits: n.limits, Site: n.site, Proxies: n.proxies, Log: n.log, Now: n.now,
 			API: calls.OpenAPI(), APIPrefix: api.Prefix, Labels: labelLists, Memory: memory,
-			Campaigns: n.campaigns, Shares: n.shares, QRLogo: n.qrLogo,
+			Campaigns: n.campaigns, Shares: n.shares, QRLogo: n.qrLogo, SignOn: n.signOn, Certificates: n.certificates,
 		})),
 		isDomainHome: n.visits.HasOwnHome,
 		ownHome:      n.settings.HomeURL == "",

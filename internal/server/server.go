@@ -66,6 +66,9 @@ func Run(ctx context.Context, settings Settings, out, logs io.Writer) (err error
 	if err := n.start(ctx); err != nil {
 		return err
 	}
+	if err := n.startCertificates(ports); err != nil {
+		return err
+	}
 	if err := n.leaveLocal(ctx, ports.url(ports.main)+n.site.Path()); err != nil {
 		return err
 	}
@@ -78,6 +81,9 @@ func (n *node) greet(ctx context.Context, out io.Writer, ports listeners, chosen
 	text := "Listening on " + ports.url(ports.main) + "\n"
 	if ports.public != nil {
 		text += "Visitors' port on " + ports.url(ports.public) + "\n"
+	}
+	if ports.plain != nil {
+		text += "Plain HTTP on " + ports.plain.Addr().String() + "\n"
 	}
 	if saved, _ := ReadLocal(n.settings.Data); saved.Key != "" {
 		text += "The admin key is in " + localPath(n.settings.Data) + "\n"

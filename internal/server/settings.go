@@ -17,13 +17,14 @@ import (
 	"duan/internal/node/redis"
 	"duan/internal/service/accounts"
 	"duan/internal/service/links"
+	"duan/internal/service/signon"
 	"duan/internal/service/stats"
 )
 
 // Settings are the flags of `duan serve`, each declared here and nowhere else.
 // The variables, the keys of the settings file and the reference follow from it.
 type Settings struct {
-	Listen         string        `group:"Serving" default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Address for everything: redirects, API and dashboard."`
+	Listen         string        `group:"Serving" default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Address for everything: redirects, API and dashboard. With --auto-https and no --public-listen, the default is :443."`
 	PublicListen   string        `group:"Serving" placeholder:"HOST:PORT" help:"A second address, for visitors only: it has no API, dashboard or metrics."`
 	BaseURL        string        `group:"Serving" name:"base-url" placeholder:"URL" help:"What short URLs start with. May have a path. By default it follows the listener."`
 	DashboardURL   string        `group:"Serving" name:"dashboard-url" placeholder:"URL" help:"The scheme and host at which people reach the dashboard, for sign-in links. By default those of --base-url, or with --public-listen, of --listen."`
@@ -35,6 +36,8 @@ type Settings struct {
 	StopDelay      time.Duration `group:"Serving" default:"0s" help:"How long a stopping node fails /-/readyz while it goes on serving, so that a load balancer can take it out first."`
 	MaxConnections int           `group:"Serving" default:"10000" help:"Connections that each port keeps open at once. Beyond that, a new one takes the place of the quietest."`
 	LogFormat      string        `group:"Serving" default:"text" enum:"text,json" help:"How the log is written: text or json."`
+
+	HTTPSSettings `group:"Automatic HTTPS"`
 
 	Data        string `group:"Storage" placeholder:"FOLDER" help:"Folder for the SQLite file, the click journal and the local client's settings. By default, duan in the user's data folder."`
 	Store       string `group:"Storage" placeholder:"URL" help:"sqlite:PATH, or a postgres://, mysql:// or mongodb:// URL. By default, SQLite in --data."`
@@ -65,6 +68,8 @@ type Settings struct {
 	AdminKey        string `group:"Access" placeholder:"KEY" help:"A key of 16 or more characters that acts as the user admin. By default one is made at first start."`
 	AllowAnonymous  bool   `group:"Access" help:"Let anyone shorten an http or https URL, with no other field."`
 	ratelimit.Rates `group:"Access"`
+
+	SignOn signon.Options `embed:"" group:"Single sign-on"`
 }
 
 // Size is a number of bytes, written like 256MB or 1GiB.
@@ -130,6 +135,12 @@ func (s *Settings) Check() error {
 		return errors.New("--reuse-window must be above zero, such as 1h")
 	}
 	if err := s.checkBackups(s.Store); err != nil {
+		return err
+	}
+	if err := s.checkHTTPS(); err != nil {
+		return err
+	}
+	if err := s.SignOn.Check(); err != nil {
 		return err
 	}
 	return s.Options.Check()

@@ -67,7 +67,7 @@ func (n *node) followOthers(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(ctx, cutOffAfter)
 		defer cancel()
 		// Links and bans can be millions.
-		return n.feed.ReloadExcept(ctx, changelog.Links, changelog.Bans)
+		return n.feed.ReloadExcept(ctx, changelog.Links, changelog.Bans, changelog.Users)
 	})
 	return nil
 }

@@ -43,6 +43,9 @@ func (c *certificate) reload(context.Context) error {
 
 // secure returns the configuration of HTTPS, or nil if there is to be none.
 func (n *node) secure(ctx context.Context) (*tls.Config, error) {
+	if n.settings.AutoHTTPS {
+		return n.secureAutomatically()
+	}
 	if n.settings.TLSCert == "" {
 		return nil, nil
 	}

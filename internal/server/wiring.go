@@ -24,6 +24,7 @@ import (
 	"duan/internal/service/bulk/jobs"
 	"duan/internal/service/domains"
 	"duan/internal/service/links"
+	"duan/internal/service/signon"
 	"duan/internal/service/stats"
 	"duan/internal/service/visits"
 	"duan/internal/store"
@@ -64,9 +65,9 @@ func (n *node) openStore(ctx context.Context) (err error) {
 // start makes the services, once the store is open and the site is known.
 func (n *node) start(ctx context.Context) error {
 	for _, step := range []func(context.Context) error{
-		n.startSharing, n.startGuards, n.startAccounts, n.startAdmin, n.startClicks, n.startVisits, n.startLinks, n.startStats, n.startJobs,
-		n.startCampaigns, n.followOthers, n.keepFormat, n.startErasing, n.scheduleBackups, n.paceCollector,
-		n.logHiddenFiles,
+		n.startSharing, n.startGuards, n.startAccounts, n.startSignOn, n.startAdmin, n.startClicks, n.startVisits, n.startLinks,
+		n.startStats, n.startJobs, n.startCampaigns, n.followOthers, n.keepFormat, n.startErasing, n.scheduleBackups,
+		n.paceCollector, n.logHiddenFiles,
 	} {
 		if err := step(ctx); err != nil {
 			return err
@@ -92,14 +93,31 @@ func (n *node) startAccounts(ctx context.Context) (err error) {
 	n.audit = audit.NewLog(n.store, n.log, n.now)
 	n.accounts, err = accounts.Open(ctx, accounts.Config{
 		Records: n.store, Feed: n.feed, Audit: n.audit, Limits: n.limits, Hasher: n.hasher, DashboardURL: n.dashboardURL,
-		AdminKey: n.settings.AdminKey, AllowAnonymous: n.settings.AllowAnonymous, CutOff: n.cutOff, Now: n.now,
+		AdminKey: n.settings.AdminKey, AllowAnonymous: n.settings.AllowAnonymous, NoPasswords: n.settings.SignOn.Only,
+		CutOff: n.cutOff, Now: n.now,
 	})
 	if err != nil {
 		return err
 	}
+	holder := func(owner link.Owner) link.Owner { return n.accounts.Holder(owner).ID }
+	n.bans.SetHolder(holder)
+	n.accounts.OnChange(func() { n.bans.SetHolder(holder) })
+	if n.settings.AdminKey != "" && !n.accounts.Administers(n.settings.AdminKey) {
+		n.log.Warn("--admin-key does not work, since the links of the user admin have been handed over; use another admin's key")
+	}
 	n.atClose("saving when keys were used", n.accounts.SaveUses)
 	n.every(time.Minute, "saving when keys were used", n.accounts.SaveUses)
 	return nil
+}
+
+func (n *node) startSignOn(context.Context) (err error) {
+	if n.settings.SignOn.Issuer == "" {
+		return nil
+	}
+	n.signOn, err = signon.New(signon.Config{
+		Options: n.settings.SignOn, DashboardURL: n.dashboardURL, Key: n.secret.Derive("sign-on"), Log: n.log, Now: n.now,
+	})
+	return err
 }
 
 func (n *node) startAdmin(ctx context.Context) error {
@@ -114,7 +132,8 @@ func (n *node) startAdmin(ctx context.Context) error {
 		Banned: n.bans, Audit: n.audit, Reports: n.reports, Now: n.now,
 	})
 	n.domains = domains.New(domains.Config{
-		Store: n.store, Feed: n.feed, Site: n.site, Schemes: schemes, Bans: n.bans, Audit: n.audit, Now: n.now,
+		Store: n.store, Feed: n.feed, Site: n.site, Schemes: schemes, Bans: n.bans, Accounts: n.accounts,
+		Audit: n.audit, Now: n.now,
 	})
 	if err := n.feed.Follow(ctx, changelog.Domains, n.domains.RefreshDomains); err != nil {
 		return err

@@ -29,11 +29,13 @@ const (
 // covers a million links without rewriting them. It is safe for concurrent use.
 type Bans struct {
 	records store.Records
-	// epoch changes whenever the bans do.
+	// epoch changes whenever the bans do, or the holders of links.
 	epoch atomic.Uint64
 
 	mu  sync.RWMutex
 	set *banSet
+	// holder returns who now has the links that are stored under an owner.
+	holder func(link.Owner) link.Owner
 }
 
 type banSet struct {
@@ -51,6 +53,10 @@ func newBanSet() *banSet {
 func has(set map[string]struct{}, value string) bool {
 	_, found := set[value]
 	return found
+}
+
+func (s *banSet) hasOwner(owner link.Owner) bool {
+	return owner != 0 && has(s.owners, OwnerTarget(owner).Value())
 }
 
 func (s *banSet) of(kind TargetKind) map[string]struct{} {
@@ -86,9 +92,17 @@ func (s *banSet) put(t Target, banned bool) {
 
 // NewBans returns no bans, until Refresh reads them.
 func NewBans(records store.Records) *Bans {
-	b := &Bans{records: records, set: newBanSet()}
+	b := &Bans{records: records, set: newBanSet(), holder: func(owner link.Owner) link.Owner { return owner }}
 	b.epoch.Store(1)
 	return b
+}
+
+// SetHolder says who has whose links, and is called again whenever that may have changed.
+func (b *Bans) SetHolder(holder func(link.Owner) link.Owner) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.holder = holder
+	b.epoch.Add(1)
 }
 
 // Refresh is the changelog.Follower of bans, whose names are their targets.
@@ -139,7 +153,7 @@ func (b *Bans) Match(l *link.Link) TargetKind {
 	defer b.mu.RUnlock()
 	s := b.set
 	switch {
-	case len(s.owners) > 0 && has(s.owners, OwnerTarget(l.Owner).Value()):
+	case len(s.owners) > 0 && (s.hasOwner(l.Owner) || s.hasOwner(l.Maker) || s.hasOwner(b.holder(l.Owner))):
 		return ByOwner
 	case len(s.codes) > 0 && has(s.codes, CodeTarget(l.Ref).Value()):
 		return ByCode

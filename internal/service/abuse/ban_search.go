@@ -81,7 +81,7 @@ func (s *Service) covering(ctx context.Context, text string) ([]banlist.Target, 
 		if err != nil {
 			return nil, err
 		}
-		targets = append(targets, banlist.CodeTarget(row.Ref), banlist.OwnerTarget(row.Owner))
+		targets = append(targets, banlist.CodeTarget(row.Ref), banlist.OwnerTarget(row.Owner), banlist.OwnerTarget(row.MadeBy()))
 		if row.Deleted {
 			continue
 		}

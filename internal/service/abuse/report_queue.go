@@ -22,7 +22,7 @@ type Report struct {
 	LongURL   string   `json:"longURL" doc:"Where the link went when it was reported."`
 	OtherURLs []string `json:"otherURLs,omitempty" doc:"Where its rules and fallback went."`
 	Reason    string   `json:"reason"`
-	Owner     string   `json:"owner,omitempty" doc:"The link's owner."`
+	Owner     string   `json:"owner,omitempty" doc:"The user who made the link."`
 	// Anonymous is set if the owner stands for everyone who has no key.
 	Anonymous bool `json:"-"`
 
@@ -71,7 +71,7 @@ func (r *Reports) Add(ctx context.Context, l *link.Link, reason string) error {
 	}
 	report := Report{Stamp: r.events.Stamp(), Code: l.Code, Domain: l.Domain, ShortURL: r.site.ShortURL(l.Ref), LongURL: l.LongURL, Reason: reason}
 	report.OtherURLs = l.OtherDestinations()
-	return r.events.Add(ctx, report.ID, reportRecord{Report: report, OwnerID: l.Owner})
+	return r.events.Add(ctx, report.ID, reportRecord{Report: report, OwnerID: l.MadeBy()})
 }
 
 // Get returns one report.

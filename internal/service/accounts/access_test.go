@@ -12,8 +12,8 @@ func TestARemovedAdminComesBackWithNoOldWayInAndIsLogged(t *testing.T) {
 	old := n.gainAccess(admin, adminName)
 	key, _ := n.addKey(adminName)
 	// Format 1 left the sign-ins, and a crash could leave the keys.
-	must(t, n.changeUsers(t.Context(), func(r *roster) error {
-		r.Users[0].Removed = true
+	must(t, n.changeOwner(t.Context(), AdminID, func(r *ownerRecord) error {
+		r.Removed = true
 		return nil
 	}))
 
@@ -34,7 +34,7 @@ func TestRemovingAUserLeavesNoPasswordOrKeyInTheStore(t *testing.T) {
 	mei := n.addUser("mei", Member)
 	n.gainAccess(admin, "mei")
 	openNode(t, n.records, "").addKey("mei")
-	must(t, n.RemoveUser(t.Context(), admin, "mei"))
+	must(t, n.RemoveUser(t.Context(), admin, "mei", ""))
 
 	left, err := store.Load[signInRecord](t.Context(), n.records, store.KindSignIn, recordName(mei.ID))
 	must(t, err)
@@ -101,7 +101,7 @@ func TestALocalKeyActsAsTheOldestAdminOnItsOwnNode(t *testing.T) {
 	n.addUser("third", Admin)
 	key := NewLocalKey()
 	n.SetLocalKey(key)
-	must(t, n.RemoveUser(t.Context(), second, adminName))
+	must(t, n.RemoveUser(t.Context(), second, adminName, ""))
 
 	actor, err := n.Authenticate(t.Context(), key, somewhere)
 	must(t, err)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net/netip"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"duan/internal/lib/password"
@@ -31,6 +30,8 @@ type Config struct {
 	// AdminKey, if not empty, acts as the user admin. It is never stored.
 	AdminKey       string
 	AllowAnonymous bool
+	// NoPasswords leaves sign-on and sign-in links as the ways into the dashboard.
+	NoPasswords bool
 	// CutOff, if set, reports whether the node has lost touch with the store.
 	CutOff func() bool
 	Now    func() time.Time
@@ -45,17 +46,19 @@ type Accounts struct {
 	hasher         *password.Hasher
 	dashboardURL   string
 	allowAnonymous bool
+	noPasswords    bool
 	cutOff         func() bool
 	now            func() time.Time
 
 	// adminKey is zero unless Config.AdminKey was set.
 	adminKey keyHash
-	users    atomic.Pointer[map[link.Owner]userRecord]
+	owners   *directory
 
-	mu     sync.RWMutex
-	byHash map[keyHash]*liveKey
-	byID   map[string]*liveKey
-	local  localKey
+	mu       sync.RWMutex
+	byHash   map[keyHash]*liveKey
+	byID     map[string]*liveKey
+	local    localKey
+	watchers []func()
 }
 
 // DashboardURL returns what sign-in links start with, less /-/.
@@ -72,6 +75,8 @@ func Open(ctx context.Context, config Config) (*Accounts, error) {
 		hasher:         config.Hasher,
 		dashboardURL:   config.DashboardURL,
 		allowAnonymous: config.AllowAnonymous,
+		noPasswords:    config.NoPasswords,
+		owners:         &directory{ownerIndex: newOwnerIndex()},
 		cutOff:         config.CutOff,
 		now:            config.Now,
 		byHash:         make(map[keyHash]*liveKey),
@@ -80,17 +85,17 @@ func Open(ctx context.Context, config Config) (*Accounts, error) {
 	if config.AdminKey != "" {
 		a.adminKey = hashKey(config.AdminKey)
 	}
-	if err := a.feed.Follow(ctx, changelog.Users, a.refreshUsers); err != nil {
+	if err := a.addFirstUsers(ctx); err != nil {
+		return nil, err
+	}
+	if err := a.feed.Follow(ctx, changelog.Users, a.refreshOwners); err != nil {
 		return nil, err
 	}
 	if err := a.feed.Follow(ctx, changelog.Keys, a.refreshKeys); err != nil {
 		return nil, err
 	}
-	admin, known := a.user(AdminID)
-	switch {
-	case !known:
-		return a, a.changeUsers(ctx, a.addFirstUsers)
-	case admin.Removed && config.AdminKey != "":
+	// After a handover, bringing the user back would take the links from their heir.
+	if admin := a.owners.get(AdminID); config.AdminKey != "" && !admin.isAdmin() && admin.Heir == 0 {
 		return a, a.bringAdminBack(ctx)
 	}
 	return a, nil
@@ -109,6 +114,12 @@ func (a *Accounts) Authenticate(ctx context.Context, key string, from netip.Addr
 	}
 	if actor.ID == 0 {
 		return Actor{}, errUnknownKey.New()
+	}
+	if actor.confined && a.owners.get(actor.Team).Removed {
+		return Actor{}, errTeamOfKeyRemoved.New(a.Name(actor.Team))
+	}
+	if actor.confined && actor.RoleIn(actor.Team) == "" {
+		return Actor{}, errNotInTeam.New(a.Name(actor.Team))
 	}
 	if live != nil {
 		live.used.Store(a.now().Unix())
@@ -131,6 +142,9 @@ func (a *Accounts) identify(key string) (Actor, *liveKey) {
 		return Actor{}, nil
 	}
 	actor := a.actor(live.user, live.scope)
+	if live.team != 0 && actor.ID != 0 {
+		actor = actor.confinedTo(live.team)
+	}
 	// Replacing the data folder's key must not cost its operator their password.
 	if hash != a.local.hash {
 		actor.keyID = live.id
@@ -140,14 +154,29 @@ func (a *Accounts) identify(key string) (Actor, *liveKey) {
 
 // actor returns the zero Actor for a user who has been removed.
 func (a *Accounts) actor(id link.Owner, scope Scope) Actor {
-	if u, known := a.user(id); known && !u.Removed {
-		return Actor{ID: id, Name: u.Name, Role: u.Role, Scope: scope}
+	if u := a.owners.get(id); u.isUser() {
+		return Actor{ID: id, Name: u.Name, Role: u.Role, Scope: scope, owners: a.owners}
 	}
 	return Actor{}
 }
 
+// confinedTo returns the actor as a team's key makes them. Such a key has no admin's powers.
+func (a Actor) confinedTo(team link.Owner) Actor {
+	a.Team = team
+	a.Role = Member
+	a.confined = true
+	return a
+}
+
 // Current returns an actor as they are now: nobody, if they have been removed.
-func (a *Accounts) Current(actor Actor) Actor { return a.actor(actor.ID, actor.Scope) }
+func (a *Accounts) Current(actor Actor) Actor {
+	current := a.actor(actor.ID, actor.Scope)
+	if actor.confined {
+		return current.confinedTo(actor.Team)
+	}
+	current.Team = actor.Team
+	return current
+}
 
 // Anonymous returns the actor for someone without a key, if such are allowed.
 func (a *Accounts) Anonymous(from netip.Addr) (Actor, error) {
@@ -159,4 +188,21 @@ func (a *Accounts) Anonymous(from netip.Addr) (Actor, error) {
 
 func (a *Accounts) note(ctx context.Context, actor Actor, action, target, detail string) {
 	a.audit.Note(ctx, audit.Entry{User: actor.Name, Action: action, Target: target, Detail: detail})
+}
+
+// OnChange has watch called after each change to the users or the keys, before
+// whoever made the change on this node is answered. It must change neither.
+func (a *Accounts) OnChange(watch func()) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.watchers = append(a.watchers, watch)
+}
+
+func (a *Accounts) changed() {
+	a.mu.RLock()
+	watchers := a.watchers
+	a.mu.RUnlock()
+	for _, watch := range watchers {
+		watch()
+	}
 }

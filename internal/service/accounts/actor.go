@@ -1,8 +1,9 @@
-// Package accounts knows the users and their keys, and says who may do what.
+// Package accounts knows the users, their teams and their keys, and says who may do what.
 // Keys are stored only as hashes, and each node holds them all in memory.
 package accounts
 
 import (
+	"cmp"
 	"net/netip"
 
 	"duan/internal/link"
@@ -11,7 +12,7 @@ import (
 // Role is what a user may do.
 type Role string
 
-// The roles. Members see only their own links.
+// The roles. Members see only their own links, and their teams'.
 const (
 	Admin  Role = "admin"
 	Member Role = "member"
@@ -41,7 +42,14 @@ type Actor struct {
 	Scope Scope
 	// Address is set only for an anonymous actor, whose rate it limits.
 	Address netip.Addr
+	// Team, if set, is where the actor works unless a request says otherwise: it gets
+	// their new links, and their lists cover it.
+	Team link.Owner
 
+	// confined is set for a team's key, which acts nowhere but in Team.
+	confined bool
+	// owners is asked each time, so that a change of teams also holds for work under way.
+	owners *directory
 	// keyID is the stored key that this access depends on, if there is one.
 	keyID string
 }
@@ -68,13 +76,58 @@ func (a Actor) MayAdminister() error {
 	return errAdminNeeded.New()
 }
 
-// Sees reports whether the actor may know of an owner's links.
-func (a Actor) Sees(owner link.Owner) bool { return a.Role == Admin || a.ID == owner }
-
-// Owners returns the owner whose links the actor sees, or 0 for all owners.
-func (a Actor) Owners() link.Owner {
-	if a.Role == Admin {
-		return 0
+// mayManageAccess returns an error unless the actor may deal with their own keys and sign-ins.
+func (a Actor) mayManageAccess() error {
+	if err := a.May(Full); err != nil || !a.confined {
+		return err
 	}
-	return a.ID
+	return errKeyIsForTeam.New(a.owners.get(a.Team).Name)
+}
+
+// RoleIn returns what the actor may do in a team, or "" for nothing. An admin edits in all.
+func (a Actor) RoleIn(team link.Owner) TeamRole {
+	if !a.owners.get(team).isTeam() || a.confined && team != a.Team {
+		return ""
+	}
+	user := a.owners.get(a.ID)
+	if user.isAdmin() {
+		return Editor
+	}
+	return user.roleIn(team)
+}
+
+// roleOver returns what the actor may do with the links that are stored under an owner.
+func (a Actor) roleOver(owner link.Owner) TeamRole {
+	holder := a.owners.holder(owner)
+	if a.Role == Admin || holder == a.ID && !a.confined {
+		return Editor
+	}
+	return a.RoleIn(holder)
+}
+
+// Sees reports whether the actor may know of an owner's links.
+func (a Actor) Sees(owner link.Owner) bool { return a.roleOver(owner) != "" }
+
+// MayChange returns an error unless the actor may make and change an owner's links.
+// It does not look at the key's scope.
+func (a Actor) MayChange(owner link.Owner) error {
+	name := a.owners.get(a.owners.holder(owner)).Name
+	switch a.roleOver(owner) {
+	case Editor:
+		return nil
+	case Viewer:
+		return errViewerOnly.New(name)
+	}
+	return errNotInTeam.New(name)
+}
+
+// Place returns who gets the actor's new links and files: their team, or else they themselves.
+func (a Actor) Place() link.Owner { return cmp.Or(a.Team, a.ID) }
+
+// Owners returns the owners whose links the actor's lists cover, unless a filter names others.
+func (a Actor) Owners() Owners {
+	if a.Role == Admin && a.Team == 0 {
+		return nil
+	}
+	return a.owners.holdings(a.Place())
 }

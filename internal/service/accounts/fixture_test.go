@@ -33,17 +33,17 @@ func must(t testing.TB, err error) {
 // node is one node's Accounts. It hears of no other node's changes.
 type node struct {
 	*Accounts
-	t *testing.T
+	t testing.TB
 }
 
-func newNode(t *testing.T) node {
+func newNode(t testing.TB) node {
 	db, err := sqlstore.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "duan.db"))
 	must(t, err)
 	t.Cleanup(func() { must(t, db.Close()) })
 	return openNode(t, db, "")
 }
 
-func openNode(t *testing.T, records store.Records, adminKey string) node {
+func openNode(t testing.TB, records store.Records, adminKey string) node {
 	limits := ratelimit.NewLimits(ratelimit.Rates{}, [32]byte{}, nil, time.Now)
 	t.Cleanup(limits.Close)
 	a, err := Open(t.Context(), Config{

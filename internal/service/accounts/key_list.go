@@ -13,8 +13,6 @@ import (
 	"duan/internal/store"
 )
 
-const maxKeyPage = 1000
-
 // KeyQuery selects keys. With neither Limit nor Cursor, it selects them all.
 type KeyQuery struct {
 	User   string `query:"user" doc:"A name or an id. By default an admin gets everyone's keys, and a member their own."`
@@ -54,15 +52,15 @@ func (a *Accounts) Keys(ctx context.Context, actor Actor, query KeyQuery) (keys 
 	if err != nil {
 		return nil, "", err
 	}
-	if query.Limit < 0 || query.Limit > maxKeyPage {
-		return nil, "", fault.BadLimit(maxKeyPage)
+	if query.Limit < 0 || query.Limit > maxPage {
+		return nil, "", fault.BadLimit(maxPage)
 	}
 	after, err := parseKeyCursor(query.Cursor)
 	if err != nil {
 		return nil, "", err
 	}
 	paged := query.Limit > 0 || query.Cursor != ""
-	limit := cmp.Or(query.Limit, maxKeyPage)
+	limit := cmp.Or(query.Limit, maxPage)
 
 	switch {
 	case query.User != "" || actor.Role != Admin:

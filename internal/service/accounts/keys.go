@@ -24,6 +24,7 @@ type Key struct {
 	User       string    `json:"user"`
 	Name       string    `json:"name"`
 	Scope      Scope     `json:"scope" enum:"full,create,read"`
+	Team       string    `json:"team,omitempty" doc:"The key acts only in this team."`
 	CreatedAt  time.Time `json:"createdAt"`
 	LastUsedAt time.Time `json:"lastUsedAt,omitzero" required:"false" doc:"A use on another node can take a minute to show."`
 	Key        string    `json:"key,omitempty" doc:"The key itself, shown only when it is made."`
@@ -34,6 +35,7 @@ type NewKey struct {
 	User  string `json:"user,omitempty" doc:"A name. By default, yourself."`
 	Name  string `json:"name,omitempty" maxLength:"64" doc:"What the key is for." example:"shop"`
 	Scope Scope  `json:"scope,omitempty" enum:"full,create,read" doc:"By default, full."`
+	Team  string `json:"team,omitempty" doc:"One of the user's teams. The key then acts only there, and only while its user is in it."`
 }
 
 // keyHash is the SHA-256 of a key in hex. Keys are long and random, so a slow
@@ -51,6 +53,7 @@ type keyRecord struct {
 	User       link.Owner `json:"user"`
 	Name       string     `json:"name"`
 	Scope      Scope      `json:"scope"`
+	Team       link.Owner `json:"team,omitempty"`
 	CreatedAt  time.Time  `json:"createdAt"`
 	LastUsedAt time.Time  `json:"lastUsedAt,omitzero"`
 }
@@ -61,6 +64,7 @@ type liveKey struct {
 	hash    keyHash
 	user    link.Owner
 	scope   Scope
+	team    link.Owner
 	created time.Time
 	// used is its last use here, and saved the last that the store was told of,
 	// both in seconds since 1970.
@@ -98,7 +102,7 @@ func (a *Accounts) refreshKeys(ctx context.Context, ids []string) error {
 	}
 	for id, k := range stored {
 		if a.byID[id] == nil {
-			live := &liveKey{id: id, hash: k.Hash, user: k.User, scope: k.Scope, created: k.CreatedAt}
+			live := &liveKey{id: id, hash: k.Hash, user: k.User, scope: k.Scope, team: k.Team, created: k.CreatedAt}
 			a.byID[id], a.byHash[k.Hash] = live, live
 		}
 	}
@@ -123,7 +127,10 @@ func (a *Accounts) keysOf(user link.Owner) (ids []string) {
 }
 
 func (a *Accounts) show(id string, k keyRecord) Key {
-	return Key{ID: id, User: a.Name(k.User), Name: k.Name, Scope: k.Scope, CreatedAt: k.CreatedAt, LastUsedAt: k.LastUsedAt}
+	return Key{
+		ID: id, User: a.Name(k.User), Name: k.Name, Scope: k.Scope, Team: a.Name(k.Team),
+		CreatedAt: k.CreatedAt, LastUsedAt: k.LastUsedAt,
+	}
 }
 
 func (a *Accounts) makeKey(ctx context.Context, k keyRecord) (Key, error) {
@@ -146,7 +153,7 @@ func (a *Accounts) makeKey(ctx context.Context, k keyRecord) (Key, error) {
 // FirstKey makes and returns a key for the user admin if the store has no key at
 // all, and otherwise returns "".
 func (a *Accounts) FirstKey(ctx context.Context) (string, error) {
-	if len(a.liveKeys()) > 0 || a.actor(AdminID, Full).ID == 0 {
+	if len(a.liveKeys()) > 0 || !a.owners.get(AdminID).isAdmin() {
 		return "", nil
 	}
 	key, err := a.makeKey(ctx, keyRecord{User: AdminID, Name: "first start", Scope: Full})
@@ -166,6 +173,14 @@ func (a *Accounts) AddKey(ctx context.Context, actor Actor, request NewKey) (Key
 	if k.Scope != Full && k.Scope != Create && k.Scope != Read {
 		return Key{}, errBadScope.New().In("scope")
 	}
+	if request.Team != "" {
+		if k.Team, err = a.TeamID(ctx, actor, request.Team); err != nil {
+			return Key{}, err
+		}
+		if a.actor(user.ID, Full).RoleIn(k.Team) == "" {
+			return Key{}, errNoSuchMember.New(user.Name, a.Name(k.Team)).In("team")
+		}
+	}
 	key, err := a.makeKey(ctx, k)
 	if err != nil {
 		return Key{}, err
@@ -177,6 +192,9 @@ func (a *Accounts) AddKey(ctx context.Context, actor Actor, request NewKey) (Key
 // describeKey is for the audit log, which outlasts the key.
 func (a *Accounts) describeKey(k keyRecord) string {
 	text := string(k.Scope) + " key of " + a.Name(k.User)
+	if k.Team != 0 {
+		text += " in " + a.Name(k.Team)
+	}
 	if k.Name != "" {
 		text += ": " + k.Name
 	}
@@ -185,7 +203,7 @@ func (a *Accounts) describeKey(k keyRecord) string {
 
 // RemoveKey revokes a key. A member may revoke their own.
 func (a *Accounts) RemoveKey(ctx context.Context, actor Actor, id string) error {
-	if err := actor.May(Full); err != nil {
+	if err := actor.mayManageAccess(); err != nil {
 		return err
 	}
 	k, err := store.Load[keyRecord](ctx, a.records, store.KindKey, id)

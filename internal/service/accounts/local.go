@@ -13,8 +13,6 @@ const localPrefix = "duan_local_"
 type localKey struct {
 	hash     keyHash
 	unstored bool
-	// check is called whenever a key may have stopped working.
-	check func()
 }
 
 // NewLocalKey returns a key that works once it is passed to SetLocalKey.
@@ -35,33 +33,12 @@ func (a *Accounts) Administers(key string) bool {
 	return actor.MayAdminister() == nil
 }
 
-// OnChange has check called after each change to the users or the keys, before
-// whoever made the change on this node is answered. It must change neither.
-func (a *Accounts) OnChange(check func()) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.local.check = check
-}
-
-func (a *Accounts) changed() {
-	a.mu.RLock()
-	check := a.local.check
-	a.mu.RUnlock()
-	if check != nil {
-		check()
-	}
-}
-
-// oldestAdmin is the user admin, unless that one has been removed.
+// oldestAdmin is the user admin, unless that one has been removed or made a member.
 func (a *Accounts) oldestAdmin() Actor {
-	if admin := a.actor(AdminID, Full); admin.Role == Admin {
-		return admin
-	}
-	var oldest userRecord
-	for _, u := range *a.users.Load() {
-		if u.Role == Admin && !u.Removed && (oldest.ID == 0 || u.ID < oldest.ID) {
-			oldest = u
+	for u := range a.owners.after(0) {
+		if u.isAdmin() {
+			return a.actor(u.ID, Full)
 		}
 	}
-	return a.actor(oldest.ID, Full)
+	return Actor{}
 }

@@ -35,7 +35,7 @@ func dropInvisible(r rune) rune {
 	return r
 }
 
-// cleanName returns a new user's name as it is stored.
+// cleanName returns a new user's or team's name as it is stored.
 func cleanName(name string) (string, error) {
 	name, err := link.CleanText("name", name, maxName)
 	if err != nil {
@@ -47,41 +47,10 @@ func cleanName(name string) (string, error) {
 	return name, nil
 }
 
-// likeness is how well a typed name fits a user's. A store of format 1 can hold
-// names that look alike, and each of those is still found by its exact spelling.
-type likeness int
-
-const (
-	unlike likeness = iota
-	looksAlike
-	sameLetters
-)
-
-// nameMatcher returns a function that compares users' names with a typed one.
-func nameMatcher(typed string) func(name string) likeness {
-	folded, looks := link.Fold(typed), appearance(typed)
-	return func(name string) likeness {
-		switch {
-		case link.Fold(name) == folded:
-			return sameLetters
-		case looks != "" && appearance(name) == looks:
-			return looksAlike
-		}
-		return unlike
-	}
-}
-
-// named returns the user, among those not removed, whose name best fits a typed
-// one. Of several that fit equally, that is the oldest. It returns 0 for none.
+// named returns the user with a name, or 0 for none. Unlike known, it takes no id.
 func (a *Accounts) named(typed string) link.Owner {
-	match := nameMatcher(typed)
-	var found link.Owner
-	best := unlike
-	for _, u := range *a.users.Load() {
-		fit := match(u.Name)
-		if !u.Removed && (fit > best || fit == best && u.ID < found) {
-			found, best = u.ID, fit
-		}
+	if r := a.known(typed); r.isUser() && recordName(r.ID) != typed {
+		return r.ID
 	}
-	return found
+	return 0
 }

@@ -36,10 +36,11 @@ func TestANameIsFoundInAnyFormAndOldTwinsByTheirOwn(t *testing.T) {
 	want("jose\u0301", first)
 
 	twin := n.addUser("twin", Member)
-	must(t, n.changeUsers(t.Context(), func(r *roster) error {
-		r.find("twin").Name = "Jose\u0301"
+	must(t, n.changeOwner(t.Context(), twin.ID, func(r *ownerRecord) error {
+		r.Name = "Jose\u0301"
 		return nil
 	}))
+	n = openNode(t, n.records, "")
 	want("jos\u00e9", first)
 	want("jose\u0301", twin)
 }

@@ -36,9 +36,17 @@ type signInRecord struct {
 	PasswordHash string `json:"password,omitempty"`
 	// PasswordKey is the key that the password ends with: see ticket.Key.
 	PasswordKey string `json:"passwordKey,omitempty"`
+	// Connected is the identity that the user has connected, and ConnectedKey the key
+	// that this ends with.
+	Connected    identityName `json:"connected,omitempty"`
+	ConnectedKey string       `json:"connectedKey,omitempty"`
 	// Link is the latest sign-in link, until it is used.
 	Link     ticket   `json:"link,omitzero"`
 	Sessions []ticket `json:"sessions,omitempty"`
+}
+
+func (r *signInRecord) hasSession(s Session) bool {
+	return slices.ContainsFunc(r.Sessions, func(t ticket) bool { return t.Hash == s.hash })
 }
 
 // ticket is a secret that its holder presents as USER-ID.SECRET.
@@ -61,8 +69,16 @@ type Session struct {
 	HasPassword bool
 	// ByLink lets the password be set without giving the old one.
 	ByLink bool
-	hash   keyHash
+	// SignsOn is set if the user can get in by single sign-on.
+	SignsOn bool
+	hash    keyHash
 }
+
+// Proof is a secret that only this session's pages can hold.
+func (s Session) Proof() string { return string(hashKey("proof " + string(s.hash))) }
+
+// HasPasswords reports whether users may sign in with passwords.
+func (a *Accounts) HasPasswords() bool { return !a.noPasswords }
 
 // NewLoginLink says whom a sign-in link is for.
 type NewLoginLink struct {
@@ -211,6 +227,9 @@ func (a *Accounts) checkPassword(ctx context.Context, name, hash, password strin
 
 // SignIn returns the token of a new session.
 func (a *Accounts) SignIn(ctx context.Context, name, password string, from netip.Addr) (string, error) {
+	if a.noPasswords {
+		return "", errPasswordsOff.New()
+	}
 	name = strings.TrimSpace(name[:min(len(name), 4*maxName)])
 	user := a.named(name)
 	known, err := a.signIns(ctx, user)
@@ -244,12 +263,21 @@ func (a *Accounts) Resume(ctx context.Context, token string) (Session, error) {
 		return Session{}, ErrSignedOut
 	}
 	actor.keyID = r.Sessions[i].Key
-	return Session{Actor: actor, HasPassword: r.PasswordHash != "", ByLink: r.Sessions[i].ByLink, hash: r.Sessions[i].Hash}, nil
+	return Session{
+		Actor:       actor,
+		HasPassword: r.PasswordHash != "",
+		ByLink:      r.Sessions[i].ByLink,
+		SignsOn:     r.Connected != "" || a.owners.get(actor.ID).SignsOn,
+		hash:        r.Sessions[i].Hash,
+	}, nil
 }
 
 // SetPassword ends all the user's sessions and any sign-in link, and returns the
 // token of a new session.
 func (a *Accounts) SetPassword(ctx context.Context, s Session, old, password string, from netip.Addr) (string, error) {
+	if a.noPasswords {
+		return "", errPasswordsOff.New()
+	}
 	if utf8.RuneCountInString(password) < MinPassword {
 		return "", errPasswordTooShort.New(MinPassword).In("password")
 	}
@@ -267,10 +295,10 @@ func (a *Accounts) SetPassword(ctx context.Context, s Session, old, password str
 		return "", err
 	}
 	token, err := a.begin(ctx, s.ID, func(r *signInRecord, session *ticket) error {
-		if !slices.ContainsFunc(r.Sessions, func(t ticket) bool { return t.Hash == s.hash }) {
+		if !r.hasSession(s) {
 			return ErrSignedOut
 		}
-		*r = signInRecord{PasswordHash: hash, PasswordKey: s.keyID}
+		*r = signInRecord{PasswordHash: hash, PasswordKey: s.keyID, Connected: r.Connected, ConnectedKey: r.ConnectedKey}
 		session.Key = s.keyID
 		return nil
 	})

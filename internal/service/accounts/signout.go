@@ -15,8 +15,9 @@ func (a *Accounts) SignOut(ctx context.Context, s Session) error {
 	})
 }
 
-// SignOutUser ends all of a user's sessions and their sign-in link, and clears
-// their password. Their keys go on working. A member may do this to themselves.
+// SignOutUser ends all of a user's sessions and their sign-in link, and clears their
+// password and any identity that they have connected. Their keys go on working.
+// A member may do this to themselves.
 func (a *Accounts) SignOutUser(ctx context.Context, actor Actor, nameOrID string) error {
 	user, err := a.ActFor(ctx, actor, nameOrID)
 	if err != nil {
@@ -41,7 +42,7 @@ func (a *Accounts) clearSignIns(ctx context.Context, user link.Owner) error {
 // dropRevoked removes from r whatever depends on a key that has been revoked.
 // Doing that at each use leaves no gap between a revocation and its effect.
 func (a *Accounts) dropRevoked(ctx context.Context, r *signInRecord) error {
-	ids := []string{r.PasswordKey, r.Link.Key}
+	ids := []string{r.PasswordKey, r.ConnectedKey, r.Link.Key}
 	for _, session := range r.Sessions {
 		ids = append(ids, session.Key)
 	}
@@ -59,6 +60,10 @@ func (a *Accounts) dropRevoked(ctx context.Context, r *signInRecord) error {
 	if revoked[r.PasswordKey] {
 		r.PasswordHash = ""
 		r.PasswordKey = ""
+	}
+	if revoked[r.ConnectedKey] {
+		r.Connected = ""
+		r.ConnectedKey = ""
 	}
 	if revoked[r.Link.Key] {
 		r.Link = ticket{}

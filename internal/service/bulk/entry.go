@@ -29,6 +29,8 @@ const (
 	fieldDescription  field = "description"
 	fieldStatus       field = "status"
 	fieldOwner        field = "owner"
+	fieldTeam         field = "team"
+	fieldMaker        field = "maker"
 	fieldRedirect     field = "redirect"
 	fieldForwardQuery field = "forwardQuery"
 	fieldMaxVisits    field = "maxVisits"
@@ -66,7 +68,7 @@ var importHeadings = func() headings {
 	for _, f := range []field{
 		fieldDomain, fieldDescription, fieldStatus, fieldOwner, fieldRedirect, fieldForwardQuery, fieldMaxVisits, fieldUsedVisits,
 		fieldVisitRate, fieldHasPassword, fieldPasswordHash, fieldDisabled, fieldBanned, fieldDeleted, fieldExactCase,
-		fieldFormulasMarked, fieldCampaign, fieldExternalID, fieldMetadata,
+		fieldFormulasMarked, fieldCampaign, fieldExternalID, fieldMetadata, fieldTeam, fieldMaker,
 	} {
 		h[headingKey(string(f))] = f
 	}
@@ -218,6 +220,7 @@ func (c *converter) records(e *entry) (records []link.Record, notes []fault.Note
 	}
 	if e.own() {
 		r.Domain, r.Owner = e.text(fieldDomain), e.text(fieldOwner)
+		r.Team, r.Maker = e.text(fieldTeam), e.text(fieldMaker)
 	} else if r.ShortURL == "" && e.text(fieldDomain) != "" {
 		r.ShortURL = e.text(fieldDomain) + "/"
 	}

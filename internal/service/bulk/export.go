@@ -79,6 +79,8 @@ var csvColumns = []csvColumn{
 	{"starts_at", func(r *link.Record) string { return timeCell(r.StartsAt) }},
 	{"open_in_browser", func(r *link.Record) string { return strconv.FormatBool(r.OpenInBrowser) }},
 	{"card", func(r *link.Record) string { return jsonCell(r.Card, r.Card != link.Card{}) }},
+	{"team", func(r *link.Record) string { return r.Team }},
+	{"maker", func(r *link.Record) string { return r.Maker }},
 }
 
 // csvHeader starts with the mark that makes Excel read the file as UTF-8.

@@ -132,8 +132,10 @@ func (im *Import) observe(e *entry) {
 	if e.text(fieldTitle) != "" && e.text(fieldDescription) != "" {
 		im.source.ignored.add(string(fieldDescription))
 	}
-	if e.text(fieldOwner) != "" && !e.own() {
-		im.source.ignored.add(string(fieldOwner))
+	for _, f := range [...]field{fieldOwner, fieldTeam, fieldMaker} {
+		if e.text(f) != "" && !e.own() {
+			im.source.ignored.add(string(f))
+		}
 	}
 	if status, err := e.count(fieldRedirect); err != nil || status != 0 && !link.IsRedirect(int(status)) {
 		im.source.ignored.add(string(fieldRedirect))

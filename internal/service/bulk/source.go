@@ -79,6 +79,7 @@ func isNull(text string) bool {
 // wordFields can hold the word "null" and mean it.
 var wordFields = []field{
 	fieldCode, fieldPath, fieldTitle, fieldDescription, fieldTags, fieldChannel, fieldOwner, fieldCampaign, fieldExternalID,
+	fieldTeam, fieldMaker,
 }
 
 // jsonFields have parts, and are read from their JSON.

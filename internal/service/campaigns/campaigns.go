@@ -5,6 +5,7 @@ package campaigns
 import (
 	"context"
 	"encoding/base64"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -45,11 +46,14 @@ type Channel struct {
 type Campaign struct {
 	Name  string `json:"name"`
 	Owner string `json:"owner"`
+	Team  string `json:"team,omitempty" doc:"The owner again, if that is a team."`
 	Figures
 	Bots     int64     `json:"bots"`
 	Channels []Channel `json:"channels" nullable:"false" doc:"The first 100, by name."`
 
-	owner link.Owner
+	// owner has the campaign now. Its links may be stored under others too, who have
+	// handed theirs over, and first is the lowest of all those ids.
+	owner, first link.Owner
 }
 
 // OwnerID returns whose campaign it is.
@@ -58,18 +62,26 @@ func (c *Campaign) OwnerID() link.Owner { return c.owner }
 // Filter returns the filter of the campaign's links.
 func (c *Campaign) Filter() link.Filter {
 	// A name can pass to a new user, and an id cannot.
-	return link.Filter{Campaign: c.Name, Owner: strconv.FormatInt(int64(c.owner), 10)}
+	return link.Filter{Campaign: c.Name, Whose: link.Whose{Owner: strconv.FormatInt(int64(c.owner), 10)}}
+}
+
+func (f *Figures) add(part store.CampaignPart) {
+	f.Links += part.Links
+	f.ClickedLinks += part.Clicked
+	f.Clicks += part.Clicks
 }
 
 func (c *Campaign) add(part store.CampaignPart) {
-	c.Links += part.Links
-	c.ClickedLinks += part.Clicked
-	c.Clicks += part.Clicks
+	c.Figures.add(part)
 	c.Bots += part.Bots
-	if len(c.Channels) < MaxChannels {
-		figures := Figures{Links: part.Links, ClickedLinks: part.Clicked, Clicks: part.Clicks}
-		c.Channels = append(c.Channels, Channel{Name: part.Channel, Figures: figures})
+	i, found := slices.BinarySearchFunc(c.Channels, part.Channel, func(known Channel, name string) int {
+		return strings.Compare(known.Name, name)
+	})
+	if !found {
+		c.Channels = slices.Insert(c.Channels, i, Channel{Name: part.Channel})
 	}
+	c.Channels[i].add(part)
+	c.Channels = c.Channels[:min(len(c.Channels), MaxChannels)]
 }
 
 // Page is campaigns, by owner and then by name.
@@ -90,50 +102,32 @@ func New(s store.Campaigns, accounts *accounts.Accounts, links *links.Service) *
 	return &Service{store: s, accounts: accounts, links: links}
 }
 
-// List returns a page of the campaigns that the actor sees, or of one owner's.
-func (s *Service) List(ctx context.Context, actor accounts.Actor, owner, cursor string, limit int) (page Page, err error) {
+// List returns a page of the campaigns that the actor sees, or of one owner's or team's.
+func (s *Service) List(ctx context.Context, actor accounts.Actor, whose link.Whose, cursor string, limit int) (Page, error) {
 	if err := actor.May(accounts.Read); err != nil {
 		return Page{}, err
 	}
 	if limit < 1 || limit > MaxPage {
 		return Page{}, fault.BadLimit(MaxPage)
 	}
-	var query store.PartQuery
-	if query.Owner, err = s.accounts.Visible(ctx, actor, owner); err != nil {
+	owners, err := s.accounts.Visible(ctx, actor, whose)
+	if err != nil {
 		return Page{}, err
 	}
-	if query.After, err = readCursor(cursor); err != nil {
+	after, err := readCursor(cursor)
+	if err != nil {
 		return Page{}, err
 	}
-	found, more, err := s.read(ctx, query, limit)
-	page.Campaigns = found
-	if more {
-		page.Next = cursorAfter(&found[len(found)-1])
+	found, err := s.read(ctx, owners, store.PartQuery{After: after}, limit+1)
+	if len(found) > limit {
+		return Page{Campaigns: found[:limit], Next: cursorAfter(&found[limit-1])}, err
 	}
-	return page, err
+	return Page{Campaigns: found}, err
 }
 
-// read returns up to limit campaigns, and whether more follow.
-func (s *Service) read(ctx context.Context, query store.PartQuery, limit int) (found []Campaign, more bool, err error) {
-	found = []Campaign{}
-	err = store.EachPart(ctx, s.store, query, func(part store.CampaignPart) bool {
-		last := len(found) - 1
-		if last < 0 || found[last].owner != part.Owner || found[last].Name != part.Name {
-			if len(found) == limit {
-				more = true
-				return false
-			}
-			found = append(found, Campaign{Name: part.Name, Owner: s.accounts.Name(part.Owner), owner: part.Owner})
-		}
-		found[len(found)-1].add(part)
-		return true
-	})
-	return found, more, err
-}
-
-// Get returns a campaign. If no owner is named, that is the actor's own. An admin
-// who has none of that name gets another user's, provided that only one has it.
-func (s *Service) Get(ctx context.Context, actor accounts.Actor, owner, name string) (Campaign, error) {
+// Get returns a campaign. If nobody is named, that is the actor's own. An admin
+// who has none of that name gets another's, provided that only one has it.
+func (s *Service) Get(ctx context.Context, actor accounts.Actor, whose link.Whose, name string) (Campaign, error) {
 	if err := actor.May(accounts.Read); err != nil {
 		return Campaign{}, err
 	}
@@ -144,20 +138,20 @@ func (s *Service) Get(ctx context.Context, actor accounts.Actor, owner, name str
 	if name == "" {
 		return Campaign{}, errNoSuchCampaign.New(name)
 	}
-	visible, err := s.accounts.Visible(ctx, actor, owner)
+	visible, err := s.accounts.Visible(ctx, actor, whose)
 	if err != nil {
 		return Campaign{}, err
 	}
-	owners := []link.Owner{visible}
-	if visible == 0 {
-		owners = []link.Owner{actor.ID, 0}
+	tries := []accounts.Owners{visible}
+	if visible == nil {
+		tries = []accounts.Owners{s.accounts.Holdings(actor.ID), nil}
 	}
-	for _, owner := range owners {
-		found, more, err := s.read(ctx, store.PartQuery{Owner: owner, Name: name}, 1)
+	for _, owners := range tries {
+		found, err := s.read(ctx, owners, store.PartQuery{Name: name}, 2)
 		switch {
 		case err != nil:
 			return Campaign{}, err
-		case more:
+		case len(found) > 1:
 			return Campaign{}, errCampaignOfSeveral.New(name).In("owner")
 		case len(found) == 1:
 			return found[0], nil
@@ -167,7 +161,7 @@ func (s *Service) Get(ctx context.Context, actor accounts.Actor, owner, name str
 }
 
 func cursorAfter(c *Campaign) string {
-	return base64.RawURLEncoding.EncodeToString([]byte(strconv.FormatInt(int64(c.owner), 10) + "/" + c.Name))
+	return base64.RawURLEncoding.EncodeToString([]byte(strconv.FormatInt(int64(c.first), 10) + "/" + c.Name))
 }
 
 func readCursor(cursor string) (store.PartPlace, error) {

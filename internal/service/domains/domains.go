@@ -24,44 +24,49 @@ const (
 
 // Config is what a Service is made from.
 type Config struct {
-	Store   store.Store
-	Feed    *changelog.Feed
-	Site    *link.Site
-	Schemes link.Schemes
-	Bans    *banlist.Bans
-	Audit   *audit.Log
-	Now     func() time.Time
+	Store    store.Store
+	Feed     *changelog.Feed
+	Site     *link.Site
+	Schemes  link.Schemes
+	Bans     *banlist.Bans
+	Accounts *accounts.Accounts
+	Audit    *audit.Log
+	Now      func() time.Time
 }
 
 // Service is safe for concurrent use.
 type Service struct {
-	store   store.Store
-	feed    *changelog.Feed
-	site    *link.Site
-	schemes link.Schemes
-	bans    *banlist.Bans
-	audit   *audit.Log
-	now     func() time.Time
+	store    store.Store
+	feed     *changelog.Feed
+	site     *link.Site
+	schemes  link.Schemes
+	bans     *banlist.Bans
+	accounts *accounts.Accounts
+	audit    *audit.Log
+	now      func() time.Time
 
-	landings atomic.Pointer[map[string]link.Landing]
+	// serving holds the further domains by their hosts.
+	serving atomic.Pointer[map[string]Domain]
 }
 
 // New returns a Service.
 func New(config Config) *Service {
 	return &Service{
-		store:   config.Store,
-		feed:    config.Feed,
-		site:    config.Site,
-		schemes: config.Schemes,
-		bans:    config.Bans,
-		audit:   config.Audit,
-		now:     config.Now,
+		store:    config.Store,
+		feed:     config.Feed,
+		site:     config.Site,
+		schemes:  config.Schemes,
+		bans:     config.Bans,
+		accounts: config.Accounts,
+		audit:    config.Audit,
+		now:      config.Now,
 	}
 }
 
 // NewDomain is a short domain as an admin asks for one.
 type NewDomain struct {
 	Host string `json:"host" example:"go.example.com"`
+	Team string `json:"team,omitempty" doc:"Only this team, and admins, may make links on it."`
 	link.Landing
 }
 
@@ -70,26 +75,31 @@ type Domain struct {
 	ID        string    `json:"id"`
 	Host      string    `json:"host"`
 	CreatedAt time.Time `json:"createdAt"`
+	Team      string    `json:"team,omitempty" doc:"Only this team, and admins, may make links on it."`
 	link.Landing
+
+	team link.Owner
 }
 
 type domainRecord struct {
 	CreatedAt time.Time `json:"createdAt"`
 	State     state     `json:"state,omitempty"`
 	// Remover tells one attempt at removal from another.
-	Remover string `json:"remover,omitempty"`
+	Remover string     `json:"remover,omitempty"`
+	Team    link.Owner `json:"team,omitempty"`
 	link.Landing
 }
 
-func (r *domainRecord) domain(host string) Domain {
-	return Domain{ID: host, Host: host, CreatedAt: r.CreatedAt, Landing: r.Landing}
+func (s *Service) show(host string, r *domainRecord) Domain {
+	team := s.accounts.Holder(r.Team).Name
+	return Domain{ID: host, Host: host, CreatedAt: r.CreatedAt, Team: team, Landing: r.Landing, team: r.Team}
 }
 
 func (s *Service) domains(ctx context.Context) ([]Domain, error) {
 	domains := []Domain{}
 	err := store.Each(ctx, s.store, store.KindDomain, func(host string, r domainRecord) {
 		if r.State != removed {
-			domains = append(domains, r.domain(host))
+			domains = append(domains, s.show(host, &r))
 		}
 	})
 	return domains, err
@@ -102,14 +112,30 @@ func (s *Service) RefreshDomains(ctx context.Context, _ []string) error {
 		return err
 	}
 	hosts := make([]string, len(domains))
-	landings := make(map[string]link.Landing, len(domains))
+	byHost := make(map[string]Domain, len(domains))
 	for i, d := range domains {
 		hosts[i] = d.Host
-		landings[d.Host] = d.Landing
+		byHost[d.Host] = d
 	}
-	s.landings.Store(&landings)
+	s.serving.Store(&byHost)
 	s.site.SetDomains(hosts)
 	return nil
+}
+
+func (s *Service) known(host string) Domain {
+	if all := s.serving.Load(); all != nil {
+		return (*all)[host]
+	}
+	return Domain{}
+}
+
+// IsOpenTo reports whether an actor may make links for an owner on a domain.
+func (s *Service) IsOpenTo(actor accounts.Actor, owner link.Owner, domain string) bool {
+	if domain == "" || actor.Role == accounts.Admin {
+		return true
+	}
+	team := s.known(domain).team
+	return team == 0 || s.accounts.Holder(team).ID == owner
 }
 
 // Domains returns the further domains, in order.
@@ -142,12 +168,13 @@ func (s *Service) AddDomain(ctx context.Context, actor accounts.Actor, request N
 	} else if len(s.site.Domains()) >= maxDomains {
 		return Domain{}, errTooManyDomains.New(maxDomains)
 	}
-	edit := DomainEdit{HomeURL: link.Some(request.HomeURL), NotFoundURL: link.Some(request.NotFoundURL)}
-	landing, err := s.apply(host, link.Landing{}, edit)
-	if err != nil {
+	edit := DomainEdit{
+		HomeURL: link.Some(request.HomeURL), NotFoundURL: link.Some(request.NotFoundURL), Team: link.Some(request.Team),
+	}
+	record := domainRecord{CreatedAt: s.now().UTC()}
+	if err := s.apply(ctx, actor, host, &record, edit); err != nil {
 		return Domain{}, err
 	}
-	record := domainRecord{CreatedAt: s.now().UTC(), Landing: landing}
 	err = s.change(ctx, host, func(r *domainRecord) error {
 		*r = record
 		return nil
@@ -156,11 +183,12 @@ func (s *Service) AddDomain(ctx context.Context, actor accounts.Actor, request N
 		return Domain{}, err
 	}
 	entry := audit.Entry{User: actor.Name, Action: "domain.add", Target: host}
-	if landing != (link.Landing{}) {
-		entry.Detail = describe(landing)
+	added := s.show(host, &record)
+	if added.Landing != (link.Landing{}) || added.Team != "" {
+		entry.Detail = describe(added)
 	}
 	s.audit.Note(ctx, entry)
-	return record.domain(host), nil
+	return added, nil
 }
 
 // change rewrites a domain's record, and tells every node.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"duan/internal/link"
+	"duan/internal/node/changelog"
 	"duan/internal/service/accounts"
 	"duan/internal/store"
 	"duan/internal/store/backfill"
@@ -34,7 +35,11 @@ func TestTheBackfillFindsTheLabelsOfOlderLinks(t *testing.T) {
 		t.Fatal(err)
 	}
 	owner := accounts.Actor{ID: 7, Role: accounts.Member, Scope: accounts.Read}
-	page, err := NewService(db).List(t.Context(), owner, Query{Kind: Tag, Prefix: "𐐨", Limit: 10})
+	users, err := accounts.Open(t.Context(), accounts.Config{Records: db, Feed: changelog.NewFeed(), Now: time.Now})
+	if err != nil {
+		t.Fatal(err)
+	}
+	page, err := NewService(db, users).List(t.Context(), owner, Query{Kind: Tag, Prefix: "𐐨", Limit: 10})
 	if err != nil || !slices.Equal(page.Labels, []Label{{Name: longest}}) {
 		t.Errorf("got %v, %v", page, err)
 	}

@@ -30,6 +30,8 @@ type Query struct {
 	Kind Kind
 	// Prefix is how they start, in any case.
 	Prefix string
+	// Team, if set, is the team whose links have them.
+	Team   string
 	Cursor string
 	Limit  int
 }
@@ -42,11 +44,14 @@ type Page struct {
 
 // Service lists labels. It is safe for concurrent use.
 type Service struct {
-	store store.Store
+	store    store.Store
+	accounts *accounts.Accounts
 }
 
 // NewService returns the service of a store.
-func NewService(s store.Store) *Service { return &Service{store: s} }
+func NewService(s store.Store, accounts *accounts.Accounts) *Service {
+	return &Service{store: s, accounts: accounts}
+}
 
 // List returns labels of the links that the actor sees.
 func (s *Service) List(ctx context.Context, actor accounts.Actor, q Query) (Page, error) {
@@ -60,30 +65,52 @@ func (s *Service) List(ctx context.Context, actor accounts.Actor, q Query) (Page
 	if err != nil {
 		return Page{}, err
 	}
-	prefix := label{kind: q.Kind, owner: actor.Owners(), name: start}.prefix()
-	after, err := base64.RawURLEncoding.DecodeString(q.Cursor)
-	if err != nil || !utf8.Valid(after) || len(prefix)+len(after) > 512 {
-		return Page{}, fault.BadCursor()
-	}
-	records, err := s.store.ListRecords(ctx, store.RecordQuery{Kind: store.KindLabel, After: prefix + string(after), Limit: q.Limit + 1})
+	owners, err := s.accounts.Visible(ctx, actor, link.Whose{Team: q.Team})
 	if err != nil {
 		return Page{}, err
 	}
-	records = slices.DeleteFunc(records, func(r store.Record) bool { return !strings.HasPrefix(r.Name, prefix) })
+	after, err := base64.RawURLEncoding.DecodeString(q.Cursor)
+	if err != nil || !utf8.Valid(after) {
+		return Page{}, fault.BadCursor()
+	}
+	var records []store.Record
+	for _, owner := range owners.Each() {
+		prefix := label{kind: q.Kind, owner: owner, name: start}.prefix()
+		more, err := s.read(ctx, prefix, string(after), q.Limit+1)
+		if err != nil {
+			return Page{}, err
+		}
+		records = append(records, more...)
+		slices.SortFunc(records, func(a, b store.Record) int { return strings.Compare(a.Name, b.Name) })
+		records = slices.CompactFunc(records, func(a, b store.Record) bool { return a.Name == b.Name })
+		records = records[:min(len(records), q.Limit+1)]
+	}
 
 	var page Page
 	if len(records) > q.Limit {
 		records = records[:q.Limit]
-		last := strings.TrimPrefix(records[q.Limit-1].Name, prefix)
-		page.Next = base64.RawURLEncoding.EncodeToString([]byte(last))
+		page.Next = base64.RawURLEncoding.EncodeToString([]byte(records[q.Limit-1].Name))
 	}
-	page.Labels, err = s.inUse(ctx, actor, q.Kind, records)
+	page.Labels, err = s.inUse(ctx, owners, q.Kind, records)
 	return page, err
 }
 
-// inUse returns the labels among records, less those that the actor's links are
+// read returns records whose names have a prefix, with that taken off.
+func (s *Service) read(ctx context.Context, prefix, after string, limit int) ([]store.Record, error) {
+	if len(prefix)+len(after) > 512 {
+		return nil, fault.BadCursor()
+	}
+	records, err := s.store.ListRecords(ctx, store.RecordQuery{Kind: store.KindLabel, After: prefix + after, Limit: limit})
+	records = slices.DeleteFunc(records, func(r store.Record) bool { return !strings.HasPrefix(r.Name, prefix) })
+	for i := range records {
+		records[i].Name = records[i].Name[len(prefix):]
+	}
+	return records, err
+}
+
+// inUse returns the labels among records, less those that the owners' links are
 // seen to have no longer.
-func (s *Service) inUse(ctx context.Context, actor accounts.Actor, kind Kind, records []store.Record) ([]Label, error) {
+func (s *Service) inUse(ctx context.Context, owners accounts.Owners, kind Kind, records []store.Record) ([]Label, error) {
 	labels := []Label{}
 	for _, r := range records {
 		stored, err := store.Decode[record](r)
@@ -98,7 +125,7 @@ func (s *Service) inUse(ctx context.Context, actor accounts.Actor, kind Kind, re
 		if err != nil {
 			return nil, err
 		}
-		visible := func(row *store.Row) bool { return actor.Sees(row.Owner) && !row.Deleted }
+		visible := func(row *store.Row) bool { return owners.Has(row.Owner) && !row.Deleted }
 		if len(rows) == linksSampled || slices.ContainsFunc(rows, visible) {
 			labels = append(labels, Label(stored))
 		}

@@ -67,4 +67,10 @@ var (
 		"{code:q} is the name of a file that this service serves, so no new link can have it")
 	errAliasTaken = fault.Define1[string]("alias-taken", fault.AliasTaken,
 		"the alias {alias:q} is taken, as it is or in another case; choose another")
+	errDomainIsTeams = fault.Define1[string]("domain-is-teams", fault.Forbidden,
+		"{domain} is only for the links of one team; make the link in that team, or choose another domain")
+	errNotAUser = fault.Define1[string]("not-a-user", fault.Conflict,
+		"{name:80q} is a user in the file, and a team here; rename it in the file, or name it as the link's team")
+	errNotATeam = fault.Define1[string]("not-a-team", fault.Conflict,
+		"{name:80q} is a team in the file, and a user here; rename it in the file")
 )

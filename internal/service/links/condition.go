@@ -1,7 +1,6 @@
 package links
 
 import (
-	"context"
 	"slices"
 	"strings"
 
@@ -16,15 +15,11 @@ type condition struct {
 	link.Filter
 	// words are those of Search, as searchable returns them.
 	words []string
-	// owner is the id of Owner, or 0 for any.
-	owner link.Owner
+	// owners are those of Whose.
+	owners accounts.Owners
 }
 
-func (s *Service) newCondition(ctx context.Context, actor accounts.Actor, part link.Filter) (_ condition, err error) {
-	owner, err := s.accounts.Visible(ctx, actor, part.Owner)
-	if err != nil {
-		return condition{}, err
-	}
+func (s *Service) newCondition(part link.Filter, owners accounts.Owners) (_ condition, err error) {
 	if err := part.Clicked.Check(); err != nil {
 		return condition{}, err
 	}
@@ -50,7 +45,7 @@ func (s *Service) newCondition(ctx context.Context, actor accounts.Actor, part l
 			part.Search = ref.Code
 		}
 	}
-	return condition{Filter: part, owner: owner, words: strings.Fields(searchable(part.Search))}, nil
+	return condition{Filter: part, owners: owners, words: strings.Fields(searchable(part.Search))}, nil
 }
 
 func searchable(text string) string { return strings.ToLower(norm.NFC.String(text)) }
@@ -59,7 +54,7 @@ func searchable(text string) string { return strings.ToLower(norm.NFC.String(tex
 func (s *Service) meets(l *link.Link, c *condition) bool {
 	switch {
 	case c.LongURL != "" && l.LongURL != c.LongURL,
-		c.owner != 0 && l.Owner != c.owner,
+		!c.owners.Has(l.Owner),
 		c.Campaign != "" && l.Campaign != c.Campaign,
 		c.ExternalID != "" && l.ExternalID != c.ExternalID,
 		c.Channel != "" && l.Channel != c.Channel,

@@ -63,6 +63,8 @@ func laterOptions(o link.Options) []byte {
 	o.Title, o.Tags, o.Redirect, o.ForwardQuery = "", nil, 0, false
 	o.ExpiresAt, o.MaxVisits, o.VisitRate, o.PasswordHash = time.Time{}, 0, link.Rate{}, ""
 	o.Alias, o.Disabled, o.Deleted, o.ImportedClicks = false, false, false, 0
+	// All of a team's editors get the same link.
+	o.Maker = 0
 	data, _ := store.EncodeOptions(&o) // these were read from JSON, or have been checked
 	if data == nil {
 		return nil

@@ -57,7 +57,7 @@ func TestAnErasureThatBreaksOffLeavesNoTraceOnceRepeated(t *testing.T) {
 
 	request.LongURL = "https://example.com/next"
 	f.create(admin, request)
-	page, err := labels.NewService(f.store).List(t.Context(), admin, labels.Query{Kind: labels.Tag, Limit: 10})
+	page, err := labels.NewService(f.store, f.accounts).List(t.Context(), admin, labels.Query{Kind: labels.Tag, Limit: 10})
 	must(t, err)
 	if len(page.Labels) != 1 {
 		t.Errorf("once the tag is used again, the tags are %v", page.Labels)

@@ -55,6 +55,8 @@ func exported(row *store.Row, v *link.View) link.Record {
 		Clicks:      v.Clicks + v.ImportedClicks,
 		CreatedAt:   v.CreatedAt,
 		Owner:       v.Owner,
+		Team:        v.Team,
+		Maker:       v.Maker,
 		UsedVisits:  row.Used,
 		HasPassword: v.HasPassword,
 		Disabled:    row.Disabled,

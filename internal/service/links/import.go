@@ -35,7 +35,7 @@ func (s *Service) Import(ctx context.Context, actor accounts.Actor, records []li
 		return nil, errImportTooLarge.New(link.MaxBatch, len(records))
 	}
 	results := make([]link.Imported, len(records))
-	owners := map[string]link.Owner{"": actor.ID}
+	owners := importedOwners{service: s, actor: actor, known: make(map[importedName]link.Owner)}
 	var arrivals []*arrival
 	for i := range records {
 		a := &arrival{result: &results[i]}
@@ -43,7 +43,7 @@ func (s *Service) Import(ctx context.Context, actor accounts.Actor, records []li
 			return nil, err
 		}
 		if a.result.Err = s.readRecord(a, &records[i]); a.result.Err == nil {
-			a.result.Err = s.adopt(ctx, actor, a, records[i].Owner, owners)
+			a.result.Err = owners.adopt(ctx, a, &records[i])
 		}
 		if fault.IsServerSide(a.result.Err) {
 			return nil, a.result.Err
@@ -118,22 +118,6 @@ func (s *Service) insertFree(ctx context.Context, arrivals []*arrival) (added in
 		arrivals = later
 	}
 	return added, nil
-}
-
-// adopt gives a link its owner, who is added if there is none of that name.
-func (s *Service) adopt(ctx context.Context, actor accounts.Actor, a *arrival, name string, owners map[string]link.Owner) (err error) {
-	if a.Owner = owners[name]; a.Owner != 0 {
-		return nil
-	}
-	if a.Owner, err = s.accounts.Owner(ctx, name); fault.Is(err, fault.NotFound) {
-		var user accounts.User
-		if user, err = s.accounts.AddUser(ctx, actor, accounts.NewUser{Name: name}); err == nil {
-			a.Owner = user.ID
-			a.note(noteOwnerAdded.New(user.Name))
-		}
-	}
-	owners[name] = a.Owner
-	return err
 }
 
 func (s *Service) readRecord(a *arrival, r *link.Record) (err error) {

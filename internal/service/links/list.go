@@ -31,6 +31,8 @@ type scan struct {
 	// withDeleted includes deleted links among the results.
 	withDeleted bool
 	query       store.Query
+	// owners is set if it is their index that the query reads.
+	owners accounts.Owners
 	// fitting is how many links are likely to fit in store.PageBytes. A server sends
 	// all that it is asked for, though the store stops reading.
 	fitting  int
@@ -43,8 +45,16 @@ func (s *Service) newScan(ctx context.Context, actor accounts.Actor, filter link
 		return nil, err
 	}
 	sc := &scan{service: s, fitting: scanStep + 1}
-	for _, part := range filter.Parts() {
-		c, err := s.newCondition(ctx, actor, part)
+	for i, part := range filter.Parts() {
+		// The first part alone is narrowed to the actor's links if it names nobody's.
+		var owners accounts.Owners
+		var err error
+		if i == 0 || part.Whose != (link.Whose{}) {
+			if owners, err = s.accounts.Visible(ctx, actor, part.Whose); err != nil {
+				return nil, err
+			}
+		}
+		c, err := s.newCondition(part, owners)
 		if err != nil {
 			return nil, err
 		}
@@ -65,7 +75,7 @@ func (s *Service) newScan(ctx context.Context, actor accounts.Actor, filter link
 	case first.Channel != "":
 		sc.query.Channel = first.Channel
 	default:
-		sc.query.Owner = first.owner
+		sc.owners = first.owners
 	}
 	return sc, nil
 }
@@ -79,7 +89,7 @@ func (sc *scan) next(ctx context.Context, step, want int) ([]*store.Row, error) 
 	}
 	sc.query.Limit = min(step, sc.fitting)
 	sc.query.Bytes = store.PageBytes
-	rows, err := sc.service.store.List(ctx, sc.query)
+	rows, err := sc.read(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -105,6 +115,15 @@ func (sc *scan) next(ctx context.Context, step, want int) ([]*store.Row, error) 
 	}
 	sc.finished = !full && len(rows) < sc.query.Limit
 	return matches, nil
+}
+
+func (sc *scan) read(ctx context.Context) ([]*store.Row, error) {
+	if len(sc.owners) > 1 {
+		return store.ListOwners(ctx, sc.service.store, sc.owners, sc.query)
+	}
+	query := sc.query
+	query.Owner = sc.owners.Only()
+	return sc.service.store.List(ctx, query)
 }
 
 // test reports for each row whether it meets all conditions.

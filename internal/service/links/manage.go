@@ -35,6 +35,9 @@ func (s *Service) find(ctx context.Context, actor accounts.Actor, scope accounts
 	if errors.Is(err, store.ErrNotFound) || err == nil && !actor.Sees(row.Owner) {
 		return nil, missing
 	}
+	if err == nil && scope == accounts.Full {
+		err = s.mayChange(actor, &row.Link)
+	}
 	return row, err
 }
 
@@ -138,6 +141,7 @@ func empty(l *link.Link) {
 		Erased:         l.Erased,
 		Alias:          l.Alias,
 		Campaign:       l.Campaign,
+		Maker:          l.Maker,
 		ImportedClicks: l.ImportedClicks,
 	}
 }
@@ -202,7 +206,7 @@ func (s *Service) followDestination(row *store.Row) {
 	}
 }
 
-// note logs changes of destination, and whatever an admin does to another's link.
+// note logs changes of destination, and whatever someone does to another's link.
 func (s *Service) note(ctx context.Context, actor accounts.Actor, old, now *link.Link) {
 	entry := audit.Entry{User: actor.Name, Target: s.site.ShortURL(now.Ref)}
 	switch {
@@ -210,7 +214,7 @@ func (s *Service) note(ctx context.Context, actor accounts.Actor, old, now *link
 		entry.Action, entry.Detail = "link.delete", excerpts(append([]string{old.LongURL}, old.OtherDestinations()...))
 	case now.LongURL != old.LongURL, !link.SameRoutes(&old.Options, &now.Options):
 		entry.Action, entry.Detail = "link.destination", describeRepointing(old, now)
-	case actor.ID == now.Owner:
+	case actor.ID == now.MadeBy(), actor.ID == s.accounts.Holder(now.Owner).ID:
 		return
 	case now.Disabled && !old.Disabled:
 		entry.Action = "link.disable"

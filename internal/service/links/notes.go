@@ -5,6 +5,7 @@ import "duan/internal/lib/fault"
 // What an import says of one link. The names are stable.
 var (
 	noteOwnerAdded      = fault.DefineNote1[string]("owner-added", "its owner {owner} was added as a member, with no key")
+	noteTeamAdded       = fault.DefineNote1[string]("team-added", "its team {team} was added, with no members")
 	noteBannedHere      = fault.DefineNote("banned-here", "a ban on this service stops it")
 	noteOnDefaultDomain = fault.DefineNote1[string]("on-default-domain",
 		"{domain:80q} is not one of this service's domains, so it is on the default one")

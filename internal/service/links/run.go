@@ -126,7 +126,7 @@ func (s *Service) startRun(ctx context.Context, r *run) error {
 		return err
 	}
 	reader := r.actor
-	if len(r.Where.Owner) == 0 {
+	if filter.Whose == (link.Whose{}) {
 		reader.Role = accounts.Member // who sees only their own links
 	}
 	r.scan, err = s.newScan(ctx, reader, filter)
@@ -134,6 +134,11 @@ func (s *Service) startRun(ctx context.Context, r *run) error {
 		return err
 	}
 	r.scan.query.After = r.at.position()
+	for _, owner := range r.scan.conditions[0].owners {
+		if err := s.mayChange(r.actor, &link.Link{Owner: owner}); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
@@ -150,9 +155,10 @@ func (sel *Selection) describe() string {
 func (r *run) cursorScope() []byte {
 	scope, _ := json.Marshal(struct { // it holds only text and numbers
 		Actor     link.Owner
+		Team      link.Owner
 		Action    string
 		Selection Selection
-	}{r.actor.ID, r.action, Selection{Where: r.Where, Code: r.Code, Domain: r.Domain, DryRun: r.DryRun}})
+	}{r.actor.ID, r.actor.Team, r.action, Selection{Where: r.Where, Code: r.Code, Domain: r.Domain, DryRun: r.DryRun}})
 	return scope
 }
 

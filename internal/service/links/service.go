@@ -225,7 +225,6 @@ func (s *Service) view(l *link.Link, total tally.Total) link.View {
 		Campaign:       l.Campaign,
 		UsedVisits:     l.Used,
 		HasPassword:    l.PasswordHash != "",
-		Owner:          s.accounts.Name(l.Owner),
 		CreatedAt:      l.CreatedAt,
 		Status:         s.status(l),
 		Clicks:         total.Clicks,
@@ -233,6 +232,11 @@ func (s *Service) view(l *link.Link, total tally.Total) link.View {
 		FirstClickAt:   total.FirstAt(),
 		LastClickAt:    total.LastAt(),
 		ImportedClicks: l.ImportedClicks,
+	}
+	holder := s.accounts.Holder(l.Owner)
+	v.Owner, v.Team = holder.Name, holder.Team
+	if l.MadeBy() != holder.ID {
+		v.Maker = s.accounts.Name(l.MadeBy())
 	}
 	v.Editable = l.Editable
 	v.Scheduled = v.Status == link.StatusDisabled && l.Scheduled(s.now())

@@ -12,9 +12,12 @@ const maxIdempotencyKey = 255
 
 // newJob checks a request, and returns the row that it asks for.
 func (s *Service) newJob(ctx context.Context, actor accounts.Actor, r *link.Request, passwords *passwords) (_ *job, err error) {
-	j := &job{row: store.Row{Link: link.Link{Owner: actor.ID}}, secret: r.Secret}
+	j := &job{secret: r.Secret}
 	l := &j.row.Link
 	if err := s.describe(l, r); err != nil {
+		return nil, err
+	}
+	if err := s.chooseOwner(ctx, actor, l, r.Team); err != nil {
 		return nil, err
 	}
 	if r.Alias != "" {
@@ -47,7 +50,7 @@ func (s *Service) newJob(ctx context.Context, actor accounts.Actor, r *link.Requ
 	if len(r.IdempotencyKey) > maxIdempotencyKey {
 		return nil, errIdempotencyKeyTooLong.New(maxIdempotencyKey).In("idempotencyKey")
 	} else if r.IdempotencyKey != "" {
-		j.row.Token = s.digester.token(actor.ID, r.IdempotencyKey)
+		j.row.Token = s.digester.token(l.Owner, r.IdempotencyKey)
 	}
 
 	j.reusable = s.rules.Reuse != ReuseNever && (r.Reuse == nil || *r.Reuse) && !r.Secret &&

@@ -22,6 +22,7 @@ type Where struct {
 	Status     Values `json:"status,omitzero" required:"false"`
 	Clicked    Values `json:"clicked,omitzero" required:"false"`
 	Owner      Values `json:"owner,omitzero" required:"false" doc:"Without it, only the caller's own links."`
+	Team       Values `json:"team,omitzero" required:"false" doc:"A team's links, in place of the caller's own."`
 }
 
 // Values are what one filter is given. A link must match them all.
@@ -66,6 +67,7 @@ func (w *Where) filters() []namedFilter {
 		{name: "status", values: &w.Status},
 		{name: "clicked", values: &w.Clicked},
 		{name: "owner", values: &w.Owner},
+		{name: "team", values: &w.Team},
 	}
 }
 

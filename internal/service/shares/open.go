@@ -21,8 +21,7 @@ type Shown struct {
 	Report func(stats.Period) (stats.Report, error)
 }
 
-// Open returns what the token at the end of a share's address shows. A share ends
-// when it expires, and when the user who made it is removed.
+// Open returns what the token at the end of a share's address shows.
 func (s *Service) Open(ctx context.Context, token string) (Shown, error) {
 	cut := strings.LastIndexByte(token, '-')
 	if cut < 0 {
@@ -32,19 +31,26 @@ func (s *Service) Open(ctx context.Context, token string) (Shown, error) {
 	if err != nil {
 		return Shown{}, err
 	}
-	if subtle.ConstantTimeCompare([]byte(token[cut+1:]), []byte(r.Secret)) == 0 || r.expired(s.now()) {
+	if subtle.ConstantTimeCompare([]byte(token[cut+1:]), []byte(r.Secret)) == 0 || !s.isOpen(&r) {
 		return Shown{}, errNoSuchShare.New()
 	}
-	maker := s.accounts.Current(accounts.Actor{ID: r.Maker, Scope: accounts.Read})
-	if maker.May(accounts.Read) != nil || !maker.Sees(r.Owner) {
-		return Shown{}, errNoSuchShare.New()
-	}
-	reader := accounts.Actor{ID: r.Owner, Role: accounts.Member, Scope: accounts.Read}
+	reader := s.accounts.Reader(r.Owner)
 	if r.Campaign == "" {
 		report := func(p stats.Period) (stats.Report, error) { return s.stats.OfLink(ctx, reader, r.ref(), p) }
 		return Shown{Link: r.ref(), Report: report}, nil
 	}
-	campaign, err := s.campaigns.Get(ctx, reader, "", r.Campaign)
+	campaign, err := s.campaigns.Get(ctx, reader, link.Whose{}, r.Campaign)
 	report := func(p stats.Period) (stats.Report, error) { return s.stats.OfGroup(ctx, reader, campaign.Filter(), p) }
 	return Shown{Campaign: &campaign, Report: report}, err
+}
+
+// isOpen reports whether a share still shows. It ends when it expires, and when the user
+// who made it is removed or no longer sees its links. Joining their team again does not bring it back.
+func (s *Service) isOpen(r *record) bool {
+	joined := s.accounts.Joined(r.Maker, r.Owner)
+	if !r.Joined.IsZero() && !joined.IsZero() && !joined.Equal(r.Joined) {
+		return false
+	}
+	maker := s.accounts.Current(accounts.Actor{ID: r.Maker, Scope: accounts.Read})
+	return !r.expired(s.now()) && maker.May(accounts.Read) == nil && maker.Sees(r.Owner)
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -42,6 +43,7 @@ func (t Target) ref() link.Ref { return link.Ref{Domain: t.Domain, Code: t.Code}
 type Request struct {
 	Target
 	Owner     string    `json:"owner,omitempty" doc:"Whose campaign it is, for an admin."`
+	Team      string    `json:"team,omitempty" doc:"The team whose campaign it is."`
 	ExpiresAt time.Time `json:"expiresAt,omitzero" required:"false" doc:"When the page stops. By default, never."`
 }
 
@@ -70,6 +72,8 @@ type record struct {
 	Secret    string     `json:"secret"`
 	CreatedAt time.Time  `json:"created"`
 	ExpiresAt time.Time  `json:"expires,omitzero"`
+	// Joined is when the maker was put in the team that has the links, if they were.
+	Joined time.Time `json:"joined,omitzero"`
 }
 
 func (r *record) expired(now time.Time) bool {
@@ -132,7 +136,11 @@ func (s *Service) Add(ctx context.Context, actor accounts.Actor, request Request
 	if err := s.findTarget(ctx, actor, request, &r); err != nil {
 		return Share{}, err
 	}
-	existing, err := s.list(ctx, r.Owner, "", MaxShares-1)
+	if err := actor.MayChange(r.Owner); err != nil {
+		return Share{}, err
+	}
+	r.Joined = s.accounts.Joined(r.Maker, r.Owner)
+	existing, err := s.list(ctx, accounts.Owners{r.Owner}, "", MaxShares-1)
 	if err != nil {
 		return Share{}, err
 	}
@@ -154,22 +162,22 @@ func (s *Service) Add(ctx context.Context, actor accounts.Actor, request Request
 // findTarget sets r's target and owner to what the request names.
 func (s *Service) findTarget(ctx context.Context, actor accounts.Actor, request Request, r *record) error {
 	switch {
-	case request.Code != "" && request.Campaign == "" && request.Owner == "":
+	case request.Code != "" && request.Campaign == "" && request.Owner == "" && request.Team == "":
 		row, err := s.links.Find(ctx, actor, request.ref())
 		if err != nil {
 			return err
 		}
-		r.Target, r.Owner = Target{Code: row.Code, Domain: row.Domain}, row.Owner
+		r.Target, r.Owner = Target{Code: row.Code, Domain: row.Domain}, s.accounts.Holder(row.Owner).ID
 		return nil
 	case request.Campaign != "" && request.Code == "" && request.Domain == "":
-		campaign, err := s.campaigns.Get(ctx, actor, request.Owner, request.Campaign)
+		campaign, err := s.campaigns.Get(ctx, actor, link.Whose{Owner: request.Owner, Team: request.Team}, request.Campaign)
 		r.Target, r.Owner = Target{Campaign: campaign.Name}, campaign.OwnerID()
 		return err
 	}
 	return errShareNeedsOneTarget.New()
 }
 
-// note logs what an admin does with another's links.
+// note logs what someone does with links that are not their own.
 func (s *Service) note(ctx context.Context, actor accounts.Actor, action string, r *record) {
 	if actor.ID != r.Owner {
 		s.audit.Note(ctx, audit.Entry{User: actor.Name, Action: action, Target: r.Code + r.Campaign, Detail: s.accounts.Name(r.Owner)})
@@ -181,15 +189,15 @@ func (s *Service) view(id string, r *record) Share {
 		ID:        id,
 		URL:       s.accounts.DashboardURL() + Page + id + "-" + r.Secret,
 		Target:    r.Target,
-		Owner:     s.accounts.Name(r.Owner),
+		Owner:     s.accounts.Holder(r.Owner).Name,
 		CreatedAt: r.CreatedAt,
 		ExpiresAt: r.ExpiresAt,
 	}
 }
 
-// List returns a page of the shares that the actor sees, or of one owner's. It
-// needs a full key, since an address goes on working once a key is revoked.
-func (s *Service) List(ctx context.Context, actor accounts.Actor, owner, cursor string, limit int) (List, error) {
+// List returns a page of the shares that the actor sees, or of one owner's or team's. It
+// needs an editor's full key, since an address goes on working once a key is revoked.
+func (s *Service) List(ctx context.Context, actor accounts.Actor, whose link.Whose, cursor string, limit int) (List, error) {
 	if err := actor.May(accounts.Full); err != nil {
 		return List{}, err
 	}
@@ -199,8 +207,11 @@ func (s *Service) List(ctx context.Context, actor accounts.Actor, owner, cursor 
 	if cursor != "" && !idForm.MatchString(cursor) {
 		return List{}, fault.BadCursor()
 	}
-	visible, err := s.accounts.Visible(ctx, actor, owner)
+	visible, err := s.accounts.Visible(ctx, actor, whose)
 	if err != nil {
+		return List{}, err
+	}
+	if err := actor.MayChange(visible.Each()[0]); err != nil {
 		return List{}, err
 	}
 	return s.list(ctx, visible, cursor, limit)
@@ -208,17 +219,20 @@ func (s *Service) List(ctx context.Context, actor accounts.Actor, owner, cursor 
 
 var idForm = regexp.MustCompile(`^[0-9]{1,19}-[0-9a-z]{1,24}$`)
 
-func (s *Service) list(ctx context.Context, owner link.Owner, after string, limit int) (List, error) {
-	prefix := idPrefix(owner)
-	stored, err := s.records.ListRecords(ctx, store.RecordQuery{Kind: store.KindShare, After: max(prefix, after), Limit: limit + 1})
-	if err != nil {
-		return List{}, err
+func (s *Service) list(ctx context.Context, owners accounts.Owners, after string, limit int) (List, error) {
+	var stored []store.Record
+	for _, owner := range owners.Each() {
+		prefix := idPrefix(owner)
+		more, err := s.records.ListRecords(ctx, store.RecordQuery{Kind: store.KindShare, After: max(prefix, after), Limit: limit + 1})
+		if err != nil {
+			return List{}, err
+		}
+		stored = append(stored, slices.DeleteFunc(more, func(r store.Record) bool { return !strings.HasPrefix(r.Name, prefix) })...)
+		slices.SortFunc(stored, func(a, b store.Record) int { return strings.Compare(a.Name, b.Name) })
+		stored = stored[:min(len(stored), limit+1)]
 	}
 	list := List{Shares: []Share{}}
 	for i, one := range stored {
-		if !strings.HasPrefix(one.Name, prefix) {
-			break
-		}
 		if i == limit {
 			list.Next = stored[i-1].Name
 			break
@@ -227,7 +241,7 @@ func (s *Service) list(ctx context.Context, owner link.Owner, after string, limi
 		if err != nil {
 			return List{}, err
 		}
-		if !r.expired(s.now()) {
+		if s.isOpen(&r) {
 			list.Shares = append(list.Shares, s.view(one.Name, &r))
 		}
 	}
@@ -257,6 +271,9 @@ func (s *Service) Remove(ctx context.Context, actor accounts.Actor, id string) e
 	if !actor.Sees(r.Owner) {
 		return errNoSuchShare.New()
 	}
+	if err := actor.MayChange(r.Owner); err != nil {
+		return err
+	}
 	if err := s.records.DeleteRecords(ctx, store.KindShare, id); err != nil {
 		return err
 	}
@@ -264,10 +281,11 @@ func (s *Service) Remove(ctx context.Context, actor accounts.Actor, id string) e
 	return nil
 }
 
-// Trim removes the shares that have expired.
+// Trim removes the shares that have ended. It spares new ones, since this node may
+// not yet have heard of their makers.
 func (s *Service) Trim(ctx context.Context) error {
 	return store.Prune(ctx, s.records, store.KindShare, func(stored store.Record) bool {
 		r, err := store.Decode[record](stored)
-		return err == nil && r.expired(s.now())
+		return err == nil && (r.expired(s.now()) || !s.isOpen(&r) && s.now().Sub(r.CreatedAt) > time.Hour)
 	})
 }

@@ -6,23 +6,17 @@ package stats
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/service/accounts"
 	"duan/internal/service/links"
 	"duan/internal/store"
-	"duan/internal/store/tally"
 )
-
-// MaxTop is the most links in a ranking.
-const MaxTop = 1000
 
 // Service reads statistics. It is safe for concurrent use.
 type Service struct {
@@ -68,8 +62,7 @@ func (s *Service) OfLink(ctx context.Context, actor accounts.Actor, ref link.Ref
 // selection is a filter made ready for the store's sums.
 type selection struct {
 	*calendar
-	// owner is 0 for all owners.
-	owner             link.Owner
+	owners            accounts.Owners
 	channel, campaign string
 }
 
@@ -85,7 +78,7 @@ func (s *Service) selection(
 	if chosen.campaign, err = link.CleanText("campaign", group.Campaign, link.MaxLabel); err != nil {
 		return chosen, err
 	}
-	if chosen.owner, err = s.Accounts.Visible(ctx, actor, group.Owner); err != nil {
+	if chosen.owners, err = s.Accounts.Visible(ctx, actor, group.Whose); err != nil {
 		return chosen, err
 	}
 	chosen.calendar, err = s.calendar(ctx, period)
@@ -135,22 +128,34 @@ func (s *Service) readLinks(
 }
 
 func (s *Service) readGroups(ctx context.Context, chosen selection, visit func(store.Count)) error {
-	if chosen.campaign == "" {
-		subject := store.GroupSubject(chosen.owner, chosen.channel)
-		return s.Store.ReadCounts(ctx, []store.Subject{subject}, chosen.reading(), visit)
+	const subjectsAtOnce = 1000
+	subjects, err := s.groupSubjects(ctx, chosen)
+	if err != nil {
+		return err
 	}
-	var subjects []store.Subject
-	query := store.PartQuery{Owner: chosen.owner, Name: chosen.campaign}
-	err := store.EachPart(ctx, s.Store, query, func(part store.CampaignPart) bool {
-		if chosen.channel == "" || part.Channel == chosen.channel {
+	for some := range slices.Chunk(subjects, subjectsAtOnce) {
+		if err := s.Store.ReadCounts(ctx, some, chosen.reading(), visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Service) groupSubjects(ctx context.Context, chosen selection) (subjects []store.Subject, err error) {
+	if chosen.campaign == "" {
+		for _, owner := range chosen.owners.Each() {
+			subjects = append(subjects, store.GroupSubject(owner, chosen.channel))
+		}
+		return subjects, nil
+	}
+	query := store.PartQuery{Owner: chosen.owners.Only(), Name: chosen.campaign}
+	err = store.EachPart(ctx, s.Store, query, func(part store.CampaignPart) bool {
+		if chosen.owners.Has(part.Owner) && (chosen.channel == "" || part.Channel == chosen.channel) {
 			subjects = append(subjects, part.Key().Subject())
 		}
 		return true
 	})
-	if err != nil || len(subjects) == 0 {
-		return err
-	}
-	return s.Store.ReadCounts(ctx, subjects, chosen.reading(), visit)
+	return subjects, err
 }
 
 func subjectsOf(rows []*store.Row) []store.Subject {
@@ -159,79 +164,6 @@ func subjectsOf(rows []*store.Row) []store.Subject {
 		subjects[i] = store.LinkSubject(row.ID)
 	}
 	return subjects
-}
-
-// Top returns the most clicked links of a period, which without a from is the
-// last 30 days.
-func (s *Service) Top(ctx context.Context, actor accounts.Actor, group link.Filter, period Period, limit int) (Ranking, error) {
-	chosen, err := s.selection(ctx, actor, group, period)
-	if err != nil {
-		return Ranking{}, err
-	}
-	if limit < 1 || limit > MaxTop {
-		return Ranking{}, fault.BadLimit(MaxTop)
-	}
-	var top []store.Ranked
-	if group.OnlyGroups() {
-		top, err = s.Store.Top(ctx, store.TopQuery{
-			Span: chosen.Span, Owner: chosen.owner, Channel: chosen.channel, Campaign: store.NumberOf(chosen.campaign), Limit: limit,
-		})
-	} else {
-		top, err = s.rank(ctx, actor, group, chosen.Span, limit)
-	}
-	if err != nil {
-		return Ranking{}, err
-	}
-	top, rows, err := s.withLinks(ctx, actor, top)
-	if err != nil {
-		return Ranking{}, err
-	}
-	views, err := s.Links.Views(ctx, rows...)
-	ranking := Ranking{Covered: chosen.covered(), Links: make([]Ranked, len(views))}
-	for i, view := range views {
-		ranking.Links[i] = Ranked{Link: view, Clicks: top[i].Clicks, Bots: top[i].Bots}
-	}
-	return ranking, err
-}
-
-// withLinks returns the part of a ranking whose links the actor sees, and those
-// links. A store that format 1 restored can hold the clicks of a link that it has
-// lost, or whose alias someone else has taken since.
-func (s *Service) withLinks(
-	ctx context.Context, actor accounts.Actor, top []store.Ranked,
-) (kept []store.Ranked, rows []*store.Row, err error) {
-	for _, ranked := range top {
-		row, err := s.Store.Get(ctx, ranked.ID)
-		if errors.Is(err, store.ErrNotFound) {
-			continue
-		} else if err != nil {
-			return nil, nil, err
-		}
-		if actor.Sees(row.Owner) {
-			kept = append(kept, ranked)
-			rows = append(rows, row)
-		}
-	}
-	return kept, rows, nil
-}
-
-func (s *Service) rank(ctx context.Context, actor accounts.Actor, group link.Filter, span store.Span, limit int) (top []store.Ranked, err error) {
-	err = s.Links.Walk(ctx, actor, group, func(rows []*store.Row) error {
-		totals := make(map[store.Subject]tally.Total)
-		err := s.Store.ReadCounts(ctx, subjectsOf(rows), span, func(c store.Count) {
-			t := totals[c.Subject]
-			totals[c.Subject] = tally.Total{Clicks: t.Clicks + c.Clicks, Bots: t.Bots + c.Bots}
-		})
-		for subject, total := range totals {
-			if id, _ := subject.Link(); total.Clicks > 0 {
-				top = append(top, store.Ranked{ID: id, Total: total})
-			}
-		}
-		slices.SortFunc(top, func(a, b store.Ranked) int { return cmp.Or(cmp.Compare(b.Clicks, a.Clicks), cmp.Compare(a.ID, b.ID)) })
-		top = top[:min(len(top), limit)]
-		return err
-	})
-	return top, err
 }
 
 // MergeOld merges into days the quarters of an hour that no report reads any

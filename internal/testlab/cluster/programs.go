@@ -36,6 +36,7 @@ var (
 	mysqld         = program{name: "mysqld", source: "conda-forge's mysql-server", impostor: "MariaDB"}
 	mongod         = program{name: "mongod", source: "conda-forge's mongodb"}
 	mongos         = program{name: "mongos", source: "conda-forge's mongodb"}
+	pebble         = program{name: "pebble", source: "go install github.com/letsencrypt/pebble/v2/cmd/pebble"}
 	valkeyServer   = program{name: "valkey-server", source: "conda-forge's valkey-server"}
 )
 

@@ -9,6 +9,7 @@ import (
 // UserList is the answer of GET /users.
 type UserList struct {
 	Users []accounts.User `json:"users" nullable:"false"`
+	Next  string          `json:"next,omitempty"`
 }
 
 // KeyList is the answer of GET /keys.
@@ -17,14 +18,36 @@ type KeyList struct {
 	Next string         `json:"next,omitempty"`
 }
 
+type userEditInput struct {
+	IDPath
+	Body accounts.UserEdit
+}
+
+// Handover is what the routes take that remove a user or a team.
+type Handover struct {
+	GiveTo string `query:"giveTo" doc:"A user or team that gets the links and their statistics. It lifts no ban."`
+}
+
+type userRemoveInput struct {
+	IDPath
+	Handover
+}
+
 func (a *API) accountRoutes() {
 	adds(a, operation("Users", "addUser", "POST", "/users", "Add a user"), a.Accounts.AddUser)
-	route(a, operation("Users", "listUsers", "GET", "/users", "List the users"),
-		func(ctx context.Context, actor accounts.Actor, _ *struct{}) (*body[UserList], error) {
-			users, err := a.Accounts.Users(ctx, actor)
-			return answer(UserList{users}, err)
+	route(a, operation("Users", "listUsers", "GET", "/users", "List the users, oldest first"),
+		func(ctx context.Context, actor accounts.Actor, in *accounts.UserQuery) (*body[UserList], error) {
+			users, next, err := a.Accounts.Users(ctx, actor, *in)
+			return answer(UserList{users, next}, err)
 		})
-	removes(a, operation("Users", "removeUser", "DELETE", "/users/{id}", "Remove a user, by id or name, and their keys"), a.Accounts.RemoveUser)
+	route(a, operation("Users", "editUser", "PATCH", "/users/{id}", "Change a user's role"),
+		func(ctx context.Context, actor accounts.Actor, in *userEditInput) (*body[accounts.User], error) {
+			return answer(a.Accounts.EditUser(ctx, actor, in.ID, in.Body))
+		})
+	route(a, operation("Users", "removeUser", "DELETE", "/users/{id}", "Remove a user, by id or name, and their keys"),
+		func(ctx context.Context, actor accounts.Actor, in *userRemoveInput) (*struct{}, error) {
+			return nil, a.Accounts.RemoveUser(ctx, actor, in.ID, in.GiveTo)
+		})
 	signOut := operation("Users", "signOutUser", "POST", "/users/{id}/sign-out",
 		"End a user's sign-ins and sign-in links, and clear their password")
 	removes(a, signOut, a.Accounts.SignOutUser)

@@ -10,6 +10,7 @@ import (
 	"duan/internal/node/audit"
 	"duan/internal/service/abuse"
 	"duan/internal/service/accounts"
+	"duan/internal/service/certificates"
 	"duan/internal/service/domains"
 )
 
@@ -92,12 +93,16 @@ func (a *API) adminRoutes() {
 			domains, err := a.Domains.Domains(ctx, actor)
 			return answer(DomainList{domains}, err)
 		})
-	route(a, operation("Domains", "editDomain", "PATCH", "/domains/{id}", "Change where a domain's root and unknown codes lead"),
+	route(a, operation("Domains", "editDomain", "PATCH", "/domains/{id}", "Change a domain's team, and where its root and unknown codes lead"),
 		func(ctx context.Context, actor accounts.Actor, in *domainEditInput) (*body[domains.Domain], error) {
 			return answer(a.Domains.EditDomain(ctx, actor, in.ID, in.Body))
 		})
 	giveExample[domains.DomainEdit](a, `{"homeURL": "https://example.com/"}`)
 	removes(a, operation("Domains", "removeDomain", "DELETE", "/domains/{id}", "Remove a domain that has no links"), a.Domains.RemoveDomain)
+	route(a, operation("Domains", "listCertificates", "GET", "/certificates", "List each domain's automatic certificate, or why it has none"),
+		func(ctx context.Context, actor accounts.Actor, in *Paging) (*body[certificates.Page], error) {
+			return answer(a.Certificates.List(ctx, actor, in.Cursor, in.Limit))
+		})
 
 	adds(a, operation("Bans", "addBan", "POST", "/bans", "Ban a host, URL prefix, code or user"), a.Abuse.AddBan)
 	batch := operation("Bans", "addBans", "POST", "/bans/batch", "Add up to 1,000 bans")

@@ -24,6 +24,7 @@ import (
 	"duan/internal/service/accounts"
 	"duan/internal/service/backup"
 	"duan/internal/service/campaigns"
+	"duan/internal/service/certificates"
 	"duan/internal/service/domains"
 	"duan/internal/service/labels"
 	"duan/internal/service/links"
@@ -44,20 +45,21 @@ const (
 
 // Services are what the API is in front of.
 type Services struct {
-	Links     *links.Service
-	Labels    *labels.Service
-	Stats     *stats.Service
-	Campaigns *campaigns.Service
-	Shares    *shares.Service
-	Accounts  *accounts.Accounts
-	Abuse     *abuse.Service
-	Domains   *domains.Service
-	Backups   *backup.Service
-	Memory    *httpx.Memory
-	Proxies   clientip.Proxies
-	Site      *link.Site
-	QRLogo    *qr.Logo // nil if there is none
-	Log       *slog.Logger
+	Links        *links.Service
+	Labels       *labels.Service
+	Stats        *stats.Service
+	Campaigns    *campaigns.Service
+	Shares       *shares.Service
+	Accounts     *accounts.Accounts
+	Abuse        *abuse.Service
+	Domains      *domains.Service
+	Certificates *certificates.Service
+	Backups      *backup.Service
+	Memory       *httpx.Memory
+	Proxies      clientip.Proxies
+	Site         *link.Site
+	QRLogo       *qr.Logo // nil if there is none
+	Log          *slog.Logger
 }
 
 // API is an http.Handler for paths that start with /api/.
@@ -82,6 +84,7 @@ func New(services Services) *API {
 	a.campaignRoutes()
 	a.transferRoutes()
 	a.accountRoutes()
+	a.teamRoutes()
 	a.adminRoutes()
 
 	document := sync.OnceValues(func() ([]byte, error) {

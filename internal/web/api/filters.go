@@ -29,5 +29,5 @@ type GroupQuery struct {
 	Channel  string `query:"channel"`
 	LongURL  string `query:"longURL" doc:"A whole destination."`
 	Campaign string `query:"campaign"`
-	Owner    string `query:"owner" doc:"A user's name. Members can name only themselves."`
+	link.Whose
 }

@@ -21,11 +21,12 @@ type ChannelList struct {
 
 type labelsInput struct {
 	Prefix string `query:"q" doc:"How the names start, in any case."`
+	Team   string `query:"team" doc:"One of your teams, whose links have them."`
 	Paging
 }
 
 func (in *labelsInput) query(kind labels.Kind) labels.Query {
-	return labels.Query{Kind: kind, Prefix: in.Prefix, Cursor: in.Cursor, Limit: in.Limit}
+	return labels.Query{Kind: kind, Prefix: in.Prefix, Team: in.Team, Cursor: in.Cursor, Limit: in.Limit}
 }
 
 func (a *API) labelRoutes() {

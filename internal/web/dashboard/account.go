@@ -3,12 +3,15 @@ package dashboard
 import (
 	"strconv"
 
+	"duan/internal/link"
 	"duan/internal/service/accounts"
 	"duan/internal/web/i18n"
 )
 
 // ownID names the signed-in user, as a name that others look like might not.
-func (rq *request) ownID() string { return strconv.FormatInt(int64(rq.Session.ID), 10) }
+func (rq *request) ownID() string { return idText(rq.Session.ID) }
+
+func idText(id link.Owner) string { return strconv.FormatInt(int64(id), 10) }
 
 func (d *Dashboard) accountPage(rq *request) error {
 	keys, _, err := d.Accounts.Keys(rq.Context(), rq.actor(), accounts.KeyQuery{User: rq.ownID()})

@@ -22,8 +22,10 @@ type section struct {
 func (d *Dashboard) sections() []section {
 	return []section{
 		{"users", i18n.Message("Users"), d.listUsers, d.changeUsers},
+		{"teams", i18n.Message("Teams"), d.listTeams, d.changeTeams},
 		{"keys", i18n.Message("Keys"), d.listKeys, d.changeKeys},
 		{"domains", i18n.Message("Domains"), d.listDomains, d.changeDomains},
+		{"certificates", i18n.Message("Certificates"), d.listCertificates, nil},
 		{"bans", i18n.Message("Bans"), d.listBans, d.changeBans},
 		{"reports", i18n.Message("Reports"), d.listReports, d.changeReports},
 		{"audit", i18n.Message("Audit log"), d.listAudit, nil},
@@ -37,13 +39,23 @@ type listing struct {
 	Hint i18n.Message
 	// Edited is the id of the row that Form changes, if it adds none.
 	Edited string
-	Header []i18n.Message
-	Rows   []row
+	// Removal, if set, is a second form for the row that is edited.
+	Removal *removal
+	// Caption, if set, heads a page that is about one row.
+	Caption string
+	Header  []i18n.Message
+	Rows    []row
 	// Empty is shown in place of a table with no rows, and Footnote below one.
 	Empty, Footnote i18n.Message
 	Next            string
 	// Search, if set, is the label of a search.
 	Search i18n.Message
+}
+
+// removal removes a user or a team, and can hand their links over.
+type removal struct {
+	Subject, Question string
+	GiveTo            field
 }
 
 type row struct {
@@ -69,6 +81,9 @@ type action struct {
 func (rq *request) subject() string { return cmp.Or(rq.text("subject"), rq.text("id")) }
 
 func (rq *request) cursor() string { return rq.URL.Query().Get("cursor") }
+
+// edited returns the id of the row that the page is about, if there is one.
+func (rq *request) edited() string { return rq.URL.Query().Get("edit") }
 
 type adminData struct {
 	section

@@ -15,7 +15,7 @@ const campaignLinks = 10
 
 func (d *Dashboard) campaignsPage(rq *request) error {
 	query := rq.URL.Query()
-	page, err := d.Campaigns.List(rq.Context(), rq.actor(), query.Get("owner"), query.Get("cursor"), links.DefaultPage)
+	page, err := d.Campaigns.List(rq.Context(), rq.actor(), link.ReadWhose(query), query.Get("cursor"), links.DefaultPage)
 	if err != nil {
 		return err
 	}
@@ -24,7 +24,7 @@ func (d *Dashboard) campaignsPage(rq *request) error {
 
 // campaign returns the campaign that the address names.
 func (rq *request) campaign() (campaigns.Campaign, error) {
-	return rq.d.Campaigns.Get(rq.Context(), rq.actor(), rq.URL.Query().Get("owner"), rq.PathValue("name"))
+	return rq.d.Campaigns.Get(rq.Context(), rq.actor(), link.ReadWhose(rq.URL.Query()), rq.PathValue("name"))
 }
 
 // CampaignPath returns the address of a campaign's page.
@@ -69,14 +69,15 @@ func (d *Dashboard) campaignPage(rq *request) error {
 		return err
 	}
 	data := campaignData{Campaign: &campaign, Report: rq.newReport(&figures, chosen), Links: newest.Links}
-	if data.Shares, err = rq.sharesOf(filter.Owner, shares.Target{Campaign: campaign.Name}); err != nil {
+	if data.Shares, err = rq.sharesOf(filter.Owner, campaign.Team, shares.Target{Campaign: campaign.Name}); err != nil {
 		return err
 	}
 	return show(rq, "campaign", "campaigns", data)
 }
 
 func (d *Dashboard) shareCampaign(rq *request) error {
-	return rq.changeShares(shares.Request{Target: shares.Target{Campaign: rq.PathValue("name")}, Owner: rq.URL.Query().Get("owner")})
+	whose := link.ReadWhose(rq.URL.Query())
+	return rq.changeShares(shares.Request{Target: shares.Target{Campaign: rq.PathValue("name")}, Owner: whose.Owner, Team: whose.Team})
 }
 
 // campaignResults downloads a campaign's links with their clicks, or only those of

@@ -37,4 +37,6 @@ var (
 		"{text:40q} is not a query; write it like from=poster&size=a4, with each name once")
 	errUTMNeedsWeb = fault.Define("utm-needs-web", fault.InvalidField,
 		"UTM parameters work only with an http or https destination")
+	errLeftTeam = fault.Define("left-team", fault.Forbidden,
+		"this form was for a team that you are no longer in, so nothing was done")
 )

@@ -22,10 +22,12 @@ import (
 	"duan/internal/service/accounts"
 	"duan/internal/service/bulk/jobs"
 	"duan/internal/service/campaigns"
+	"duan/internal/service/certificates"
 	"duan/internal/service/domains"
 	"duan/internal/service/labels"
 	"duan/internal/service/links"
 	"duan/internal/service/shares"
+	"duan/internal/service/signon"
 	"duan/internal/service/stats"
 	"duan/internal/web/httpx"
 )
@@ -39,23 +41,25 @@ const (
 
 // Services are what the dashboard is in front of.
 type Services struct {
-	Links     *links.Service
-	Labels    *labels.Service
-	Stats     *stats.Service
-	Campaigns *campaigns.Service
-	Shares    *shares.Service
-	Accounts  *accounts.Accounts
-	Abuse     *abuse.Service
-	Domains   *domains.Service
-	Jobs      *jobs.Manager
-	Forms     *once.Results
-	Limits    *ratelimit.Limits
-	Site      *link.Site
-	QRLogo    *qr.Logo // nil if there is none
-	Memory    *httpx.Memory
-	Proxies   clientip.Proxies
-	Log       *slog.Logger
-	Now       func() time.Time
+	Links        *links.Service
+	Labels       *labels.Service
+	Stats        *stats.Service
+	Campaigns    *campaigns.Service
+	Shares       *shares.Service
+	Accounts     *accounts.Accounts
+	Abuse        *abuse.Service
+	Domains      *domains.Service
+	Certificates *certificates.Service
+	SignOn       *signon.Service // nil if there is none
+	Jobs         *jobs.Manager
+	Forms        *once.Results
+	Limits       *ratelimit.Limits
+	Site         *link.Site
+	QRLogo       *qr.Logo // nil if there is none
+	Memory       *httpx.Memory
+	Proxies      clientip.Proxies
+	Log          *slog.Logger
+	Now          func() time.Time
 	// API describes the routes under APIPrefix, for the API page.
 	API       *huma.OpenAPI
 	APIPrefix string
@@ -97,8 +101,11 @@ func (d *Dashboard) routes() []routing {
 		{"POST /-/sign-in", anyone, d.signIn},
 		{"GET /-/welcome", anyone, d.welcomePage},
 		{"POST /-/welcome", anyone, d.welcome},
+		{"GET /-/oidc/start", anyone, d.startSignOn},
+		{"GET " + signon.Callback, anyone, d.finishSignOn},
 		{"POST /-/preferences", anyone, d.setPreferences},
 		{"POST /-/sign-out", signedIn, d.signOut},
+		{"POST /-/team", signedIn, d.switchTeam},
 		{"GET /-/account", signedIn, d.accountPage},
 		{"POST /-/account", signedIn, d.changeAccount},
 		{"GET /-/{$}", signedIn, d.homePage},
@@ -193,6 +200,7 @@ func (d *Dashboard) serve(w http.ResponseWriter, r *http.Request, e endpoint) {
 		_ = show(rq, "error", "", errorData{CanGoBack: e.page != nil && rq.status() >= http.StatusTooManyRequests})
 	case rq.outcome.Location != "":
 		rq.passOnNotice()
+		rq.stayInTeam()
 		w.Header().Set("Location", rq.outcome.Location)
 		w.WriteHeader(http.StatusSeeOther)
 	}
@@ -219,8 +227,25 @@ func (d *Dashboard) admit(rq *request, needs access) (err error) {
 	if rq.Session, err = d.Accounts.Resume(rq.Context(), rq.cookie(sessionCookie)); err != nil {
 		return err
 	}
-	if needs == admins {
-		return rq.Session.MayAdminister()
+	if err := rq.enterTeam(); err != nil || needs != admins {
+		return err
 	}
-	return nil
+	return rq.Session.MayAdminister()
+}
+
+// Routes lists the pattern of every page and form, so that a test can hold each to who may use it.
+func Routes() (patterns []string) {
+	d := new(Dashboard)
+	for _, r := range d.routes() {
+		if !strings.HasSuffix(r.pattern, "{section}") {
+			patterns = append(patterns, r.pattern)
+			continue
+		}
+		for _, s := range d.sections() {
+			if s.change != nil || strings.HasPrefix(r.pattern, http.MethodGet) {
+				patterns = append(patterns, strings.TrimSuffix(r.pattern, "{section}")+s.Name)
+			}
+		}
+	}
+	return patterns
 }

@@ -23,7 +23,7 @@ type filesData struct {
 
 func (d *Dashboard) filesPage(rq *request) error {
 	own := d.Jobs.List(rq.actor())
-	token := url.Values{tokenField: {string(once.NewToken(d.Now()))}}
+	token := url.Values{tokenField: {string(once.NewToken(d.Now()))}, teamField: {idText(rq.Session.Team)}}
 	data := filesData{Jobs: own, Full: len(own) >= jobs.MaxOfUser, UploadTo: rq.Path("files") + "?" + token.Encode()}
 	return show(rq, "files", "files", data)
 }

@@ -111,7 +111,7 @@ func (rq *request) jobForm(job *jobs.Job) (form jobForm) {
 		text("tags", "tags", i18n.Message("Tags"), joinList(o.Tags), ""),
 		text("expires", "expiresAt", i18n.Message("Expires"), o.Expires, rq.say(i18n.Message("Such as 7d or 2030-01-31."))),
 	}
-	if domains := rq.d.Site.Domains(); len(domains) > 0 {
+	if domains := rq.openDomains(); len(domains) > 0 {
 		domain := rq.field("domain", "select", i18n.Message("Domain")).Offer("", rq.say(i18n.Message("Default")))
 		form.Links = append(form.Links, domain.OfferAll(domains).Or(o.Domain))
 	}

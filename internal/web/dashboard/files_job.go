@@ -44,6 +44,10 @@ func (d *Dashboard) jobPage(rq *request) error {
 	if err != nil {
 		return err
 	}
+	// The page shows where the job's links go, wherever the switch is.
+	if rq.Session.Actor, err = d.Jobs.Worker(rq.actor(), job.ID); err != nil {
+		return err
+	}
 	if job.Kind == jobs.Clicks {
 		return rq.showClicksJob(job)
 	}
@@ -58,7 +62,7 @@ func (d *Dashboard) jobPage(rq *request) error {
 		data.ShortStart = d.Site.URL(job.Options.Domain) + "/"
 	}
 	if job.Result != nil && job.Result.Campaign != "" {
-		data.CampaignPath = rq.CampaignPath(rq.actor().Name, job.Result.Campaign)
+		data.CampaignPath = rq.CampaignPath(d.Accounts.Name(rq.actor().Place()), job.Result.Campaign)
 	}
 	return show(rq, "job", "files", data)
 }
@@ -84,6 +88,7 @@ func (rq *request) optionsInForce(job *jobs.Job) (facts []fact) {
 	}
 	add(i18n.Message("Campaign"), o.Campaign)
 	add(i18n.Message("Domain"), o.Domain)
+	add(i18n.Message("Team"), rq.Team())
 	if o.LinkForEachRow() || job.Review.LinkForEachRow {
 		add(i18n.Message("Identical rows"), rq.say(i18n.Message("Get a link each")))
 	} else {
@@ -107,8 +112,10 @@ func (d *Dashboard) changeJob(rq *request) error {
 	id := rq.PathValue("id")
 	job, err := d.Jobs.Get(rq.actor(), id)
 	if rq.text("do") == "remove" {
+		if err := d.Jobs.Remove(rq.actor(), id); err != nil {
+			return err
+		}
 		if err == nil {
-			d.Jobs.Remove(rq.actor(), id)
 			rq.tell(i18n.Message("Removed the file %s. Its links go on working."), job.Name)
 		}
 		return rq.goTo("files", nil)

@@ -19,6 +19,8 @@ const (
 	tokenField = "form.token"
 	// zoneField is the time zone in which the form showed its times.
 	zoneField = "form.zone"
+	// teamField is the team in which the form was shown, or 0 for none.
+	teamField = "form.team"
 	// draftField holds another form, to be shown again.
 	draftField = "form.draft"
 	// passwordsField names the form's password fields, againField those of them
@@ -173,10 +175,11 @@ var (
 	upload     = regexp.MustCompile(`\senctype=`)
 )
 
-// addHiddenFields gives each form of a page its token and its time zone. An
+// addHiddenFields gives each form of a page its token, time zone and team. An
 // upload is left alone: it is read as a stream, file first.
 func (rq *request) addHiddenFields(content string) string {
 	hidden := hiddenInput(tokenField, string(once.NewToken(rq.d.Now()))) + hiddenInput(zoneField, rq.Zone.String())
+	hidden += hiddenInput(teamField, idText(rq.Session.Team))
 	return postedForm.ReplaceAllStringFunc(content, func(tag string) string {
 		if upload.MatchString(tag) {
 			return tag

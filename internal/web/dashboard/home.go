@@ -18,7 +18,7 @@ type homeData struct {
 }
 
 func (d *Dashboard) homePage(rq *request) error {
-	data := homeData{Domains: d.Site.Domains()}
+	data := homeData{Domains: rq.openDomains()}
 	data.Routing = rq.newRoutingForm(link.Settings{}, func(facts link.Facts) (links.Trial, error) {
 		r, err := rq.readRequest()
 		if err != nil {

@@ -66,6 +66,7 @@ var filterLabels = map[string]i18n.Message{
 	"status":     i18n.Message("Status"),
 	"clicked":    i18n.Message("Clicked"),
 	"owner":      i18n.Message("Owner"),
+	"team":       i18n.Message("Team"),
 }
 
 // pager does one page of a change.
@@ -125,7 +126,7 @@ func (rq *request) newManyData(selection links.Selection) manyData {
 	data := manyData{
 		List:    withQuery(rq.Path("links"), query),
 		Start:   withQuery(rq.Path("links/edit"), query),
-		OwnOnly: rq.IsAdmin() && selection.Code == "" && !query.Has("owner"),
+		OwnOnly: rq.IsAdmin() && selection.Code == "" && !query.Has("owner") && !query.Has("team") && rq.Session.Team == 0,
 		Mutable: rq.d.Links.Describe().MutableLinks,
 	}
 	if selection.Code != "" {

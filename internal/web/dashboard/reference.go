@@ -30,7 +30,7 @@ type route struct {
 }
 
 // pathVariables turns a route's path into one for a shell.
-var pathVariables = strings.NewReplacer("{code}", "$CODE", "{id}", "$ID")
+var pathVariables = strings.NewReplacer("{code}", "$CODE", "{id}", "$ID", "{name}", "$NAME", "{team}", "$TEAM", "{user}", "$MEMBER")
 
 // leadingTags are the groups that most people come for, from the third to the first.
 var leadingTags = []string{"Transfer", "Statistics", "Links"}

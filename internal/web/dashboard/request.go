@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -46,6 +47,8 @@ type request struct {
 	outcome outcome
 	// answered is set once a page has been written.
 	answered bool
+	// switchedTeam is set once a form has chosen the team of the next page.
+	switchedTeam bool
 }
 
 func (d *Dashboard) newRequest(w http.ResponseWriter, r *http.Request) *request {
@@ -84,7 +87,7 @@ func (rq *request) cookie(name string) string {
 func (rq *request) setCookie(name, value string, lifetime time.Duration) {
 	site := rq.d.Site
 	c := &http.Cookie{Name: name, Value: value, Path: rq.Path(""), MaxAge: int(lifetime.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode}
-	if name != sessionCookie && name != noticeCookie {
+	if !slices.Contains([]string{sessionCookie, noticeCookie, teamCookie, signOnCookie}, name) {
 		c.Path = site.Path() + "/"
 	}
 	if value == "" {

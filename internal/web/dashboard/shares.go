@@ -10,8 +10,11 @@ import (
 )
 
 // sharesOf returns the public pages of one link or campaign.
-func (rq *request) sharesOf(owner string, target shares.Target) ([]shares.Share, error) {
-	list, err := rq.d.Shares.List(rq.Context(), rq.actor(), owner, "", shares.MaxShares)
+func (rq *request) sharesOf(owner, team string, target shares.Target) ([]shares.Share, error) {
+	if rq.OnlyViews(team) {
+		return nil, nil
+	}
+	list, err := rq.d.Shares.List(rq.Context(), rq.actor(), link.Whose{Owner: owner}, "", shares.MaxShares)
 	return slices.DeleteFunc(list.Shares, func(s shares.Share) bool { return s.Target != target }), err
 }
 

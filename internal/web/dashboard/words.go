@@ -14,6 +14,8 @@ var words = map[string]i18n.Message{
 	"active": i18n.Message("Active"), "disabled": i18n.Message("Disabled"), "banned": i18n.Message("Banned"),
 	"expired": i18n.Message("Expired"), "used-up": i18n.Message("Used up"), "deleted": i18n.Message("Deleted"),
 	"admin": i18n.Message("Administrator"), "member": i18n.Message("Member"),
+	"editor": i18n.Message("Editor"), "viewer": i18n.Message("Viewer"),
+	"valid": i18n.Message("Valid"), "ordering": i18n.Message("Being ordered"),
 	"full": i18n.Message("Full access"), "create": i18n.Message("Create only"), "read": i18n.Message("Read only"),
 	"host": i18n.Message("Host"), "url": i18n.Message("URL"), "code": i18n.Message("Code"), "user": i18n.Message("User"),
 	"alias": i18n.Message("Alias"), "channel": i18n.Message("Channel"), "title": i18n.Message("Title"), "tags": i18n.Message("Tags"),

@@ -13,14 +13,15 @@ import (
 
 // Count has the clicks of a job's short links added to its sheet, as they stand now.
 func (m *Manager) Count(actor accounts.Actor, id string, options bulk.ClickOptions) error {
-	if err := mayRun(actor, Clicks); err != nil {
-		return err
-	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	j, err := m.findLocked(actor, id)
 	if err != nil || j.Kind != Clicks {
 		return errNoSuchJob.New()
+	}
+	actor = j.worker(actor)
+	if err := mayRun(actor, Clicks); err != nil {
+		return err
 	}
 	if j.Busy() || m.closed {
 		return errJobBusy.New()
@@ -34,6 +35,10 @@ func (m *Manager) Count(actor accounts.Actor, id string, options bulk.ClickOptio
 // CountResult counts the clicks of the links that a job has made. That is a job of
 // its own, whose id it returns, and which is the same one each time.
 func (m *Manager) CountResult(actor accounts.Actor, id string) (string, error) {
+	actor, err := m.Worker(actor, id)
+	if err != nil {
+		return "", err
+	}
 	if err := mayRun(actor, Clicks); err != nil {
 		return "", err
 	}

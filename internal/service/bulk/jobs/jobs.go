@@ -23,13 +23,20 @@ const (
 	MaxRemarks = 200
 )
 
-// owner has a name too, since after a restore a user's id may be another's.
+// owner is a user or a team. It has a name too, since after a restore an id may be another's.
 type owner struct {
-	ID   link.Owner
-	Name string
+	ID     link.Owner
+	Name   string
+	IsTeam bool
 }
 
-func ownerOf(actor accounts.Actor) owner { return owner{actor.ID, actor.Name} }
+// ownerOf returns who gets an actor's uploads.
+func (m *Manager) ownerOf(actor accounts.Actor) owner {
+	if actor.Team != 0 {
+		return owner{ID: actor.Team, Name: m.accounts.Name(actor.Team), IsTeam: true}
+	}
+	return owner{ID: actor.ID, Name: actor.Name}
+}
 
 // job is guarded by its manager's lock, but for id and owner, which never change.
 type job struct {
@@ -122,11 +129,21 @@ func (m *Manager) update(change func()) {
 	change()
 }
 
-func (j *job) isVisibleTo(actor accounts.Actor) bool {
-	return j.owner == ownerOf(actor) && !j.uploading
+// worker returns the actor in the place where a job's links go, wherever else they are working.
+func (j *job) worker(actor accounts.Actor) accounts.Actor {
+	actor.Team = 0
+	if j.owner.IsTeam {
+		actor.Team = j.owner.ID
+	}
+	return actor
 }
 
-// find returns a copy of a job. Not even an admin sees another's files.
+// isListed reports whether a job belongs to the place where an actor is working.
+func (m *Manager) isListed(j *job, actor accounts.Actor) bool {
+	return j.owner == m.ownerOf(actor) && !j.uploading && (!j.owner.IsTeam || actor.RoleIn(j.owner.ID) != "")
+}
+
+// find returns a copy of a job. Not even an admin sees another user's files.
 func (m *Manager) find(actor accounts.Actor, id string) (job, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -139,7 +156,7 @@ func (m *Manager) find(actor accounts.Actor, id string) (job, error) {
 
 func (m *Manager) findLocked(actor accounts.Actor, id string) (*job, error) {
 	for _, j := range m.jobs {
-		if j.id == id && j.isVisibleTo(actor) {
+		if j.id == id && m.isListed(j, j.worker(actor)) {
 			return j, nil
 		}
 	}
@@ -170,25 +187,42 @@ func (m *Manager) List(actor accounts.Actor) (jobs []Job) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, j := range slices.Backward(m.jobs) {
-		if j.isVisibleTo(actor) {
+		if m.isListed(j, actor) {
 			jobs = append(jobs, j.Job)
 		}
 	}
 	return jobs
 }
 
+// Worker returns the actor in the place of one of their jobs.
+func (m *Manager) Worker(actor accounts.Actor, id string) (accounts.Actor, error) {
+	j, err := m.find(actor, id)
+	return j.worker(actor), err
+}
+
 // Stop has a job's check or run end soon. The job and the links that it made stay.
 func (m *Manager) Stop(actor accounts.Actor, id string) error {
 	j, err := m.find(actor, id)
-	if err == nil {
-		j.stop(errStoppedByUser)
+	if err != nil {
+		return err
 	}
-	return err
+	if err := actor.MayChange(j.owner.ID); err != nil {
+		return err
+	}
+	j.stop(errStoppedByUser)
+	return nil
 }
 
-// Remove stops a job and removes its files. The links that it made stay.
-func (m *Manager) Remove(actor accounts.Actor, id string) {
-	m.drop(func(j *job) bool { return j.id == id && j.isVisibleTo(actor) })
+// Remove stops a job and removes its files, unless it is gone. The links that it made stay.
+func (m *Manager) Remove(actor accounts.Actor, id string) error {
+	err := m.Stop(actor, id)
+	if errNoSuchJob.Is(err) {
+		return nil
+	}
+	if err == nil {
+		m.drop(func(j *job) bool { return j.id == id })
+	}
+	return err
 }
 
 // Result opens the sheet that a job's last whole run wrote.

@@ -231,7 +231,7 @@ func TestAJobCanBeUsedFromManyGoroutinesAndLeavesNothingOnceRemoved(t *testing.T
 	}
 	must(t, f.Run(admin, job.ID, job.Options, nil))
 	users.Go(f.Close)
-	f.Remove(admin, job.ID)
+	must(t, f.Remove(admin, job.ID))
 	users.Wait()
 	if left, _ := os.ReadDir(f.folder); len(left) > 0 {
 		t.Errorf("%v is left", left)

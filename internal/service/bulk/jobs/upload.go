@@ -17,7 +17,7 @@ import (
 
 // An upload past a limit is refused. No job ever makes room for another.
 const (
-	// MaxOfUser is how many jobs a user can have.
+	// MaxOfUser is how many jobs a user or a team can have.
 	MaxOfUser = 5
 	maxJobs   = 100
 	// maxBytes bounds the uploads on disk. Results take about as much again.
@@ -93,7 +93,7 @@ func (m *Manager) publish(actor accounts.Actor, j *job, origin string) string {
 // withOrigin needs the lock, and returns nil if the actor has no such job.
 func (m *Manager) withOrigin(actor accounts.Actor, origin string) *job {
 	for _, j := range m.jobs {
-		if origin != "" && j.Origin == origin && j.isVisibleTo(actor) {
+		if origin != "" && j.Origin == origin && m.isListed(j, actor) {
 			return j
 		}
 	}
@@ -101,7 +101,10 @@ func (m *Manager) withOrigin(actor accounts.Actor, origin string) *job {
 }
 
 func mayRun(actor accounts.Actor, kind Kind) error {
-	if err := actor.May(accounts.Full); err != nil || kind != Import {
+	if err := actor.May(accounts.Full); err != nil {
+		return err
+	}
+	if err := actor.MayChange(actor.Place()); err != nil || kind != Import {
 		return err
 	}
 	return actor.MayAdminister()
@@ -110,7 +113,7 @@ func mayRun(actor accounts.Actor, kind Kind) error {
 func (m *Manager) reserve(actor accounts.Actor, kind Kind, name string) (*job, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.usage(ownerOf(actor)).ownJobs >= MaxOfUser {
+	if m.usage(m.ownerOf(actor)).ownJobs >= MaxOfUser {
 		return nil, errTooManyOwnFiles.New(MaxOfUser)
 	}
 	if len(m.jobs) >= maxJobs {
@@ -123,7 +126,7 @@ func (m *Manager) reserve(actor accounts.Actor, kind Kind, name string) (*job, e
 		State:     Incomplete,
 		CreatedAt: m.now(),
 		KeptUntil: m.now().Add(lifetime),
-	}, ownerOf(actor), 0)
+	}, m.ownerOf(actor), 0)
 	j.uploading = true
 	m.jobs = append(m.jobs, j)
 	return j, nil

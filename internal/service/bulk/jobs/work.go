@@ -33,6 +33,7 @@ func (m *Manager) begin(actor accounts.Actor, id string, options bulk.ShortenOpt
 	if err != nil {
 		return err
 	}
+	actor = j.worker(actor)
 	if err := mayRun(actor, j.Kind); err != nil {
 		return err
 	}

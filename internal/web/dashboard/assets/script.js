@@ -113,8 +113,12 @@ async function searchOn() {
     const more = page.getElementById("more");
     if (!more || page.querySelector(".notice.bad")) return location.assign(next.href);
     rows.append(...page.getElementById("rows").children);
-    document.getElementById("count").textContent = rows.children.length;
-    document.querySelector("[data-all]").checked = false;
+    // A team's viewers cannot select links.
+    const selectAll = document.querySelector("[data-all]");
+    if (selectAll) {
+      selectAll.checked = false;
+      document.getElementById("count").textContent = rows.children.length;
+    }
     if (rows.children.length > 0) more.querySelector(".empty")?.remove();
     document.getElementById("more").replaceWith(more);
   }

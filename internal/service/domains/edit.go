@@ -11,28 +11,24 @@ import (
 	"duan/internal/service/accounts"
 )
 
-// DomainEdit changes where a domain leads. A field that is left out stays as it is.
+// DomainEdit changes where a domain leads, and whose it is. A field that is left out stays as it is.
 type DomainEdit struct {
 	HomeURL     link.Optional[string] `json:"homeURL,omitzero" doc:"Where / leads. null removes it."`
 	NotFoundURL link.Optional[string] `json:"notFoundURL,omitzero" doc:"Where unknown codes lead. null removes it."`
+	Team        link.Optional[string] `json:"team,omitzero" doc:"The one team that may make links on it. null opens it to all. Existing links stay."`
 }
 
 // Landing returns a further domain's own addresses, from memory.
-func (s *Service) Landing(domain string) link.Landing {
-	if landings := s.landings.Load(); landings != nil {
-		return (*landings)[domain]
-	}
-	return link.Landing{}
-}
+func (s *Service) Landing(domain string) link.Landing { return s.known(domain).Landing }
 
-// EditDomain changes where a further domain's root and unknown codes lead.
+// EditDomain changes a further domain.
 func (s *Service) EditDomain(ctx context.Context, actor accounts.Actor, host string, edit DomainEdit) (Domain, error) {
-	return s.ReviseDomain(ctx, actor, host, func(link.Landing) (DomainEdit, error) { return edit, nil })
+	return s.ReviseDomain(ctx, actor, host, func(Domain) (DomainEdit, error) { return edit, nil })
 }
 
 // ReviseDomain is EditDomain for an edit that depends on what is stored. It may call revise more than once.
 func (s *Service) ReviseDomain(
-	ctx context.Context, actor accounts.Actor, host string, revise func(link.Landing) (DomainEdit, error),
+	ctx context.Context, actor accounts.Actor, host string, revise func(Domain) (DomainEdit, error),
 ) (Domain, error) {
 	host, err := cleanDomain(actor, host)
 	if err != nil {
@@ -43,36 +39,45 @@ func (s *Service) ReviseDomain(
 		if r.CreatedAt.IsZero() || r.State == removed {
 			return errNoSuchDomain.New(host)
 		}
-		before = r.domain(host)
-		edit, err := revise(r.Landing)
+		before = s.show(host, r)
+		edit, err := revise(before)
 		if err != nil {
 			return err
 		}
-		r.Landing, err = s.apply(host, r.Landing, edit)
-		after = r.domain(host)
+		err = s.apply(ctx, actor, host, r, edit)
+		after = s.show(host, r)
 		return err
 	})
 	if err != nil {
 		return Domain{}, err
 	}
-	if after.Landing != before.Landing {
-		s.audit.Note(ctx, audit.Entry{User: actor.Name, Action: "domain.edit", Target: host, Detail: describe(after.Landing)})
+	if after != before {
+		s.audit.Note(ctx, audit.Entry{User: actor.Name, Action: "domain.edit", Target: host, Detail: describe(after)})
 	}
 	return after, nil
 }
 
-// apply checks the addresses that an edit sets, and returns the landing with them.
-func (s *Service) apply(host string, landing link.Landing, edit DomainEdit) (_ link.Landing, err error) {
+// apply checks what an edit sets, and puts that in r.
+func (s *Service) apply(ctx context.Context, actor accounts.Actor, host string, r *domainRecord, edit DomainEdit) (err error) {
 	if edit.HomeURL.Set {
-		landing.HomeURL, err = s.clean(host, "homeURL", edit.HomeURL.Value, s.site.CleanHomeURL)
+		r.HomeURL, err = s.clean(host, "homeURL", edit.HomeURL.Value, s.site.CleanHomeURL)
 		if err != nil {
-			return link.Landing{}, err
+			return err
 		}
 	}
 	if edit.NotFoundURL.Set {
-		landing.NotFoundURL, err = s.clean(host, "notFoundURL", edit.NotFoundURL.Value, s.site.CleanLandingURL)
+		r.NotFoundURL, err = s.clean(host, "notFoundURL", edit.NotFoundURL.Value, s.site.CleanLandingURL)
+		if err != nil {
+			return err
+		}
 	}
-	return landing, err
+	if edit.Team.Set {
+		r.Team = 0
+	}
+	if edit.Team.Value != "" {
+		r.Team, err = s.accounts.TeamID(ctx, actor, edit.Team.Value)
+	}
+	return err
 }
 
 type cleaner func(domain, input string, allowed link.Schemes) (string, error)
@@ -91,7 +96,11 @@ func (s *Service) clean(host, field, input string, clean cleaner) (string, error
 	return address, nil
 }
 
-// describe words a landing for the audit log.
-func describe(landing link.Landing) string {
-	return fmt.Sprintf("homeURL %q, notFoundURL %q", landing.HomeURL, landing.NotFoundURL)
+// describe words a domain's settings for the audit log.
+func describe(d Domain) string {
+	text := fmt.Sprintf("homeURL %q, notFoundURL %q", d.HomeURL, d.NotFoundURL)
+	if d.Team != "" {
+		text += fmt.Sprintf(", team %q", d.Team)
+	}
+	return text
 }

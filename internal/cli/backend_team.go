@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"context"
+	"net/url"
+	"slices"
+
+	"duan/internal/lib/fault"
+	"duan/internal/link"
+	"duan/internal/service/bulk"
+)
+
+// teamBackend is a bulk.Backend whose links go to a team.
+type teamBackend struct {
+	*client
+	team string
+}
+
+// inTeam returns the backend for a team, or for none if team is empty. It refuses a
+// wrong name now, and not in each row.
+func (c *client) inTeam(ctx context.Context, team string) (bulk.Backend, error) {
+	if team == "" {
+		return c, nil
+	}
+	err := c.do(ctx, call{method: "GET", path: "/channels", query: url.Values{"team": {team}, "limit": {"1"}}})
+	// A key that may only create cannot ask.
+	if err != nil && fault.Explain(err).Cause() != "wrong-scope" {
+		return nil, err
+	}
+	return teamBackend{client: c, team: team}, nil
+}
+
+// Create implements bulk.Backend.
+func (b teamBackend) Create(ctx context.Context, requests []link.Request) ([]bulk.Made, error) {
+	requests = slices.Clone(requests)
+	for i := range requests {
+		requests[i].Team = b.team
+	}
+	return b.client.Create(ctx, requests)
+}
+
+// Import implements bulk.Backend.
+func (b teamBackend) Import(ctx context.Context, records []link.Record) ([]link.Imported, error) {
+	records = slices.Clone(records)
+	for i := range records {
+		if records[i].Owner == "" && records[i].Team == "" {
+			records[i].Team = b.team
+		}
+	}
+	return b.client.Import(ctx, records)
+}

@@ -1,0 +1,19 @@
+package signon
+
+import "duan/internal/lib/fault"
+
+// The causes of this package's errors. Their names are stable.
+var (
+	errProviderDown = fault.Define("provider-down", fault.Unavailable,
+		"the provider of single sign-on does not answer as it should; try again soon, or tell an admin")
+	errAttemptLost = fault.Define("sign-on-attempt-lost", fault.Unauthorized,
+		"this sign-in was not started in this browser, or took too long; start again")
+	errProviderRefused = fault.Define1[string]("provider-refused", fault.Unauthorized,
+		"the provider did not sign you in, and said {code:60q}")
+	errBadToken = fault.Define("bad-identity-token", fault.Unauthorized,
+		"the provider's answer could not be trusted; start again, or ask an admin to look in the server's log")
+	errNotAllowed = fault.Define("sign-on-not-allowed", fault.Forbidden,
+		"your account is not among those that may sign in here; ask an admin")
+	errNotVerified = fault.Define1[string]("address-not-verified", fault.Forbidden,
+		"the provider has not verified your address {address:80q}; verify it there, and sign in again")
+)

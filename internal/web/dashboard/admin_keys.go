@@ -1,0 +1,83 @@
+package dashboard
+
+import (
+	"cmp"
+
+	"duan/internal/service/accounts"
+	"duan/internal/web/i18n"
+)
+
+func (d *Dashboard) listKeys(rq *request) (listing, error) {
+	owner, err := rq.userField(rq.Session.Name)
+	if err != nil {
+		return listing{}, err
+	}
+	team := rq.field("team", "text", i18n.Message("Team")).Hinted(rq.say(i18n.Message("If set, the key acts only there.")))
+	l := listing{
+		Form: []field{
+			rq.field("name", "text", i18n.Message("Name")),
+			owner,
+			rq.choice("scope", i18n.Message("Scope"), "create", "read", "full"),
+			team,
+		},
+		Add: i18n.Message("Make a key"),
+		Header: []i18n.Message{
+			i18n.Message("Name"), i18n.Message("User"), i18n.Message("Scope"),
+			i18n.Message("Created"), i18n.Message("Last used"),
+		},
+		Empty: i18n.Message("No keys yet. A key lets a program or the command line use the API."),
+	}
+	query := accounts.KeyQuery{Limit: adminPageSize, Cursor: rq.cursor()}
+	keys, next, err := d.Accounts.Keys(rq.Context(), rq.actor(), query)
+	l.Next = next
+	for _, k := range keys {
+		l.Rows = append(l.Rows, row{
+			ID:      k.ID,
+			Subject: rq.KeyName(k),
+			Cells:   []string{cmp.Or(k.Name, k.ID), k.User, rq.KeyScope(k), rq.When(k.CreatedAt), rq.When(k.LastUsedAt)},
+			Actions: []action{{Do: "remove", Label: i18n.Message("Revoke"), Question: rq.AskToRevoke(k)}},
+		})
+	}
+	return l, err
+}
+
+// KeyScope words what a key may do, and where.
+func (rq *request) KeyScope(k accounts.Key) string {
+	scope := word(rq.Language, string(k.Scope))
+	if k.Team != "" {
+		scope += " · " + k.Team
+	}
+	return scope
+}
+
+// KeyName returns how messages name a key.
+func (*request) KeyName(k accounts.Key) string { return cmp.Or(k.Name, k.ID) + " (" + k.User + ")" }
+
+// AskToRevoke returns the question before a key is revoked.
+func (rq *request) AskToRevoke(k accounts.Key) string {
+	return rq.say(i18n.Message("Revoke the key %s? Programs that use it stop working."), rq.KeyName(k))
+}
+
+func (d *Dashboard) changeKeys(rq *request, do, id string) error {
+	if do == "remove" {
+		return d.revokeKey(rq, id)
+	}
+	return d.addKey(rq, rq.text("user"))
+}
+
+// addKey makes a key for a user, or for the viewer if user is empty.
+func (d *Dashboard) addKey(rq *request, user string) error {
+	request := accounts.NewKey{User: user, Name: rq.text("name"), Scope: accounts.Scope(rq.text("scope")), Team: rq.text("team")}
+	key, err := d.Accounts.AddKey(rq.Context(), rq.actor(), request)
+	if err != nil {
+		return err
+	}
+	return rq.reveal(key.Key, i18n.Message("Copy the key %s now. No other page shows it."), rq.KeyName(key))
+}
+
+func (d *Dashboard) revokeKey(rq *request, id string) error {
+	if err := d.Accounts.RemoveKey(rq.Context(), rq.actor(), id); err != nil {
+		return err
+	}
+	return rq.done(i18n.Message("Revoked the key %s."), rq.subject())
+}
