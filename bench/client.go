@@ -3,12 +3,17 @@ package main
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"fmt"
 	"io"
 	"maps"
 	"net/http"
+	"os"
 
 	"golang.org/x/sync/errgroup"
+
+	"duan/internal/testlab/cluster"
 )
 
 // visitors is how many links are checked at once.
@@ -17,9 +22,23 @@ const visitors = 16
 // client sets servers up and checks them; wrk and streams make the load. It
 // uses no proxy and follows no redirect.
 var client = &http.Client{
-	Transport:     &http.Transport{MaxIdleConnsPerHost: visitors},
+	Transport:     transport,
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	Timeout:       patience,
+}
+
+var transport = &http.Transport{MaxIdleConnsPerHost: visitors}
+
+// trust has the client accept the certificates that an authority issues.
+func trust(authority *cluster.Authority) error {
+	root, err := os.ReadFile(authority.File)
+	if err != nil {
+		return err
+	}
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM(root)
+	transport.TLSClientConfig = &tls.Config{RootCAs: roots}
+	return nil
 }
 
 // call is a request and the status that it must get.

@@ -42,6 +42,9 @@ func connections(ctx context.Context, r rig) (found report, err error) {
 	if err != nil {
 		return found, err
 	}
+	if err := trust(authority); err != nil {
+		return found, err
+	}
 	d.rig.certificate = certificate
 	d.rig.serveFlags = append(slices.Clip(r.serveFlags), "--tls-cert", certificate, "--tls-key", certificate)
 	if err := d.restart(ctx); err != nil {

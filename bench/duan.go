@@ -75,14 +75,19 @@ func (d *duan) origin(l listener) string { return d.rig.scheme() + "://" + d.add
 
 // ask sends a request with the admin's key, and expects 200.
 func (d *duan) ask(ctx context.Context, method, path string, body []byte) ([]byte, error) {
-	_, answer, err := call{
+	_, answer, err := d.call(method, path, body).do(ctx)
+	return answer, err
+}
+
+// call returns a request by the admin that must get 200.
+func (d *duan) call(method, path string, body []byte) call {
+	return call{
 		method: method,
 		url:    d.origin(mainListener) + path,
 		header: http.Header{"Authorization": {"Bearer " + d.key}, "Content-Type": {"application/json"}},
 		body:   body,
 		want:   http.StatusOK,
-	}.do(ctx)
-	return answer, err
+	}
 }
 
 // The metrics that scenarios read. Counters begin again at each start.

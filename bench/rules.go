@@ -50,6 +50,7 @@ func rules(ctx context.Context, r rig) (found report, err error) {
 	found.note("plain:     %s", summarise(plain.rounds))
 	found.note("ten rules over plain, round by round: rate %s, CPU a request %s",
 		ratios(ruled.rounds, plain.rounds, round.rate), ratios(ruled.rounds, plain.rounds, round.microsEach))
+	d.rig.rounds *= 2 // This one server has taken the rounds of both links.
 	counts, err := checkClicks(ctx, d, answered(ruled.rounds)+answered(plain.rounds))
 	if err != nil {
 		return found, err
@@ -66,7 +67,9 @@ func (d *duan) enter(ctx context.Context, alias string, conditions []string) (*e
 		list = append(list, fmt.Sprintf(`{"name":"rule %d","longURL":%q,%s}`, i+1, destination(i+1), condition))
 	}
 	body := fmt.Appendf(nil, `{"alias":%q,"longURL":%q,"rules":[%s]}`, alias, destination(0), strings.Join(list, ","))
-	if _, err := d.ask(ctx, http.MethodPost, "/api/v1/links", body); err != nil {
+	create := d.call(http.MethodPost, "/api/v1/links", body)
+	create.want = http.StatusCreated
+	if _, _, err := create.do(ctx); err != nil {
 		return nil, err
 	}
 	const planned = 1 << 16
