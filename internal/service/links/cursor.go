@@ -1,13 +1,11 @@
 package links
 
 import (
-	"crypto/aes"
-	"crypto/cipher"
-	"encoding/base64"
 	"encoding/binary"
 	"time"
 
 	"duan/internal/lib/fault"
+	"duan/internal/lib/seal"
 	"duan/internal/node/codes"
 	"duan/internal/store"
 )
@@ -16,29 +14,16 @@ import (
 // because a scan can stop at another owner's link, and because a link's key
 // shows how many links have been made.
 type cursors struct {
-	cipher.AEAD
+	seal.Sealer
 }
 
 func newCursors(secret codes.Secret) (cursors, error) {
-	key := secret.Derive("cursor")
-	block, err := aes.NewCipher(key[:])
-	if err != nil {
-		return cursors{}, err
-	}
-	aead, err := cipher.NewGCMWithRandomNonce(block)
-	return cursors{aead}, err
-}
-
-// seal returns a cursor that opens only with the same scope.
-func (c cursors) seal(plain, scope []byte) string {
-	return base64.RawURLEncoding.EncodeToString(c.Seal(nil, nil, plain, scope))
+	sealer, err := seal.New(secret.Derive("cursor"))
+	return cursors{sealer}, err
 }
 
 func (c cursors) open(cursor string, scope []byte) ([]byte, error) {
-	data, err := base64.RawURLEncoding.DecodeString(cursor)
-	if err == nil {
-		data, err = c.Open(nil, nil, data, scope)
-	}
+	data, err := c.Open(cursor, scope)
 	if err != nil {
 		return nil, fault.BadCursor()
 	}
@@ -46,7 +31,7 @@ func (c cursors) open(cursor string, scope []byte) ([]byte, error) {
 }
 
 func (c cursors) write(p store.Position) string {
-	return c.seal(append(binary.BigEndian.AppendUint64(nil, uint64(p.CreatedAt.UnixMicro())), p.ID...), nil)
+	return c.Seal(append(binary.BigEndian.AppendUint64(nil, uint64(p.CreatedAt.UnixMicro())), p.ID...), nil)
 }
 
 func (c cursors) read(cursor string) (store.Position, error) {

@@ -164,7 +164,7 @@ func (r *run) cursorScope() []byte {
 
 func (s *Service) nextCursor(r *run) string {
 	plain, _ := json.Marshal(r.at) // it holds only text and numbers
-	return s.cursors.seal(plain, r.cursorScope())
+	return s.cursors.Seal(plain, r.cursorScope())
 }
 
 // takeTurn waits until the node has room for another page.

@@ -1,10 +1,7 @@
 package signon
 
 import (
-	"crypto/aes"
-	"crypto/cipher"
 	"crypto/subtle"
-	"encoding/base64"
 	"encoding/json"
 	"time"
 
@@ -31,34 +28,18 @@ type attempt struct {
 	Expires  time.Time `json:"expires"`
 }
 
-type sealer struct {
-	aead cipher.AEAD
-}
-
-func newSealer(key [32]byte) (sealer, error) {
-	block, err := aes.NewCipher(key[:])
-	if err != nil {
-		return sealer{}, err
-	}
-	aead, err := cipher.NewGCMWithRandomNonce(block)
-	return sealer{aead}, err
-}
-
-func (s sealer) seal(a attempt) (string, error) {
+func (s *Service) sealAttempt(a attempt) (string, error) {
 	plain, err := json.Marshal(a)
-	return base64.RawURLEncoding.EncodeToString(s.aead.Seal(nil, nil, plain, nil)), err
+	return s.sealer.Seal(plain, nil), err
 }
 
-// open returns the attempt if it is the one that state names, and has not run out.
-func (s sealer) open(sealed, state string, now time.Time) (a attempt, err error) {
-	data, err := base64.RawURLEncoding.DecodeString(sealed)
-	if err == nil {
-		data, err = s.aead.Open(nil, nil, data, nil)
-	}
+// openAttempt returns the attempt if it is the one that state names, and has not run out.
+func (s *Service) openAttempt(sealed, state string) (a attempt, err error) {
+	data, err := s.sealer.Open(sealed, nil)
 	if err == nil {
 		err = json.Unmarshal(data, &a)
 	}
-	if err != nil || subtle.ConstantTimeCompare([]byte(a.State), []byte(state)) == 0 || now.After(a.Expires) {
+	if err != nil || subtle.ConstantTimeCompare([]byte(a.State), []byte(state)) == 0 || s.now().After(a.Expires) {
 		return attempt{}, errAttemptLost.New()
 	}
 	return a, nil

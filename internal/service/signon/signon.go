@@ -19,6 +19,7 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/oauth2"
 
+	"duan/internal/lib/seal"
 	"duan/internal/service/accounts"
 )
 
@@ -46,7 +47,7 @@ type Config struct {
 type Service struct {
 	options  Options
 	callback string
-	sealer   sealer
+	sealer   seal.Sealer
 	client   *http.Client
 	log      *slog.Logger
 	now      func() time.Time
@@ -62,7 +63,7 @@ type provider struct {
 
 // New returns a Service. It does not reach the provider.
 func New(config Config) (*Service, error) {
-	sealer, err := newSealer(config.Key)
+	sealer, err := seal.New(config.Key)
 	return &Service{
 		options:  config.Options,
 		callback: config.DashboardURL + Callback,
@@ -122,14 +123,14 @@ func (s *Service) Start(ctx context.Context, purpose Purpose) (address, kept str
 		Verifier: oauth2.GenerateVerifier(),
 		Expires:  s.now().Add(AttemptLength),
 	}
-	kept, err = s.sealer.seal(a)
+	kept, err = s.sealAttempt(a)
 	return p.oauth.AuthCodeURL(a.State, oidc.Nonce(a.Nonce), oauth2.S256ChallengeOption(a.Verifier)), kept, err
 }
 
 // Finish returns who the provider's answer vouches for, if they may sign in.
 // The purpose is returned with any error that follows a genuine attempt.
 func (s *Service) Finish(ctx context.Context, kept string, answer url.Values) (accounts.Identity, Purpose, error) {
-	a, err := s.sealer.open(kept, answer.Get("state"), s.now())
+	a, err := s.openAttempt(kept, answer.Get("state"))
 	if err != nil {
 		return accounts.Identity{}, Purpose{}, err
 	}
