@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"duan/internal/lib/fault"
 	"duan/internal/lib/unknown"
@@ -55,6 +57,15 @@ func Load[T any](ctx context.Context, s Records, kind Kind, name string) (T, err
 		return none, err
 	}
 	return Decode[T](r)
+}
+
+// LoadOrZero is Load for a record whose body counts as zero while it is absent.
+func LoadOrZero[T any](ctx context.Context, s Records, kind Kind, name string) (T, error) {
+	body, err := Load[T](ctx, s, kind, name)
+	if errors.Is(err, ErrNotFound) {
+		return body, nil
+	}
+	return body, err
 }
 
 // Decode returns the JSON body of r.
@@ -111,6 +122,13 @@ func Modify[T any](ctx context.Context, s Records, kind Kind, name string, chang
 			return body, err
 		}
 	}
+}
+
+// ListWithPrefix is ListRecords for the names that go on from a prefix. It reads only forwards.
+func ListWithPrefix(ctx context.Context, s Records, prefix string, q RecordQuery) ([]Record, error) {
+	q.After = max(q.After, prefix)
+	records, err := s.ListRecords(ctx, q)
+	return slices.DeleteFunc(records, func(r Record) bool { return !strings.HasPrefix(r.Name, prefix) }), err
 }
 
 // Pages passes all the records that q selects to visit, some at a time.

@@ -2,7 +2,6 @@ package codes
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"sync"
 	"time"
@@ -63,8 +62,8 @@ func NewGuard(ctx context.Context, config GuardConfig) (*Guard, error) {
 	if g.leaser, err = NewStoreLeaser(ctx, config.Records, config.Options.OwnStripe()); err != nil {
 		return nil, err
 	}
-	g.last, err = store.Load[checkpoint](ctx, config.Records, store.KindSystem, checkpointName)
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
+	g.last, err = store.LoadOrZero[checkpoint](ctx, config.Records, store.KindSystem, checkpointName)
+	if err != nil {
 		return nil, err
 	}
 	if err := g.Checkpoint(ctx); err != nil {

@@ -15,11 +15,7 @@ type roster struct {
 }
 
 func loadRoster(ctx context.Context, records store.Records) (roster, error) {
-	r, err := store.Load[roster](ctx, records, store.KindSystem, "users")
-	if errors.Is(err, store.ErrNotFound) {
-		return r, nil
-	}
-	return r, err
+	return store.LoadOrZero[roster](ctx, records, store.KindSystem, "users")
 }
 
 // FirstStart returns when a store's first users were made, or zero if they are yet to be.

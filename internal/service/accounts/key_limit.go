@@ -2,7 +2,6 @@ package accounts
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -64,8 +63,8 @@ func (a *Accounts) releaseKeys(ctx context.Context, user link.Owner, ids []strin
 // keyIDs returns the ids of all of a user's keys, even those that another node
 // has only just made. Some may name no key.
 func (a *Accounts) keyIDs(ctx context.Context, user link.Owner) ([]string, error) {
-	ledger, err := store.Load[keyLedger](ctx, a.records, store.KindSystem, ledgerName(user))
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
+	ledger, err := store.LoadOrZero[keyLedger](ctx, a.records, store.KindSystem, ledgerName(user))
+	if err != nil {
 		return nil, err
 	}
 	return a.withKnownKeys(ledger, user), nil

@@ -37,11 +37,7 @@ type failures struct {
 var errPausing = errors.New("the last order failed, and the next is not due")
 
 func (f failures) load(ctx context.Context, host string) (failure, error) {
-	last, err := store.Load[failure](ctx, f.records, store.KindCertificate, failureName(host))
-	if errors.Is(err, store.ErrNotFound) {
-		return failure{}, nil
-	}
-	return last, err
+	return store.LoadOrZero[failure](ctx, f.records, store.KindCertificate, failureName(host))
 }
 
 func (f failures) checkDue(ctx context.Context, host string) error {

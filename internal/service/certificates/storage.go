@@ -70,16 +70,13 @@ func (s *storage) Load(ctx context.Context, key string) ([]byte, error) {
 func (s *storage) below(ctx context.Context, folder string) (keys []string, err error) {
 	folder = strings.TrimSuffix(folder, "/") + "/"
 	prefix := "file/" + folder[:min(len(folder), keptOfKey)]
-	query := store.RecordQuery{Kind: store.KindCertificate, After: prefix, Limit: 20}
+	query := store.RecordQuery{Kind: store.KindCertificate, Limit: 20}
 	for {
-		records, err := s.records.ListRecords(ctx, query)
-		if err != nil || len(records) == 0 {
+		records, err := store.ListWithPrefix(ctx, s.records, prefix, query)
+		if err != nil {
 			return keys, err
 		}
 		for _, r := range records {
-			if !strings.HasPrefix(r.Name, prefix) {
-				return keys, nil
-			}
 			f, err := store.Decode[file](r)
 			if err != nil {
 				return nil, err
@@ -88,6 +85,9 @@ func (s *storage) below(ctx context.Context, folder string) (keys []string, err 
 				keys = append(keys, f.Key)
 			}
 			query.After = r.Name
+		}
+		if len(records) < query.Limit {
+			return keys, nil
 		}
 	}
 }

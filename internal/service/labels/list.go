@@ -100,8 +100,7 @@ func (s *Service) read(ctx context.Context, prefix, after string, limit int) ([]
 	if len(prefix)+len(after) > 512 {
 		return nil, fault.BadCursor()
 	}
-	records, err := s.store.ListRecords(ctx, store.RecordQuery{Kind: store.KindLabel, After: prefix + after, Limit: limit})
-	records = slices.DeleteFunc(records, func(r store.Record) bool { return !strings.HasPrefix(r.Name, prefix) })
+	records, err := store.ListWithPrefix(ctx, s.store, prefix, store.RecordQuery{Kind: store.KindLabel, After: prefix + after, Limit: limit})
 	for i := range records {
 		records[i].Name = records[i].Name[len(prefix):]
 	}

@@ -2,7 +2,6 @@ package labels
 
 import (
 	"context"
-	"strings"
 
 	"duan/internal/node/changelog"
 	"duan/internal/store"
@@ -22,16 +21,13 @@ type Unused struct {
 // Unused finds them, from a cursor that is empty at first.
 func (t *Tracker) Unused(ctx context.Context, cursor string) (Unused, error) {
 	const prefix = string(Tag) + "/"
-	query := store.RecordQuery{Kind: store.KindLabel, After: max(cursor, prefix), Limit: checkedPerStep}
-	records, err := t.ListRecords(ctx, query)
+	query := store.RecordQuery{Kind: store.KindLabel, After: cursor, Limit: checkedPerStep}
+	records, err := store.ListWithPrefix(ctx, t, prefix, query)
 	if err != nil {
 		return Unused{}, err
 	}
 	var unused Unused
 	for _, r := range records {
-		if !strings.HasPrefix(r.Name, prefix) {
-			return unused, nil
-		}
 		stored, err := store.Decode[record](r)
 		if err != nil {
 			return Unused{}, err

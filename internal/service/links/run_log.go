@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"time"
 
@@ -82,8 +81,8 @@ func (s *Service) runTarget(r *run, changed int) string {
 // runPassword returns the hash that a run gives its links. Each hash has a salt
 // of its own, so with a new one a repeated page would change its links again.
 func (s *Service) runPassword(ctx context.Context, r *run, password string) (string, error) {
-	record, err := store.Load[runRecord](ctx, s.store, store.KindRun, s.runName(r))
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
+	record, err := store.LoadOrZero[runRecord](ctx, s.store, store.KindRun, s.runName(r))
+	if err != nil {
 		return "", err
 	}
 	if record.PasswordHash != "" {

@@ -221,13 +221,13 @@ var idForm = regexp.MustCompile(`^[0-9]{1,19}-[0-9a-z]{1,24}$`)
 
 func (s *Service) list(ctx context.Context, owners accounts.Owners, after string, limit int) (List, error) {
 	var stored []store.Record
+	query := store.RecordQuery{Kind: store.KindShare, After: after, Limit: limit + 1}
 	for _, owner := range owners.Each() {
-		prefix := idPrefix(owner)
-		more, err := s.records.ListRecords(ctx, store.RecordQuery{Kind: store.KindShare, After: max(prefix, after), Limit: limit + 1})
+		more, err := store.ListWithPrefix(ctx, s.records, idPrefix(owner), query)
 		if err != nil {
 			return List{}, err
 		}
-		stored = append(stored, slices.DeleteFunc(more, func(r store.Record) bool { return !strings.HasPrefix(r.Name, prefix) })...)
+		stored = append(stored, more...)
 		slices.SortFunc(stored, func(a, b store.Record) int { return strings.Compare(a.Name, b.Name) })
 		stored = stored[:min(len(stored), limit+1)]
 	}

@@ -2,7 +2,6 @@ package stats
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -46,8 +45,8 @@ func (d *days) resolve() (err error) {
 }
 
 func loadDays(ctx context.Context, records store.Records) (days, error) {
-	d, err := store.Load[days](ctx, records, store.KindSystem, daysRecord)
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
+	d, err := store.LoadOrZero[days](ctx, records, store.KindSystem, daysRecord)
+	if err != nil {
 		return days{}, err
 	}
 	err = d.resolve()

@@ -7,7 +7,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"log/slog"
 	"time"
@@ -47,10 +46,7 @@ func recordName(backfill string) string { return "backfill " + backfill }
 // Done reports whether a backfill has finished. Until then, whatever reads its
 // results must also find the data that it has not reached.
 func Done(ctx context.Context, s store.Records, name string) (bool, error) {
-	p, err := store.Load[progress](ctx, s, store.KindSystem, recordName(name))
-	if errors.Is(err, store.ErrNotFound) {
-		return false, nil
-	}
+	p, err := store.LoadOrZero[progress](ctx, s, store.KindSystem, recordName(name))
 	return p.Done, err
 }
 
