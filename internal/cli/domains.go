@@ -55,16 +55,7 @@ func (c *domainEdit) Run(ctx context.Context, console Console) error {
 	if c.HomeURL == nil && c.NotFoundURL == nil && c.Team == nil {
 		return usagef("give --home-url, --not-found-url or --team")
 	}
-	var edit domains.DomainEdit
-	if c.HomeURL != nil {
-		edit.HomeURL = link.Some(*c.HomeURL)
-	}
-	if c.NotFoundURL != nil {
-		edit.NotFoundURL = link.Some(*c.NotFoundURL)
-	}
-	if c.Team != nil {
-		edit.Team = link.Some(*c.Team)
-	}
+	edit := domains.DomainEdit{HomeURL: given(c.HomeURL), NotFoundURL: given(c.NotFoundURL), Team: given(c.Team)}
 	patch := call{method: "PATCH", path: "/domains/" + url.PathEscape(c.Host), body: edit}
 	domain, err := ask[domains.Domain](ctx, &c.Remote, patch)
 	if err != nil {
