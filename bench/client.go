@@ -3,17 +3,12 @@ package main
 import (
 	"bytes"
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"fmt"
 	"io"
 	"maps"
 	"net/http"
-	"os"
 
 	"golang.org/x/sync/errgroup"
-
-	"duan/internal/testlab/cluster"
 )
 
 // visitors is how many links are checked at once.
@@ -28,18 +23,6 @@ var client = &http.Client{
 }
 
 var transport = &http.Transport{MaxIdleConnsPerHost: visitors}
-
-// trust has the client accept the certificates that an authority issues.
-func trust(authority *cluster.Authority) error {
-	root, err := os.ReadFile(authority.File)
-	if err != nil {
-		return err
-	}
-	roots := x509.NewCertPool()
-	roots.AppendCertsFromPEM(root)
-	transport.TLSClientConfig = &tls.Config{RootCAs: roots}
-	return nil
-}
 
 // call is a request and the status that it must get.
 type call struct {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"slices"
@@ -42,9 +43,7 @@ func connections(ctx context.Context, r rig) (found report, err error) {
 	if err != nil {
 		return found, err
 	}
-	if err := trust(authority); err != nil {
-		return found, err
-	}
+	transport.TLSClientConfig = &tls.Config{RootCAs: authority.Roots()}
 	d.rig.certificate = certificate
 	d.rig.serveFlags = append(slices.Clip(r.serveFlags), "--tls-cert", certificate, "--tls-key", certificate)
 	if err := d.restart(ctx); err != nil {

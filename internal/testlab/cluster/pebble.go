@@ -84,8 +84,7 @@ func (l *Lab) Pebble(ctx context.Context, setup PebbleSetup) (*Pebble, error) {
 }
 
 func fetchRoots(ctx context.Context, address string, trusted *Authority) (*x509.CertPool, error) {
-	config := &tls.Config{RootCAs: x509.NewCertPool()}
-	config.RootCAs.AddCert(trusted.certificate)
+	config := &tls.Config{RootCAs: trusted.Roots()}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return nil, err
