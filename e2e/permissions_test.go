@@ -59,12 +59,9 @@ type caller struct {
 
 // newPlace fills a server with users and the team sales, and returns those who call it.
 func newPlace(s *server, inTeam bool) (place, []caller) {
-	p := place{server: s, mei: s.addUser("mei", "member"), teamID: "0"}
-	editor, viewer, outsider := s.addUser("ed", "member"), s.addUser("vi", "member"), s.addUser("out", "member")
-	sales := s.addTeam("sales")
-	s.setMember(sales, "mei", "editor")
-	s.setMember(sales, "ed", "editor")
-	s.setMember(sales, "vi", "viewer")
+	team := s.addStaff()
+	p := place{server: s, mei: team.mei, teamID: "0"}
+	editor, viewer, outsider := team.ed, team.vi, s.addUser("out", "member")
 	s.setMember(s.addTeam("support"), "out", "editor")
 	teamKey := post[apiKey](s.client, "/keys", apiKey{User: "mei", Team: "sales"}).Key
 
@@ -79,7 +76,7 @@ func newPlace(s *server, inTeam bool) (place, []caller) {
 		{name: "mei", key: p.mei.key, user: "mei", refusal: func(a audience) int { return a.full }},
 	}
 	if inTeam {
-		p.team, p.teamID = "sales", sales
+		p.team, p.teamID = "sales", team.teamID
 		return p, append(callers,
 			caller{name: "a viewer", key: viewer.key, user: "vi", refusal: func(a audience) int { return a.viewer }},
 			caller{name: "an outsider", key: outsider.key, user: "out", refusal: func(a audience) int { return a.outsider }, stranger: true},
@@ -156,11 +153,13 @@ func TestEachRouteAndPageLetsInOnlyItsAudience(t *testing.T) {
 		inTeam bool
 		routes []permission
 		ask    func(place, caller, audience, request) (response, int)
+		// lastSuccess is the highest status that lets a caller in. Only pages redirect.
+		lastSuccess int
 	}{
-		{"OwnByAPI", false, apiPermissions, place.askAPI},
-		{"TeamsByAPI", true, apiPermissions, place.askAPI},
-		{"OwnByPages", false, pagePermissions, place.askPage},
-		{"TeamsByPages", true, pagePermissions, place.askPage},
+		{"OwnByAPI", false, apiPermissions, place.askAPI, 299},
+		{"TeamsByAPI", true, apiPermissions, place.askAPI, 299},
+		{"OwnByPages", false, pagePermissions, place.askPage, 399},
+		{"TeamsByPages", true, pagePermissions, place.askPage, 399},
 	} {
 		t.Run(part.name, func(t *testing.T) {
 			t.Parallel()
@@ -178,7 +177,7 @@ func TestEachRouteAndPageLetsInOnlyItsAudience(t *testing.T) {
 					r := p.withKey(c.key).request(method, "", fill.Replace(route.body)).from(nthAddress(serial))
 					r.target = target
 					resp, want := part.ask(p, c, route.who, r)
-					if resp.status != want && (want != 0 || resp.status >= 400) {
+					if resp.status != want && (want != 0 || resp.status > part.lastSuccess) {
 						t.Errorf("%s by %s gave %v, want %d (0 is any success)", route.route, c.name, resp, want)
 					}
 					if c.stranger && strings.Contains(resp.body, privateWord) {
