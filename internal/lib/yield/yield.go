@@ -52,8 +52,17 @@ func Aside(work func() error) error {
 	defer aside.Unlock()
 	processors := runtime.GOMAXPROCS(0)
 	runtime.GOMAXPROCS(processors + 1)
-	defer runtime.GOMAXPROCS(processors)
+	defer restoreProcessors(processors)
 	return work()
+}
+
+// restoreProcessors lets Go follow a container's limit again, unless the operator fixed the number.
+func restoreProcessors(before int) {
+	if os.Getenv("GOMAXPROCS") != "" {
+		runtime.GOMAXPROCS(before)
+		return
+	}
+	runtime.SetDefaultGOMAXPROCS()
 }
 
 // pollNetwork returns a function that waits until Go has looked at the network,

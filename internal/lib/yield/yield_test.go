@@ -42,3 +42,15 @@ func TestAReaderRunsDuringAYield(t *testing.T) {
 		t.Errorf("the reader ran during %d of %d yields", served, tries)
 	}
 }
+
+func TestAsideLeavesTheNumberOfProcessorsToGo(t *testing.T) {
+	t.Setenv("GOMAXPROCS", "")
+	runtime.SetDefaultGOMAXPROCS()
+	usual := runtime.GOMAXPROCS(runtime.NumCPU() + 3)
+	if err := Aside(func() error { return nil }); err != nil {
+		t.Fatal(err)
+	}
+	if got := runtime.GOMAXPROCS(0); got != usual {
+		t.Errorf("%d processors, want Go's own choice of %d", got, usual)
+	}
+}
