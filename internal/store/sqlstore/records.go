@@ -17,6 +17,16 @@ func tableOf(kind store.Kind) string {
 	return "duan_records"
 }
 
+// readerOf returns the connections on which to read some records of a kind. Reads
+// that can take long stay off the ones that redirects use.
+func (s *Store) readerOf(kind store.Kind, records int) querier {
+	isLog := kind.IsBulky() || kind == store.KindAudit || kind == store.KindReport
+	if kind == store.KindClick || isLog && records > 1 {
+		return s.scans
+	}
+	return s.lookups
+}
+
 func readRecords(ctx context.Context, q querier, kind store.Kind, rest string, a ...any) (page []store.Record, err error) {
 	query := "SELECT name, version, body FROM " + tableOf(kind) + " WHERE kind = ?" + rest
 	err = eachRow(ctx, q, query, append(args{string(kind)}, a...), func(rows *sql.Rows) error {
@@ -41,14 +51,14 @@ func getRecord(ctx context.Context, q querier, kind store.Kind, name string) (st
 
 // GetRecord implements store.Records.
 func (s *Store) GetRecord(ctx context.Context, kind store.Kind, name string) (store.Record, error) {
-	return getRecord(ctx, s.lookups, kind, name)
+	return getRecord(ctx, s.readerOf(kind, 1), kind, name)
 }
 
 // GetRecords implements store.Records.
 func (s *Store) GetRecords(ctx context.Context, kind store.Kind, names []string) ([]store.Record, error) {
 	found := make(map[string]store.Record, len(names))
 	err := withKeys(names, raw, func(list string, a args) error {
-		page, err := readRecords(ctx, s.lookups, kind, " AND name IN "+list, a...)
+		page, err := readRecords(ctx, s.readerOf(kind, len(names)), kind, " AND name IN "+list, a...)
 		for _, r := range page {
 			found[r.Name] = r
 		}
@@ -64,9 +74,9 @@ func (s *Store) ListRecords(ctx context.Context, q store.RecordQuery) ([]store.R
 		follows, order = " AND name < ?", " ORDER BY name DESC LIMIT ?"
 	}
 	if q.After == "" {
-		return readRecords(ctx, s.lookups, q.Kind, order, q.Limit)
+		return readRecords(ctx, s.readerOf(q.Kind, q.Limit), q.Kind, order, q.Limit)
 	}
-	return readRecords(ctx, s.lookups, q.Kind, follows+order, raw(q.After), q.Limit)
+	return readRecords(ctx, s.readerOf(q.Kind, q.Limit), q.Kind, follows+order, raw(q.After), q.Limit)
 }
 
 // PutRecord implements store.Records.
