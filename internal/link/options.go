@@ -3,7 +3,7 @@ package link
 import "time"
 
 // Format is the version of the stored format that this program writes.
-const Format = 2
+const Format = 3
 
 // Options are the fields that are only ever read together with their link.
 // Their JSON form is part of the stored format, and leaves out what is not set.

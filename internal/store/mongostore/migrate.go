@@ -18,6 +18,7 @@ import (
 // crash, beside another node, or late, when the others are already serving.
 var migrations = map[int]func(*Store, context.Context) error{
 	2: (*Store).fenceFormatOne,
+	3: func(*Store, context.Context) error { return nil }, // Its documents need no change.
 }
 
 const (

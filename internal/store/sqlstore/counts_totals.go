@@ -46,21 +46,35 @@ func (s *Store) Totals(ctx context.Context, ids []store.ID) ([]tally.Total, erro
 }
 
 func readTotals(ctx context.Context, q querier, ids []store.ID) (map[store.ID]tally.Total, error) {
+	totals, _, err := readFlaggedTotals(ctx, q, ids, "FALSE")
+	return totals, err
+}
+
+// readFlaggedTotals also returns the links whose row meets an SQL condition.
+func readFlaggedTotals(
+	ctx context.Context, q querier, ids []store.ID, condition string,
+) (map[store.ID]tally.Total, linkSet, error) {
 	found := make(map[store.ID]tally.Total, len(ids))
+	flagged := make(linkSet)
 	var id sql.RawBytes
 	var total tally.Total
 	var times clickTimes
-	columns := args{&id, &total.Clicks, &total.Bots, &times.first, &times.span}
+	var flag bool
+	columns := args{&id, &total.Clicks, &total.Bots, &times.first, &times.span, &flag}
 	err := withKeys(ids, raw, func(list string, a args) error {
-		query := "SELECT id, clicks, bots, first_click, click_span FROM duan_totals WHERE id IN " + list
+		query := "SELECT id, clicks, bots, first_click, click_span, " + condition + " FROM duan_totals WHERE id IN " + list
 		return eachRow(ctx, q, query, a, func(rows *sql.Rows) error {
 			err := rows.Scan(columns...)
 			total.First, total.Last = times.since(0)
-			found[store.ID(id)] = total
+			key := store.ID(id)
+			found[key] = total
+			if flag {
+				flagged[key] = true
+			}
 			return err
 		})
 	})
-	return found, err
+	return found, flagged, err
 }
 
 // dateTotals finds, in their counts, the first and last click of the totals that
@@ -139,21 +153,22 @@ func (s *Store) addTotals(ctx context.Context, tx querier, sums []growth) error 
 		"click_span = " + choose(newSpan, oldSpan, last+" - "+first) +
 		", first_click = " + choose(newFirst, oldFirst, first) +
 		", clicks = duan_totals.clicks + " + s.incoming("clicks") +
-		", bots = duan_totals.bots + " + s.incoming("bots")
+		", bots = duan_totals.bots + " + s.incoming("bots") +
+		", updated = 1"
 	_, err := insertRows(ctx, tx, insertTotals, tail, sums, totalValues)
 	return err
 }
 
-// growTotals is addTotals that returns the totals as they then are.
-func (s *Store) growTotals(ctx context.Context, tx querier, sums []growth) (map[store.ID]tally.Total, error) {
+// growTotals is addTotals that returns the totals as they then are, and the links that had none before.
+func (s *Store) growTotals(ctx context.Context, tx querier, sums []growth) (map[store.ID]tally.Total, linkSet, error) {
 	if err := s.addTotals(ctx, tx, sums); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	ids := make([]store.ID, len(sums))
 	for i, g := range sums {
 		ids[i] = g.id
 	}
-	return readTotals(ctx, tx, ids)
+	return readFlaggedTotals(ctx, tx, ids, "updated IS NULL")
 }
 
 // lockCounts locks the subjects of some counts, and changes no sum.

@@ -66,15 +66,14 @@ type linkSet map[store.ID]bool
 // person had clicked before, and that one now has.
 func (s *Store) addLinkCounts(ctx context.Context, tx querier, counts []store.Count) (linkSet, error) {
 	sums := growthOf(counts)
-	totals, err := s.growTotals(ctx, tx, sums)
+	totals, firstVisited, err := s.growTotals(ctx, tx, sums)
 	if err != nil {
 		return nil, err
 	}
-	firstClicked, firstVisited := make(linkSet, len(sums)), make(linkSet, len(sums))
+	firstClicked := make(linkSet, len(sums))
 	for _, g := range sums {
 		total := totals[g.id]
 		firstClicked[g.id] = total.Clicks == g.added.Clicks && total.Clicks > 0
-		firstVisited[g.id] = total.Clicks == g.added.Clicks && total.Bots == g.added.Bots
 	}
 	if err := s.addCounts(ctx, tx, counts, loose, firstVisited); err != nil {
 		return nil, err

@@ -59,7 +59,7 @@ func (s *Store) RemoveCounts(ctx context.Context, counts []store.Count) error {
 			}
 		}
 		sums := growthOf(ofLinks)
-		totals, err := s.growTotals(ctx, tx, sums)
+		totals, _, err := s.growTotals(ctx, tx, sums)
 		if err != nil {
 			return err
 		}

@@ -64,9 +64,9 @@ func checkTables(ctx context.Context, db *sql.DB) error {
 	if err != nil || format > store.Format {
 		return err
 	}
-	for _, table := range firstTables {
-		if _, err := texts(ctx, db, "SELECT 1 FROM duan_"+table.name+" LIMIT 0"); err != nil {
-			return fmt.Errorf("the table duan_%s cannot be read: %w", table.name, err)
+	for _, table := range []string{"links", "tags", "claims", "counts", "totals", "records", "secrets", "campaigns", "blocks"} {
+		if _, err := texts(ctx, db, "SELECT 1 FROM duan_"+table+" LIMIT 0"); err != nil {
+			return fmt.Errorf("the table duan_%s cannot be read: %w", table, err)
 		}
 	}
 	return nil

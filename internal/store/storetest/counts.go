@@ -11,6 +11,7 @@ import (
 
 var countChecks = []check{
 	{"ShipmentsAddUp", shipmentsAddUp},
+	{"AnySplitIntoShipmentsGivesTheSameCounts", anySplitGivesTheSameCounts},
 	{"ShipmentIsAddedOnce", shipmentIsAddedOnce},
 	{"RacingRepeatsAreAddedOnce", racingRepeatsAreAddedOnce},
 	{"RacingSendersAllCount", racingSendersAllCount},

@@ -1,0 +1,5 @@
+-- updated is null until the row is written a second time.
+-- done if: SELECT updated FROM duan_totals LIMIT 0
+ALTER TABLE duan_totals ADD COLUMN updated SMALLINT;
+
+DROP TABLE IF EXISTS duan_counts_lock;
