@@ -45,6 +45,9 @@ type Options struct {
 	Editable bool `json:"editable,omitempty"`
 	// Erased is set on a deleted link whose traces have been removed too.
 	Erased bool `json:"erased,omitempty"`
+	// Origin is a keyed hash of the fields that the link was made with, by which a repeated
+	// request is told from another. It is set by the link's first change.
+	Origin int64 `json:"origin,omitempty"`
 
 	// Needs is the least Format that may serve the link. A release sets it on a
 	// link that has a restriction which earlier releases would skip.

@@ -22,7 +22,7 @@ type Request struct {
 	Reuse          *bool  `json:"reuse,omitempty" doc:"false: always make a new link."`
 	KeepEarlier    bool   `json:"keepEarlier,omitempty" doc:"Under --reuse always, return the link that the same request got before, even if it has since been changed or stopped. Check its status."`
 	KeepFormat1    bool   `json:"keepFormat1,omitempty" doc:"With a campaign, under --reuse always: if the same request got a link before links had campaigns, in format 1, and that link is active, return it. It is in no campaign."`
-	IdempotencyKey string `json:"idempotencyKey,omitempty" maxLength:"255" doc:"Sent again by the same owner, it returns the same link."`
+	IdempotencyKey string `json:"idempotencyKey,omitempty" maxLength:"255" doc:"Sent again by the same owner with the same fields, it returns the same link. With other fields, it gets 409."`
 }
 
 // View is a link as its owner sees it.

@@ -48,6 +48,8 @@ var (
 		"without a key, only http and https URLs can be shortened")
 	errIdempotencyKeyTooLong = fault.Define1[int]("idempotency-key-too-long", fault.InvalidField,
 		"idempotencyKey is longer than {max} bytes")
+	errIdempotencyKeyReused = fault.Define("idempotency-key-reused", fault.Conflict,
+		"this idempotency key belongs to another request; repeat that one unchanged, or use a new key")
 	errAlreadyShort = fault.Define("already-short", fault.InvalidURL,
 		"this is already one of this service's own short URLs; use it as it is")
 	errImportTooLarge = fault.Define2[int, int]("import-too-large", fault.TooLarge,

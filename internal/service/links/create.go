@@ -29,9 +29,13 @@ type Result struct {
 // job is a request on its way to a link. It is finished once it is stored, has
 // found a link, or has failed.
 type job struct {
-	row      store.Row
-	secret   bool
-	reusable bool
+	actor accounts.Actor
+	row   store.Row
+	// password is as it was sent, and passwords is shared by the jobs of a call.
+	password  string
+	passwords *passwords
+	secret    bool
+	reusable  bool
 	// keepsEarlier is set if a link that was changed or stopped answers it too.
 	keepsEarlier bool
 	// keepsFormat1 is set if a link from before campaigns answers it too.
@@ -252,13 +256,25 @@ func (s *Service) answer(ctx context.Context, jobs []*job, failure error) error 
 	totals, err := s.recentTotals(ctx, rows)
 	for i, j := range reused {
 		if j.result.Err = err; err == nil {
-			if j.row.Owner == accounts.AnonymousID {
-				// Strangers share their links, but not what is known of them.
-				totals[i] = tally.Total{}
-			}
-			j.result.Link, j.result.Reused = s.view(&j.found.Link, totals[i]), true
+			j.result.Link, j.result.Reused = s.viewFound(j, totals[i]), true
 			s.Reused.Add(1)
 		}
 	}
 	return err
+}
+
+// viewFound shows the link that a job has found. Those who share a link but may not read it
+// learn only its code and status: the rest is what they sent.
+func (s *Service) viewFound(j *job, total tally.Total) link.View {
+	if j.row.Owner == accounts.AnonymousID {
+		return s.view(&j.found.Link, tally.Total{})
+	}
+	if mayRead(j.actor, &j.found.Link) {
+		return s.view(&j.found.Link, total)
+	}
+	sent := j.row.Link
+	sent.Ref, sent.CreatedAt, sent.Campaign = j.found.Ref, j.found.CreatedAt, j.found.Campaign
+	view := s.view(&sent, tally.Total{})
+	view.Status, view.Maker = s.status(&j.found.Link), ""
+	return view
 }

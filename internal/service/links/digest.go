@@ -65,6 +65,7 @@ func laterOptions(o link.Options) []byte {
 	o.Alias, o.Disabled, o.Deleted, o.ImportedClicks = false, false, false, 0
 	// All of a team's editors get the same link.
 	o.Maker = 0
+	o.Origin = 0
 	data, _ := store.EncodeOptions(&o) // these were read from JSON, or have been checked
 	if data == nil {
 		return nil

@@ -131,3 +131,30 @@ func (f *fixture) wantReused(want Result) {
 		f.t.Fatalf("got %s (reused: %t), want %s again", got.Link.Code, got.Reused, want.Link.Code)
 	}
 }
+
+// admin is the variable admin as a key gives it, which also knows the teams.
+func (f *fixture) admin() accounts.Actor {
+	actor := f.accounts.Reader(accounts.AdminID)
+	actor.Name, actor.Role, actor.Scope = "admin", accounts.Admin, accounts.Full
+	return actor
+}
+
+func (f *fixture) addTeam(name string) {
+	f.t.Helper()
+	_, err := f.accounts.AddTeam(f.t.Context(), admin, accounts.NewTeam{Name: name})
+	must(f.t, err)
+}
+
+// addUser adds a member who is an editor in some teams.
+func (f *fixture) addUser(name string, teams ...string) accounts.Actor {
+	f.t.Helper()
+	user, err := f.accounts.AddUser(f.t.Context(), admin, accounts.NewUser{Name: name})
+	must(f.t, err)
+	for _, team := range teams {
+		_, err := f.accounts.SetMember(f.t.Context(), f.admin(), team, name, accounts.MemberEdit{Role: accounts.Editor})
+		must(f.t, err)
+	}
+	actor := f.accounts.Reader(user.ID)
+	actor.Name, actor.Scope = name, accounts.Full
+	return actor
+}

@@ -48,7 +48,11 @@ func refuseBanned(kind banlist.TargetKind) error {
 type passwords struct {
 	service *Service
 	hashes  map[string]passwordHash
+	// verified has the outcomes of verify.
+	verified map[passwordTry]bool
 }
+
+type passwordTry struct{ hash, password string }
 
 type passwordHash string
 
@@ -68,4 +72,24 @@ func (p *passwords) hash(ctx context.Context, password string) (string, error) {
 	}
 	p.hashes[password] = passwordHash(hash)
 	return hash, nil
+}
+
+// verify reports whether a stored hash is that of a password.
+func (p *passwords) verify(ctx context.Context, hash, password string) (bool, error) {
+	try := passwordTry{hash, password}
+	if same, known := p.verified[try]; known {
+		return same, nil
+	}
+	if len(p.verified) == maxPasswords {
+		return false, errTooManyPasswords.New(maxPasswords).In("password")
+	}
+	same, err := p.service.hasher.Verify(ctx, hash, password, unlimited{})
+	if err != nil {
+		return false, err
+	}
+	if p.verified == nil {
+		p.verified = make(map[passwordTry]bool)
+	}
+	p.verified[try] = same
+	return same, nil
 }

@@ -142,6 +142,7 @@ func empty(l *link.Link) {
 		Alias:          l.Alias,
 		Campaign:       l.Campaign,
 		Maker:          l.Maker,
+		Origin:         l.Origin,
 		ImportedClicks: l.ImportedClicks,
 	}
 }
@@ -191,6 +192,7 @@ func (s *Service) revise(row *store.Row, edit func(*link.Link) error) (changed b
 	if reflect.DeepEqual(&old, &row.Link) {
 		return false, nil
 	}
+	s.keepOrigin(row, &old)
 	row.EditedAt = time.Time{}
 	if !row.ExpiresAt.IsZero() {
 		row.EditedAt = s.now().UTC().Truncate(time.Second)

@@ -11,28 +11,6 @@ import (
 	"duan/internal/store/tally"
 )
 
-// findByToken finishes the jobs whose idempotency key has been sent before.
-func (s *Service) findByToken(ctx context.Context, jobs []*job) error {
-	var keyed []*job
-	var tokens []store.Token
-	for _, j := range jobs {
-		if j.row.Token != "" {
-			keyed, tokens = append(keyed, j), append(tokens, j.row.Token)
-		}
-	}
-	if len(keyed) == 0 {
-		return nil
-	}
-	rows, err := s.store.ByTokens(ctx, tokens)
-	if err != nil {
-		return err
-	}
-	for i, j := range keyed {
-		j.found = rows[i]
-	}
-	return nil
-}
-
 // findReusable finishes the jobs that an existing link answers.
 func (s *Service) findReusable(ctx context.Context, jobs []*job) error {
 	jobs = slices.DeleteFunc(jobs, func(j *job) bool { return !j.reusable })
@@ -110,6 +88,7 @@ func (s *Service) findByDigest(ctx context.Context, jobs []*job) error {
 			// The holder has expired or is banned. If it changes meanwhile, the
 			// insert is refused and the job comes round again.
 			rows[i] = nil
+			s.keepOrigin(holder, &holder.Link)
 			if err := s.releaseDigest(ctx, holder); err != nil {
 				return err
 			}

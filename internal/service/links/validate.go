@@ -12,7 +12,7 @@ const maxIdempotencyKey = 255
 
 // newJob checks a request, and returns the row that it asks for.
 func (s *Service) newJob(ctx context.Context, actor accounts.Actor, r *link.Request, passwords *passwords) (_ *job, err error) {
-	j := &job{secret: r.Secret}
+	j := &job{actor: actor, secret: r.Secret, password: r.Password, passwords: passwords}
 	l := &j.row.Link
 	if err := s.describe(l, r); err != nil {
 		return nil, err

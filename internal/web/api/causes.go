@@ -16,6 +16,8 @@ var (
 		"the body did not arrive in full; send it again")
 	errBatchTooHeavy = fault.Define2[int, int]("batch-too-heavy", fault.TooLarge,
 		"a batch holds at most {rows} rows and {mebibytes} MiB; split it")
+	errTwoIdempotencyKeys = fault.Define("two-idempotency-keys", fault.InvalidField,
+		"the Idempotency-Key header and idempotencyKey differ; send one of them")
 	errNoSuchRoute = fault.Define3[string, string, string]("no-such-route", fault.NotFound,
 		"there is no route {method} {path:100q}; {prefix}/openapi.json lists them")
 )

@@ -37,6 +37,16 @@ type LinkPath struct {
 
 func (p LinkPath) ref() link.Ref { return link.Ref{Domain: p.Domain, Code: p.Code} }
 
+type createInput struct {
+	KeyHeader
+	Body link.Request
+}
+
+type batchInput struct {
+	KeyHeader
+	Body Batch
+}
+
 type created struct {
 	Status int
 	Body   link.View
@@ -104,7 +114,10 @@ func (a *API) linkRoutes() {
 		})
 }
 
-func (a *API) createLink(ctx context.Context, actor accounts.Actor, in *body[link.Request]) (*created, error) {
+func (a *API) createLink(ctx context.Context, actor accounts.Actor, in *createInput) (*created, error) {
+	if err := in.applyTo(&in.Body); err != nil {
+		return nil, err
+	}
 	result, err := a.Links.CreateOne(ctx, actor, in.Body)
 	if result.Reused {
 		return &created{Status: http.StatusOK, Body: result.Link}, err
@@ -112,10 +125,11 @@ func (a *API) createLink(ctx context.Context, actor accounts.Actor, in *body[lin
 	return &created{Status: http.StatusCreated, Body: result.Link}, err
 }
 
-func (a *API) createLinks(ctx context.Context, actor accounts.Actor, in *body[Batch]) (*body[BatchResults], error) {
+func (a *API) createLinks(ctx context.Context, actor accounts.Actor, in *batchInput) (*body[BatchResults], error) {
 	if in.Body.Links == nil {
 		return nil, errNoLinksInBody.New().In("links")
 	}
+	in.applyToBatch(in.Body.Links)
 	results, err := a.Links.Create(ctx, actor, in.Body.Links)
 	return answer(batchResults(results), err)
 }

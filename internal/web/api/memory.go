@@ -43,6 +43,10 @@ func (a *API) makeRoom(op *huma.Operation, actor accounts.Actor, r *http.Request
 	}
 	// A key that was sent before is answered with its link, however long that is.
 	keys := bytes.Count(bytes.ToLower(body), []byte("idempotencykey"))
+	if r.Header.Get("Idempotency-Key") != "" {
+		keys = bytes.Count(body, []byte("{"))
+	}
+	keys = min(keys, link.MaxBatch)
 	release, err := a.Memory.Reserve(r.Context(), actor.ID, int64(bodyCopies*len(body)+keys*link.MaxURL))
 	return withBody(r, body), release, err
 }

@@ -23,6 +23,7 @@ type Destination struct {
 }
 
 type shortenInput struct {
+	KeyHeader
 	RawBody []byte
 	// contentType is read by Resolve, as OpenAPI allows no such parameter.
 	contentType string
@@ -41,7 +42,7 @@ func (a *API) shortenRoute() {
 			if err != nil {
 				return nil, err
 			}
-			result, err := a.Links.CreateOne(ctx, actor, link.Request{LongURL: longURL})
+			result, err := a.Links.CreateOne(ctx, actor, link.Request{LongURL: longURL, IdempotencyKey: in.key()})
 			return answer(result.Link, err)
 		})
 	media := &huma.MediaType{Schema: a.schemaOf(reflect.TypeFor[Destination]())}

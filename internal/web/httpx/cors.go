@@ -26,7 +26,7 @@ func AllowOrigins(origins []string, api http.Handler) http.Handler {
 		AllowedMethods: []string{
 			http.MethodGet, http.MethodHead, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete,
 		},
-		AllowedHeaders: []string{"Accept", "Authorization", "Content-Type", "X-Api-Key", "X-Requested-With"},
+		AllowedHeaders: []string{"Accept", "Authorization", "Content-Type", "Idempotency-Key", "X-Api-Key", "X-Requested-With"},
 		ExposedHeaders: []string{"Content-Disposition", "Retry-After"},
 		MaxAge:         preflightSeconds,
 	}).Handler(api)
