@@ -27,6 +27,7 @@ type webhook struct {
 	Events     []string   `json:"events"`
 	Secret     string     `json:"secret,omitempty"`
 	Warning    string     `json:"warning,omitempty"`
+	Paused     bool       `json:"paused,omitempty"`
 	Waiting    int        `json:"waiting,omitempty"`
 	Failures   int        `json:"failures,omitempty"`
 	NextTryAt  time.Time  `json:"nextTryAt,omitzero"`

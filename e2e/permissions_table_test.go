@@ -153,6 +153,7 @@ var apiPermissions = []permission{
 	{"GET /webhooks", admins, "", nil},
 	{"GET /webhooks/{id}", admins, "", someWebhook},
 	{"DELETE /webhooks/{id}", admins, "", someWebhook},
+	{"POST /webhooks/{id}/resume", admins, "", someWebhook},
 	{"POST /webhooks/{id}/test", admins, "", someWebhook},
 	{"POST /webhooks/{id}/deliveries/{delivery}/resend", admins, "", someWebhook},
 	{"GET /audit", admins, "", nil},

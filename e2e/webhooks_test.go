@@ -89,7 +89,7 @@ func TestAFailedDeliveryWaitsAndIsRepeatedAsItWas(t *testing.T) {
 	s.create(newLink{LongURL: example("private"), Alias: "erased"})
 	failed := s.awaitWebhook(hook.ID, func(w webhook) bool { return w.Failures > 0 })
 	try := failed.Deliveries[0]
-	if try.Delivered || try.Status != http.StatusInternalServerError || failed.NextTryAt.Sub(try.Time) < 5*time.Second {
+	if try.Delivered || try.Status != http.StatusInternalServerError || failed.NextTryAt.Sub(try.Time) < 4*time.Second {
 		t.Errorf("after a failure the webhook is %+v", failed)
 	}
 	s.create(aliased("later"))

@@ -75,6 +75,6 @@ func copyShowingProgress(ctx context.Context, console Console, from, to store.St
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintln(console.Out, "Copied and verified.")
+	_, err = fmt.Fprintln(console.Out, "Copied and verified.\n"+webhooksPaused)
 	return err
 }

@@ -26,7 +26,7 @@ func (c *restoreCommand) Run(ctx context.Context, console Console) error {
 		if err := server.MarkRestored(ctx, c.Store, folder); err != nil {
 			return err
 		}
-		_, err = fmt.Fprintln(console.Out, "Marked the store as restored. Start its servers.")
+		_, err = fmt.Fprintln(console.Out, "Marked the store as restored. Start its servers.\n"+webhooksPaused)
 		return err
 	}
 
@@ -37,6 +37,6 @@ func (c *restoreCommand) Run(ctx context.Context, console Console) error {
 	if done.Kept != "" {
 		fmt.Fprintf(console.Out, "Kept the old store as %s.\n", done.Kept)
 	}
-	_, err = fmt.Fprintf(console.Out, "Restored %s. Start the server.\n", done.Store)
+	_, err = fmt.Fprintf(console.Out, "Restored %s. Start the server.\n%s\n", done.Store, webhooksPaused)
 	return err
 }

@@ -17,15 +17,23 @@ type webhookCommands struct {
 	Deliveries webhookDeliveries `cmd:"" help:"List a webhook's recent deliveries."`
 	Test       webhookTest       `cmd:"" help:"Send a test to a webhook."`
 	Resend     webhookResend     `cmd:"" help:"Send a recent delivery again."`
+	Resume     webhookResume     `cmd:"" help:"Let a paused webhook deliver again, starting with what has waited."`
 	Remove     webhookRemove     `cmd:"" help:"Remove a webhook."`
 }
+
+// webhooksPaused follows a restore or a copy.
+const webhooksPaused = "Any webhooks in that store are paused until you run `duan webhook resume ID`."
 
 var webhookTable = table[webhooks.Webhook]{
 	[]string{"ID", "URL", "EVENTS", "WAITING", "DROPPED", "FAILURES", "NEXT TRY"},
 	func(w webhooks.Webhook) []string {
+		next := whenIfEver(w.NextTryAt)
+		if w.Paused {
+			next = "paused"
+		}
 		return []string{
 			w.ID, w.URL, webhooks.Names(w.Events), strconv.FormatInt(w.Waiting, 10), strconv.FormatInt(w.Dropped, 10),
-			strconv.Itoa(w.Failures), whenIfEver(w.NextTryAt),
+			strconv.Itoa(w.Failures), next,
 		}
 	},
 }
@@ -115,6 +123,16 @@ type webhookResend struct {
 
 func (c *webhookResend) Run(ctx context.Context, console Console) error {
 	return c.deliver(ctx, console, "/deliveries/"+url.PathEscape(c.Delivery)+"/resend")
+}
+
+type webhookResume struct{ OneWebhook }
+
+func (c *webhookResume) Run(ctx context.Context, console Console) error {
+	resumed, err := ask[webhooks.Webhook](ctx, &c.Remote, call{method: "POST", path: c.path() + "/resume"})
+	if err != nil {
+		return err
+	}
+	return webhookTable.show(console, &c.Remote, resumed)
 }
 
 type webhookRemove struct{ OneWebhook }

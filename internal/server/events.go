@@ -63,7 +63,7 @@ func (n *node) singleClicks() *clicks.Singles {
 	}
 }
 
-func (n *node) startWebhooks(context.Context) error {
+func (n *node) startWebhooks(ctx context.Context) error {
 	networks, err := n.settings.webhookNetworks()
 	if err != nil {
 		return err
@@ -76,6 +76,9 @@ func (n *node) startWebhooks(context.Context) error {
 		Records: n.store, Registry: n.hooks, Feed: n.feed, Outbox: n.outbox, ClickLog: n.clickLog, Clicks: n.keptClicks,
 		Links: n.links, Reports: n.reports, Audit: n.audit, Networks: networks, Log: n.log, Now: n.now,
 	})
+	if err := n.webhooks.PauseIfCopied(ctx); err != nil {
+		return err
+	}
 	n.onClose(n.webhooks.Wait)
 	n.every(500*time.Millisecond, "delivering to webhooks", n.webhooks.Deliver)
 	n.every(min(cmp.Or(keep, time.Minute), time.Minute), "removing old clicks and events", n.webhooks.Trim)

@@ -64,6 +64,9 @@ func Restore(ctx context.Context, backup, address, folder string) (Restoration, 
 	if err := markFile(target); err != nil {
 		return Restoration{}, err
 	}
+	if err := sqlstore.MarkCopied(ctx, staged); err != nil {
+		return Restoration{}, err
+	}
 	kept, err := setAside(target)
 	if err != nil {
 		return Restoration{}, err
@@ -192,5 +195,5 @@ func MarkRestored(ctx context.Context, address, folder string) (err error) {
 	if err != nil {
 		return err
 	}
-	return errors.Join(codes.MarkRestored(ctx, db), db.Close())
+	return errors.Join(codes.MarkRestored(ctx, db), store.MarkCopied(ctx, db), db.Close())
 }

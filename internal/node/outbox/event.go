@@ -70,6 +70,11 @@ func EventsOf(e sequence.Entry[NoNote]) (events []Event, err error) {
 	if err != nil || len(data) == 0 {
 		return nil, err
 	}
-	err = json.Unmarshal(data, &events)
-	return events, fault.Permanent(err)
+	if err := json.Unmarshal(data, &events); err != nil {
+		return nil, fault.Permanent(err)
+	}
+	if len(events) != e.Count {
+		return nil, fault.Permanent(fmt.Errorf("an entry of %d events holds %d", e.Count, len(events)))
+	}
+	return events, nil
 }

@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -31,8 +32,8 @@ func (o *Outbox) Recover(ctx context.Context) error {
 		var settled []intent
 		for _, r := range records {
 			in, err := store.Decode[intent](r)
-			if err != nil {
-				return err
+			if err != nil { // It is reported once and removed, so that it holds up no other.
+				return errors.Join(err, o.store.DeleteRecords(ctx, store.KindIntent, r.Name))
 			}
 			if _, known := queueKinds[in.Type]; !known { // It is for a newer node.
 				continue

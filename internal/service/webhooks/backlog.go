@@ -2,6 +2,7 @@ package webhooks
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"time"
@@ -82,7 +83,7 @@ func (s *Service) dropOverdue(ctx context.Context, h *hook) (progress, error) {
 				return err
 			}
 			first := end - maxWaiting
-			if p.Failing[t].isExhausted(s.now()) {
+			if !p.Paused && p.Failing[t].isExhausted(s.now()) {
 				fresh, err := q.Seek(ctx, s.now().Add(-patience))
 				if err != nil {
 					return err
@@ -98,11 +99,23 @@ func (s *Service) dropOverdue(ctx context.Context, h *hook) (progress, error) {
 		p.Dropped += dropped
 		return nil
 	})
-	if err == nil && dropped > 0 {
-		s.Dropped.Add(dropped)
-		s.log.Error("events for a webhook were given up", "webhook", h.ID, "events", dropped)
+	if err == nil {
+		s.noteDropped(h, dropped, errOverdue)
 	}
 	return p, err
+}
+
+// Why events are given up, for the log.
+var (
+	errOverdue  = errors.New("they are too old or too many")
+	errTooLarge = errors.New("the receiver refuses an event of that size")
+)
+
+func (s *Service) noteDropped(h *hook, events int64, cause error) {
+	if events > 0 {
+		s.Dropped.Add(events)
+		s.log.Error("events for a webhook were given up", "webhook", h.ID, "events", events, "error", cause)
+	}
 }
 
 // removeOrphans removes the progress of webhooks that are gone. It spares new records,

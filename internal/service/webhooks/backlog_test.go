@@ -62,8 +62,8 @@ func newFixture(t *testing.T) *fixture {
 		records: db, registry: NewRegistry(db), log: slog.New(slog.DiscardHandler), now: now, name: "node",
 		poster: newPoster(Networks{netip.MustParsePrefix("127.0.0.1/32")}, now),
 		queues: map[outbox.Type]queue{
-			outbox.LinkCreated: eventQueue{reader[outbox.NoNote]{Log: f.events, step: maxItems, items: positions}},
-			outbox.LinkChanged: eventQueue{reader[outbox.NoNote]{Log: f.changes, step: maxItems, items: positions}},
+			outbox.LinkCreated: newEventQueue(f.events, positions),
+			outbox.LinkChanged: newEventQueue(f.changes, positions),
 		},
 	}
 	f.hook = &hook{ID: "a", URL: receiver.URL, Events: outbox.Types, Secret: "whsec_a2V5"}
@@ -94,7 +94,7 @@ func (f *fixture) pass(d time.Duration) Webhook {
 	return state
 }
 
-func TestPausesGrowAndEventsAreGivenUpAfterADay(t *testing.T) {
+func TestBackoffGrowsAndEventsAreGivenUpAfterADay(t *testing.T) {
 	f := newFixture(t)
 	f.add(3)
 	start, state := f.clock, f.pass(0)
@@ -109,16 +109,17 @@ func TestPausesGrowAndEventsAreGivenUpAfterADay(t *testing.T) {
 	for i := range len(f.tries) - 1 {
 		pauses = append(pauses, f.tries[i+1].Sub(f.tries[i]))
 	}
-	growing := pauses[0] == 5*time.Second && pauses[1] == 10*time.Second && slices.IsSorted(pauses)
-	if !growing || slices.Max(pauses) != longestPause {
+	growing := pauses[0] <= firstBackoff && pauses[1] > firstBackoff && slices.IsSorted(pauses[:10])
+	jittered := slices.Min(pauses[10:]) < slices.Max(pauses[10:])
+	if !growing || !jittered || slices.Min(pauses[10:]) < longestBackoff*9/10 || slices.Max(pauses) > longestBackoff {
 		t.Errorf("the pauses are %v", pauses)
 	}
 	waited := f.clock.Sub(start)
-	if waited < patience || waited > patience+longestPause || state.Dropped != 3 || state.Waiting != 2 {
+	if waited < patience || waited > patience+longestBackoff || state.Dropped != 3 || state.Waiting != 2 {
 		t.Errorf("after %v, %d events are dropped and %d wait", waited, state.Dropped, state.Waiting)
 	}
 	f.status = http.StatusNoContent
-	if state = f.pass(longestPause); state.Waiting != 0 || state.Failures != 0 || state.Deliveries[0].Items != 2 {
+	if state = f.pass(longestBackoff); state.Waiting != 0 || state.Failures != 0 || state.Deliveries[0].Items != 2 {
 		t.Errorf("once the receiver is back, the webhook is %+v", state)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -77,20 +78,34 @@ func (s *Service) takeTurn(ctx context.Context, h *hook, t outbox.Type, q queue)
 	if failed, found := p.failed(t); found {
 		wanted = failed.stretch
 	}
-	items, got, err := q.read(ctx, wanted, h.CreatedAt)
+	b, err := q.read(ctx, wanted, h.CreatedAt, p.limit())
 	if err != nil {
 		return false, err
 	}
-	if len(items) == 0 { // Their links have been erased.
-		_, err := s.changeProgress(ctx, h, func(p *progress) error {
-			p.pass(t, got)
-			return nil
-		})
-		return got.To > got.From, err
+	if len(b.items) == 0 {
+		return b.To > b.From, s.skip(ctx, h, t, b)
 	}
-	try := sent{Delivery: Delivery{ID: deliveryID(h, items), Type: t}, stretch: got}
-	delivery, err := s.send(ctx, h, try, items, true)
-	return delivery.Delivered && got.To < end, err
+	try := sent{Delivery: Delivery{ID: deliveryID(h, b.items), Type: t}, stretch: b.stretch}
+	delivery, err := s.send(ctx, h, try, b.items, true)
+	return delivery.Delivered && b.To < end || delivery.isTooLarge(), err
+}
+
+// skip moves past events that have nothing to send: they are damaged, or their links are erased.
+func (s *Service) skip(ctx context.Context, h *hook, t outbox.Type, b batch) error {
+	var dropped int64
+	_, err := s.changeProgress(ctx, h, func(p *progress) error {
+		dropped = 0
+		passed := p.pass(t, b.stretch)
+		if b.damage != nil {
+			dropped = passed
+		}
+		p.Dropped += dropped
+		return nil
+	})
+	if err == nil {
+		s.noteDropped(h, dropped, b.damage)
+	}
+	return err
 }
 
 // deliveryID is the same for the same items, whichever node sends them.
@@ -111,13 +126,19 @@ func (s *Service) send(ctx context.Context, h *hook, try sent, items []item, sch
 		s.Failed.Add(1)
 		s.log.Warn("a delivery to a webhook failed", "webhook", h.ID, "error", try.Error)
 	}
+	var dropped int64
 	_, err := s.changeProgress(ctx, h, func(p *progress) error {
+		before := p.Dropped
 		try = p.record(try, scheduled, s.now())
+		dropped = p.Dropped - before
 		if scheduled && p.Holder == s.name {
 			p.lease(s.name, s.now())
 		}
 		return nil
 	})
+	if err == nil {
+		s.noteDropped(h, dropped, errTooLarge)
+	}
 	return try.Delivery, err
 }
 
@@ -127,7 +148,7 @@ type testItem struct {
 	Time time.Time `json:"time"`
 }
 
-// Test sends a delivery that is no event's, once. If it arrives, any pause ends.
+// Test sends a delivery that is no event's, once. If it arrives, retries are due at once.
 func (s *Service) Test(ctx context.Context, actor accounts.Actor, id string) (Delivery, error) {
 	h, err := s.find(ctx, actor, id)
 	if err != nil {
@@ -165,13 +186,13 @@ func (s *Service) Resend(ctx context.Context, actor accounts.Actor, id, delivery
 	if q == nil {
 		return s.sendTest(ctx, h)
 	}
-	items, got, err := q.read(ctx, again.stretch, h.CreatedAt)
+	b, err := q.read(ctx, again.stretch, h.CreatedAt, math.MaxInt)
 	if err != nil {
 		return Delivery{}, err
 	}
-	if len(items) == 0 {
+	if len(b.items) == 0 {
 		return Delivery{}, errDeliveryGone.New()
 	}
-	again.stretch = got
-	return s.send(ctx, h, again, items, false)
+	again.stretch = b.stretch
+	return s.send(ctx, h, again, b.items, false)
 }

@@ -17,10 +17,11 @@ type Webhook struct {
 	Secret     string     `json:"secret,omitempty" doc:"What deliveries are signed with. It is given only once."`
 	CreatedAt  time.Time  `json:"createdAt"`
 	Warning    string     `json:"warning,omitempty" doc:"Why deliveries will fail, if that is known."`
+	Paused     bool       `json:"paused" doc:"Events wait until it is resumed. That follows a restore, a copy, or the answer 410."`
 	Waiting    int64      `json:"waiting" doc:"Events that have yet to be delivered."`
-	Dropped    int64      `json:"dropped" doc:"Events that were given up, as too old or too many."`
+	Dropped    int64      `json:"dropped" doc:"Events that were given up, as too old, too many, too large or damaged."`
 	Failures   int        `json:"failures" doc:"The most tries in a row that have failed for a type."`
-	NextTryAt  time.Time  `json:"nextTryAt,omitzero" required:"false" doc:"When the pause after a failure ends."`
+	NextTryAt  time.Time  `json:"nextTryAt,omitzero" required:"false" doc:"When a failed delivery is tried again."`
 	Deliveries []Delivery `json:"deliveries" nullable:"false" doc:"The last 20, newest first."`
 }
 
@@ -104,6 +105,7 @@ func (s *Service) view(h *hook, p *progress) Webhook {
 		Request:    Request{URL: h.URL, Events: h.Events},
 		CreatedAt:  h.CreatedAt,
 		Warning:    s.poster.warning(h.URL),
+		Paused:     p.Paused,
 		Dropped:    p.Dropped,
 		Deliveries: make([]Delivery, len(p.Recent)),
 	}

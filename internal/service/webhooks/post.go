@@ -17,6 +17,7 @@ import (
 	"code.dny.dev/ssrf"
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
+	"duan/internal/lib/retryafter"
 	"duan/internal/node/outbox"
 )
 
@@ -94,9 +95,8 @@ func (p *poster) warning(target string) string {
 
 // post tries a delivery once.
 func (p *poster) post(ctx context.Context, h *hook, id string, t outbox.Type, items []item) Delivery {
-	d := Delivery{ID: id, Type: t, Items: len(items), Time: p.now().UTC()}
-	var err error
-	d.Status, err = p.request(ctx, h, &d, bodyOf(&d, items))
+	d := Delivery{ID: id, Type: t, Items: len(items), Time: p.now().UTC(), size: sizeOf(items)}
+	err := p.request(ctx, h, &d, bodyOf(&d, items))
 	d.Millis = p.now().Sub(d.Time).Milliseconds()
 	d.Private = errors.Is(err, errPrivate)
 	switch failure, _ := errors.AsType[*url.Error](err); {
@@ -128,18 +128,19 @@ func bodyOf(d *Delivery, items []item) []byte {
 	return append(body, "]}"...)
 }
 
-func (p *poster) request(ctx context.Context, h *hook, d *Delivery, body []byte) (status int, err error) {
+// request posts a body, and notes the answer in d.
+func (p *poster) request(ctx context.Context, h *hook, d *Delivery, body []byte) error {
 	signer, err := standardwebhooks.NewWebhook(h.Secret)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	signature, err := signer.Sign(d.ID, d.Time, body)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, h.URL, bytes.NewReader(body))
 	if err != nil {
-		return 0, err
+		return err
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", "duan")
@@ -150,9 +151,14 @@ func (p *poster) request(ctx context.Context, h *hook, d *Delivery, body []byte)
 	request.Header["Idempotency-Key"] = nil
 	response, err := p.client.Do(request)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	defer response.Body.Close()
-	_, _ = io.CopyN(io.Discard, response.Body, maxAnswer)
-	return response.StatusCode, nil
+	d.Status = response.StatusCode
+	d.retryAfter = retryafter.Parse(response.Header, p.now())
+	// After 101 the body is the bare connection, to which no timeout applies.
+	if d.Status != http.StatusSwitchingProtocols {
+		_, _ = io.CopyN(io.Discard, response.Body, maxAnswer)
+	}
+	return nil
 }

@@ -1,7 +1,10 @@
 package webhooks
 
 import (
+	"cmp"
 	"context"
+	"math/rand/v2"
+	"net/http"
 	"slices"
 	"time"
 
@@ -11,9 +14,11 @@ import (
 )
 
 const (
-	// The pause after a failure starts at firstPause, and doubles up to longestPause.
-	firstPause   = 5 * time.Second
-	longestPause = 30 * time.Minute
+	// The backoff after a failure starts at firstBackoff, and doubles up to longestBackoff.
+	firstBackoff   = 5 * time.Second
+	longestBackoff = 30 * time.Minute
+	// longestRetryAfter leaves room for a retry before events are given up.
+	longestRetryAfter = patience / 2
 	// recentDeliveries is how many a webhook shows.
 	recentDeliveries = 20
 )
@@ -30,6 +35,15 @@ type Delivery struct {
 	Error     string      `json:"error,omitempty" doc:"Why the try failed."`
 	Private   bool        `json:"private,omitempty" doc:"It failed because its address is private, and not in --webhook-networks."`
 	Millis    int64       `json:"milliseconds" doc:"How long the try took."`
+
+	// size is the bytes of its items, and retryAfter the wait that the receiver asked for.
+	size       int
+	retryAfter time.Duration
+}
+
+// isTooLarge reports whether the receiver refused a delivery that can be split.
+func (d Delivery) isTooLarge() bool {
+	return d.Status == http.StatusRequestEntityTooLarge && d.Items > 1
 }
 
 // stretch is the positions of a queue from From up to To.
@@ -59,6 +73,10 @@ type progress struct {
 	// Holder is the node that delivers, until LeaseEnd.
 	Holder   string    `json:"holder,omitempty"`
 	LeaseEnd time.Time `json:"leaseEnd,omitzero"`
+	// Paused holds all deliveries until an admin resumes them.
+	Paused bool `json:"paused,omitempty"`
+	// MaxBytes, if set, is a lower limit on deliveries, since the receiver has answered 413.
+	MaxBytes int `json:"maxBytes,omitempty"`
 	// Failing is by type, since a receiver may refuse one and take the others.
 	Failing map[outbox.Type]failure `json:"failing,omitempty"`
 	Dropped int64                   `json:"dropped,omitempty"`
@@ -97,10 +115,13 @@ func (s *Service) changeProgress(ctx context.Context, h *hook, change func(*prog
 
 // mayDeliver reports whether a node may deliver events of a type now.
 func (p *progress) mayDeliver(node string, t outbox.Type, now time.Time) bool {
-	paused := now.Before(p.Failing[t].NextTry)
+	backingOff := now.Before(p.Failing[t].NextTry)
 	leasedToAnother := p.Holder != node && !now.After(p.LeaseEnd)
-	return p.Positions != nil && !paused && !leasedToAnother
+	return p.Positions != nil && !p.Paused && !backingOff && !leasedToAnother
 }
+
+// limit returns the most bytes that a delivery's items may take.
+func (p *progress) limit() int { return cmp.Or(p.MaxBytes, maxBytes) }
 
 // failed returns the delivery that the waiting events of a type start with, if it has
 // been tried. It is repeated as it was, so that it keeps its id.
@@ -114,7 +135,7 @@ func (p *progress) failed(t outbox.Type) (sent, bool) {
 	return p.Recent[i], true
 }
 
-// record notes a try. A scheduled one starts or ends the pause of its type. One that an
+// record notes a try. A scheduled one starts or ends the backoff of its type. One that an
 // admin asked for starts none, and ends them all if it succeeds.
 func (p *progress) record(try sent, scheduled bool, now time.Time) sent {
 	try.Tries = 1
@@ -130,34 +151,61 @@ func (p *progress) record(try sent, scheduled bool, now time.Time) sent {
 	case scheduled && try.Delivered:
 		delete(p.Failing, try.Type)
 	case scheduled:
-		p.pause(try.Type, now)
+		p.recordFailure(try, now)
 	case try.Delivered:
-		p.Failing = nil
+		p.retryNow()
 	}
 	return try
 }
 
-// pause counts a failed try of a type, and sets when the next is due.
-func (p *progress) pause(t outbox.Type, now time.Time) {
+// retryNow forgets what earlier failures have taught.
+func (p *progress) retryNow() {
+	p.Failing = nil
+	p.MaxBytes = 0
+}
+
+// recordFailure decides what follows a scheduled try that has failed.
+func (p *progress) recordFailure(try sent, now time.Time) {
+	switch {
+	case try.Status == http.StatusGone:
+		p.Paused = true
+	case try.isTooLarge():
+		p.MaxBytes = try.size / 2
+	case try.Status == http.StatusRequestEntityTooLarge && try.size > maxBytes:
+		// One outsized event must not hold up the rest for a day.
+		p.Dropped += p.pass(try.Type, try.stretch)
+	default:
+		p.backOff(try.Type, try.retryAfter, now)
+	}
+}
+
+// backOff counts a failed try of a type, and sets when the next is due.
+func (p *progress) backOff(t outbox.Type, retryAfter time.Duration, now time.Time) {
 	f := p.Failing[t]
 	if f.Tries == 0 {
 		f.Since = now
 	}
 	f.Tries++
-	f.NextTry = now.Add(pauseAfter(f.Tries)).UTC()
+	wait := max(backoffAfter(f.Tries), min(retryAfter, longestRetryAfter))
+	f.NextTry = now.Add(wait).UTC()
 	if p.Failing == nil {
 		p.Failing = make(map[outbox.Type]failure)
 	}
 	p.Failing[t] = f
 }
 
-// pass moves on over some events, unless another node has.
-func (p *progress) pass(t outbox.Type, s stretch) {
-	if at, wanted := p.Positions[t]; wanted && s.From <= at && at < s.To {
-		p.Positions[t] = s.To
+// pass moves on over some events, unless another node has, and returns over how many.
+func (p *progress) pass(t outbox.Type, s stretch) int64 {
+	at, wanted := p.Positions[t]
+	if !wanted || at < s.From || at >= s.To {
+		return 0
 	}
+	p.Positions[t] = s.To
+	return int64(s.To - at)
 }
 
-func pauseAfter(failures int) time.Duration {
-	return min(firstPause<<min(failures-1, 20), longestPause)
+// backoffAfter takes off up to a tenth at random, so that retries do not arrive together.
+func backoffAfter(failures int) time.Duration {
+	backoff := min(firstBackoff<<min(failures-1, 20), longestBackoff)
+	return backoff - rand.N(backoff/10)
 }

@@ -12,11 +12,15 @@ import (
 )
 
 const (
-	// maxItems is the most in a delivery, which takes no more once it has maxBytes.
+	// maxItems is the most in a delivery.
 	maxItems = 1000
-	maxBytes = 2 << 20
+	// maxBytes is the most that its items take, unless it has only one. With the rest of
+	// the body that is under 64 kB, which web frameworks accept by default.
+	maxBytes = 63_000
 	// linksAtOnce bounds the memory of reading links, each of which can be 100 KB.
 	linksAtOnce = 50
+	// clicksAtOnce is about as many clicks as fit in a delivery.
+	clicksAtOnce = 150
 )
 
 // item is one event, ready to be sent.
@@ -25,13 +29,29 @@ type item struct {
 	json json.RawMessage
 }
 
+// sizeOf returns how many bytes of a body some items take, with their commas.
+func sizeOf(items []item) (size int) {
+	for _, it := range items {
+		size += len(it.json) + 1
+	}
+	return size
+}
+
+// batch is the items of one delivery, and the positions that they cover.
+type batch struct {
+	stretch
+	items []item
+	// damage, if set, is why the events at those positions cannot be decoded. There are then no items.
+	damage error
+}
+
 // queue is the events of one type.
 type queue interface {
 	End(ctx context.Context) (sequence.Position, error)
 	Seek(ctx context.Context, after time.Time) (sequence.Position, error)
-	// read returns a delivery's worth of items from the start of a stretch, and the part
-	// of it that they cover. It leaves out clicks from before since.
-	read(ctx context.Context, wanted stretch, since time.Time) ([]item, stretch, error)
+	// read returns up to limit bytes of items from the start of a stretch, or else one larger
+	// item. It leaves out clicks from before since.
+	read(ctx context.Context, wanted stretch, since time.Time, limit int) (batch, error)
 	// trim removes the events before a position.
 	trim(ctx context.Context, needed sequence.Position) error
 }
@@ -39,14 +59,14 @@ type queue interface {
 func newQueues(config Config) map[outbox.Type]queue {
 	source := itemSource{outbox: config.Outbox, links: config.Links, reports: config.Reports, clicks: config.Clicks}
 	ofEvents := func(t outbox.Type, items itemsOf[outbox.NoNote]) queue {
-		return eventQueue{reader[outbox.NoNote]{Log: config.Outbox.Queue(t), step: linksAtOnce, items: items}}
+		return newEventQueue(config.Outbox.Queue(t), items)
 	}
 	return map[outbox.Type]queue{
 		outbox.LinkCreated:   ofEvents(outbox.LinkCreated, source.ofLinks),
 		outbox.LinkChanged:   ofEvents(outbox.LinkChanged, source.ofLinks),
 		outbox.ReportCreated: ofEvents(outbox.ReportCreated, source.ofReports),
 		outbox.LinkClicked: clickQueue{
-			reader: reader[clicklog.Note]{Log: config.ClickLog.Log, step: maxItems, items: source.ofClicks},
+			reader: reader[clicklog.Note]{Log: config.ClickLog.Log, step: clicksAtOnce, items: source.ofClicks, check: checkClicks},
 			log:    config.ClickLog,
 			isDue:  config.Clicks.IsDue,
 		},
@@ -72,30 +92,67 @@ type reader[N any] struct {
 	// step is how many items are made at once.
 	step  int
 	items itemsOf[N]
+	// check returns an error if an entry cannot be decoded.
+	check func(sequence.Entry[N]) error
 }
 
-func (r reader[N]) read(ctx context.Context, wanted stretch, since time.Time) ([]item, stretch, error) {
-	var items []item
-	got := stretch{From: wanted.From, To: wanted.From}
+func (r reader[N]) read(ctx context.Context, wanted stretch, since time.Time, limit int) (batch, error) {
+	b := batch{stretch: stretch{From: wanted.From, To: wanted.From}}
+	step := sequence.Position(r.step)
 	size := 0
-	hasRoom := func() bool { return got.To < wanted.To && got.To-got.From < maxItems && size < maxBytes }
+	hasRoom := func() bool { return b.To < wanted.To && b.To-b.From < maxItems }
 	err := r.Walk(ctx, wanted.From, func(e sequence.Entry[N]) (bool, error) {
-		got.To = min(max(got.To, e.Start), wanted.To)
-		for hasRoom() && got.To < e.End() {
-			to := min(got.To+sequence.Position(r.step), got.From+maxItems, wanted.To, e.End())
-			low, high := e.Within(got.To, to)
+		b.To = min(max(b.To, e.Start), wanted.To)
+		for hasRoom() && b.To < e.End() {
+			to := min(b.To+step, b.From+maxItems, wanted.To, e.End())
+			low, high := e.Within(b.To, to)
 			more, err := r.items(ctx, e, low, high, since)
 			if err != nil {
-				return false, err
+				return false, r.skipIfDamaged(&b, e, err)
 			}
-			for _, it := range more {
-				size += len(it.json)
+			grown := size + sizeOf(more)
+			switch {
+			case grown <= limit || len(b.items)+len(more) == 1:
+				b.items = append(b.items, more...)
+				b.To = to
+				size = grown
+			case size > limit/2 || to-b.To == 1:
+				return false, nil
+			default:
+				step = (to - b.To) / 2
 			}
-			items, got.To = append(items, more...), to
 		}
 		return hasRoom(), nil
 	})
-	return items, got, err
+	return b, err
+}
+
+// skipIfDamaged returns err, unless the entry itself is at fault, which no retry would mend.
+// A batch that has begun then ends before the entry, and an empty one covers it.
+func (r reader[N]) skipIfDamaged(b *batch, e sequence.Entry[N], err error) error {
+	damage := r.check(e)
+	if damage == nil {
+		return err
+	}
+	if b.To == b.From {
+		b.To = e.End()
+		b.damage = damage
+	}
+	return nil
+}
+
+func checkEvents(e eventEntry) error {
+	_, err := outbox.EventsOf(e)
+	return err
+}
+
+func checkClicks(e clicklog.Entry) error {
+	_, err := clicklog.ClicksOf(e)
+	return err
+}
+
+func newEventQueue(log *outbox.Queue, items itemsOf[outbox.NoNote]) eventQueue {
+	return eventQueue{reader[outbox.NoNote]{Log: log, step: linksAtOnce, items: items, check: checkEvents}}
 }
 
 type eventQueue struct {

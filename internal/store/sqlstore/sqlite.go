@@ -75,6 +75,9 @@ func OpenSQLite(ctx context.Context, path string) (_ *SQLite, err error) {
 		return nil, err
 	}
 	closers = append(closers, lock.Close)
+	if err := markIfBackup(ctx, file); err != nil {
+		return nil, err
+	}
 	var pools [3]*sql.DB
 	for i, pool := range []struct {
 		pragmas string

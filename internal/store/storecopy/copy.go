@@ -90,7 +90,7 @@ func newCopier(from, to store.Store, changed *changes, report Report) *copier {
 	return c
 }
 
-// Copy copies from into to. No server may be running on either.
+// Copy copies from into to, and marks that as a copy. No server may be running on either.
 func Copy(ctx context.Context, from, to store.Store, report Report) error {
 	if err := CheckNotMoved(ctx, from); err != nil {
 		return fmt.Errorf("--from: %w", err)
@@ -100,6 +100,9 @@ func Copy(ctx context.Context, from, to store.Store, report Report) error {
 		return err
 	}
 	if err := c.copyAndVerify(ctx); err != nil {
+		return err
+	}
+	if err := store.MarkCopied(ctx, to); err != nil {
 		return err
 	}
 	return c.finish(ctx)

@@ -81,6 +81,7 @@ var needs = map[string]httpx.Need{
 	"listWebhooks":     adminKey,
 	"getWebhook":       adminKey,
 	"removeWebhook":    adminKey,
+	"resumeWebhook":    adminKey,
 	"testWebhook":      adminKey,
 	"resendDelivery":   adminKey,
 	"auditLog":         adminKey,

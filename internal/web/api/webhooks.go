@@ -28,6 +28,10 @@ func (a *API) webhookRoutes() {
 		func(ctx context.Context, actor accounts.Actor, in *IDPath) (*body[webhooks.Delivery], error) {
 			return answer(a.Webhooks.Test(ctx, actor, in.ID))
 		})
+	route(a, operation("Webhooks", "resumeWebhook", "POST", "/webhooks/{id}/resume", "Let a paused webhook deliver again"),
+		func(ctx context.Context, actor accounts.Actor, in *IDPath) (*body[webhooks.Webhook], error) {
+			return answer(a.Webhooks.Resume(ctx, actor, in.ID))
+		})
 	const resend = "/webhooks/{id}/deliveries/{delivery}/resend"
 	route(a, operation("Webhooks", "resendDelivery", "POST", resend, "Send a recent delivery again, and get how it went"),
 		func(ctx context.Context, actor accounts.Actor, in *resendInput) (*body[webhooks.Delivery], error) {

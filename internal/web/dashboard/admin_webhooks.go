@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/dustin/go-humanize"
@@ -43,18 +44,25 @@ func (d *Dashboard) listWebhooks(rq *request) (listing, error) {
 		}
 		host := link.SplitURL(w.URL).Host
 		question := rq.say(i18n.Message("Remove the webhook for %s? The events that wait for it are lost."), host)
+		next := rq.When(w.NextTryAt)
+		actions := []action{
+			{Do: "test", Label: i18n.Message("Send a test")},
+			{Do: "remove", Label: i18n.Message("Remove"), Question: question},
+		}
+		if w.Paused {
+			next = rq.say(i18n.Message("Paused"))
+			actions = slices.Insert(actions, 0, action{Do: "resume", Label: i18n.Message("Resume")})
+			l.Footnote = i18n.Message("A restore, a copy or the answer 410 pauses a webhook. Its events wait for you.")
+		}
 		l.Rows = append(l.Rows, row{
 			ID:      w.ID,
 			Subject: host,
 			Cells: []string{
 				link.Display(w.URL), webhooks.Names(w.Events), humanize.Comma(w.Waiting), humanize.Comma(w.Dropped),
-				last, rq.When(w.NextTryAt),
+				last, next,
 			},
-			Opens: i18n.Message("Deliveries"),
-			Actions: []action{
-				{Do: "test", Label: i18n.Message("Send a test")},
-				{Do: "remove", Label: i18n.Message("Remove"), Question: question},
-			},
+			Opens:   i18n.Message("Deliveries"),
+			Actions: actions,
 		})
 	}
 	return l, err
@@ -105,6 +113,11 @@ func (d *Dashboard) changeWebhooks(rq *request, do, id string) error {
 			return err
 		}
 		return rq.done(i18n.Message("Removed the webhook for %s."), rq.subject())
+	case "resume":
+		if _, err := d.Webhooks.Resume(rq.Context(), rq.actor(), id); err != nil {
+			return err
+		}
+		return rq.done(i18n.Message("Resumed the webhook for %s."), rq.subject())
 	case "test":
 		delivery, err = d.Webhooks.Test(rq.Context(), rq.actor(), id)
 	case "resend":
