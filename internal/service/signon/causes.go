@@ -15,5 +15,13 @@ var (
 	errNotAllowed = fault.Define("sign-on-not-allowed", fault.Forbidden,
 		"your account is not among those that may sign in here; ask an admin")
 	errNotVerified = fault.Define1[string]("address-not-verified", fault.Forbidden,
-		"the provider has not verified your address {address:80q}; verify it there, and sign in again")
+		"the provider has not verified your address {address:80q}; verify it there, or ask an admin to look in the server's log")
+	errVerificationUnknown = fault.Define1[string]("address-verification-unknown", fault.Forbidden,
+		"the provider does not say whether your address {address:80q} is verified; an admin finds what to set in the server's log")
+	errPersonalAccount = fault.Define1[string]("personal-account", fault.Forbidden,
+		"your organization does not manage the Google account {address:80q}; sign in with one that it does")
+	errGroupsUnknown = fault.Define("groups-unknown", fault.Forbidden,
+		"the provider did not list your groups; an admin finds what to set in the server's log")
+	errSharedSecret = fault.Define1[string]("token-signed-with-secret", fault.Unauthorized,
+		"the provider signs with {algorithm}, which is not accepted; an admin must give it a signing key, as for RS256")
 )

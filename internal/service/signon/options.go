@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"slices"
 	"strings"
 )
 
@@ -58,24 +57,14 @@ func isRule(rule string) bool {
 	return rule == everyone || strings.HasPrefix(rule, groupPrefix) && rule != groupPrefix
 }
 
-func (o *Options) needsGroups() bool {
-	return o.AdminGroup != "" || slices.ContainsFunc(o.Allow, func(rule string) bool { return strings.HasPrefix(rule, groupPrefix) })
-}
-
-// admit returns an error unless a rule lets a person in.
-func (o *Options) admit(p person) error {
-	var refusal error = errNotAllowed.New()
+// allowed returns what the rules with a prefix name.
+func (o *Options) allowed(prefix string) (names []string) {
 	for _, rule := range o.Allow {
-		group, isGroup := strings.CutPrefix(rule, groupPrefix)
-		domain, isDomain := strings.CutPrefix(rule, domainPrefix)
-		switch {
-		case rule == everyone, isGroup && slices.Contains(p.groups, group):
-			return nil
-		case isDomain && p.isAt(domain) && bool(p.Verified):
-			return nil
-		case isDomain && p.isAt(domain):
-			refusal = errNotVerified.New(p.Email)
+		if name, found := strings.CutPrefix(rule, prefix); found {
+			names = append(names, name)
 		}
 	}
-	return refusal
+	return names
 }
+
+func (o *Options) needsGroups() bool { return o.AdminGroup != "" || len(o.allowed(groupPrefix)) > 0 }

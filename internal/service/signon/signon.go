@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/coreos/go-oidc/v3/oidc"
+	"github.com/go-jose/go-jose/v4"
 	"golang.org/x/oauth2"
 
 	"duan/internal/lib/seal"
@@ -153,23 +154,35 @@ func (s *Service) identify(ctx context.Context, a attempt, code string) (account
 	if err != nil {
 		return accounts.Identity{}, s.refuse(errProviderDown.New(), err)
 	}
-	token, who, err := s.verify(ctx, p, tokens, a.Nonce)
+	raw, _ := tokens.Extra("id_token").(string)
+	if algorithm := sharedSecretAlgorithm(raw); algorithm != "" {
+		err := errSharedSecret.New(algorithm)
+		return accounts.Identity{}, s.refuse(err, err)
+	}
+	token, who, err := s.verify(ctx, p, raw, a.Nonce)
 	if err != nil {
 		return accounts.Identity{}, s.refuse(errBadToken.New(), err)
 	}
 	if err := s.askUserInfo(ctx, p, tokens, token.Subject, &who); err != nil {
 		return accounts.Identity{}, s.refuse(errProviderDown.New(), err)
 	}
-	if err := s.options.admit(who); err != nil {
-		cause := fmt.Errorf("--oidc-allow does not match %q (verified: %t), in the groups %q", who.Email, who.Verified, who.groups)
-		return accounts.Identity{}, s.refuse(err, cause)
+	if refused := s.options.admit(who); refused != nil {
+		return accounts.Identity{}, s.refuse(refused.shown, refused.cause)
 	}
 	return accounts.Identity{Issuer: s.options.Issuer, Subject: token.Subject, Names: who.names(), Role: s.roleOf(who)}, nil
 }
 
+// sharedSecretAlgorithm returns a token's algorithm if that is an HMAC, which no published key can check.
+func sharedSecretAlgorithm(raw string) string {
+	signed, err := jose.ParseSigned(raw, []jose.SignatureAlgorithm{jose.HS256, jose.HS384, jose.HS512})
+	if err != nil {
+		return ""
+	}
+	return signed.Signatures[0].Header.Algorithm
+}
+
 // verify checks an ID token. The library sees to its signature, issuer, audience and expiry.
-func (s *Service) verify(ctx context.Context, p *provider, tokens *oauth2.Token, nonce string) (*oidc.IDToken, person, error) {
-	raw, _ := tokens.Extra("id_token").(string)
+func (s *Service) verify(ctx context.Context, p *provider, raw, nonce string) (*oidc.IDToken, person, error) {
 	token, err := p.Verifier(&oidc.Config{ClientID: s.options.ClientID, Now: s.now}).Verify(ctx, raw)
 	if err != nil {
 		return nil, person{}, err
@@ -193,7 +206,9 @@ func (s *Service) verify(ctx context.Context, p *provider, tokens *oauth2.Token,
 
 // askUserInfo completes a person, since many providers keep their ID tokens short.
 func (s *Service) askUserInfo(ctx context.Context, p *provider, tokens *oauth2.Token, subject string, who *person) error {
-	isComplete := who.Email != "" && (who.groups != nil || !s.options.needsGroups())
+	lacksGroups := who.groups == nil && s.options.needsGroups()
+	lacksVerification := who.Verified == nil && s.options.admit(*who) != nil
+	isComplete := who.Email != "" && !lacksGroups && !lacksVerification
 	if isComplete || p.UserInfoEndpoint() == "" {
 		return nil
 	}
