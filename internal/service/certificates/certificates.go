@@ -58,7 +58,7 @@ type Service struct {
 	storage  *storage
 	cache    *certmagic.Cache
 	magic    *certmagic.Config
-	issuer   *certmagic.ACMEIssuer
+	issuer   *issuer
 
 	orders  sync.WaitGroup
 	running chan struct{}
@@ -92,7 +92,7 @@ func New(config Config) *Service {
 		OCSP:    certmagic.OCSPConfig{DisableStapling: true},
 		Logger:  quiet,
 	})
-	s.issuer = certmagic.NewACMEIssuer(s.magic, certmagic.ACMEIssuer{
+	s.issuer = newIssuer(s.magic, config.Now, certmagic.ACMEIssuer{
 		CA:           config.Directory,
 		TestCA:       config.Directory,
 		Email:        config.Email,
@@ -104,17 +104,8 @@ func New(config Config) *Service {
 		AltTLSALPNPort: config.HTTPS.Port,
 		Logger:         quiet,
 	})
-	s.magic.Issuers = []certmagic.Issuer{unattended{s.issuer}}
+	s.magic.Issuers = []certmagic.Issuer{s.issuer}
 	return s
-}
-
-// unattended is an issuer that never asks for a mail address at the terminal.
-type unattended struct {
-	*certmagic.ACMEIssuer
-}
-
-func (u unattended) PreCheck(ctx context.Context, names []string, _ bool) error {
-	return u.ACMEIssuer.PreCheck(ctx, names, false)
 }
 
 // Close waits for the orders under way, which end with the context of Check.

@@ -7,13 +7,22 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/mholt/acmez/v3/acme"
+
 	"duan/internal/store"
 )
 
-// The pause after a failed order doubles, which keeps within the limits of Let's Encrypt.
 const (
+	// The pause after a failed order starts at firstPause, and doubles up to longestPause.
 	firstPause   = 2 * time.Minute
 	longestPause = time.Hour
+	// An order for a domain that does not point here fails two validations. Let's Encrypt allows
+	// five in an hour, and suspends a name after a long run of them. So from the second such
+	// order on, the pause starts at an hour, and doubles up to a day.
+	firstValidationPause   = time.Hour
+	longestValidationPause = 24 * time.Hour
+	// longestRetryAfter is the longest period of Let's Encrypt's limits.
+	longestRetryAfter = 7 * 24 * time.Hour
 )
 
 // failure is the last failed order for a host, since its last success.
@@ -21,6 +30,30 @@ type failure struct {
 	Error string    `json:"error"`
 	At    time.Time `json:"at"`
 	Retry time.Time `json:"retry"`
+	// Invalid counts the orders that have failed their validation.
+	Invalid int `json:"invalid,omitempty"`
+	// RetryAfter is the time that the authority named, if any. It holds through a restart.
+	RetryAfter time.Time `json:"retryAfter,omitzero"`
+}
+
+// next returns the failure that follows f.
+func (f failure) next(cause error, now time.Time) failure {
+	next := failure{Error: fmt.Sprintf("%.1000v", cause), At: now, Invalid: f.Invalid}
+	pause := min(max(2*f.Retry.Sub(f.At), firstPause), longestPause)
+	problem, _ := errors.AsType[acme.Problem](cause)
+	if _, isValidation := problem.Resource.(acme.Authorization); isValidation {
+		next.Invalid++
+		if next.Invalid > 1 {
+			pause = min(firstValidationPause<<min(next.Invalid-2, 10), longestValidationPause)
+		}
+	}
+	if refused, _ := errors.AsType[orderError](cause); refused.retryAfter > 0 {
+		asked := min(refused.retryAfter, longestRetryAfter)
+		next.RetryAfter = now.Add(asked)
+		pause = max(pause, asked)
+	}
+	next.Retry = now.Add(pause)
+	return next
 }
 
 func failureName(host string) string { return "failure/" + host }
@@ -42,10 +75,14 @@ func (f failures) load(ctx context.Context, host string) (failure, error) {
 
 func (f failures) checkDue(ctx context.Context, host string) error {
 	last, err := f.load(ctx, host)
-	if err == nil && last.At.After(f.started) && f.now().Before(last.Retry) {
+	if err != nil {
+		return err
+	}
+	now := f.now()
+	if now.Before(last.RetryAfter) || last.At.After(f.started) && now.Before(last.Retry) {
 		return errPausing
 	}
-	return err
+	return nil
 }
 
 // watch gets the library's events. Those of an order come while the order's lock is held.
@@ -58,22 +95,21 @@ func (f failures) watch(ctx context.Context, event string, data map[string]any) 
 		f.log.Info("got a certificate", "host", host)
 		return f.records.DeleteRecords(ctx, store.KindCertificate, failureName(host))
 	case "cert_failed":
-		return f.note(ctx, host, fmt.Sprintf("%.1000v", data["error"]))
+		cause, _ := data["error"].(error)
+		return f.note(ctx, host, cause)
 	}
 	return nil
 }
 
-func (f failures) note(ctx context.Context, host, cause string) error {
+func (f failures) note(ctx context.Context, host string, cause error) error {
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return nil // the node is stopping
 	}
-	f.log.Warn("no certificate was given, and it will be tried again", "host", host, "error", cause)
+	f.log.Warn("no certificate was given, and it will be tried again", "host", host, "error", fmt.Sprintf("%.1000v", cause))
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeTimeout)
 	defer cancel()
 	_, err := store.Modify(ctx, f.records, store.KindCertificate, failureName(host), func(last *failure) error {
-		pause := min(max(2*last.Retry.Sub(last.At), firstPause), longestPause)
-		now := f.now().UTC()
-		*last = failure{Error: cause, At: now, Retry: now.Add(pause)}
+		*last = last.next(cause, f.now().UTC())
 		return nil
 	})
 	return err
