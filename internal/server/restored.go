@@ -150,7 +150,7 @@ func (n *node) guardCounter(ctx context.Context, past storePast) (err error) {
 		n.log.Warn("this is another store than the data folder last served", "last", past.memory.Place)
 	}
 	n.guard, err = codes.NewGuard(ctx, codes.GuardConfig{
-		Options: n.settings.Options, Records: n.store, Exclusive: n.store.Exclusive(), LastWrite: n.lastWrite,
+		Options: n.settings.Options, Records: n.store, LastWrite: n.lastWrite,
 		Memory: remembered, Log: n.log, Now: n.now,
 		Remember: func(counter codes.Memory) error {
 			return writeJSON(memoryPath(past.folder), folderMemory{Store: id, Place: placeOf(past.address), Counter: counter})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"duan/internal/store"
@@ -21,8 +22,6 @@ const (
 type GuardConfig struct {
 	Options Options
 	Records store.Records
-	// Exclusive is set if no other node can use the store.
-	Exclusive bool
 	// LastWrite returns a time at which a store without a checkpoint, as those of
 	// format 1 are, was still in use. It is zero for a new store.
 	LastWrite func(context.Context) (time.Time, error)
@@ -49,6 +48,10 @@ type Guard struct {
 	// leaseEnd is where this run's last lease ended.
 	leaseEnd    uint64
 	leasedAgain bool
+
+	// checkedAt is the time of the last checkpoint, in microseconds. breaks counts the
+	// checkpoints after which numbers that were leased earlier are not to be used.
+	checkedAt, breaks atomic.Int64
 }
 
 // NewGuard returns a guard that has tried to write its first checkpoint. If the
@@ -145,6 +148,15 @@ func (g *Guard) Checkpoint(ctx context.Context) error {
 	return g.checkpoint(ctx, false)
 }
 
+// era returns a number that changes when all earlier leases have become unsafe.
+func (g *Guard) era(ctx context.Context) (int64, error) {
+	var err error
+	if isOverdue(time.UnixMicro(g.checkedAt.Load()), g.config.Now()) {
+		err = g.Checkpoint(ctx)
+	}
+	return g.breaks.Load(), err
+}
+
 // Close writes the last checkpoint. No lease may follow it.
 func (g *Guard) Close(ctx context.Context) error {
 	g.mu.Lock()
@@ -161,7 +173,7 @@ func (g *Guard) checkpoint(ctx context.Context, stopping bool) error {
 			return err
 		}
 		c.Floor = g.leaper.floor(found)
-		if found.finding() == restored {
+		if found.restored() {
 			c.RestoredAt = found.now
 		}
 		c.Marked = false
@@ -173,10 +185,14 @@ func (g *Guard) checkpoint(ctx context.Context, stopping bool) error {
 	if err != nil {
 		return err
 	}
-	if found.finding() == restored {
+	if found.restored() {
 		g.config.Log.Warn("the store has been restored or moved; the counter passes over any codes that it has lost",
 			"storeAsOf", found.stored.At, "from", found.highest, "to", max(written.Floor, found.highest))
 	}
+	if found.restored() || found.resumed() {
+		g.breaks.Add(1)
+	}
+	g.checkedAt.Store(written.At.UnixMicro())
 	g.last = written
 	g.started = true
 	g.leasedAgain = false
@@ -187,7 +203,7 @@ func (g *Guard) checkpoint(ctx context.Context, stopping bool) error {
 func (g *Guard) readHistory(ctx context.Context, stored checkpoint) (h history, err error) {
 	h = history{
 		stored: stored, memory: g.memory, starting: !g.started, leasedAgain: g.leasedAgain,
-		exclusive: g.config.Exclusive, now: g.config.Now().UTC(),
+		now: g.config.Now().UTC(),
 	}
 	if h.highest, err = highestCount(ctx, g.config.Records); err != nil {
 		return h, err
@@ -204,7 +220,7 @@ func (g *Guard) readHistory(ctx context.Context, stored checkpoint) (h history, 
 
 func (g *Guard) remember(written checkpoint, highest uint64) {
 	g.memory = Memory{
-		Serial: written.Serial, At: written.At, Stopped: written.Stopped,
+		Serial: written.Serial, At: written.At,
 		Leased: g.leaseEnd, Ceiling: max(highest, written.Floor),
 	}
 	if !written.Stopped {

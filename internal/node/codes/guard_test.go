@@ -14,19 +14,18 @@ import (
 // service is a store that can be backed up and restored, a clock, and every code
 // that its nodes have given out.
 type service struct {
-	t         *testing.T
-	store     store.Store
-	options   Options
-	exclusive bool
+	t       *testing.T
+	store   store.Store
+	options Options
 	// elapsed is read by leases too, which have goroutines of their own.
 	elapsed atomic.Int64
 	given   []string
 }
 
-func newService(t *testing.T, options Options, exclusive bool) *service {
+func newService(t *testing.T, options Options) *service {
 	options.PoolSize = 0
 	options.SegmentSize = min(options.SegmentSize, 9) // too few for a lease in the background
-	return &service{t: t, store: openStore(t), options: options, exclusive: exclusive}
+	return &service{t: t, store: openStore(t), options: options}
 }
 
 func (s *service) pass(d time.Duration) { s.elapsed.Add(int64(d)) }
@@ -59,13 +58,13 @@ type guarded struct {
 
 func (s *service) start(folder *Memory) guarded {
 	guard, err := NewGuard(s.t.Context(), GuardConfig{
-		Options: s.options, Records: s.store, Exclusive: s.exclusive, Memory: *folder,
+		Options: s.options, Records: s.store, Memory: *folder,
 		Remember:  func(m Memory) error { *folder = m; return nil },
 		LastWrite: func(context.Context) (time.Time, error) { return time.Time{}, nil },
 		Log:       slog.New(slog.DiscardHandler), Now: s.now,
 	})
 	must(s.t, err)
-	generator, err := New(s.options, Parts{Records: s.store, Leaser: guard, Now: guard.Clock()})
+	generator, err := New(s.options, Parts{Records: s.store, Leaser: guard, Guard: guard, Now: guard.Clock()})
 	must(s.t, err)
 	return guarded{s, guard, generator}
 }
@@ -150,7 +149,6 @@ func TestNoCountedCodeComesAgainAfterARestore(t *testing.T) {
 			s.run(&saved)
 		},
 		"whose first node to start had leased the least": func(s *service) {
-			s.exclusive = false
 			var idle, busy Memory
 			a, b := s.start(&idle), s.start(&busy)
 			restore := s.backUp()
@@ -161,7 +159,6 @@ func TestNoCountedCodeComesAgainAfterARestore(t *testing.T) {
 			s.run(&busy)
 		},
 		"under nodes that go on running": func(s *service) {
-			s.exclusive = false
 			a, b := s.start(&Memory{}), s.start(&Memory{})
 			restore := s.backUp()
 			a.give()
@@ -172,13 +169,13 @@ func TestNoCountedCodeComesAgainAfterARestore(t *testing.T) {
 		},
 	} {
 		for kind, options := range countedOptions() {
-			t.Run(name+"/"+kind, func(t *testing.T) { story(newService(t, options, true)) })
+			t.Run(name+"/"+kind, func(t *testing.T) { story(newService(t, options)) })
 		}
 	}
 }
 
 func TestDefaultCodesSurviveARestoreThatLeavesNoSign(t *testing.T) {
-	s := newService(t, defaults(KindCounter), false)
+	s := newService(t, defaults(KindCounter))
 	var folder Memory
 	n := s.start(&folder)
 	restore, snapshot := s.backUp(), folder
@@ -186,6 +183,49 @@ func TestDefaultCodesSurviveARestoreThatLeavesNoSign(t *testing.T) {
 	for _, folder := range []*Memory{{}, &snapshot, {}} {
 		restore()
 		s.run(folder)
+	}
+}
+
+func TestACopyOfAStoppedServerCanBePutBackAtAnyAge(t *testing.T) {
+	for _, age := range []time.Duration{time.Millisecond, time.Hour, 10 * 365 * day} {
+		for _, options := range []Options{defaults(KindCounter), plain(KindCounter)} {
+			options.CodeLength = 7
+			s := newService(t, options)
+			var folder Memory
+			s.run(&folder)
+			restore, copied := s.backUp(), folder
+			s.pass(age)
+			for range 3 {
+				folder = copied
+				s.run(&folder)
+				restore()
+			}
+		}
+	}
+}
+
+func TestANodeThatWakesInASnapshotDropsTheCodesThatItHeld(t *testing.T) {
+	s := newService(t, defaults(KindCounter))
+	s.options.SegmentSize = 1000
+	n := s.start(&Memory{})
+	n.give()
+	// These are given out between the snapshot and the return to it.
+	scrambled := numerals{radix: 62, length: 7, scrambler: Secret{}.Scrambler(62)}
+	for number := uint64(20); number < 5000; number++ {
+		s.given = append(s.given, shape{alphabet: Base62}.spell(scrambled.digits(number)))
+	}
+	s.pass(10 * time.Minute)
+	n.give()
+}
+
+func TestSevenCharactersLastTwentyYearsOfDailyStarts(t *testing.T) {
+	l := leaper{options: defaults(KindCounter), radix: 62}
+	h := history{starting: true, stored: checkpoint{Stopped: true, At: time.Unix(0, 0)}, now: time.Unix(0, 0).Add(day)}
+	for range 20 * 365 {
+		h.highest = l.floor(h) + 1_000_000
+	}
+	if digits := (numerals{radix: 62, length: 7}).digits(h.highest); len(digits) != 7 {
+		t.Errorf("the counter is at %d", h.highest)
 	}
 }
 
@@ -200,7 +240,7 @@ func TestARestoreLengthensOnlyShortCodes(t *testing.T) {
 		{"short", day, false, 6},
 		{"short", day, true, 6},
 	} {
-		s := newService(t, countedOptions()[c.kind], true)
+		s := newService(t, countedOptions()[c.kind])
 		var folder Memory
 		s.run(&folder)
 		restore := s.backUp()
@@ -219,7 +259,7 @@ func TestARestoreLengthensOnlyShortCodes(t *testing.T) {
 
 func TestCrashesAndNewNodesNeverLengthenCodes(t *testing.T) {
 	for kind, want := range map[string]int{"default": 7, "short": 4, "plain": 2} {
-		s := newService(t, countedOptions()[kind], false)
+		s := newService(t, countedOptions()[kind])
 		var folder Memory
 		for range 6 {
 			s.start(&folder).give()
@@ -236,7 +276,7 @@ func TestCrashesAndNewNodesNeverLengthenCodes(t *testing.T) {
 func TestAClockThatIsBehindRepeatsNoCodeAfterARestore(t *testing.T) {
 	for kind, options := range countedOptions() {
 		t.Run(kind, func(t *testing.T) {
-			s := newService(t, options, false)
+			s := newService(t, options)
 			var folder Memory
 			n := s.start(&folder)
 			restore := s.backUp()

@@ -5,26 +5,24 @@ import (
 	"time"
 )
 
+// A store that has been put back has lost some links, and its counter would give out their codes
+// again. Nothing need show that this has happened, as when a machine returns to a snapshot. So
+// whenever a counter goes on after a pause, it leaps by the time since the store's last checkpoint.
+// That lands above what was counted meanwhile, also in an earlier return to the same snapshot.
 const (
-	// leapRate is more numbers than a stripe's counter uses in an average second.
-	// A leap passes over that many for each second since the store's last
-	// checkpoint. So it lands above every code that was lost, and above those of an
-	// earlier restore of the same backup, wherever that was.
-	leapRate = 250_000
-	// abandonedAfter is how long a store that is in use can go without a checkpoint.
-	abandonedAfter = 5 * CheckpointEvery
-	day            = 24 * time.Hour
-)
-
-// finding is what a node can tell of its store's past.
-type finding int
-
-const (
-	unbroken finding = iota
-	// doubtful is a start that looks the same with and without a restore: one after
-	// a crash, with a new data folder, or after other nodes have used the store.
-	doubtful
-	restored
+	// lifetime is how long the codes of one length would last if only leaps used them.
+	// For seven characters that is 4,460 a second, or four times the design load.
+	lifetime = 25 * 365 * day
+	// The first burstTime of a pause counts burstFactor times, since a snapshot is often taken
+	// just before a large job, and put back soon after.
+	burstTime   = 5 * time.Minute
+	burstFactor = 50
+	// fullRate is more numbers than a stripe's counter can use in a second. A known restore
+	// leaps at that rate, even if it makes codes longer.
+	fullRate = 250_000
+	// longestGap is how long a store that is in use can go without a checkpoint.
+	longestGap = 5 * CheckpointEvery
+	day        = 24 * time.Hour
 )
 
 // history is what a checkpoint finds.
@@ -37,7 +35,6 @@ type history struct {
 	starting bool
 	// leasedAgain is set if the store has given the node numbers that it had before.
 	leasedAgain bool
-	exclusive   bool
 	now         time.Time
 }
 
@@ -45,25 +42,23 @@ func (h history) wentBack() bool {
 	return h.leasedAgain || h.stored.Serial < h.memory.Serial || h.highest < h.memory.Leased
 }
 
-func (h history) finding() finding {
+// restored reports whether the store is known to have been put back.
+func (h history) restored() bool {
 	dealtWith := h.stored.RestoredAt.After(h.memory.At)
-	newFolder := h.memory.Serial == 0
-	abandoned := h.stored.Serial > 0 && !h.stored.Stopped && h.now.Sub(h.stored.At) > abandonedAfter
-	switch {
-	case h.stored.Marked, h.wentBack() && !dealtWith:
-		return restored
-	case !h.starting:
-		return unbroken
-	case newFolder && abandoned:
-		// So looks a backup of a running service, on machines that are all new.
-		return restored
-	case h.memory.Stopped && h.memory.Serial == h.stored.Serial:
-		return unbroken
-	case h.exclusive && h.stored.Serial == 0:
-		// The store is new, or has just been upgraded from format 1.
-		return unbroken
+	if h.stored.Marked || h.wentBack() && !dealtWith {
+		return true
 	}
-	return doubtful
+	// So looks a backup of a running service, on machines that are all new.
+	newFolder := h.starting && h.memory.Serial == 0
+	return newFolder && h.stored.Serial > 0 && !h.stored.Stopped && h.now.Sub(h.stored.At) > longestGap
+}
+
+// resumed reports whether a running node has missed its checkpoints, as one does that wakes in a
+// snapshot of its memory.
+func (h history) resumed() bool { return !h.starting && isOverdue(h.memory.At, h.now) }
+
+func isOverdue(lastCheckpoint, now time.Time) bool {
+	return now.Sub(lastCheckpoint) > 2*CheckpointEvery
 }
 
 // leaper says where a counter goes on from.
@@ -78,42 +73,30 @@ func (l leaper) floor(h history) uint64 {
 	if h.wentBack() {
 		floor = max(floor, h.memory.Ceiling)
 	}
-	from := max(h.highest, h.stored.Floor, l.options.CodeStart)
-	elapsed := h.now.Sub(h.stored.At)
+	from := max(h.highest, l.options.CodeStart)
+	pause := h.now.Sub(h.stored.At)
 
-	switch h.finding() {
-	case restored:
-		if elapsed < 0 {
+	switch {
+	case h.restored():
+		if pause < 0 {
 			// The clock is wrong, so how long it has been can only be guessed.
-			elapsed = day - elapsed
+			pause = day - pause
 		}
-		// The folder's ceiling alone would keep short codes short, but the folder may be
-		// an old copy, and knows nothing of restores on other machines.
-		return max(floor, h.memory.Ceiling, l.leap(from, elapsed))
-	case doubtful:
-		if target := l.leap(from, max(elapsed, 0)); l.goesUnnoticed(from, target) {
-			return max(floor, target)
-		}
+		return max(floor, h.memory.Ceiling, leap(from, pause.Seconds()*l.fullRate()))
+	case pause > 0 && (h.starting || h.resumed()):
+		seconds := pause.Seconds() + (burstFactor-1)*min(pause, burstTime).Seconds()
+		return max(floor, leap(from, seconds*l.usualRate(from)))
 	}
 	return floor
 }
 
-func (l leaper) leap(from uint64, elapsed time.Duration) uint64 {
-	distance := elapsed.Seconds() * leapRate * float64(l.options.OwnStripe().Step)
-	return from + uint64(min(distance, maxNumber/4))
-}
+func leap(from uint64, distance float64) uint64 { return from + uint64(min(distance, maxNumber/4)) }
 
-// room returns the first number above n whose code is longer than that of n.
-func (l leaper) room(n uint64) float64 {
+func (l leaper) fullRate() float64 { return fullRate * float64(l.options.OwnStripe().Step) }
+
+// usualRate returns how many numbers a second the codes that are as long as n's can spare.
+func (l leaper) usualRate(n uint64) float64 {
 	digits := numerals{radix: l.radix, length: l.options.CodeLength}.digits(n)
-	return math.Pow(float64(l.radix), float64(len(digits)))
-}
-
-// goesUnnoticed reports whether a leap leaves codes looking as they did, and half
-// of their length unused. A length too short for a day's leap is never spent so.
-func (l leaper) goesUnnoticed(from, target uint64) bool {
-	if l.options.Codes != KindCounter || l.options.CodeOrder == Plain {
-		return false
-	}
-	return float64(max(target, l.leap(0, day))) <= l.room(from)/2
+	codes := math.Pow(float64(l.radix), float64(len(digits)))
+	return min(codes/lifetime.Seconds(), l.fullRate())
 }

@@ -8,8 +8,6 @@ type Memory struct {
 	// Serial and At are those of the node's last checkpoint.
 	Serial int64     `json:"serial"`
 	At     time.Time `json:"at,omitzero"`
-	// Stopped is set if the node then stopped cleanly.
-	Stopped bool `json:"stopped,omitempty"`
 	// Leased is the end of the node's last lease. Only a restore takes the store's
 	// counters below it.
 	Leased uint64 `json:"leased,omitempty"`

@@ -110,11 +110,12 @@ func (o *Options) shape(secret Secret) (s shape, err error) {
 	return s, nil
 }
 
-// Parts are what generators are made from. Leaser is needed by the counter alone.
+// Parts are what generators are made from. Leaser is needed by the counter alone, and Guard may be nil.
 type Parts struct {
 	Secret  Secret
 	Records store.Records
 	Leaser  Leaser
+	Guard   *Guard
 	Now     func() time.Time
 }
 
@@ -131,7 +132,6 @@ func New(o Options, parts Parts) (Generator, error) {
 	if o.CodeOrder != Plain {
 		written.scrambler = parts.Secret.Scrambler(written.radix)
 	}
-	var source leased
 	switch o.Codes {
 	case KindRandom:
 		return random{newGrowing(s, written.length)}, nil
@@ -139,16 +139,25 @@ func New(o Options, parts Parts) (Generator, error) {
 		return uuid{newGrowing(s, written.length)}, nil
 	case KindHash:
 		return &hashed{growing: newGrowing(s, written.length), newHash: hashes[o.Hash], salt: parts.Secret.Derive("hash")}, nil
-	case KindSnowflake:
-		source = &snowflake{numerals: written, shape: s, records: parts.Records, now: parts.Now}
-	default:
+	}
+	start := func() Generator {
+		if o.Codes == KindSnowflake {
+			return o.pooled(&snowflake{numerals: written, shape: s, records: parts.Records, now: parts.Now})
+		}
 		numbers := &segments{leaser: parts.Leaser, stripe: o.OwnStripe(), size: o.SegmentSize, floor: o.CodeStart}
-		source = &counter{numbers: numbers, numerals: written, shape: s}
+		return o.pooled(&counter{numbers: numbers, numerals: written, shape: s})
 	}
+	if parts.Guard == nil {
+		return start(), nil
+	}
+	return guardGenerator(parts.Guard, start), nil
+}
+
+func (o *Options) pooled(source leased) Generator {
 	if o.PoolSize == 0 {
-		return source, nil
+		return source
 	}
-	return startPool(source, o.PoolSize), nil
+	return startPool(source, o.PoolSize)
 }
 
 // Mistyped returns a test of whether a code that no link has looks like one of
