@@ -37,6 +37,9 @@ func (q Quarter) Day() Quarter { return q - q%QuartersPerDay }
 // raw bytes, at most 513 of them.
 type Subject string
 
+// LostClicks is the subject whose clicks are those that could not be kept, of any link.
+const LostClicks Subject = "x"
+
 // LinkSubject returns the subject of one link.
 func LinkSubject(id ID) Subject { return Subject("l" + id) }
 

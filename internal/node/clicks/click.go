@@ -32,6 +32,8 @@ const (
 	kindPerson = iota
 	kindBot
 	kindFallback
+	// kindLoss is no click, but a note of how many could not be kept.
+	kindLoss
 )
 
 // appendClick writes a click as the journal holds it: its length in 2 bytes,
@@ -42,6 +44,7 @@ const (
 //	1                                                for a bot
 //	0, source, country, device, browser, system      for a person
 //	2                                                for a person who went to the fallback
+//	3, clicks                                        for a loss, whose other fields are empty
 //
 // rule is the name of the rule that chose the destination, or is empty.
 // A reader skips whatever follows these, so fields can be added at the end.
@@ -73,6 +76,15 @@ func appendClick(out []byte, row *store.Row, v *visitor.Visitor, d details) []by
 	return out
 }
 
+// appendLoss writes a note that some clicks of a quarter of an hour are lost.
+func appendLoss(out []byte, quarter store.Quarter, clicks int64) []byte {
+	const emptyFields = 7 // from the id to the campaign
+	fields := binary.AppendUvarint(nil, uint64(quarter))
+	fields = append(fields, make([]byte, emptyFields)...)
+	fields = binary.AppendUvarint(append(fields, kindLoss), uint64(clicks))
+	return append(binary.LittleEndian.AppendUint16(out, uint16(len(fields))), fields...)
+}
+
 func appendText(out []byte, text string) []byte {
 	return append(binary.AppendUvarint(out, uint64(len(text))), text...)
 }
@@ -91,6 +103,8 @@ type click struct {
 	// The rest are zero in a click of the first format.
 	campaign, rule []byte
 	fellBack       bool
+	// lost is above zero for a note of a loss.
+	lost int64
 	details
 }
 
@@ -156,7 +170,10 @@ func (c *click) decode(fields []byte) error {
 	c.campaign = r.text()
 	kind := r.number()
 	c.bot, c.fellBack = kind == kindBot, kind == kindFallback
-	if !c.bot && !c.fellBack {
+	c.lost = 0
+	if kind == kindLoss {
+		c.lost = int64(r.number())
+	} else if !c.bot && !c.fellBack {
 		c.source = r.text()
 		start := r.data
 		for range profileDimensions {

@@ -43,7 +43,7 @@ func firstFramed(clicks []byte) []byte {
 
 func firstShipmentsOf(t *testing.T, segment []byte) (shipments [][]store.Count) {
 	t.Helper()
-	must(t, sumSegment(bytes.NewReader(segment), keepAll, func(counts []store.Count) error {
+	must(t, sumSegment(bytes.NewReader(segment), nil, func(counts []store.Count) error {
 		shipments = append(shipments, counts)
 		return nil
 	}))

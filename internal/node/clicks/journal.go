@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,9 @@ import (
 	"sync"
 
 	"github.com/gofrs/flock"
+
+	"duan/internal/lib/diskspace"
+	"duan/internal/lib/durable"
 )
 
 // The journal is a folder of segments named SENDER-NUMBER.clicks2, or .clicks1 in
@@ -21,9 +25,14 @@ import (
 const (
 	firstSuffix   = ".clicks1"
 	segmentSuffix = ".clicks2"
+	// noteRoom is kept beyond the journal's limit, for saying how many clicks it had no room for.
+	noteRoom = 1 << 20
 )
 
-var errJournalFull = errors.New("the click journal is full")
+var (
+	errJournalFull = errors.New("the click journal is full")
+	errDiskLow     = errors.New("the disk is nearly full")
+)
 
 type segment struct {
 	sender string
@@ -35,12 +44,22 @@ type segment struct {
 	clicks int64
 	// inherited is set if an earlier run left it.
 	inherited bool
+	// data is set for a segment of the overflow, which has no file.
+	data []byte
+}
+
+func firstSegment() segment { return segment{sender: rand.Text(), number: 1, suffix: segmentSuffix} }
+
+func (s segment) next() segment {
+	return segment{sender: s.sender, number: s.number + 1, suffix: segmentSuffix}
 }
 
 type journal struct {
 	folder string
 	limit  int64
-	lock   *flock.Flock
+	// reserve is how much of the disk is left free for others.
+	reserve int64
+	lock    *flock.Flock
 
 	mu     sync.Mutex
 	sealed []segment
@@ -65,7 +84,7 @@ func openJournal(folder string, limit int64) (*journal, error) {
 		return nil, err
 	}
 	j := &journal{folder: folder, limit: limit, lock: flock.New(filepath.Join(folder, "lock"))}
-	j.open = segment{sender: rand.Text(), number: 1, suffix: segmentSuffix}
+	j.open = firstSegment()
 	if locked, err := j.lock.TryLock(); err != nil {
 		return nil, err
 	} else if !locked {
@@ -95,14 +114,39 @@ func (j *journal) path(s segment) string {
 	return filepath.Join(j.folder, fmt.Sprintf("%s-%012d%s", s.sender, s.number, s.suffix))
 }
 
+// checkRoom returns an error unless the journal may grow by size. The caller holds the lock.
+func (j *journal) checkRoom(size int64) error {
+	if j.size+size > j.limit {
+		return errJournalFull
+	}
+	if j.reserve > 0 && diskspace.Free(j.folder)-size < j.reserve {
+		return errDiskLow
+	}
+	return nil
+}
+
 // append writes a frame, whose header it fills in. If it says that the frame was
 // not written, no reader will ever see those clicks.
 func (j *journal) append(f *frame) (written bool, err error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.size+int64(len(f.data)) > j.limit {
-		return false, errJournalFull
+	if err := j.checkRoom(int64(len(f.data))); err != nil {
+		return false, err
 	}
+	return j.write(f)
+}
+
+// appendNote is append for a small frame that may take the journal a little past its limit.
+func (j *journal) appendNote(f *frame) (written bool) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.size < j.limit+noteRoom {
+		written, _ = j.write(f) // The next clicks meet the same error, and report it.
+	}
+	return written
+}
+
+func (j *journal) write(f *frame) (written bool, err error) {
 	if j.file == nil {
 		if j.file, err = os.OpenFile(j.path(j.open), os.O_CREATE|os.O_WRONLY, 0o600); err != nil {
 			return false, err
@@ -127,6 +171,26 @@ func (j *journal) append(f *frame) (written bool, err error) {
 	return true, err
 }
 
+// adopt writes out a segment of the overflow. Under the same name it gives the same
+// shipments, so it does not matter whether some of those are in the store already.
+func (j *journal) adopt(s segment) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if err := j.checkRoom(s.size); err != nil {
+		return err
+	}
+	err := durable.Write(j.path(s), func(out io.Writer) error {
+		_, err := out.Write(s.data)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	s.data = nil
+	j.sealed, j.size = append(j.sealed, s), j.size+s.size
+	return nil
+}
+
 func (j *journal) newestFrame() placedFrame {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -147,7 +211,7 @@ func (j *journal) sealOpen() {
 	}
 	j.file.Close()
 	j.sealed = append(j.sealed, j.open)
-	j.file, j.open = nil, segment{sender: j.open.sender, number: j.open.number + 1, suffix: segmentSuffix}
+	j.file, j.open = nil, j.open.next()
 }
 
 // oldest returns the next segment to ship. The open one is sealed only when no

@@ -184,7 +184,7 @@ func shipmentsOf(t *testing.T, segment []byte) (shipments [][]store.Count) {
 	t.Helper()
 	frames, _, err := scanSegment(bytes.NewReader(segment), int64(len(segment)))
 	must(t, err)
-	must(t, sumFrames(bytes.NewReader(segment), frames, keepAll, func(counts []store.Count) error {
+	must(t, sumFrames(bytes.NewReader(segment), frames, nil, func(counts []store.Count) error {
 		shipments = append(shipments, counts)
 		return nil
 	}))

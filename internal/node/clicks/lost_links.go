@@ -2,10 +2,12 @@ package clicks
 
 import (
 	"context"
-	"os"
+	"io"
+	"maps"
 	"slices"
 	"time"
 
+	"duan/internal/link"
 	"duan/internal/store"
 	"duan/internal/store/tally"
 )
@@ -21,57 +23,95 @@ type Links struct {
 	RestoredAt func() time.Time
 }
 
-// sieve empties the sums of lost links. The sums stay in their places, so that
-// every other count is in the shipment that it was in before the restore.
-type sieve func([]*linkSum) error
+// clickedLink is a link as a click names it.
+type clickedLink struct {
+	id    store.ID
+	owner link.Owner
+}
 
-func keepAll([]*linkSum) error { return nil }
+// sieve returns those of some links that a restore has lost. It is nil where none can be.
+type sieve func([]clickedLink) (map[clickedLink]bool, error)
 
 // sieveFor checks only a segment that can be older than a restore, which spares
 // a running node a read for each link that it counts.
-func (s *shipper) sieveFor(ctx context.Context, seg segment, file *os.File) (sieve, error) {
+func (s *shipper) sieveFor(ctx context.Context, seg segment, lastWritten time.Time) sieve {
 	if s.links == nil {
-		return keepAll, nil
+		return nil
 	}
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	restoredSince := s.links.RestoredAt().After(info.ModTime())
+	restoredSince := s.links.RestoredAt().After(lastWritten)
 	if !seg.inherited && !restoredSince {
-		return keepAll, nil
+		return nil
 	}
-	isLost := func(sum *linkSum, row *store.Row) bool {
-		if row == nil || row.Owner != sum.group.owner {
+	isLost := func(clicked clickedLink, row *store.Row) bool {
+		if row == nil || row.Owner != clicked.owner {
 			return true
 		}
-		// A link that is newer than the clicks has taken a lost alias.
-		return restoredSince && row.CreatedAt.After(info.ModTime().Add(fileClockLag))
+		// A link that was made after the clicks has taken a lost alias. A time in the future,
+		// as an import can give, says nothing of when it was made.
+		madeLater := row.CreatedAt.After(lastWritten.Add(fileClockLag)) && !row.CreatedAt.After(s.now())
+		return restoredSince && madeLater
 	}
-	return func(sums []*linkSum) error {
-		for some := range slices.Chunk(sums, shipmentSize) {
+	return func(clicked []clickedLink) (map[clickedLink]bool, error) {
+		lost := make(map[clickedLink]bool)
+		for some := range slices.Chunk(clicked, shipmentSize) {
 			rows, err := s.linksOf(ctx, some)
 			if err != nil {
-				return err
+				return nil, err
 			}
-			for i, sum := range some {
-				if isLost(sum, rows[i]) {
-					*sum = linkSum{subject: sum.subject, group: sum.group}
+			for i, row := range rows {
+				if isLost(some[i], row) {
+					lost[some[i]] = true
 				}
 			}
 		}
-		return nil
-	}, nil
+		return lost, nil
+	}
 }
 
-func (s *shipper) linksOf(ctx context.Context, sums []*linkSum) ([]*store.Row, error) {
+func (s *shipper) linksOf(ctx context.Context, clicked []clickedLink) ([]*store.Row, error) {
 	ctx, cancel := context.WithTimeout(ctx, shipmentTimeout)
 	defer cancel()
-	ids := make([]store.ID, len(sums))
-	for i, sum := range sums {
-		ids[i], _ = sum.subject.Link()
+	ids := make([]store.ID, len(clicked))
+	for i, c := range clicked {
+		ids[i] = c.id
 	}
 	return s.links.GetMany(ctx, ids)
+}
+
+// emptySums empties the sums of lost links. They stay in their places, so that
+// every other count is in the shipment that it was in before the restore.
+func (sift sieve) emptySums(sums []*linkSum) error {
+	if sift == nil {
+		return nil
+	}
+	clicked := make([]clickedLink, len(sums))
+	for i, sum := range sums {
+		id, _ := sum.subject.Link()
+		clicked[i] = clickedLink{id: id, owner: sum.group.owner}
+	}
+	lost, err := sift(clicked)
+	for i, sum := range sums {
+		if lost[clicked[i]] {
+			*sum = linkSum{subject: sum.subject, group: sum.group}
+		}
+	}
+	return err
+}
+
+// lostInFrame returns the lost links that a frame has clicks of.
+func (sift sieve) lostInFrame(file io.ReaderAt, f span) (map[clickedLink]bool, error) {
+	if sift == nil {
+		return nil, nil
+	}
+	clicked := make(map[clickedLink]bool)
+	err := eachClick(file, []span{f}, func(c *click) error {
+		clicked[clickedLink{id: store.ID(c.id), owner: c.owner}] = true
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return sift(slices.Collect(maps.Keys(clicked)))
 }
 
 // withoutEmpty drops the counts that a sieve has emptied.

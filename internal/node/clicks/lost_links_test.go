@@ -31,9 +31,11 @@ func TestDroppingLostLinksCountsNoOtherClickTwice(t *testing.T) {
 	delete(rows, rowOf(1600).ID)
 	rows[rowOf(1601).ID].Owner++
 	rows[rowOf(1602).ID].CreatedAt = restoredAt.Add(time.Second)
+	rows[rowOf(1603).ID].CreatedAt = restoredAt.Add(8 * time.Hour) // imported, and not lost
 	l.takes = nil
 	after, err := Start(Config{
-		Folder: folder, JournalSize: 1 << 30, Counts: l, Log: slog.New(slog.DiscardHandler), Now: time.Now,
+		Folder: folder, JournalSize: 1 << 30, Counts: l, Log: slog.New(slog.DiscardHandler),
+		Now: func() time.Time { return restoredAt.Add(time.Minute) },
 		Links: &Links{
 			GetMany: func(_ context.Context, ids []store.ID) ([]*store.Row, error) {
 				return store.InOrder(ids, rows), nil

@@ -85,7 +85,7 @@ func (s *shipper) shipParts(ctx context.Context, seg segment, file io.ReaderAt, 
 				continue
 			}
 		}
-		if err := s.singles.add(ctx, seg, file, own); err != nil {
+		if err := s.singles.add(ctx, seg, file, own, sift); err != nil {
 			return 0, err
 		}
 		if err := sumFrames(file, own, sift, s.numbered(ctx, seg.sender, base)); err != nil {

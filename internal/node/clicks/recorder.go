@@ -40,6 +40,8 @@ type Config struct {
 	// Folder holds the journal, of at most JournalSize bytes.
 	Folder      string
 	JournalSize int64
+	// DiskReserve is how much of its disk the journal leaves free, for a store that is on it too.
+	DiskReserve int64
 	Counts      Store
 	// Links is nil if every click is to be shipped.
 	Links *Links
@@ -60,6 +62,7 @@ type Recorder struct {
 	Recorded, Lost atomic.Int64
 	// unwritten is the part of Lost for which there was no room.
 	unwritten atomic.Int64
+	losses    losses
 
 	mu     sync.Mutex
 	buffer frame
@@ -82,8 +85,10 @@ func Start(config Config) (*Recorder, error) {
 		return nil, fmt.Errorf("opening the click journal: %w", err)
 	}
 	r := &Recorder{Config: config, fresh: make(chan placedFrame, freshFrames)}
+	journal.reserve = config.DiskReserve
 	r.shipper = shipper{
-		journal: journal, store: config.Counts, links: config.Links, singles: config.Singles, onDamage: r.noteDamage,
+		journal: journal, overflow: newOverflow(), store: config.Counts, links: config.Links, singles: config.Singles,
+		now: config.Now, onDamage: r.noteDamage,
 	}
 	r.buffer.reset()
 	r.pending.reset()
@@ -118,15 +123,22 @@ func (r *Recorder) Record(row *store.Row, who *visitor.Visitor) {
 func (r *Recorder) noteNoRoom(lost int64) {
 	r.Lost.Add(lost)
 	r.unwritten.Add(lost)
+	r.losses.add(r.Now(), lost)
 }
 
-func (r *Recorder) noteDamage(path string, lost int64) {
+func (r *Recorder) noteDamage(path string, at time.Time, lost int64) {
+	r.losses.add(at, lost)
 	r.Lost.Add(lost)
 	r.Log.Error("a file of the click journal was damaged; check the disk", "file", path, "lost", lost)
 }
 
-// Backlog returns the size in bytes of the clicks that wait in the journal.
-func (r *Recorder) Backlog() int64 { return r.shipper.journal.bytes() }
+// Backlog returns the size in bytes of the clicks that wait for the store.
+func (r *Recorder) Backlog() int64 { return r.shipper.journal.bytes() + r.inMemory() }
+
+func (r *Recorder) inMemory() int64 {
+	bytes, _ := r.shipper.overflow.held()
+	return bytes
+}
 
 func everyTick(ctx context.Context, do func()) {
 	ticker := time.NewTicker(tick)
@@ -141,36 +153,51 @@ func everyTick(ctx context.Context, do func()) {
 	}
 }
 
-// flush moves the buffer to the journal. A frame that cannot be written, as on
-// a full disk, is kept and tried again, while the buffer fills up behind it.
+// flush moves the buffer to the journal, and now and then logs any trouble with that.
 func (r *Recorder) flush() {
-	err := r.writePending()
-	if r.pending.clicks == 0 {
-		r.mu.Lock()
-		r.buffer, r.pending = r.pending, r.buffer
-		r.mu.Unlock()
-		err = r.writePending()
+	err := r.saveBuffer()
+	r.saveLosses()
+	if r.Now().Sub(r.reportedAt) < 10*time.Second {
+		return
 	}
-	if lost := r.unwritten.Load(); (err != nil || lost > r.reported) && r.Now().Sub(r.reportedAt) >= 10*time.Second {
-		r.Log.Error("clicks cannot be written to the journal", "lost", lost-r.reported, "error", err)
-		r.reported, r.reportedAt = lost, r.Now()
+	if r.reportLost() {
+		r.reportedAt = r.Now()
+	} else if err != nil {
+		r.Log.Warn("clicks cannot be written to the journal, and wait in memory for the store", "error", err)
+		r.reportedAt = r.Now()
 	}
 }
 
-func (r *Recorder) writePending() (err error) {
-	written := r.pending.clicks == 0
-	if !written {
-		if written, err = r.shipper.journal.append(&r.pending); written {
-			r.offerNewest()
-		}
+// reportLost logs the clicks that there has been no room for since it last did, if there are any.
+func (r *Recorder) reportLost() bool {
+	lost := r.unwritten.Load() - r.reported
+	if lost > 0 {
+		r.Log.Error("clicks are lost, since neither the journal nor the store could take them", "lost", lost)
+		r.reported += lost
 	}
-	if errors.Is(err, errJournalFull) {
+	return lost > 0
+}
+
+// saveBuffer empties the buffer into the journal, or else into the overflow. It returns the journal's error.
+func (r *Recorder) saveBuffer() error {
+	r.mu.Lock()
+	r.buffer, r.pending = r.pending, r.buffer
+	r.mu.Unlock()
+	defer r.pending.reset()
+	if r.pending.clicks == 0 {
+		return nil
+	}
+	written, err := r.shipper.journal.append(&r.pending)
+	if written {
+		r.offerNewest()
+	} else if !r.shipper.overflow.append(&r.pending) {
 		r.noteNoRoom(r.pending.clicks)
-	} else if !written {
-		return err
 	}
-	r.pending.reset()
 	return err
+}
+
+func (r *Recorder) saveLosses() {
+	r.losses.save(func(f *frame) bool { return r.shipper.journal.appendNote(f) || r.shipper.overflow.append(f) })
 }
 
 // shipInTime ships every second while that is cheap, and rests after each
@@ -179,21 +206,25 @@ func (r *Recorder) shipInTime(ctx context.Context) {
 	var shipped, looked time.Time
 	var pause time.Duration
 	var seen int64
-	var slow bool
+	var slow, failed bool
 	everyTick(ctx, func() {
 		now, recorded := time.Now(), r.Recorded.Load()
 		rate := float64(recorded-seen) / now.Sub(looked).Seconds()
 		busy := (rate > busyRate || slow && rate > busyRate/5) && r.Backlog() < r.JournalSize/4
 		seen, looked = recorded, now
-		if rested := now.Sub(shipped); rested < pause || busy && rested < busyPause || r.Backlog() == 0 {
+		rested := now.Sub(shipped)
+		resting := rested < pause || busy && rested < busyPause
+		urgent := r.inMemory() > 0 && !failed
+		if resting && !urgent || r.Backlog() == 0 {
 			return
 		}
 		err := r.shipper.drain(ctx)
 		shipped = time.Now()
 		pause = min(shipped.Sub(now), maxPause)
+		failed = err != nil
 		slow = err == nil && shipped.Sub(now) > slowShipping
 		if err != nil && ctx.Err() == nil {
-			r.Log.Error("clicks wait in the journal until the store takes them", "error", err)
+			r.Log.Error("clicks wait until the store takes them", "error", err)
 			pause = maxPause / 2
 		}
 	})
@@ -204,27 +235,19 @@ func (r *Recorder) shipInTime(ctx context.Context) {
 func (r *Recorder) Close(ctx context.Context) error {
 	r.stop()
 	r.workers.Wait()
-	frames := []*frame{&r.pending, &r.buffer}
-	for _, f := range frames {
-		if f.clicks == 0 {
-			continue
-		}
-		if written, _ := r.shipper.journal.append(f); written {
-			f.reset()
-		}
-	}
+	_ = r.saveBuffer() // What the journal refuses is in the overflow, or counted as lost.
 	err := r.shipper.drain(ctx)
-	// The journal, or its disk, can be full while the store is not.
-	for _, f := range frames {
-		if f.clicks > 0 && r.shipper.bypass(ctx, f) == nil {
-			f.reset()
-		}
+	if err == nil {
+		r.saveLosses()
+		err = r.shipper.drain(ctx)
 	}
 	if err != nil {
 		err = fmt.Errorf("clicks stay in the journal until the next start: %w", err)
 	}
-	if lost := r.pending.clicks + r.buffer.clicks + r.unwritten.Load() - r.reported; lost > 0 {
-		r.Log.Error("clicks cannot be written to the journal", "lost", lost)
+	if _, clicks := r.shipper.overflow.held(); clicks > 0 {
+		r.noteNoRoom(clicks)
 	}
+	r.losses.save(r.shipper.journal.appendNote)
+	r.reportLost()
 	return errors.Join(err, r.shipper.journal.close())
 }

@@ -50,6 +50,7 @@ type ledger struct {
 	fault fault
 	marks map[string]int64
 	total int64
+	lost  int64
 	plans map[string]store.Record
 	// takes, if set, says whether there is time for one more shipment.
 	takes func() bool
@@ -93,6 +94,8 @@ func (l *ledger) AddCounts(ctx context.Context, s store.Shipment) error {
 		for _, c := range s.Counts {
 			if _, isLink := c.Subject.Link(); isLink {
 				l.total += c.Clicks + c.Bots
+			} else if c.Subject == store.LostClicks {
+				l.lost += c.Clicks
 			}
 		}
 	}
@@ -210,14 +213,15 @@ func TestClicksWaitOnDiskThroughAMinuteWithoutTheStore(t *testing.T) {
 	}
 }
 
-func TestWhatAFullJournalLosesIsCountedAndLogged(t *testing.T) {
+func TestWhatNeitherJournalNorStoreCanTakeIsLoggedAndStoredAsLost(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const size = 64 << 10
 		r := startRig(t, t.TempDir(), size, newLedger())
+		r.shipper.overflow.limit = size
 		r.ledger.set(refusing)
 		r.visit(200, 30)
 		lost := r.Lost.Load()
-		if lost == 0 || r.Backlog() > size {
+		if lost == 0 || r.Backlog() > 3*size {
 			t.Errorf("%d clicks are lost, and the journal has %d bytes", lost, r.Backlog())
 		}
 		r.ledger.set(healthy)
@@ -232,8 +236,8 @@ func TestWhatAFullJournalLosesIsCountedAndLogged(t *testing.T) {
 			must(t, err)
 			logged += n
 		}
-		if logged != lost {
-			t.Errorf("the log accounts for %d of %d lost clicks", logged, lost)
+		if logged != lost || r.ledger.lost != lost {
+			t.Errorf("of %d lost clicks, the log accounts for %d and the store for %d", lost, logged, r.ledger.lost)
 		}
 	})
 }
@@ -249,16 +253,59 @@ func TestACleanStopShipsWhatTheJournalHasNoRoomFor(t *testing.T) {
 	})
 }
 
-func TestClicksWaitInMemoryWhileTheJournalCannotBeWritten(t *testing.T) {
+func TestClicksGoStraightToTheStoreWhileTheJournalCannotTakeThem(t *testing.T) {
+	for name, spoil := range map[string]func(r rig){
+		"its folder is gone": func(r rig) { must(t, os.RemoveAll(r.Folder)) },
+		"it is full":         func(r rig) { r.shipper.journal.limit = 100 },
+		"its disk is low":    func(r rig) { r.shipper.journal.reserve = 1 << 62 },
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				r := startRig(t, t.TempDir(), 1<<20, newLedger())
+				spoil(r)
+				r.visit(10, 5)
+				pass(tick)
+				r.wantStored(t, 50)
+				must(t, r.Close(t.Context()))
+				if !strings.Contains(r.log.String(), "wait in memory") {
+					t.Errorf("the log says nothing:\n%s", r.log)
+				}
+			})
+		})
+	}
+}
+
+func TestClicksInMemoryMoveToTheJournalOnceItHasRoom(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := startRig(t, t.TempDir(), 1<<20, newLedger())
+		r.ledger.set(losingAnswer)
 		must(t, os.Rename(r.Folder, r.Folder+".away"))
-		r.visit(10, 5)
-		r.wantStored(t, 0)
+		r.visit(1000, 5)
 		must(t, os.Rename(r.Folder+".away", r.Folder))
-		pass(2 * tick)
-		r.wantStored(t, 50)
+		pass(2 * maxPause)
+		if r.inMemory() > 0 {
+			t.Errorf("%d bytes are still only in memory", r.inMemory())
+		}
+		r.ledger.set(healthy)
 		must(t, r.Close(t.Context()))
+		r.wantStored(t, 5000)
+	})
+}
+
+func TestALossOutlastsARestart(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := startRig(t, t.TempDir(), 1000, newLedger())
+		r.ledger.set(refusing)
+		r.visit(100, 3)
+		if r.Close(t.Context()) == nil {
+			t.Error("the stop reported nothing")
+		}
+		r.ledger.set(healthy)
+		r = startRig(t, r.Folder, 1000, r.ledger)
+		must(t, r.Close(t.Context()))
+		if r.ledger.lost != 300 {
+			t.Errorf("the store knows of %d lost clicks, want 300", r.ledger.lost)
+		}
 	})
 }
 

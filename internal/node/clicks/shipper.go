@@ -24,53 +24,88 @@ const (
 
 // shipper moves the journal into the store. One goroutine uses it at a time.
 type shipper struct {
-	journal *journal
-	store   Store
-	links   *Links
-	singles *Singles
+	journal  *journal
+	overflow *overflow
+	now      func() time.Time
+	store    Store
+	links    *Links
+	singles  *Singles
 	// onDamage is told of the clicks that a damaged segment has lost.
-	onDamage func(path string, lost int64)
+	onDamage func(path string, at time.Time, lost int64)
 	// sender and sent are the last shipment that the store acknowledged.
 	sender string
 	sent   int64
 }
 
-// drain ships everything that was in the journal when it was called.
+// drain ships everything that was waiting when it was called. If the store fails, what is
+// only in memory moves to the journal, as far as that has room.
 func (s *shipper) drain(ctx context.Context) error {
 	for {
-		next, last, found := s.journal.oldest()
-		if !found {
+		// Memory comes first, since it fills sooner and does not survive a crash.
+		err := s.drainOverflow(ctx)
+		done := false
+		if err == nil {
+			done, err = s.shipOldest(ctx)
+		}
+		if err != nil {
+			s.overflow.moveTo(s.journal)
+			return err
+		}
+		if done {
 			return nil
 		}
-		lost, err := s.ship(ctx, next)
-		if err != nil {
+	}
+}
+
+func (s *shipper) drainOverflow(ctx context.Context) error {
+	for {
+		seg, last := s.overflow.oldest()
+		if seg.size == 0 {
+			return nil
+		}
+		if _, err := s.shipParts(ctx, seg, bytes.NewReader(seg.data), nil); err != nil {
 			return err
 		}
-		if err := s.journal.remove(next); err != nil {
-			return err
-		}
-		if lost > 0 {
-			s.onDamage(s.journal.path(next), lost)
-		}
+		s.overflow.removeOldest()
 		if last {
 			return nil
 		}
 	}
 }
 
-// ship ships a segment, and returns how many of its clicks damage has cost.
-func (s *shipper) ship(ctx context.Context, seg segment) (lost int64, err error) {
-	file, err := os.Open(s.journal.path(seg))
-	if errors.Is(err, os.ErrNotExist) {
-		return 0, nil
-	} else if err != nil {
-		return 0, err
+// shipOldest ships the journal's oldest segment and removes it. It reports whether no other waits.
+func (s *shipper) shipOldest(ctx context.Context) (done bool, err error) {
+	seg, last, found := s.journal.oldest()
+	if !found {
+		return true, nil
 	}
-	defer file.Close()
-	sift, err := s.sieveFor(ctx, seg, file)
+	path := s.journal.path(seg)
+	info, err := os.Stat(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return last, s.journal.remove(seg)
+	} else if err != nil {
+		return false, err
+	}
+	lost, err := s.ship(ctx, seg, s.sieveFor(ctx, seg, info.ModTime()))
+	if err != nil {
+		return false, err
+	}
+	if err := s.journal.remove(seg); err != nil {
+		return false, err
+	}
+	if lost > 0 {
+		s.onDamage(path, info.ModTime(), lost)
+	}
+	return last, nil
+}
+
+// ship ships a segment's file, and returns how many of its clicks damage has cost.
+func (s *shipper) ship(ctx context.Context, seg segment, sift sieve) (lost int64, err error) {
+	file, err := os.Open(s.journal.path(seg))
 	if err != nil {
 		return 0, err
 	}
+	defer file.Close()
 	if seg.suffix == firstSuffix {
 		return s.shipFirstFormat(ctx, seg, file, sift)
 	}
@@ -103,22 +138,6 @@ func (s *shipper) send(ctx context.Context, shipment store.Shipment) error {
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(shipmentGrace, cancel) })()
 	return s.store.AddCounts(sending, shipment)
-}
-
-// bypass ships a frame that the journal could not take. It is tried once, under
-// a sender of its own.
-func (s *shipper) bypass(ctx context.Context, f *frame) error {
-	seg := unjournalled()
-	data := bytes.NewReader(f.data)
-	whole := []span{{start: frameHeader, end: int64(len(f.data))}}
-	if err := s.singles.add(ctx, seg, data, whole); err != nil {
-		return err
-	}
-	shipment := store.Shipment{Sender: seg.sender}
-	return sumFrames(data, whole, keepAll, func(counts []store.Count) error {
-		shipment.Number, shipment.Counts = shipment.Number+1, counts
-		return s.store.AddCounts(ctx, shipment)
-	})
 }
 
 // sumFrames passes the clicks of some frames, summed, to send, a shipment at a time.

@@ -2,7 +2,6 @@ package clicks
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -46,7 +45,7 @@ func (r *Recorder) storeFresh(ctx context.Context) {
 		select {
 		case f := <-r.fresh:
 			if file, err := os.Open(r.shipper.journal.path(f.segment)); err == nil {
-				_ = r.Singles.add(ctx, f.segment, file, []span{f.span})
+				_ = r.Singles.add(ctx, f.segment, file, []span{f.span}, nil)
 				file.Close()
 			}
 		case <-ctx.Done():
@@ -57,11 +56,15 @@ func (r *Recorder) storeFresh(ctx context.Context) {
 
 // add stores the clicks of some frames, if anyone wants them. A block lies within one
 // frame and is tagged by where it starts, so every replay gives the same blocks.
-func (s *Singles) add(ctx context.Context, seg segment, file io.ReaderAt, frames []span) error {
+func (s *Singles) add(ctx context.Context, seg segment, file io.ReaderAt, frames []span, sift sieve) error {
 	if !s.areWanted() {
 		return nil
 	}
 	for _, f := range frames {
+		lost, err := sift.lostInFrame(file, f)
+		if err != nil {
+			return err
+		}
 		var block clicklog.Block
 		blocks := 0
 		flush := func() error {
@@ -75,8 +78,8 @@ func (s *Singles) add(ctx context.Context, seg segment, file io.ReaderAt, frames
 			blocks++
 			return err
 		}
-		err := eachClick(file, []span{f}, func(c *click) error {
-			if c.fellBack {
+		err = eachClick(file, []span{f}, func(c *click) error {
+			if c.fellBack || c.lost > 0 {
 				return nil
 			}
 			if !block.Takes(c.second) {
@@ -85,6 +88,9 @@ func (s *Singles) add(ctx context.Context, seg segment, file io.ReaderAt, frames
 				}
 			}
 			single := c.single()
+			if lost[clickedLink{id: single.Link, owner: single.Owner}] {
+				single = clicklog.Click{Second: c.second} // as if it were erased
+			}
 			block.Add(&single)
 			return nil
 		})
@@ -97,9 +103,6 @@ func (s *Singles) add(ctx context.Context, seg segment, file io.ReaderAt, frames
 	}
 	return nil
 }
-
-// unjournalled names clicks that are shipped without having been in a segment.
-func unjournalled() segment { return segment{sender: rand.Text()} }
 
 // single returns the click as it is kept, which is without its visitor's hash.
 func (c *click) single() clicklog.Click {

@@ -79,12 +79,14 @@ type sums struct {
 	values   []tally.Share
 	ids      [tally.Known]map[string]valueID
 	profiles map[string][len(profileDimensions)]valueID
+	lost     lossCounts
 	cells    int
 }
 
 func newSums() *sums {
 	s := &sums{
 		links:    make(map[string]*linkSum),
+		lost:     make(lossCounts),
 		groups:   make(map[groupKey]*group),
 		profiles: make(map[string][len(profileDimensions)]valueID),
 	}
@@ -97,6 +99,10 @@ func newSums() *sums {
 func (s *sums) full() bool { return s.cells >= maxCells }
 
 func (s *sums) add(c *click) {
+	if c.lost > 0 {
+		s.lost[c.quarter] += c.lost
+		return
+	}
 	sum := s.links[string(c.key)]
 	if sum == nil {
 		sum = &linkSum{subject: store.LinkSubject(store.ID(c.id)), group: s.groupOf(c)}
@@ -198,7 +204,7 @@ func (s *sums) ship(sift sieve, send func([]store.Count) error) error {
 	slices.SortFunc(links, func(a, b *linkSum) int {
 		return cmp.Or(cmp.Compare(a.subject, b.subject), cmp.Compare(a.group.quarter, b.group.quarter))
 	})
-	if err := sift(links); err != nil {
+	if err := sift.emptySums(links); err != nil {
 		return err
 	}
 	totals := newGroupSums(s.values)
@@ -218,7 +224,7 @@ func (s *sums) ship(sift sieve, send func([]store.Count) error) error {
 	}
 	// The groups go with the last links, so that under a light load a click shows
 	// for its link and its groups at the same moment.
-	for chunk := range slices.Chunk(append(counts, totals.counts()...), shipmentSize) {
+	for chunk := range slices.Chunk(slices.Concat(counts, totals.counts(), s.lost.counts()), shipmentSize) {
 		if err := send(chunk); err != nil {
 			return err
 		}

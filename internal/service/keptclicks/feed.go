@@ -116,9 +116,9 @@ func (s *Service) filterOf(ctx context.Context, actor accounts.Actor, q Query) (
 // resume returns where a page starts.
 func (s *Service) resume(ctx context.Context, f *filter, after string) (cursor, error) {
 	if after == "" {
-		earliest := time.Unix(f.within.First, 0)
-		if f.link != nil && f.link.CreatedAt.After(earliest) {
-			earliest = f.link.CreatedAt
+		earliest, err := s.earliest(ctx, f)
+		if err != nil {
+			return cursor{}, err
 		}
 		return s.seek(ctx, earliest.Add(-clockSlack))
 	}
@@ -132,6 +132,20 @@ func (s *Service) resume(ctx context.Context, f *filter, after string) (cursor, 
 		return c, err
 	}
 	return s.seek(ctx, time.UnixMicro(c.Micros))
+}
+
+// earliest returns a time that no click which passes a filter is before.
+func (s *Service) earliest(ctx context.Context, f *filter) (time.Time, error) {
+	if f.link == nil {
+		return time.Unix(f.within.First, 0), nil
+	}
+	// The link's own time may come from an import or a fast clock, so its sums have the last word.
+	first := min(f.link.CreatedAt.Unix(), s.now().Add(-clicklog.Lateness).Unix())
+	stretches, err := clickedIn(ctx, s.store, []store.ID{f.link.ID}, f.within, s.now())
+	for _, stretch := range stretches {
+		first = min(first, stretch.First)
+	}
+	return time.Unix(max(first, f.within.First), 0), err
 }
 
 func (s *Service) seek(ctx context.Context, after time.Time) (cursor, error) {

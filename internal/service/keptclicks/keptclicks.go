@@ -142,16 +142,11 @@ func (s *Service) show(
 	clicks := make([]Click, 0, len(chosen))
 	for _, c := range chosen {
 		i, _ := slices.BinarySearch(ids, c.Link)
-		if row := rows[i]; isOn(c.Click, row) && !row.Erased && passes(row) {
+		if row := rows[i]; row != nil && row.Owner == c.Owner && !row.Erased && passes(row) {
 			clicks = append(clicks, s.view(e, c, row))
 		}
 	}
 	return clicks, nil
-}
-
-// isOn reports whether a click was on this link, and not on a lost one with its alias.
-func isOn(c *clicklog.Click, row *store.Row) bool {
-	return row != nil && row.Owner == c.Owner && row.CreatedAt.Before(time.Unix(c.Second, 0).Add(clockSlack))
 }
 
 func (s *Service) view(e clicklog.Entry, c numbered, row *store.Row) Click {

@@ -211,13 +211,18 @@ func (s *Service) Close() {
 	s.totals.StopAllGoroutines()
 }
 
-// stamp returns the time, but never the same one twice, so that links are
+// stamp returns the time, but never the same one twice running, so that links are
 // listed in the order they were made and a retried insert knows its own row.
 func (s *Service) stamp() time.Time {
-	now := s.now().UnixMicro()
+	const smallStep = int64(time.Second / time.Microsecond)
 	for {
 		last := s.lastStamp.Load()
-		if next := max(now, last+1); s.lastStamp.CompareAndSwap(last, next) {
+		next := s.now().UnixMicro()
+		// A clock that has been set back by more than a small step was wrong, and is followed.
+		if next <= last && last-next < smallStep {
+			next = last + 1
+		}
+		if s.lastStamp.CompareAndSwap(last, next) {
 			return time.UnixMicro(next).UTC()
 		}
 	}
