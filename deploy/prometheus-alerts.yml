@@ -8,7 +8,12 @@ groups:
         expr: up{job="duan"} == 0
         for: 2m
         annotations:
-          summary: "{{ $labels.instance }} is down, or cut off from the store"
+          summary: "{{ $labels.instance }} is down"
+      - alert: DuanCutOff
+        expr: duan_changes_behind_seconds > 30
+        for: 1m
+        annotations:
+          summary: "{{ $labels.instance }} cannot reach the store"
       - alert: DuanVisitsFailing
         expr: rate(duan_visits_total{status="503"}[5m]) > 0
         for: 5m

@@ -210,7 +210,7 @@ func TestASearchGoesOnUntilItHasReadEveryLink(t *testing.T) {
 	b.wantValue(`document.getElementById("more").children.length`, "0")
 }
 
-func TestPagesFollowTheViewersZoneLanguageAndTheme(t *testing.T) {
+func TestPagesFollowTheViewersLanguageAndTheme(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
 	asked := s.main.request(http.MethodGet, "-/sign-in")
@@ -225,9 +225,28 @@ func TestPagesFollowTheViewersZoneLanguageAndTheme(t *testing.T) {
 	b.wantValue("[document.documentElement.lang, location.pathname]", "zh-Hans,/-/overview")
 	b.load(chromedp.Navigate(s.public.address+"/missing"), http.StatusNotFound)
 	b.await("h1", "链接")
-	b.setZone("Asia/Tokyo")
+}
+
+func TestTheFirstAdminsBrowserSetsTheZoneOfEveryPage(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	b := openTab(t, s)
+	b.setZone("Pacific/Honolulu")
+	b.open("/-/welcome?token=" + s.loginToken("admin"))
+	b.follow("button.primary")
 	b.open("/-/overview")
-	b.await("[data-zoned]", "Asia/Tokyo")
+	b.await("[data-zoned]", "Pacific/Honolulu")
+
+	s.restart()
+	s.addUser("mei", "member")
+	mei := s.signIn("mei")
+	wantText(t, "her page", mei.get("overview", http.StatusOK).body, "Pacific/Honolulu")
+	wantText(t, "the answer", s.shell.run(exitDone, "zone", "Asia/Shanghai").stdout, "Asia/Shanghai")
+	wantText(t, "her page", mei.get("overview", http.StatusOK).body, "Asia/Shanghai")
+
+	mei.post("account", "do=zone&zone=Paris", http.StatusUnprocessableEntity)
+	chosen := mei.post("account", "do=zone&zone=Europe/Paris", http.StatusSeeOther)
+	wantText(t, "her cookies", fmt.Sprint(chosen.header["Set-Cookie"]), "duan_chosen_zone=Europe/Paris")
 }
 
 func TestTheRootOffersAFormOnlyIfAnyoneMayShorten(t *testing.T) {

@@ -172,7 +172,7 @@ func TestAnExpiryIsReadInTheZoneThatItsFormNamed(t *testing.T) {
 	s := startServer(t)
 	s.create(aliased("sale"))
 	admin := s.signIn("admin")
-	admin.cookie += "; duan_zone=Asia/Tokyo"
+	admin.cookie += "; duan_chosen_zone=Asia/Tokyo"
 	admin.post("link?code=sale", "form.zone=Asia/Shanghai&expiresAt=2099-01-02T08:00", http.StatusSeeOther)
 	wantText(t, "the link", s.mustCall(http.MethodGet, "/links/sale", "").body, "2099-01-02T00:00:00Z")
 	wantText(t, "the form", admin.get("link?code=sale", http.StatusOK).body,

@@ -78,7 +78,7 @@ func TestHTTPSOnBothPortsFollowsARenewal(t *testing.T) {
 
 func TestTheExampleNginxPassesVisitsAndCallsOn(t *testing.T) {
 	nginx := testenv.Program(t, "nginx")
-	s := startServer(t, "--base-url", "https://s.example.com", "--trusted-proxies", "127.0.0.1")
+	s := startServer(t, "--base-url", "https://s.example.com")
 	certFile, keyFile, transport := certify(t, s.shell)
 	free, err := net.Listen("tcp", anyPort)
 	must(t, err)

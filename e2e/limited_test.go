@@ -38,18 +38,18 @@ func TestExactlyMaxVisitsGetThroughAndACrashGivesNoneBack(t *testing.T) {
 		})
 		return through.Load()
 	}
-	s.createLimited(limitedLink{newLink: aliased("all"), MaxVisits: 10})
-	s.createLimited(limitedLink{newLink: aliased("part"), MaxVisits: 10})
-	if all, part := rush("all", 200), rush("part", 4); all != 10 || part != 4 {
-		t.Errorf("%d of 200 and %d of 4 got through, want 10 and 4", all, part)
+	s.createLimited(limitedLink{newLink: aliased("all"), MaxVisits: 20})
+	s.createLimited(limitedLink{newLink: aliased("part"), MaxVisits: 20})
+	if all, part := rush("all", 200), rush("part", 4); all != 20 || part != 4 {
+		t.Errorf("%d of 200 and %d of 4 got through, want 20 and 4", all, part)
 	}
 	s.kill()
 	s.start()
-	if all, part := rush("all", 20), rush("part", 200); all != 0 || part != 6 {
-		t.Errorf("after the crash %d and %d got through, want 0 and 6", all, part)
+	if all, part := rush("all", 20), rush("part", 200); all != 0 || part != 16 {
+		t.Errorf("after the crash %d and %d got through, want 0 and 16", all, part)
 	}
 	s.wantLinkStatus("all", "used-up")
-	s.mustCall(http.MethodPatch, "/links/all", `{"maxVisits":12}`)
+	s.mustCall(http.MethodPatch, "/links/all", `{"maxVisits":22}`)
 	if more := rush("all", 20); more != 2 {
 		t.Errorf("raising the limit by 2 let %d through", more)
 	}
@@ -93,7 +93,7 @@ func TestAPasswordGuardsALinkOnBothListeners(t *testing.T) {
 	wantText(t, "the link", shown, `"hasPassword":true`)
 	wantNoText(t, "the link", shown, "argon2", "caf")
 	s.shell.run(exitDone, "edit", "door", "--password", "")
-	must(t, s.public.follows(l))
+	s.public.wantLetThrough(s.public.request(http.MethodPost, "door"), l)
 	s.wantStatus("door", http.StatusGone)
 }
 

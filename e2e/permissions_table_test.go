@@ -112,6 +112,8 @@ var apiPermissions = []permission{
 	{"GET /stats?team={team}", readers, "", nil},
 	{"GET /stats?owner={holder}", holdersReaders, "", nil},
 	{"GET /stats/top?team={team}", readers, "", nil},
+	{"GET /stats/zone", ownReaders, "", nil},
+	{"PUT /stats/zone", admins, `{"zone":"UTC"}`, nil},
 	{"GET /clicks?team={team}", readers, "", nil},
 	{"GET /clicks?owner={holder}", holdersReaders, "", nil},
 	{"GET /clicks?code={code}", linkReaders, "", nil},
@@ -171,7 +173,7 @@ var pagePermissions = []permission{
 	{"POST /-/welcome", audience{everyone: 401}, "token={name}", nil},
 	{"GET /-/oidc/start", audience{everyone: 303}, "", nil},
 	{"GET /-/oidc/callback?state={name}&code={name}", audience{everyone: 401}, "", nil},
-	{"POST /-/preferences", audience{everyone: 200}, "zone=UTC", nil},
+	{"POST /-/preferences", audience{everyone: 303}, "theme=dark", nil},
 	{"GET /-/shared/{id}", audience{everyone: 200}, "", someSharedPage},
 	{"POST /-/sign-out", anyUser, "", nil},
 	{"POST /-/team", readers, "team={team}", nil},
@@ -218,6 +220,9 @@ var pagePermissions = []permission{
 	{"POST /-/admin/reports", admins, "do=remove&id={id}", someReport},
 	{"GET /-/admin/webhooks", admins, "", nil},
 	{"POST /-/admin/webhooks", admins, "do=remove&id={id}", someWebhook},
+	{"POST /-/zone", admins, "zone=UTC", nil},
+	{"GET /-/admin/zone", admins, "", nil},
+	{"POST /-/admin/zone", admins, "zone=UTC", nil},
 	{"GET /-/admin/audit", admins, "", nil},
 }
 

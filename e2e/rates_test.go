@@ -84,7 +84,7 @@ func TestTheAnonymousRateIsForEachSubscriber(t *testing.T) {
 
 func TestTheMissRateStopsGuessesButNotCachedLinks(t *testing.T) {
 	t.Parallel()
-	s := startServer(t, "--miss-rate", "5/h")
+	s := startServer(t, "--miss-rate", "5/h", "--trusted-proxies", "none")
 	hot, cold := s.create(aliased("hot")), s.create(aliased("cold"))
 	s.restart()
 	s.wantRedirect(hot.Code, hot.LongURL)

@@ -59,6 +59,7 @@ type commands struct {
 	Domain  domainCommands  `cmd:"" group:"Administration" help:"Add, list and remove short domains."`
 	Report  reportCommands  `cmd:"" group:"Administration" help:"List reports of abuse, and ban from them."`
 	Webhook webhookCommands `cmd:"" group:"Administration" help:"Add, list, test and remove webhooks."`
+	Zone    zoneCommand     `cmd:"" group:"Administration" help:"Show or change the time zone of the statistics and the dashboard."`
 	Audit   auditCommand    `cmd:"" group:"Administration" help:"Show the audit log."`
 }
 

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -19,8 +18,11 @@ const (
 
 func describeCovered(c stats.Covered) string {
 	text := "from " + c.From.Format(minuteLayout) + " to " + c.To.Format(minuteLayout+" -07:00")
-	if !c.Exact {
-		text += " (old days are rounded to " + cmp.Or(c.RoundedTo, "UTC") + ")"
+	if c.RoundedTo != "" {
+		text += " (old days are rounded to " + c.RoundedTo + ")"
+	}
+	if c.LostClicks > 0 {
+		text += fmt.Sprintf(" (the server lost %d visits in this time, to any of its links)", c.LostClicks)
 	}
 	return text
 }

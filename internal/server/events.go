@@ -31,7 +31,7 @@ func (s EventSettings) checkEvents() error {
 }
 
 func (s EventSettings) webhookNetworks() (webhooks.Networks, error) {
-	networks, err := clientip.ParseProxies(s.WebhookNetworks)
+	networks, err := clientip.ParseNetworks(s.WebhookNetworks)
 	if err != nil {
 		return nil, fmt.Errorf("--webhook-networks: %w", err)
 	}

@@ -83,7 +83,10 @@ func (l *listeners) url(listener net.Listener) string {
 // serve answers requests until ctx ends, and then finishes those under way.
 func (n *node) serve(ctx context.Context, l listeners) error {
 	routes := n.newRouter()
-	config := port.Config{TLS: l.https, MaxConnections: connectionLimit(n.settings), Log: n.log}
+	config := port.Config{TLS: l.https, MaxConnections: connectionLimit(n.settings), IdleTimeout: n.settings.IdleTimeout, Log: n.log}
+	if n.settings.ProxyProtocol {
+		config.IsProxy = n.proxies.Trusts
+	}
 	config.Shortcut, config.Handler = visit.NewHandler(n.visits, routes.isVisit), routes
 	servers := []*port.Server{port.New(l.main, config)}
 	if l.public != nil {

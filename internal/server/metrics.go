@@ -36,6 +36,9 @@ func (m registry) flag(name, help string, read func() bool) {
 	})
 }
 
+// apiStatuses are those that an alert may watch.
+var apiStatuses = []int{200, 201, 204, 400, 401, 403, 404, 409, 410, 413, 422, 429, 500, 501, 503}
+
 // measure returns api, timed and counted, and the handler that shows the metrics.
 func (n *node) measure(api http.Handler) (measured, scrape http.Handler) {
 	m := registry{prometheus.NewRegistry()}
@@ -50,8 +53,8 @@ func (n *node) measure(api http.Handler) (measured, scrape http.Handler) {
 	m.gauge("cache_bytes", "Estimated size of the local cache.", func() int64 { return int64(n.cache.Size()) })
 	m.gauge("bans", "Bans in force.", n.bans.Count)
 	m.counter("clicks_recorded_total", "Clicks by people and bots.", nil, n.clicks.Recorded.Load)
-	m.counter("clicks_lost_total", "Clicks for which the buffer or the journal had no room.", nil, n.clicks.Lost.Load)
-	m.gauge("click_journal_bytes", "Clicks that wait on disk for the store.", n.clicks.Backlog)
+	m.counter("clicks_lost_total", "Clicks that neither the journal nor the store could take.", nil, n.clicks.Lost.Load)
+	m.gauge("click_journal_bytes", "Clicks that wait for the store.", n.clicks.Backlog)
 	const tries = "Tries of deliveries to webhooks by this node, by their result."
 	m.counter("webhook_tries_total", tries, prometheus.Labels{"result": "delivered"}, n.webhooks.Delivered.Load)
 	m.counter("webhook_tries_total", tries, prometheus.Labels{"result": "failed"}, n.webhooks.Failed.Load)
@@ -81,6 +84,10 @@ func (n *node) measure(api http.Handler) (measured, scrape http.Handler) {
 		Namespace: "duan", Name: "api_seconds", Help: "Time taken by API calls, by status.",
 		Buckets: []float64{.001, .005, .025, .1, .5, 2.5, 10},
 	}, []string{"code"})
+	// A series that first appears with its first event is missed by increase().
+	for _, status := range apiStatuses {
+		calls.WithLabelValues(strconv.Itoa(status))
+	}
 	m.MustRegister(calls)
 	return promhttp.InstrumentHandlerDuration(calls, api), promhttp.HandlerFor(m, promhttp.HandlerOpts{})
 }

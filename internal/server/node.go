@@ -82,6 +82,7 @@ type node struct {
 	clicks    *clicks.Recorder
 	links     *links.Service
 	stats     *stats.Service
+	zone      *stats.Zone
 	campaigns *campaigns.Service
 	shares    *shares.Service
 	jobs      *jobs.Manager

@@ -39,7 +39,7 @@ func (n *node) newRouter() *router {
 	memory := httpx.NewMemory()
 	labelLists := labels.NewService(n.store, n.accounts)
 	calls := api.New(api.Services{
-		Links: n.links, Stats: n.stats, Accounts: n.accounts, Abuse: n.abuse, Domains: n.domains,
+		Links: n.links, Stats: n.stats, Zone: n.zone, Accounts: n.accounts, Abuse: n.abuse, Domains: n.domains,
 		Backups: backup.New(backup.Config{Copy: n.copyStore, Possible: n.store.Exclusive, Audit: n.audit}),
 		Moving:  n.moving, Proxies: n.proxies, Site: n.site, Log: n.log,
 		Memory: memory, Labels: labelLists, Campaigns: n.campaigns, Shares: n.shares, QRLogo: n.qrLogo,
@@ -51,7 +51,7 @@ func (n *node) newRouter() *router {
 		outdated: &n.outdated,
 		api:      http.StripPrefix(n.site.Path(), measured),
 		dashboard: http.StripPrefix(n.site.Path(), dashboard.New(dashboard.Services{
-			Links: n.links, Stats: n.stats, Accounts: n.accounts, Abuse: n.abuse, Domains: n.domains,
+			Links: n.links, Stats: n.stats, Zone: n.zone, Accounts: n.accounts, Abuse: n.abuse, Domains: n.domains,
 			Jobs: n.jobs, Forms: n.forms, Limits: n.limits, Site: n.site, Proxies: n.proxies, Log: n.log, Now: n.now,
 			API: calls.OpenAPI(), APIPrefix: api.Prefix, Labels: labelLists, Memory: memory,
 			Campaigns: n.campaigns, Shares: n.shares, QRLogo: n.qrLogo, SignOn: n.signOn, Certificates: n.certificates,
@@ -61,7 +61,7 @@ func (n *node) newRouter() *router {
 		isDomainHome: n.visits.HasOwnHome,
 		ownHome:      n.settings.HomeURL == "",
 		metrics: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			actor, err := calls.Identify(r)
+			actor, err := n.accounts.AuthenticateAsLastKnown(r.Context(), httpx.BearerKey(r), n.proxies.Client(httpx.Origin(r)))
 			if err == nil && actor.Role != accounts.Admin {
 				err = errMetricsNeedAdmin.New()
 			}

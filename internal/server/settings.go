@@ -35,6 +35,8 @@ type Settings struct {
 	TLSKey         string        `group:"Serving" name:"tls-key" placeholder:"FILE" help:"The certificate's private key."`
 	StopDelay      time.Duration `group:"Serving" default:"0s" help:"How long a stopping node fails /-/readyz while it goes on serving, so that a load balancer can take it out first."`
 	MaxConnections int           `group:"Serving" default:"10000" help:"Connections that each port keeps open at once. Beyond that, a new one takes the place of the quietest."`
+	IdleTimeout    time.Duration `group:"Serving" default:"2m" help:"How long an idle connection is kept. Behind a load balancer, make it longer than the balancer's own."`
+	ProxyProtocol  bool          `group:"Serving" help:"Read the PROXY protocol, versions 1 and 2, from trusted proxies."`
 	LogFormat      string        `group:"Serving" default:"text" enum:"text,json" help:"How the log is written: text or json."`
 
 	HTTPSSettings `group:"Automatic HTTPS"`
@@ -60,10 +62,10 @@ type Settings struct {
 	codes.Options `group:"Codes"`
 	Counter       string `group:"Codes" default:"store" enum:"store,redis" help:"Where the counter leases its numbers: store or redis."`
 
-	TrustedProxies []string `group:"Visitors" placeholder:"NETWORK" help:"Networks whose X-Forwarded-For and --country-header are believed."`
+	TrustedProxies []string `group:"Visitors" placeholder:"NETWORK" help:"Networks whose X-Forwarded-For and --country-header are believed, or none. By default, limits believe loopback and private networks, and statistics believe anyone."`
 	CountryHeader  string   `group:"Visitors" placeholder:"NAME" help:"A header that holds the visitor's country, such as CF-IPCountry."`
 	GeoIP          string   `group:"Visitors" name:"geoip" placeholder:"FILE" help:"A country database in MaxMind's format."`
-	StatsZone      string   `group:"Visitors" default:"UTC" placeholder:"ZONE" help:"The time zone, such as Asia/Shanghai, in whose days visitors are counted and old clicks are kept."`
+	StatsZone      string   `group:"Visitors" placeholder:"ZONE" help:"Sets the store's time zone, such as Asia/Shanghai, at each start. By default the first admin's browser sets it."`
 
 	AdminKey        string `group:"Access" placeholder:"KEY" help:"A key of 16 or more characters that acts as the user admin. By default one is made at first start."`
 	AllowAnonymous  bool   `group:"Access" help:"Let anyone shorten an http or https URL, with no other field."`
@@ -108,10 +110,11 @@ func (s *Settings) Check() error {
 	if _, err := link.NewSchemes(s.Schemes); err != nil {
 		return fmt.Errorf("--schemes: %w", err)
 	}
-	if _, err := clientip.ParseProxies(s.TrustedProxies); err != nil {
+	proxies, err := clientip.ParseProxies(s.TrustedProxies)
+	if err != nil {
 		return fmt.Errorf("--trusted-proxies: %w", err)
 	}
-	if s.StatsZone == "" || !stats.IsZone(s.StatsZone) {
+	if !stats.IsZone(s.StatsZone) {
 		return fmt.Errorf("--stats-zone: %q is not an IANA time zone, such as Asia/Shanghai", s.StatsZone)
 	}
 	if _, err := redis.ParseAddress(s.Redis); err != nil && s.Redis != "" {
@@ -120,8 +123,10 @@ func (s *Settings) Check() error {
 	switch {
 	case s.Counter == "redis" && (s.Redis == "" || s.Codes != codes.KindCounter):
 		return errors.New("--counter redis needs --redis and --codes counter")
-	case s.CountryHeader != "" && len(s.TrustedProxies) == 0:
-		return errors.New("--country-header is believed only from --trusted-proxies, and there are none")
+	case (s.CountryHeader != "" || s.ProxyProtocol) && proxies.TrustsNone():
+		return errors.New("--country-header and --proxy-protocol need a trusted proxy, and --trusted-proxies is none")
+	case s.IdleTimeout < time.Second:
+		return errors.New("--idle-timeout must be at least 1s")
 	case !link.IsRedirect(s.Redirect):
 		return errors.New("--redirect must be 301, 302, 307 or 308")
 	case s.AdminKey != "" && len(s.AdminKey) < accounts.MinKeyLength:

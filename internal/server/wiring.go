@@ -156,8 +156,12 @@ func (n *node) startClicks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	var reserve int64
+	if n.store.Exclusive() {
+		reserve = 64 << 20 // SQLite needs room to take the clicks in.
+	}
 	n.clicks, err = clicks.Start(clicks.Config{
-		Folder: journalPath(n.settings.Data), JournalSize: int64(n.settings.JournalSize),
+		Folder: journalPath(n.settings.Data), JournalSize: int64(n.settings.JournalSize), DiskReserve: reserve,
 		Counts: n.store, Singles: n.singleClicks(), Keys: keys, Log: n.log, Now: n.now,
 		Links: &clicks.Links{GetMany: n.store.GetMany, RestoredAt: n.guard.RestoredAt},
 	})
@@ -211,7 +215,9 @@ func (n *node) startStats(context.Context) error {
 
 func (n *node) startLinks(ctx context.Context) error {
 	s := n.settings
-	codes, err := codes.New(s.Options, codes.Parts{Secret: n.secret, Records: n.store, Leaser: n.sharedLeaser(n.guard), Now: n.guard.Clock()})
+	codes, err := codes.New(s.Options, codes.Parts{
+		Secret: n.secret, Records: n.store, Leaser: n.sharedLeaser(n.guard), Guard: n.guard, Now: n.guard.Clock(),
+	})
 	if err != nil {
 		return err
 	}

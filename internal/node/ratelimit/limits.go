@@ -12,15 +12,19 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"duan/internal/lib/clientip"
 	"duan/internal/link"
 )
 
 // Rates are the limits that an operator sets.
 type Rates struct {
-	CreateRate    link.Rate `default:"100/s" help:"Links that a member may create. The burst is at least one full batch. Admins have no limit."`
-	AnonymousRate link.Rate `default:"10/m" help:"Links that an address may create without a key."`
-	MissRate      link.Rate `placeholder:"RATE" help:"Unknown codes that an address may try before its visits to uncached codes get 429."`
+	CreateRate    link.Rate  `default:"100/s" help:"Links that a member may create. The burst is at least one full batch. Admins have no limit."`
+	AnonymousRate link.Rate  `default:"10/m" help:"Links that an address may create without a key."`
+	MissRate      *link.Rate `placeholder:"RATE" help:"Unknown codes that an address may try before its visits to uncached codes get 429, or none. By default 600/m, for public addresses alone."`
 }
+
+// usualMissRate applies without --miss-rate. A private address may be a proxy's, with everyone behind it.
+var usualMissRate = link.Rate{Count: 600, Per: time.Minute}
 
 // purpose is what a limit is for. Each has its own buckets, so that a flood
 // against one cannot push out those of another.
@@ -132,7 +136,13 @@ func (l *Limits) CreateAnonymously(ctx context.Context, from netip.Addr) error {
 
 // Miss counts n unknown codes. With n of 0 it only asks.
 func (l *Limits) Miss(ctx context.Context, from netip.Addr, n int) error {
-	return l.take(ctx, misses, who{address: from}, l.rates.MissRate, n, "unknown codes")
+	var rate link.Rate
+	if l.rates.MissRate != nil {
+		rate = *l.rates.MissRate
+	} else if clientip.IsPublic(from) {
+		rate = usualMissRate
+	}
+	return l.take(ctx, misses, who{address: from}, rate, n, "unknown codes")
 }
 
 // Visit counts n visits against a link's own rate. With n of 0 it only asks.

@@ -47,7 +47,7 @@ func TestEachLimitTakesItsBurstAndRefillsWhenItSays(t *testing.T) {
 		{"reports in all", 1000, 3600 * time.Millisecond, func(l *Limits, i int) error { return l.Report(ctx, nthAddress(i)) }},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			limits, now := stoppedLimits(t, Rates{CreateRate: perMinute, AnonymousRate: perMinute, MissRate: perMinute})
+			limits, now := stoppedLimits(t, Rates{CreateRate: perMinute, AnonymousRate: perMinute, MissRate: &perMinute})
 			var err error
 			for i := range 10 * c.burst {
 				if err = c.try(limits, i); fault.Is(err, fault.RateLimited) != (i >= c.burst) {
@@ -81,7 +81,7 @@ func TestAGuesserIsNotToldThatAKeyIsRight(t *testing.T) {
 }
 
 func TestNewAddressesNeitherGrowALimitNorFreeAGuesser(t *testing.T) {
-	limits, _ := stoppedLimits(t, Rates{MissRate: link.Rate{Count: 1, Per: time.Hour}})
+	limits, _ := stoppedLimits(t, Rates{MissRate: &link.Rate{Count: 1, Per: time.Hour}})
 	let := 0
 	for i := range 3 * maxBuckets {
 		_ = limits.Miss(t.Context(), nthAddress(i+1), 1)
@@ -93,5 +93,18 @@ func TestNewAddressesNeitherGrowALimitNorFreeAGuesser(t *testing.T) {
 	buckets.CleanUp()
 	if size := buckets.EstimatedSize(); size > maxBuckets || let != 1 {
 		t.Errorf("%d buckets are kept and the guesser had %d tries, want at most %d and 1", size, let, maxBuckets)
+	}
+}
+
+func TestGuessingCodesIsLimitedByDefaultForPublicAddressesAlone(t *testing.T) {
+	limits, _ := stoppedLimits(t, Rates{})
+	for address, want := range map[string]int{"203.0.113.7": 600, "10.0.0.1": 1000, "127.0.0.1": 1000} {
+		guesses := 0
+		for guesses < 1000 && limits.Miss(t.Context(), netip.MustParseAddr(address), 1) == nil {
+			guesses++
+		}
+		if guesses != want {
+			t.Errorf("%s made %d guesses, want %d", address, guesses, want)
+		}
 	}
 }

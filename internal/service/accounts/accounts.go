@@ -108,6 +108,15 @@ func (a *Accounts) Authenticate(ctx context.Context, key string, from netip.Addr
 	if a.cutOff != nil && a.cutOff() {
 		return Actor{}, errCutOff
 	}
+	return a.AuthenticateAsLastKnown(ctx, key, from)
+}
+
+// AuthenticateAsLastKnown also answers while the node cannot reach the store, when a key may
+// have been revoked unseen. It is for the metrics, which matter most at such a time.
+func (a *Accounts) AuthenticateAsLastKnown(ctx context.Context, key string, from netip.Addr) (Actor, error) {
+	if key == "" {
+		return Actor{}, ErrNoKey
+	}
 	actor, live := a.identify(key)
 	if err := a.limits.Key(ctx, from, key, actor.ID != 0); err != nil {
 		return Actor{}, err

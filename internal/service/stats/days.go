@@ -28,6 +28,8 @@ type era struct {
 type days struct {
 	// Eras is in order, and the first is from 0.
 	Eras []era `json:"eras"`
+	// Chosen is set once someone has named a zone, even if that was UTC.
+	Chosen bool `json:"chosen,omitempty"`
 }
 
 // resolve makes a record ready for use. A store without one has UTC days.
@@ -104,47 +106,29 @@ func (d days) mergedBefore(now time.Time) store.Quarter {
 	return d.start(store.QuarterOf(now) - exactDays*store.QuartersPerDay)
 }
 
-// Zone returns the zone that the store has for statistics.
-func Zone(ctx context.Context, records store.Records) (*time.Location, error) {
-	d, err := loadDays(ctx, records)
-	if err != nil {
-		return nil, err
-	}
-	return d.latest().location, nil
-}
+// isChosen also holds for a zone that was named before the record said so.
+func (d days) isChosen() bool { return d.Chosen || len(d.Eras) > 1 || d.latest().Zone != "UTC" }
 
-// SetZone gives the store a zone for statistics, which holds for every click that has not
-// been merged into a day yet. It returns the zone that it replaces, if the store had another.
-func SetZone(ctx context.Context, s store.Store, zone string, now time.Time) (replaced string, err error) {
-	if _, err := loadZone(zone); err != nil {
-		return "", err
+// setZone starts an era with the first click that has not been merged into a day yet.
+func (d *days) setZone(ctx context.Context, counts store.Counts, zone string, now time.Time) error {
+	// Other nodes may be merging, unless no node has said how yet.
+	mayBeMerging := len(d.Eras) > 0
+	if err := d.resolve(); err != nil {
+		return err
 	}
-	_, err = store.Modify(ctx, s, store.KindSystem, daysRecord, func(d *days) error {
-		replaced = ""
-		recorded := len(d.Eras) > 0
-		if !recorded && zone == "UTC" {
-			return d.resolve()
-		}
-		if err := d.resolve(); err != nil {
-			return err
-		}
-		if d.latest().Zone == zone {
-			return store.ErrUnchanged
-		}
-		if recorded {
-			replaced = d.latest().Zone
-		}
-		from, err := d.endOfMerged(ctx, s, now, recorded)
-		if err != nil {
-			return err
-		}
-		d.Eras = slices.DeleteFunc(d.Eras, func(e era) bool { return e.From >= from })
-		if len(d.Eras) == 0 || d.latest().Zone != zone {
-			d.Eras = append(d.Eras, era{From: from, Zone: zone})
-		}
+	d.Chosen = true
+	if d.latest().Zone == zone {
 		return nil
-	})
-	return replaced, err
+	}
+	from, err := d.endOfMerged(ctx, counts, now, mayBeMerging)
+	if err != nil {
+		return err
+	}
+	d.Eras = slices.DeleteFunc(d.Eras, func(e era) bool { return e.From >= from })
+	if len(d.Eras) == 0 || d.latest().Zone != zone {
+		d.Eras = append(d.Eras, era{From: from, Zone: zone})
+	}
+	return d.resolve()
 }
 
 // endOfMerged returns where the last day ends whose clicks have been merged, or 0. If other

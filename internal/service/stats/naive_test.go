@@ -54,7 +54,7 @@ func newHistory(t *testing.T, now time.Time, statsZone string) *history {
 	h := &history{world: newWorld(t, now), random: random, midnights: make(map[string]time.Time)}
 	h.setZone(statsZone)
 	var err error
-	h.statsZone, err = stats.Zone(t.Context(), h.Store)
+	h.statsZone, err = time.LoadLocation(statsZone)
 	must(t, err)
 	h.owners = []accounts.Actor{admin, {ID: 7, Role: accounts.Member, Scope: accounts.Full}}
 	for i := range 16 {

@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"context"
 	"encoding/csv"
 	"io"
 	"slices"
@@ -9,15 +10,26 @@ import (
 
 	"duan/internal/lib/csvsafe"
 	"duan/internal/link"
+	"duan/internal/store"
 	"duan/internal/store/tally"
 )
 
 // Covered is the time that an answer really covers, once rounded to what is stored.
 type Covered struct {
-	From      time.Time `json:"from"`
-	To        time.Time `json:"to" doc:"The first moment that is left out."`
-	Exact     bool      `json:"exact" doc:"false if old clicks were rounded to whole days."`
-	RoundedTo string    `json:"roundedTo,omitempty" doc:"The time zone of those days. Left out if exact."`
+	From       time.Time `json:"from"`
+	To         time.Time `json:"to" doc:"The first moment that is left out."`
+	Exact      bool      `json:"exact" doc:"false if old clicks were rounded to whole days, or some clicks are lost."`
+	RoundedTo  string    `json:"roundedTo,omitempty" doc:"The time zone of those days. Left out if none were rounded."`
+	LostClicks int64     `json:"lostClicks" doc:"Visits in the period, to any link, that the server could not keep."`
+}
+
+// addLosses notes the clicks that are known to be missing, from a moment on.
+func (c *Covered) addLosses(ctx context.Context, counts store.Counts, since time.Time) error {
+	span := store.Span{From: max(store.QuarterOf(c.From), store.QuarterOf(since)), To: store.QuarterOf(c.To)}
+	return counts.ReadCounts(ctx, []store.Subject{store.LostClicks}, span, func(lost store.Count) {
+		c.LostClicks += lost.Clicks
+		c.Exact = false
+	})
 }
 
 func (c *calendar) covered() Covered {
@@ -120,6 +132,9 @@ func (r *Report) WriteCSV(w io.Writer) error {
 		}
 	}
 	rows = append(rows, []string{"total", "fallbacks", number(r.Fallbacks)})
+	if r.LostClicks > 0 {
+		rows = append(rows, []string{"total", "lostClicks", number(r.LostClicks)})
+	}
 	return csv.NewWriter(w).WriteAll(append(rows, r.visitorRows()...))
 }
 

@@ -56,7 +56,17 @@ func (s *Service) OfLink(ctx context.Context, actor accounts.Actor, ref link.Ref
 	if err := s.Store.ReadCounts(ctx, []store.Subject{store.LinkSubject(row.ID)}, c.reading(), sum.add); err != nil {
 		return Report{}, err
 	}
-	return sum.report()
+	return s.report(ctx, sum, c.days.start(store.QuarterOf(row.CreatedAt)).Time())
+}
+
+// report completes a sum. Its links can have had clicks since a moment.
+func (s *Service) report(ctx context.Context, sum *sum, since time.Time) (Report, error) {
+	report, err := sum.report()
+	if err != nil {
+		return Report{}, err
+	}
+	err = report.addLosses(ctx, s.Store, since)
+	return report, err
 }
 
 // selection is a filter made ready for the store's sums.
@@ -102,7 +112,7 @@ func (s *Service) OfGroup(ctx context.Context, actor accounts.Actor, group link.
 	if err != nil {
 		return Report{}, err
 	}
-	return sum.report()
+	return s.report(ctx, sum, time.Time{})
 }
 
 // readLinks passes the counts of the links that match to visit, one at a time. It

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"duan/internal/lib/fault"
 	"duan/internal/link"
@@ -40,10 +41,14 @@ func (s *Service) Top(ctx context.Context, actor accounts.Actor, group link.Filt
 		return Ranking{}, err
 	}
 	views, err := s.Links.Views(ctx, rows...)
+	if err != nil {
+		return Ranking{}, err
+	}
 	ranking := Ranking{Covered: chosen.covered(), Links: make([]Ranked, len(views))}
 	for i, view := range views {
 		ranking.Links[i] = Ranked{Link: view, Clicks: top[i].Clicks, Bots: top[i].Bots}
 	}
+	err = ranking.addLosses(ctx, s.Store, time.Time{})
 	return ranking, err
 }
 

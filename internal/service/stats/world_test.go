@@ -99,7 +99,7 @@ func newServices(t testing.TB, db store.Store, now func() time.Time) (*links.Ser
 func (w *world) setClock(now time.Time) { w.clock.Store(now.Unix()) }
 
 func (w *world) setZone(name string) {
-	_, err := stats.SetZone(w.t.Context(), w.Store, name, w.Now())
+	_, err := stats.OpenZone(w.t.Context(), w.Store, name, nil, w.Now)
 	must(w.t, err)
 }
 

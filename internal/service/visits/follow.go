@@ -108,8 +108,9 @@ func (v *Visit) field(name string) string {
 }
 
 func (s *Service) clues(v *Visit) visitor.Clues {
-	clues := visitor.Clues{UserAgent: v.UserAgent, Referrer: v.Referrer, Query: v.Query, Address: s.address(v)}
-	if v.Country != "" && s.proxies.Trusts(v.Peer) {
+	clues := visitor.Clues{UserAgent: v.UserAgent, Referrer: v.Referrer, Query: v.Query}
+	clues.Address = s.proxies.Visitor(v.Peer, v.ForwardedFor, v.RealIP)
+	if v.Country != "" && s.proxies.BelievesForCounting(v.Peer) {
 		clues.Country = v.Country
 	}
 	return clues

@@ -13,6 +13,10 @@ import (
 // a double click spends one visit.
 const repeatWindow = 10 * time.Second
 
+// fewVisits is the highest limit at which only the Continue button spends a visit. Mail
+// scanners and double taps fetch a link as a browser does, and would use such a link up.
+const fewVisits = 10
+
 var errUsedUp = errors.New("the link has no visits left")
 
 // admission is what a link's limits say of a visit.
@@ -32,7 +36,7 @@ func (s *Service) admit(ctx context.Context, v *Visit, entry *cache.Entry, count
 	switch {
 	case entry.PasswordHash != "" && !posted:
 		return refused, Answer{Status: 200, Page: PagePassword}
-	case entry.MaxVisits > 0 && (!counts || bot):
+	case entry.MaxVisits > 0 && !posted && (!counts || bot || entry.MaxVisits <= fewVisits):
 		return refused, Answer{Status: 200, Page: PageConfirm}
 	case entry.PasswordHash != "":
 		tries := s.limits.Password(s.address(v), "link "+string(entry.ID))

@@ -184,6 +184,7 @@ func (s *Service) search(ctx context.Context, v *Visit, ref link.Ref) Answer {
 	return s.unknown(v, ref, preview)
 }
 
+// address returns the address that limits apply to.
 func (s *Service) address(v *Visit) netip.Addr { return s.proxies.Client(v.Peer, v.ForwardedFor) }
 
 // refusal answers a visit that is over a rate, or that the store has failed.

@@ -21,9 +21,9 @@ type Visit struct {
 	UserAgent, Referrer string
 	AcceptLanguage      string
 	// Peer is who connected. ForwardedFor is every X-Forwarded-For header,
-	// joined by commas, and Country is the header named by CountryHeader.
-	Peer                  netip.Addr
-	ForwardedFor, Country string
+	// joined by commas, RealIP is X-Real-IP, and Country is the header named by CountryHeader.
+	Peer                          netip.Addr
+	ForwardedFor, RealIP, Country string
 	// Form is the body of a POST.
 	Form    string
 	Purpose Purpose

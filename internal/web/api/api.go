@@ -51,6 +51,7 @@ type Services struct {
 	Links        *links.Service
 	Labels       *labels.Service
 	Stats        *stats.Service
+	Zone         *stats.Zone
 	Campaigns    *campaigns.Service
 	Shares       *shares.Service
 	Accounts     *accounts.Accounts
@@ -86,6 +87,7 @@ func New(services Services) *API {
 	a.labelRoutes()
 	a.qrRoute()
 	a.statsRoutes()
+	a.zoneRoutes()
 	a.clickRoutes()
 	a.shareRoutes()
 	a.campaignRoutes()

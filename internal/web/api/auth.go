@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"net/http"
-	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -24,7 +23,7 @@ func keyOptional(op huma.Operation) huma.Operation {
 // read large ones.
 func (a *API) admit(ctx huma.Context, next func(huma.Context)) {
 	r, w := humago.Unwrap(ctx)
-	actor, err := a.Identify(r)
+	actor, err := a.identify(r)
 	if r.Header.Get("Authorization") == "" && ctx.Operation().Security != nil {
 		actor, err = a.Accounts.Anonymous(a.Proxies.Client(httpx.Origin(r)))
 	}
@@ -44,13 +43,13 @@ func (a *API) admit(ctx huma.Context, next func(huma.Context)) {
 	next(huma.WithValue(ctx, actorKey{}, actor))
 }
 
-// Identify returns who a request's key acts as.
-func (a *API) Identify(r *http.Request) (accounts.Actor, error) {
-	scheme, key, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
+// identify returns who a request's key acts as.
+func (a *API) identify(r *http.Request) (accounts.Actor, error) {
+	key := httpx.BearerKey(r)
+	if key == "" {
 		return accounts.Actor{}, accounts.ErrNoKey
 	}
-	return a.Accounts.Authenticate(r.Context(), strings.TrimSpace(key), a.Proxies.Client(httpx.Origin(r)))
+	return a.Accounts.Authenticate(r.Context(), key, a.Proxies.Client(httpx.Origin(r)))
 }
 
 func actorOf(ctx context.Context) accounts.Actor {

@@ -36,6 +36,7 @@ var needs = map[string]httpx.Need{
 	"getCampaign":   readKey,
 	"linkStats":     readKey,
 	"stats":         readKey,
+	"getZone":       readKey,
 	"topLinks":      readKey,
 	"listClicks":    readKey,
 	"exportLinks":   readKey,
@@ -84,6 +85,7 @@ var needs = map[string]httpx.Need{
 	"resumeWebhook":    adminKey,
 	"testWebhook":      adminKey,
 	"resendDelivery":   adminKey,
+	"setZone":          adminKey,
 	"auditLog":         adminKey,
 }
 

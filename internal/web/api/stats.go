@@ -100,3 +100,18 @@ func (a *API) statsRoutes() {
 			return in.answer(&result, err)
 		})
 }
+
+type zoneInput struct {
+	Body stats.ZoneSetting
+}
+
+func (a *API) zoneRoutes() {
+	route(a, operation("Statistics", "getZone", "GET", "/stats/zone", "Get the time zone in whose days visitors are counted"),
+		func(ctx context.Context, actor accounts.Actor, _ *struct{}) (*body[stats.ZoneSetting], error) {
+			return answer(a.Zone.Get(ctx, actor))
+		})
+	route(a, operation("Statistics", "setZone", "PUT", "/stats/zone", "Change that time zone"),
+		func(ctx context.Context, actor accounts.Actor, in *zoneInput) (*body[stats.ZoneSetting], error) {
+			return answer(a.Zone.Set(ctx, actor, in.Body))
+		})
+}

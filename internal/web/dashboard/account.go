@@ -27,6 +27,8 @@ func (d *Dashboard) changeAccount(rq *request) error {
 		return d.addKey(rq, "")
 	case "revoke":
 		return d.revokeKey(rq, rq.text("id"))
+	case "zone":
+		return rq.chooseOwnZone()
 	case "sign-out":
 		return d.signOutEverywhere(rq)
 	}

@@ -29,6 +29,7 @@ func (d *Dashboard) sections() []section {
 		{"bans", i18n.Message("Bans"), d.listBans, d.changeBans},
 		{"reports", i18n.Message("Reports"), d.listReports, d.changeReports},
 		{"webhooks", i18n.Message("Webhooks"), d.listWebhooks, d.changeWebhooks},
+		{"zone", i18n.Message("Time zone"), d.showZone, d.changeZone},
 		{"audit", i18n.Message("Audit log"), d.listAudit, nil},
 	}
 }

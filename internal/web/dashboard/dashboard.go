@@ -46,6 +46,7 @@ type Services struct {
 	Links        *links.Service
 	Labels       *labels.Service
 	Stats        *stats.Service
+	Zone         *stats.Zone
 	Campaigns    *campaigns.Service
 	Shares       *shares.Service
 	Accounts     *accounts.Accounts
@@ -138,6 +139,7 @@ func (d *Dashboard) routes() []routing {
 		{"GET /-/files/{id}/result", transfers, d.jobResult},
 		{"GET /-/export", transfers, d.export},
 		{"GET /-/api", signedIn, d.referencePage},
+		{"POST /-/zone", admins, d.suggestZone},
 		{"GET /-/admin/{section}", admins, d.adminPage},
 		{"POST /-/admin/{section}", admins, d.administer},
 	}

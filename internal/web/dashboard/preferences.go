@@ -40,14 +40,4 @@ func (rq *request) useZone(name string) {
 func (rq *request) useFormZone() { rq.useZone(rq.PostForm.Get(zoneField)) }
 
 // setPreferences is for a form that belongs to no page.
-func (d *Dashboard) setPreferences(rq *request) error {
-	zone := rq.text("zone")
-	if zone == "" {
-		return rq.goBack()
-	}
-	// The page's script tells us the browser's zone, and wants no page back.
-	if stats.IsZone(zone) {
-		rq.setCookie(zoneCookie, zone, preferenceLifetime)
-	}
-	return nil
-}
+func (d *Dashboard) setPreferences(rq *request) error { return rq.goBack() }

@@ -21,7 +21,7 @@ import (
 const (
 	sessionCookie = "duan_session"
 	themeCookie   = "duan_theme"
-	zoneCookie    = "duan_zone"
+	zoneCookie    = "duan_chosen_zone"
 )
 
 // request is one request, and who it is from. Its exported fields and methods
@@ -52,7 +52,7 @@ type request struct {
 }
 
 func (d *Dashboard) newRequest(w http.ResponseWriter, r *http.Request) *request {
-	rq := &request{Request: r, w: w, d: d, Zone: time.UTC}
+	rq := &request{Request: r, w: w, d: d, Zone: d.Zone.Location()}
 	rq.Language = i18n.Choose(rq.cookie(i18n.Cookie), r.Header.Get("Accept-Language"))
 	rq.useTheme(rq.cookie(themeCookie))
 	rq.useZone(rq.cookie(zoneCookie))

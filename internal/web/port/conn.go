@@ -16,6 +16,10 @@ const (
 	recheckAfter = 2 * time.Second
 	// maxPending is how many bytes of answers are gathered before they are sent.
 	maxPending = 16 << 10
+	// Each uploadStep bytes that a client sends keep its place in a full port for uploadGrace.
+	// A client that sends a byte at a time gains nothing.
+	uploadStep  = 4 << 10
+	uploadGrace = 10 * time.Second
 )
 
 // conn is a client's connection. One goroutine at a time serves it: its own, or
@@ -26,10 +30,15 @@ type conn struct {
 	server *Server
 	// stream carries the requests: the conn itself, or TLS over it.
 	stream net.Conn
-	// active is when it was accepted or last written to. What a client sends does
-	// not count, or it could hold its place a byte at a time.
-	active atomic.Pointer[tick]
-	lent   atomic.Bool
+	// written is when it was accepted or last written to, and uploaded when it last
+	// completed an uploadStep, or nil.
+	written, uploaded atomic.Pointer[tick]
+	// stepBytes have been read towards the next uploadStep.
+	stepBytes int
+	lent      atomic.Bool
+	// remote is the client that a proxy has named, or nil. early is what came after the proxy's header.
+	remote net.Addr
+	early  []byte
 
 	in       input
 	exchange Exchange
@@ -43,15 +52,39 @@ type conn struct {
 func newConn(s *Server, socket *net.TCPConn) *conn {
 	c := &conn{Conn: socket, socket: socket, server: s}
 	c.stream = c
-	c.active.Store(s.clock.Load())
+	c.written.Store(s.clock.Load())
 	if peer, ok := socket.RemoteAddr().(*net.TCPAddr); ok {
 		c.exchange.Peer = peer.AddrPort().Addr().Unmap()
 	}
 	return c
 }
 
+func (c *conn) Read(data []byte) (int, error) {
+	if len(c.early) > 0 {
+		n := copy(data, c.early)
+		c.early = c.early[n:]
+		return n, nil
+	}
+	n, err := c.Conn.Read(data)
+	c.stepBytes += n
+	if c.stepBytes >= uploadStep {
+		c.stepBytes = 0
+		c.uploaded.Store(c.server.clock.Load())
+	}
+	return n, err
+}
+
+// busyUntil orders connections for a full port, which drops the earliest.
+func (c *conn) busyUntil() time.Time {
+	until := c.written.Load().at
+	if step := c.uploaded.Load(); step != nil && step.at.Add(uploadGrace).After(until) {
+		return step.at.Add(uploadGrace)
+	}
+	return until
+}
+
 func (c *conn) Write(data []byte) (int, error) {
-	c.active.Store(c.server.clock.Load())
+	c.written.Store(c.server.clock.Load())
 	return c.Conn.Write(data)
 }
 
@@ -85,6 +118,10 @@ func (c *conn) readUntil(deadline time.Time) {
 func (c *conn) open() {
 	deadline := time.Now().Add(c.server.headTimeout)
 	c.readUntil(deadline)
+	if c.readProxyHeader() != nil {
+		c.Close()
+		return
+	}
 	if c.server.tls != nil {
 		secure := tls.Server(c, c.server.tls)
 		c.stream = secure
@@ -183,7 +220,11 @@ func (c *conn) awaitNextRequest(now *tick) {
 // answerAll gathers the answers to the requests that have come whole.
 func (c *conn) answerAll() step {
 	e := &c.exchange
-	for answered := false; !c.in.empty(); answered = true {
+	for answered := false; ; answered = true {
+		c.in.skipBlankLines()
+		if c.in.empty() {
+			return readMore
+		}
 		if len(e.Out) >= maxPending {
 			return sendPending
 		}
@@ -209,7 +250,6 @@ func (c *conn) answerAll() step {
 		}
 		c.awaitNextRequest(now)
 	}
-	return readMore
 }
 
 // flush sends the answers that have been gathered.

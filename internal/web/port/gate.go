@@ -50,7 +50,7 @@ func (g *gate) takeQuietest() (quietest *conn) {
 	const sample = 64
 	seen := 0
 	for other := range g.conns {
-		if quietest == nil || other.active.Load().at.Before(quietest.active.Load().at) {
+		if quietest == nil || other.busyUntil().Before(quietest.busyUntil()) {
 			quietest = other
 		}
 		seen++

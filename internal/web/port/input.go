@@ -50,6 +50,13 @@ func (in *input) release() {
 	}
 }
 
+// skipBlankLines drops the empty lines that may come before a request.
+func (in *input) skipBlankLines() {
+	for !in.empty() && (in.buffer[in.start] == '\r' || in.buffer[in.start] == '\n') {
+		in.start++
+	}
+}
+
 // head returns the first request's line and headers, or nil if they have not all come.
 func (in *input) head() []byte {
 	data := in.unused()
@@ -62,8 +69,6 @@ func (in *input) head() []byte {
 // headScanner finds the blank line that ends a head, as net/http does: a line ends
 // with LF, whether or not a CR comes before it. Its bytes may come in any pieces.
 type headScanner struct {
-	// begun is set after the blank lines that may come before a request.
-	begun bool
 	// line is the length of the unfinished line, and last is its last byte.
 	line int
 	last byte
@@ -84,10 +89,9 @@ func (s *headScanner) scan(data []byte) (n int, ended bool) {
 		}
 		n += length + 1
 		blank := s.line == 0 || s.line == 1 && s.last == '\r'
-		if blank && s.begun {
+		if blank {
 			return n, true
 		}
-		s.begun = s.begun || !blank
 		s.line = 0
 	}
 	return n, false

@@ -43,12 +43,14 @@ func newLender(address net.Addr, handler http.Handler, draining *atomic.Bool, er
 		ReadHeaderTimeout: HeadTimeout,
 		ReadTimeout:       bodyTimeout,
 		WriteTimeout:      answerTimeout,
-		IdleTimeout:       IdleTimeout,
 		ErrorLog:          errorLog,
 		HTTP2:             &http.HTTP2Config{MaxConcurrentStreams: maxStreams, MaxReadFrameSize: 16 << 10},
 		// A loan must hear of every request.
 		DisableGeneralOptionsHandler: true,
 		ConnContext: func(ctx context.Context, c net.Conn) context.Context {
+			if loan, ok := c.(*loan); ok {
+				ctx, loan.giveUp = context.WithCancel(ctx)
+			}
 			return context.WithValue(ctx, loanKey{}, c)
 		},
 		ConnState: func(c net.Conn, state http.ConnState) {

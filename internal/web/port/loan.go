@@ -2,14 +2,21 @@ package port
 
 import (
 	"bytes"
+	"context"
 	"crypto/tls"
+	"errors"
 	"io"
 	"math"
 	"net"
 	"net/http"
 	"sync"
 	"sync/atomic"
+	"time"
 )
+
+// halfCloseGrace is how long a request goes on after its client has stopped sending. Such a
+// client may have left, or may have closed only its own side and still wait for the answer.
+const halfCloseGrace = 5 * time.Second
 
 // loan is a connection while net/http has it.
 //
@@ -22,6 +29,8 @@ type loan struct {
 	// ended is set once the connection has been taken back or closed.
 	ended      atomic.Bool
 	inLongHead atomic.Bool
+	// giveUp cancels the request that is under way.
+	giveUp context.CancelFunc
 
 	phase   phase
 	scanner headScanner
@@ -75,21 +84,36 @@ func (l *loan) Read(p []byte) (int, error) {
 		return l.readLongHead(p)
 	}
 	in := &l.conn.in
-	if err := l.fill(); err != nil {
-		return 0, err
+	if l.phase == afterHead {
+		return 0, l.watchClient()
 	}
-	switch l.phase {
-	case afterHead:
-		// net/http is only listening for the client to leave, and stops at this.
-		return 0, nil
-	case betweenRequests:
+	for l.phase == betweenRequests {
+		if err := l.fill(); err != nil {
+			return 0, err
+		}
+		in.skipBlankLines()
 		if head := in.head(); head != nil && l.conn.server.shortcut.Takes(head) {
 			return 0, l.giveBack()
 		}
-		l.phase, l.scanner, l.headBytes = inHead, headScanner{}, 0
-	case inHead:
+		if !in.empty() {
+			l.phase, l.scanner, l.headBytes = inHead, headScanner{}, 0
+		}
+	}
+	if err := l.fill(); err != nil {
+		return 0, err
 	}
 	return l.readHead(p), nil
+}
+
+// watchClient serves the read by which net/http listens, during a request, for the client
+// to leave. An error cancels the request, and anything else ends the listening.
+func (l *loan) watchClient() error {
+	err := l.fill()
+	if errors.Is(err, io.EOF) {
+		time.AfterFunc(halfCloseGrace, l.giveUp)
+		return nil
+	}
+	return err
 }
 
 // fill waits until some bytes are unused.

@@ -24,8 +24,6 @@ const (
 	MaxHead = 64 << 10
 	// HeadTimeout is how long a client may take to send those.
 	HeadTimeout = 10 * time.Second
-	// IdleTimeout is how long a connection is kept between requests.
-	IdleTimeout = 2 * time.Minute
 
 	// tickEvery is the step of the clock that requests read.
 	tickEvery = 250 * time.Millisecond
@@ -63,7 +61,11 @@ type Config struct {
 	// TLS is nil for plain HTTP.
 	TLS            *tls.Config
 	MaxConnections int
-	Log            *slog.Logger
+	// IdleTimeout is how long a connection is kept between requests.
+	IdleTimeout time.Duration
+	// IsProxy says which peers may start with a header of the PROXY protocol. It is nil if none may.
+	IsProxy func(peer netip.Addr) bool
+	Log     *slog.Logger
 }
 
 // Server serves a port.
@@ -71,6 +73,7 @@ type Server struct {
 	listener net.Listener
 	shortcut Shortcut
 	tls      *tls.Config
+	isProxy  func(netip.Addr) bool
 	log      *slog.Logger
 	gate     *gate
 	lender   *lender
@@ -107,13 +110,15 @@ func New(listener net.Listener, config Config) *Server {
 		log:         config.Log,
 		gate:        newGate(config.MaxConnections),
 		headTimeout: HeadTimeout,
-		idleTimeout: IdleTimeout,
+		idleTimeout: config.IdleTimeout,
+		isProxy:     config.IsProxy,
 	}
 	if config.TLS != nil {
 		s.tls = config.TLS.Clone()
 		s.tls.NextProtos = append([]string{"h2", "http/1.1", "http/1.0"}, s.tls.NextProtos...)
 	}
 	s.lender = newLender(listener.Addr(), config.Handler, &s.draining, log.New(panicLog{config.Log}, "", 0))
+	s.lender.server.IdleTimeout = config.IdleTimeout
 	s.setClock(time.Now())
 	return s
 }

@@ -36,6 +36,8 @@ func (q quick) Answer(e *Exchange) bool {
 	switch strings.Fields(string(e.Head))[1] {
 	case "/quick/panic":
 		panic("as asked")
+	case "/quick/peer":
+		body = e.Peer.String()
 	case "/quick/large":
 		body += strings.Repeat(" ", 32<<10)
 	case "/quick/slow":
@@ -50,6 +52,18 @@ func (q quick) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Path == "/slow" {
 		q.entered <- struct{}{}
 		<-q.proceed
+	}
+	switch r.URL.Path {
+	case "/peer":
+		fmt.Fprint(w, r.RemoteAddr)
+		return
+	case "/patient":
+		select {
+		case <-r.Context().Done():
+			fmt.Fprint(w, "cancelled")
+			return
+		case <-time.After(100 * time.Millisecond):
+		}
 	}
 	body, _ := io.ReadAll(r.Body)
 	fmt.Fprintf(w, "%s tls=%t %s", r.Proto, r.TLS != nil, body)
@@ -71,7 +85,8 @@ func eachWay(t *testing.T, change func(*Server), test func(r rig)) {
 		t.Run(way, func(t *testing.T) {
 			t.Parallel()
 			r := rig{t: t, quick: quick{entered: make(chan struct{}), proceed: make(chan struct{})}}
-			config := Config{Shortcut: r.quick, Handler: r.quick, MaxConnections: 1000, Log: slog.New(slog.DiscardHandler)}
+			config := Config{Shortcut: r.quick, Handler: r.quick, MaxConnections: 1000, IdleTimeout: patience}
+			config.Log = slog.New(slog.DiscardHandler)
 			if way == "tls" {
 				sample := httptest.NewTLSServer(nil)
 				sample.Close()
@@ -110,12 +125,17 @@ type client struct {
 	answers *bufio.Reader
 }
 
-func (r rig) dial() client {
+func (r rig) dial() client { return r.dialAfter("") }
+
+// dialAfter sends some bytes ahead of any handshake, as a proxy does.
+func (r rig) dialAfter(header string) client {
 	r.t.Helper()
 	conn, err := net.Dial("tcp", r.listener.Addr().String())
 	r.must(err)
 	r.t.Cleanup(func() { conn.Close() })
 	r.must(conn.SetDeadline(time.Now().Add(patience)))
+	_, err = io.WriteString(conn, header)
+	r.must(err)
 	if r.trust != nil {
 		conn = tls.Client(conn, r.trust)
 	}
@@ -294,5 +314,42 @@ func TestHTTP2IsOfferedWithTLSAlone(t *testing.T) {
 		if body, _ := io.ReadAll(response.Body); string(body) != want {
 			r.t.Errorf("the answer is %q, want %q", body, want)
 		}
+	})
+}
+
+func TestEmptyLinesMayComeBeforeAnyRequest(t *testing.T) {
+	eachWay(t, nil, func(r rig) {
+		c := r.dial()
+		for _, path := range []string{"/a", "/a", "/quick", "/quick", "/a"} {
+			c.send("\r\n" + get(path) + "\r\n")
+			c.want(map[string]string{"/a": "HTTP/1.1", "/quick": "shortcut"}[path])
+		}
+	})
+}
+
+func TestAClientThatClosesItsSideStillGetsItsAnswer(t *testing.T) {
+	eachWay(t, nil, func(r rig) {
+		c := r.dial()
+		c.send("GET /patient HTTP/1.0\r\n\r\n")
+		r.must(c.Conn.(interface{ CloseWrite() error }).CloseWrite())
+		c.want("HTTP/1.0")
+	})
+}
+
+func TestAFullPortDropsIdleVisitorsBeforeAnUpload(t *testing.T) {
+	eachWay(t, func(s *Server) { s.gate.limit = 2 }, func(r rig) {
+		half := strings.Repeat("a", 4*uploadStep)
+		upload := r.dial()
+		upload.send(fmt.Sprintf("POST /a HTTP/1.1\r\nHost: a\r\nContent-Length: %d\r\n\r\n%s", 2*len(half), half))
+		for began := time.Now(); !r.clock.Load().at.After(began.Add(2 * tickEvery)); {
+			time.Sleep(time.Millisecond)
+		}
+		idle := r.dial()
+		idle.send(get("/quick"))
+		idle.want("shortcut")
+		r.dial()
+		idle.wantClosed()
+		upload.send(half)
+		upload.want("HTTP/1.1")
 	})
 }

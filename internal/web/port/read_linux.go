@@ -60,7 +60,7 @@ func (c *conn) send(fd uintptr) bool {
 	if errno != 0 {
 		return false
 	}
-	c.active.Store(c.server.clock.Load())
+	c.written.Store(c.server.clock.Load())
 	c.sent(n)
 	return len(c.exchange.Out) == 0
 }

@@ -180,7 +180,8 @@ func FuzzAPortSeesTheSameRequestsAsNetHTTP(f *testing.F) {
 		f.Fatal(err)
 	}
 	server := port.New(listener, port.Config{
-		Shortcut: NewHandler(w, isVisit), Handler: w, MaxConnections: 100, Log: slog.New(slog.DiscardHandler),
+		Shortcut: NewHandler(w, isVisit), Handler: w, MaxConnections: 100, IdleTimeout: time.Minute,
+		Log: slog.New(slog.DiscardHandler),
 	})
 	go func() { _ = server.Serve() }() // A failure shows as a difference.
 	f.Cleanup(func() { server.Stop(f.Context()) })
@@ -190,13 +191,31 @@ func FuzzAPortSeesTheSameRequestsAsNetHTTP(f *testing.F) {
 		second := min(first+int(secondPiece), len(stream))
 		// The last request spares the wait for the end of the stream to be noticed.
 		last := append(slices.Clone(stream[second:]), "GET /last HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n"...)
-		converse(t, reference.Listener.Addr(), slices.Concat(stream[:second], last))
+		converse(t, reference.Listener.Addr(), withoutEmptyLines(slices.Concat(stream[:second], last)))
 		want := w.take()
 		converse(t, listener.Addr(), stream[:first], stream[first:second], last)
 		if got := w.take(); !slices.Equal(got, want) {
 			t.Fatalf("the port saw\n%s\nand net/http\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
 		}
 	})
+}
+
+// withoutEmptyLines drops the line ends before each request, which the port skips and net/http refuses.
+func withoutEmptyLines(stream []byte) (kept []byte) {
+	for {
+		stream = bytes.TrimLeft(stream, "\r\n")
+		source := bytes.NewReader(stream)
+		in := bufio.NewReader(source)
+		request, err := http.ReadRequest(in)
+		if err == nil {
+			_, err = io.Copy(io.Discard, request.Body)
+		}
+		if err != nil {
+			return append(kept, stream...)
+		}
+		length := len(stream) - source.Len() - in.Buffered()
+		kept, stream = append(kept, stream[:length]...), stream[length:]
+	}
 }
 
 // converse sends pieces, and returns once the server has closed the connection.

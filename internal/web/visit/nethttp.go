@@ -59,6 +59,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	visit.AcceptLanguage = lastValue(r.Header, "Accept-Language")
 	visit.Peer, visit.ForwardedFor = httpx.Origin(r)
+	visit.RealIP = lastValue(r.Header, "X-Real-Ip")
 	visit.Path, visit.Query = splitTarget(r.RequestURI)
 	for _, name := range [...]string{"Sec-Purpose", "Purpose", "X-Purpose", "X-Moz"} {
 		for _, value := range r.Header[name] {

@@ -70,7 +70,7 @@ var texts = map[visits.Page]pageText{
 	visits.PageTooMany:       {i18n.Message("Too many requests"), i18n.Message("Please wait a little, and then try again.")},
 	visits.PagePassword:      {i18n.Message("This link needs a password"), i18n.Message("Whoever sent you the link can tell you what it is.")},
 	visits.PageWrongPassword: {i18n.Message("That password is wrong"), i18n.Message("Check it, and try again.")},
-	visits.PageConfirm:       {i18n.Message("Open this link?"), i18n.Message("It can be opened only a limited number of times, and this uses one.")},
+	visits.PageConfirm:       {i18n.Message("Your link is ready"), i18n.Message("Press Continue to open it. It can be opened only a limited number of times.")},
 	visits.PagePreview:       {Title: i18n.Message("Where this link goes")},
 	visits.PageReported:      {i18n.Message("Thank you"), i18n.Message("Your report has been passed on to those who run this service.")},
 	visits.PageBadMethod:     {i18n.Message("This link can only be opened"), i18n.Message("Open it in a browser.")},

@@ -113,6 +113,8 @@ func (p *plain) readHeader(name, value string, seen *seenHeaders) bool {
 			value = p.ForwardedFor + "," + value
 		}
 		p.ForwardedFor = value
+	case is(name, "X-Real-IP"):
+		p.RealIP = value
 	case is(name, "Connection"):
 		p.wantsClose = p.wantsClose || is(value, "close")
 		return is(value, "close") || is(value, "keep-alive")

@@ -91,15 +91,13 @@ for (const type of ["focusin", "input"]) {
   });
 }
 
-// Tells the server the browser's time zone, and redraws a chart drawn in another.
+// The first admin's browser gives the server its time zone, and redraws a chart drawn in another.
 async function reportZone() {
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-  if (!zone || zone === document.documentElement.dataset.zone) return;
-  await fetch(words.preferences, { method: "POST", body: new URLSearchParams({ zone }) });
-  if (document.querySelector("[data-zoned]") && sessionStorage.zone !== zone) {
-    sessionStorage.zone = zone;
-    location.reload();
-  }
+  if (!zone || !words.zoneFor) return;
+  const answer = await fetch(words.zoneFor, { method: "POST", body: new URLSearchParams({ zone }) });
+  const differs = zone !== document.documentElement.dataset.zone;
+  if (answer.ok && differs && document.querySelector("[data-zoned]")) location.reload();
 }
 
 // One request reads only so many links, so a search asks again until it has a
