@@ -23,6 +23,7 @@ var (
 	// comment starts a line or follows a space, since host##selector is a rule that
 	// hides part of a page. Adblock lists also have [a title] and ! comments.
 	comment = regexp.MustCompile(`(^|\s)#.*|^\s*(!|\[(?i:adblock|adguard|ublock)).*`)
+	webURL  = regexp.MustCompile(`^(?i)https?://\S+$`)
 	// wholeHostRule is the one rule of an Adblock list that blocks a host and no less.
 	wholeHostRule = regexp.MustCompile(`^\|\|([^#|^$*/@]+)\^\|?$`)
 )
@@ -57,13 +58,21 @@ func checkListedHost(host string) error {
 	return nil
 }
 
+// banOf returns the ban for one word of a list: a URL, as in a list of phishing pages, or else a host.
+func banOf(word string) (abuse.NewBan, error) {
+	if webURL.MatchString(word) {
+		return abuse.NewBan{URL: word}, nil
+	}
+	return abuse.NewBan{Host: word}, checkListedHost(word)
+}
+
 // banCount is what became of a list.
 type banCount struct {
 	Banned  int `json:"banned"`
 	Refused int `json:"refused"`
 }
 
-// banLoader sends the hosts of a list in batches.
+// banLoader sends the hosts and URLs of a list in batches.
 type banLoader struct {
 	client  *client
 	console Console
@@ -75,6 +84,7 @@ type banLoader struct {
 	// banned is by the ban's id, which is the same however a host is spelled.
 	banned  map[string]bool
 	refused int
+	hasURLs bool
 }
 
 func (l *banLoader) refuse(line int, why string) {
@@ -82,12 +92,15 @@ func (l *banLoader) refuse(line int, why string) {
 	fmt.Fprintf(l.console.Err, "line %d: %s\n", line, printable(why))
 }
 
-func (l *banLoader) add(ctx context.Context, line int, host string) error {
-	if err := checkListedHost(host); err != nil {
+func (l *banLoader) add(ctx context.Context, line int, word string) error {
+	ban, err := banOf(word)
+	if err != nil {
 		l.refuse(line, err.Error())
 		return nil
 	}
-	l.batch.Bans = append(l.batch.Bans, abuse.NewBan{Host: host, Note: l.note})
+	ban.Note = l.note
+	l.hasURLs = l.hasURLs || ban.URL != ""
+	l.batch.Bans = append(l.batch.Bans, ban)
 	l.lines = append(l.lines, line)
 	if len(l.lines) < abuse.MaxBanBatch {
 		return nil
@@ -145,13 +158,17 @@ func (c *banAdd) addFile(ctx context.Context, console Console) error {
 	if count == (banCount{}) {
 		return fmt.Errorf("%s names no host", c.File)
 	}
+	one, many := "host", "hosts"
+	if loader.hasURLs {
+		one, many = "address", "addresses"
+	}
 	if c.JSON {
 		err = console.printJSON(count)
 	} else {
-		_, err = fmt.Fprintf(console.Out, "Banned %s.\n", english.Plural(count.Banned, "host", ""))
+		_, err = fmt.Fprintf(console.Out, "Banned %s.\n", english.Plural(count.Banned, one, many))
 	}
 	if count.Refused > 0 {
-		return fmt.Errorf("%s could not be banned", english.Plural(count.Refused, "host", ""))
+		return fmt.Errorf("%s could not be banned", english.Plural(count.Refused, one, many))
 	}
 	return err
 }

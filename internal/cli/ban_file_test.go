@@ -33,3 +33,11 @@ func TestARuleThatBlocksLessThanAHostIsReported(t *testing.T) {
 		}
 	}
 }
+
+func TestAURLInAListIsBannedAsAURL(t *testing.T) {
+	const url = "http://pages.example/~x/verify.html?to=a@b#c"
+	words := hostsOf(url + " # why")
+	if ban, err := banOf(words[0]); err != nil || ban.URL != url || ban.Host != "" {
+		t.Errorf("the ban is %+v, %v", ban, err)
+	}
+}

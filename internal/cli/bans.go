@@ -40,7 +40,7 @@ var banTable = table[abuse.Ban]{[]string{"KIND", "BANNED", "CREATED", "ID", "NOT
 
 type banAdd struct {
 	Banned
-	File string `placeholder:"FILE" help:"A list of hosts: one a line, or in hosts-file form."`
+	File string `placeholder:"FILE" help:"A list of hosts or URLs: one a line, or in hosts-file form."`
 	Note string `help:"Why, for other admins."`
 	Remote
 }

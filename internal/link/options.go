@@ -1,6 +1,9 @@
 package link
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // Format is the version of the stored format that this program writes.
 const Format = 3
@@ -24,6 +27,9 @@ type Options struct {
 	// Deleted links stay in the store, so that their code is never used again.
 	Deleted        bool  `json:"deleted,omitempty"`
 	ImportedClicks int64 `json:"imported,omitempty"`
+	// ImportedFirstClick and ImportedLastClick are the times of those clicks, if the file had them.
+	ImportedFirstClick time.Time `json:"importedFirst,omitzero"`
+	ImportedLastClick  time.Time `json:"importedLast,omitzero"`
 
 	// Campaign is fixed when the link is made.
 	Campaign   string   `json:"campaign,omitempty"`
@@ -85,3 +91,11 @@ func (o *Options) RedirectStatus() int {
 	}
 	return o.Redirect
 }
+
+// FirstClick returns the time of the link's first click, given that of the first which was counted here.
+func (o *Options) FirstClick(counted time.Time) time.Time {
+	return cmp.Or(o.ImportedFirstClick, counted)
+}
+
+// LastClick returns the time of its last click, given that of the last which was counted here.
+func (o *Options) LastClick(counted time.Time) time.Time { return cmp.Or(counted, o.ImportedLastClick) }

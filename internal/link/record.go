@@ -29,9 +29,8 @@ type Record struct {
 	Deleted      bool      `json:"deleted,omitempty"`
 	ExactCase    bool      `json:"exactCase" required:"false" doc:"The code is found only in its own case, as generated codes are."`
 
-	// FirstClickAt and LastClickAt are for readers of CSV. An import cannot restore them.
-	FirstClickAt time.Time `json:"-"`
-	LastClickAt  time.Time `json:"-"`
+	FirstClickAt time.Time `json:"firstClickAt,omitzero" required:"false"`
+	LastClickAt  time.Time `json:"lastClickAt,omitzero" required:"false"`
 }
 
 // Imported is what became of one record.

@@ -3,6 +3,7 @@
 package csvsafe
 
 import (
+	"regexp"
 	"strings"
 	"unicode/utf8"
 )
@@ -70,4 +71,18 @@ func RestoreStart(cell string) string {
 		return text
 	}
 	return cell
+}
+
+// guardedText is how programs keep a spreadsheet from changing a number: '007 or ="007".
+var guardedText = regexp.MustCompile(`^(?:'(\(?\d[\d ()./-]*)|="([^"]*)")$`)
+
+// Unguard returns the value of a cell that any program may have guarded against spreadsheets.
+func Unguard(cell string) string {
+	if !startsWithAny(cell, "'=") {
+		return cell
+	}
+	if parts := guardedText.FindStringSubmatch(cell); parts != nil {
+		return parts[1] + parts[2]
+	}
+	return RestoreStart(cell)
 }

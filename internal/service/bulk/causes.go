@@ -59,6 +59,12 @@ var (
 	errUnknownTable = fault.Define("unknown-table", fault.InvalidField,
 		"this is no export that duan knows: a table needs a header that names the short links (such as "+
 			"short_url, code or keyword) and the destinations (such as long_url, url or target)")
+	errLineNotALink = fault.Define1[string]("line-not-a-link", fault.InvalidField,
+		"{line:100q} is not a short address followed by a full URL")
+	errLineIsPattern = fault.Define1[string]("line-is-pattern", fault.InvalidField,
+		"{line:100q} has a pattern, a condition or a status that no short link can have, so it is skipped")
+	errRowWithoutHeader = fault.Define1[int]("row-without-header", fault.InvalidField,
+		"the row has {cells} cells, and only two can be read without a header; add one that names the columns")
 	errDumpDamaged = fault.Define2[int, string]("dump-damaged", fault.InvalidField,
 		"the dump is damaged or cut short after {links} links: {why}")
 	errDumpWithoutLinks = fault.Define("dump-without-links", fault.InvalidField,

@@ -3,7 +3,6 @@ package bulk
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"duan/internal/lib/fault"
 	"duan/internal/link"
@@ -32,12 +31,8 @@ type chains struct {
 }
 
 type chainLink struct {
-	code, longURL       string
-	forwardQuery        bool
-	startsAt, expiresAt time.Time
-	rules               link.Rules
-	// restricted is set if it turns visitors away in a manner that cannot be passed on.
-	restricted bool
+	code string
+	link.Hop
 }
 
 // pointedAt returns the link of this service that a destination names, if any.
@@ -75,50 +70,26 @@ func (c *chains) collect(r *link.Record) {
 		return
 	}
 	c.bytes += chainCost + len(r.Code) + len(r.LongURL) + r.BatchWeight()
-	c.targets[ref] = append(namesakes, chainLink{
-		code: strings.Clone(r.Code), longURL: strings.Clone(r.LongURL),
-		forwardQuery: r.ForwardQuery, startsAt: r.StartsAt, expiresAt: r.ExpiresAt, rules: r.Rules,
-		restricted: r.Disabled || r.Banned || r.HasPassword || r.PasswordHash != "" || r.MaxVisits > 0 || r.VisitRate != "",
-	})
+	c.targets[ref] = append(namesakes, chainLink{code: strings.Clone(r.Code), Hop: r.Hop()})
 }
 
 // resolve gives a record the destination at the end of its chain, and the limits
-// on the way there. It leaves alone a record whose chain has no end in the file.
+// on the way there. Where the chain leaves the file, the service goes on. A loop is left alone.
 func (c *chains) resolve(r *link.Record) (notes []fault.Note) {
 	if len(c.targets) == 0 {
 		return nil
 	}
 	resolved := *r
-	notes = []fault.Note{noteChainShortened.New(r.LongURL)}
-	for steps := range maxChain {
+	for range maxChain {
 		ref, shortURL, isOurs := c.pointedAt(resolved.LongURL)
-		if !isOurs && steps > 0 {
+		namesakes := c.targets[folded(ref)]
+		if !isOurs || len(namesakes) == 0 {
 			*r = resolved
 			return notes
 		}
-		namesakes := c.targets[folded(ref)]
-		if !isOurs || len(namesakes) == 0 {
-			return nil
-		}
 		// As in a visit, the exact code wins, and other spellings reach the first.
 		next := namesakes[max(0, slices.IndexFunc(namesakes, func(l chainLink) bool { return l.code == ref.Code }))]
-		resolved.LongURL = next.longURL
-		if next.forwardQuery {
-			resolved.LongURL = link.WithQuery(next.longURL, link.QueryOf(shortURL))
-		}
-		resolved.ForwardQuery = resolved.ForwardQuery && next.forwardQuery
-		if len(resolved.Rules) == 0 {
-			resolved.Rules = next.rules
-		}
-		resolved.StartsAt = latest(resolved.StartsAt, next.startsAt)
-		resolved.ExpiresAt = earliest(resolved.ExpiresAt, next.expiresAt)
-		if !next.expiresAt.IsZero() && link.IsPermanent(resolved.Redirect) {
-			resolved.Redirect = 0 // a link that expires cannot be permanent
-		}
-		if next.restricted {
-			resolved.Disabled = true
-			notes = append(notes, noteChainRestricted.New(shortURL))
-		}
+		notes = append(notes, resolved.Skip(shortURL, next.Hop)...)
 	}
 	return nil
 }

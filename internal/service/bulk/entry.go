@@ -33,6 +33,9 @@ const (
 	fieldMaker        field = "maker"
 	fieldRedirect     field = "redirect"
 	fieldForwardQuery field = "forwardQuery"
+	fieldDropQuery    field = "dropQuery"
+	fieldFirstClick   field = "first click"
+	fieldLastClick    field = "last click"
 	fieldMaxVisits    field = "maxVisits"
 	fieldUsedVisits   field = "usedVisits"
 	fieldVisitRate    field = "visitRate"
@@ -52,15 +55,22 @@ const (
 // importHeadings names fields in every format: CSV headings, JSON keys and SQL columns.
 var importHeadings = func() headings {
 	h := commonHeadings().with(fieldURL, "网址 網址").
-		with(fieldCode, "code keyword address slug alias key backhalf 短码 短碼 别名 別名").
+		with(fieldCode, "code keyword address slug slashtag alias key backhalf 短码 短碼 别名 別名").
 		with(fieldPath, "shortcode source").
 		with(fieldShortURL, shortKeys+" link short").
 		with(fieldCustomURL, "customlink custombitlink custombitlinks").
-		with(fieldCreated, "createdat created datecreated creationdate timestamp 创建时间 建立時間").
+		with(fieldCreated, "createdat created datecreated creationdate dateadded timestamp 创建时间 建立時間").
 		with(fieldClicks, "clicks totalclicks visits visitcount visitscount hits engagements 点击量 点击数 點擊數").
 		with(fieldStatus, "状态 狀態").
 		with(fieldHasPassword, "password").
 		with(fieldURL, "defaultlongurl").
+		with(fieldIOS, "apple iosurl iphone iphoneurl").
+		with(fieldAndroid, "google androidurl").
+		with(fieldForwardQuery, "redirectwithquery forwardparams forwardparameters").
+		with(fieldDropQuery, "skipqs").
+		with(fieldRedirect, "redirecttype").
+		with(fieldFirstClick, "firstclick firstclickat").
+		with(fieldLastClick, "lastclick lastclickat lastclicked").
 		with(fieldFallback, "fallback expiredurl expirationurl 备用网址 備用網址")
 	for _, f := range routingFields {
 		h[headingKey(string(f))] = f
@@ -130,6 +140,9 @@ func (e *entry) flags(r *link.Record) error {
 		if *f.into, known = e.flag(f.field); !known {
 			return errCellNotBoolean.New(f.field, e.text(f.field))
 		}
+	}
+	if drops, _ := e.flag(fieldDropQuery); !drops && e.text(fieldDropQuery) != "" {
+		r.ForwardQuery = true
 	}
 	return nil
 }
@@ -299,6 +312,21 @@ func (c *converter) history(e *entry, r *link.Record) (notes []fault.Note, err e
 	}
 	if err != nil {
 		notes = append(notes, noteClicksLeftOut.New(fault.Explain(err)))
+	}
+	for _, f := range []struct {
+		field
+		into *time.Time
+	}{{fieldFirstClick, &r.FirstClickAt}, {fieldLastClick, &r.LastClickAt}} {
+		cell := e.cells[f.field]
+		if cell.Text == "" || isNoDate(cell.Text) {
+			continue
+		}
+		at, _, err := c.dates.read(cell)
+		if err != nil || at.Year() < 1970 || at.Year() > 9000 {
+			notes = append(notes, noteClickTimeLeftOut.New(cell.Text))
+			continue
+		}
+		*f.into = at
 	}
 	created := e.cells[fieldCreated]
 	if created.Text == "" {

@@ -1,6 +1,8 @@
 package bulk
 
 import (
+	"encoding/csv"
+	"encoding/json"
 	"slices"
 	"strings"
 	"unicode"
@@ -88,7 +90,11 @@ func firstTags(tags []string, n int) (first []string) {
 }
 
 // splitTags splits at commas if there are any, and otherwise at bars and semicolons.
+// Tags may be quoted, as in a row of CSV or a JSON list.
 func splitTags(text string) []string {
+	if tags, isQuoted := splitQuotedTags(text); isQuoted {
+		return tags
+	}
 	separators := "|;；"
 	if strings.ContainsAny(text, ",，、") {
 		separators = ",，、"
@@ -98,4 +104,22 @@ func splitTags(text string) []string {
 		tags[i] = strings.TrimSpace(tag)
 	}
 	return tags
+}
+
+func splitQuotedTags(text string) (tags []string, isQuoted bool) {
+	if strings.HasPrefix(text, "[") && json.Unmarshal([]byte(text), &tags) == nil {
+		return tags, true
+	}
+	if !strings.Contains(text, `"`) {
+		return nil, false
+	}
+	for _, separator := range ",;|" {
+		reader := csv.NewReader(strings.NewReader(text))
+		reader.Comma = separator
+		reader.TrimLeadingSpace = true
+		if rows, err := reader.ReadAll(); err == nil {
+			return slices.Concat(rows...), true
+		}
+	}
+	return nil, false
 }

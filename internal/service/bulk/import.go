@@ -58,11 +58,9 @@ func headOf(file sheet.File) []byte {
 	return bytes.TrimLeft(bytes.ReplaceAll(raw[:n], []byte{0}, nil), "\xef\xbb\xbf\xff\xfe\ufeff \t\r\n")
 }
 
-func isDump(head []byte) bool {
-	upper := bytes.ToUpper(head)
-	hasTable := bytes.Contains(upper, []byte("CREATE TABLE")) || bytes.Contains(upper, []byte(" INTO "))
-	return hasTable && sqlStart.Match(head)
-}
+var sqlTable = regexp.MustCompile(`(?i)CREATE TABLE|(INSERT|REPLACE)\b.* INTO `)
+
+func isDump(head []byte) bool { return sqlStart.Match(head) && sqlTable.Match(head) }
 
 // NewImport recognises a file, and refuses it as a whole if it is damaged or ambiguous.
 func NewImport(ctx context.Context, backend Backend, file sheet.File, o ImportOptions, now time.Time) (*Import, error) {
@@ -120,6 +118,8 @@ func (im *Import) observe(e *entry) {
 	dates := im.converter.dates
 	dates.observe(e.row, e.cells[fieldCreated])
 	dates.observe(e.row, e.cells[fieldExpires])
+	dates.observe(e.row, e.cells[fieldFirstClick])
+	dates.observe(e.row, e.cells[fieldLastClick])
 	for _, rule := range e.restrictions {
 		if rule.kind == stopsBefore || rule.kind == stopsAfter {
 			dates.observe(e.row, rule.cell)
@@ -150,6 +150,8 @@ func (im *Import) noteGaps() {
 		im.note(noteLinksMissing.New(im.Rows, s.totalLinks))
 	case s.totalLinks == 0 && s.pages < s.totalPages:
 		im.note(notePagesMissing.New(s.pages, s.totalPages))
+	case s.totalLinks == 0 && s.hasNext:
+		im.note(noteNextPageMissing.New())
 	case im.Rows == 0:
 		im.note(noteNoLinks.New())
 	}
@@ -202,7 +204,7 @@ func (im *Import) Close() {
 	}
 }
 
-func (im *Import) recognise(file sheet.File, o ImportOptions) (err error) {
+func (im *Import) recognise(file sheet.File, o ImportOptions) error {
 	stream := func(read func(*bufio.Reader, func(*entry, error) bool)) iter.Seq2[*entry, error] {
 		return func(yield func(*entry, error) bool) {
 			if text, err := sheet.Decode(file, o.Encoding); err != nil {
@@ -221,14 +223,30 @@ func (im *Import) recognise(file sheet.File, o ImportOptions) (err error) {
 	case isDump(head):
 		im.Format, im.entries = formatDump.New(), stream(im.source.readDump)
 	default:
-		var l *layout
-		rows := &tableSource{source: im.source, ignore: o.Ignore}
-		if im.table, l, err = openTable(file, o.Options, rows.arrange); err != nil {
+		return im.openRows(file, o)
+	}
+	return nil
+}
+
+// openRows reads a table by its header, or else as lines of a short and a long address.
+func (im *Import) openRows(file sheet.File, o ImportOptions) error {
+	o.PreferCells = true // A line that is one URL is no link to import.
+	rows := &tableSource{source: im.source, ignore: o.Ignore}
+	table, l, err := openTable(file, o.Options, rows.arrange)
+	switch {
+	case err == nil:
+		im.Columns, im.entries = l.used, rows.entries(table, l)
+	case errUnknownTable.Is(err):
+		table = openPairs(file, o.Options)
+		if table == nil {
 			return err
 		}
-		im.Format, im.Columns, im.entries = im.table.Describe(), l.used, rows.entries(im.table, l)
-		im.Memory = sheet.MemoryOf(im.table)
-		im.converter.dates.from1904 = sheet.CountsFrom1904(im.table)
+		im.entries = readPairs(table)
+	default:
+		return err
 	}
+	im.table, im.Format = table, table.Describe()
+	im.Memory = sheet.MemoryOf(table)
+	im.converter.dates.from1904 = sheet.CountsFrom1904(table)
 	return nil
 }

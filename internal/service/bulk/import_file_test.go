@@ -76,7 +76,7 @@ func TestALinkToAnotherOfTheFilesLinksGetsItsDestinationAndLimits(t *testing.T) 
 	j := load(t, "code,url,expires,disabled\n"+
 		"flyer,"+ours+"Hop,,\nhop,"+ours+"end,,\nend,"+target+",2030-01-01,\n"+
 		"poster,"+ours+"off,,\noff,"+target+",,1\nloop,"+ours+"loop,,\nstray,"+ours+"unknown,,\n")
-	j.wantSaid(t, "row 2: it led to "+ours+"Hop, so it has that link's destination", "so this link is disabled")
+	j.wantSaid(t, "row 2: it led to "+ours+"Hop, so it has that link's destination", "so it is disabled")
 	flyer, poster, loop, stray := j.records[0], j.records[3], j.records[5], j.records[6]
 	if flyer.LongURL != target || flyer.ExpiresAt.Year() != 2030 || flyer.Disabled {
 		t.Errorf("the first of a chain is %+v", flyer)

@@ -89,6 +89,8 @@ var (
 	notePagesMissing = fault.DefineNote2[int, int]("pages-missing",
 		"Warning: the file holds {pages} of the {total} pages that it says there are. "+
 			"The rest are missing; save and import them too.")
+	noteNextPageMissing = fault.DefineNote("next-page-missing",
+		"Warning: the file says that another page of links follows. The rest are missing; save and import the other pages too.")
 	noteIgnored = fault.DefineNote1[string]("columns-ignored",
 		"These columns or members are ignored: {names}.")
 	noteLimitsNotInFile = fault.DefineNote1[string]("limits-not-in-file",
@@ -115,10 +117,8 @@ var (
 		"browsers would remember its {status} redirect and skip its routing, so it gets a temporary one")
 	noteRulesNotInFile = fault.DefineNote("rules-not-in-file",
 		"it has redirect rules in Shlink which the file lacks, so every visitor gets its default destination")
-	noteClicksLeftOut   = fault.DefineNote1[*fault.Error]("clicks-left-out", "{why}, so they are left out")
-	noteFieldLeftOut    = fault.DefineNote1[*fault.Error]("field-left-out", "{why}; the link comes in without it")
-	noteCreatedNow      = fault.DefineNote1[string]("created-now", "the creation time {text:40q} is not a date, so it is now")
-	noteChainShortened  = fault.DefineNote1[string]("chain-shortened", "it led to {shortURL:200}, so it has that link's destination")
-	noteChainRestricted = fault.DefineNote1[string]("chain-restricted",
-		"{shortURL:200} is stopped, or has a password or a limit on visits, so this link is disabled")
+	noteClicksLeftOut    = fault.DefineNote1[*fault.Error]("clicks-left-out", "{why}, so they are left out")
+	noteFieldLeftOut     = fault.DefineNote1[*fault.Error]("field-left-out", "{why}; the link comes in without it")
+	noteCreatedNow       = fault.DefineNote1[string]("created-now", "the creation time {text:40q} is not a date, so it is now")
+	noteClickTimeLeftOut = fault.DefineNote1[string]("click-time-left-out", "the time of a click, {text:40q}, is not a date, so it is left out")
 )

@@ -6,21 +6,24 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"duan/internal/link"
 	"duan/internal/link/shlinkrules"
 )
 
-// The fields in which Shlink's and Dub's APIs give a link's rules.
+// The fields in which other shorteners give a link's rules.
 const (
 	fieldShlinkRules    field = "redirectRules"
 	fieldShlinkHasRules field = "hasRedirectRules"
 	fieldShlinkDevices  field = "deviceLongUrls"
-	fieldDubIOS         field = "ios"
-	fieldDubAndroid     field = "android"
+	fieldIOS            field = "ios"
+	fieldAndroid        field = "android"
 	fieldDubGeo         field = "geo"
 	fieldDubTest        field = "testVariants"
 	fieldDubTestEnd     field = "testCompletedAt"
+	fieldSplitURL       field = "splitURL"
+	fieldSplitPercent   field = "splitPercent"
 )
 
 // otherRules turns those fields into rules.
@@ -36,11 +39,12 @@ type otherRules struct {
 func (o *otherRules) read() {
 	o.readShlinkRules()
 	devices := readOther[struct{ IOS, Android, Desktop string }](o, fieldShlinkDevices)
-	o.addDevice("iOS", fieldDubIOS, cmp.Or(devices.IOS, o.entry.cells[fieldDubIOS].URL()))
-	o.addDevice("Android", fieldDubAndroid, cmp.Or(devices.Android, o.entry.cells[fieldDubAndroid].URL()))
+	o.addDevice("iOS", fieldIOS, cmp.Or(devices.IOS, o.entry.cells[fieldIOS].URL()))
+	o.addDevice("Android", fieldAndroid, cmp.Or(devices.Android, o.entry.cells[fieldAndroid].URL()))
 	o.addDevice("desktop", fieldShlinkDevices, devices.Desktop)
 	o.readCountries()
 	o.readTest()
+	o.readSplit()
 }
 
 // readOther returns the JSON in a field, or the zero value if there is none that fits T.
@@ -120,4 +124,19 @@ func (o *otherRules) readTest() {
 		name := "variant " + strconv.Itoa(i+1)
 		o.add(fieldDubTest, link.Rule{Name: name, LongURL: variant.URL, Percent: &variant.Percentage, Until: end})
 	}
+}
+
+// readSplit reads a second destination, which gets half of the visitors unless the file gives its share.
+func (o *otherRules) readSplit() {
+	longURL := o.entry.cells[fieldSplitURL].URL()
+	if longURL == "" {
+		return
+	}
+	text := cmp.Or(o.entry.text(fieldSplitPercent), "50")
+	percent, err := strconv.ParseFloat(strings.Replace(strings.TrimRight(text, " %"), ",", ".", 1), 64)
+	if err != nil {
+		o.unread = append(o.unread, errCellNotRouting.New(fieldSplitPercent, text))
+		return
+	}
+	o.add(fieldSplitURL, link.Rule{Name: "split", LongURL: longURL, Percent: &percent})
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"duan/internal/lib/csvsafe"
 	"duan/internal/lib/sheet"
 	"duan/internal/link"
 )
@@ -18,11 +19,12 @@ func (p *Plan) requests(row *sheet.Row) (_ []link.Request, err error) {
 		return nil, err
 	}
 	o, cell := &p.options, func(f field) sheet.Cell { return p.layout.cell(row, f) }
+	text := func(f field) string { return csvsafe.Unguard(cell(f).Text) }
 	r := link.Request{
-		Alias: cell(fieldAlias).Text, Domain: o.Domain, Channel: cell(fieldChannel).Text, Secret: o.Secret,
-		Settings: link.Settings{Title: strings.Join(strings.Fields(cell(fieldTitle).Text), " "), MaxVisits: o.MaxVisits},
+		Alias: text(fieldAlias), Domain: o.Domain, Channel: text(fieldChannel), Secret: o.Secret,
+		Settings: link.Settings{Title: strings.Join(strings.Fields(text(fieldTitle)), " "), MaxVisits: o.MaxVisits},
 	}
-	if r.Tags, err = link.CleanTags(slices.Concat(splitTags(cell(fieldTags).Text), o.Tags)); err != nil {
+	if r.Tags, err = link.CleanTags(slices.Concat(splitTags(text(fieldTags)), o.Tags)); err != nil {
 		return nil, err
 	}
 	r.Campaign = p.campaign

@@ -44,17 +44,19 @@ var restrictionHeadings = []struct {
 	{stopsIfYes, regexp.MustCompile(`^((is|has|link)?(` + stoppedWords + `|expired)|(是否)?已?(禁用|停用|删除|刪除|过期|過期))$`)},
 	{stopsIfNo, regexp.MustCompile(`^((is|link)?(active|activated|enabled?|valid|published|live)|(是否)?已?(启用|啟用|有效))$`)},
 	{stopsIfFilled, regexp.MustCompile(`^` + stoppedWords + timeWords + `$`)},
-	{stopsIfItSaysSo, regexp.MustCompile(`^(link)?state$`)},
+	{stopsIfItSaysSo, regexp.MustCompile(`^((link)?state|visibility)$`)},
 	{stopsBefore, regexp.MustCompile(`^((starts?|begins?|activates?|activation|publish)(` + timeWords + `)?|` +
 		`(valid|active|available)(since|from)|notbefore|(开始|開始|生效)(时间|時間|日期))$`)},
 	{stopsAfter, regexp.MustCompile(`^((link)?(expire[sd]?|expiry|expiration|ends?|deadline)(` + timeWords + `|utc)?|` +
-		`(valid|active|available)(until|till|to|through|thru)|until|notafter|(结束|結束|截止|失效|過期|到期)(时间|時間|日期))$`)},
+		`(valid|active|available)(until|till|to|through|thru)|until|notafter|` +
+		`ttl|timetolive|(auto)?(delete|destroy|disable)(at|on|after)|(结束|結束|截止|失效|過期|到期)(时间|時間|日期))$`)},
 	{stopsAfterVisits, regexp.MustCompile(`^((max(imum)?|limit)(visit|click|hit|use|view)s?|` +
-		`(visit|click|hit|use|view)s?(limit|max))$`)},
-	{needsPassword, regexp.MustCompile(`^((is|has)?(password)?protected|(is)?locked|passcode|passwd|pwd|(访问|訪問)?(密码|密碼))$`)},
+		`(visit|click|hit|use|view)s?(limit|max)|expir(y|ation)(visit|click|hit)s)$`)},
+	{needsPassword, regexp.MustCompile(`^((is|has)?(password)?protected|(is)?(locked|secret|private)|passcode|passwd|pwd|` +
+		`(secret|access)(key|code|token)|(访问|訪問)?(密码|密碼))$`)},
 }
 
-var stoppedState = regexp.MustCompile(`(?i)^(` + stoppedWords + `|expired|off)$`)
+var stoppedState = regexp.MustCompile(`(?i)^(` + stoppedWords + `|expired|off|private)$`)
 
 func restrictionOf(key string) restrictionKind {
 	for _, heading := range restrictionHeadings {

@@ -22,7 +22,8 @@ const (
 // routingFields are those, and the fields in which other shorteners keep their rules.
 var routingFields = []field{
 	fieldRules, fieldFallback, fieldEditable, fieldOpenInBrowser, fieldCard,
-	fieldShlinkRules, fieldShlinkHasRules, fieldShlinkDevices, fieldDubIOS, fieldDubAndroid, fieldDubGeo, fieldDubTest, fieldDubTestEnd,
+	fieldShlinkRules, fieldShlinkHasRules, fieldShlinkDevices, fieldIOS, fieldAndroid, fieldDubGeo, fieldDubTest, fieldDubTestEnd,
+	fieldSplitURL, fieldSplitPercent,
 }
 
 // routing reads a link's rules, fallback and card. What cannot be read refuses a row of

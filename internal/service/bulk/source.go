@@ -29,6 +29,8 @@ type source struct {
 	// totalLinks and totalPages are what the file says there are in all, and pages
 	// is how many of those it has.
 	totalLinks, totalPages, pages int
+	// hasNext is set if the last page says that another follows.
+	hasNext bool
 	// product is the program that wrote a table, if its headings show that.
 	product product
 }

@@ -26,6 +26,8 @@ var errStop = errors.New("the caller has had enough")
 type jsonReader struct {
 	*source
 	row int
+	// rowsOnPages is the row at which the last page ended.
+	rowsOnPages int
 	// known is set once something has been seen that has a destination.
 	known bool
 	yield func(*entry, error) bool

@@ -17,28 +17,47 @@ type jsonObject struct {
 	fromShlink bool
 	// totalLinks and totalPages count what is on all pages.
 	totalLinks, totalPages int
+	// hasNext is set if another page follows.
+	hasNext bool
 }
 
-// paging is how YOURLS and Shlink say how many links there are.
+// paging is how APIs say how many links there are.
 type paging struct {
-	TotalLinks json.Number `json:"total_links"`
-	TotalItems int         `json:"totalItems"`
-	PagesCount int         `json:"pagesCount"`
+	TotalLinks json.Number     `json:"total_links"`
+	TotalItems int             `json:"totalItems"`
+	Total      json.Number     `json:"total"`
+	Next       json.RawMessage `json:"next"`
+	PagesCount int             `json:"pagesCount"`
 }
 
 func (o *jsonObject) readPaging(key string, raw json.RawMessage) {
-	switch key {
-	case "total", "totalCount", "total_count":
+	switch headingKey(key) {
+	case "listcomplete":
+		o.hasNext = string(raw) == "false"
+	case "hasmore", "hasnext", "hasnextpage", "next", "nextpage", "nextpagetoken", "nextcursor":
+		o.hasNext = o.hasNext || isSetInJSON(raw)
+	case "total", "totalcount":
 		o.totalLinks = number(strings.Trim(string(raw), `"`))
 	case "pagination", "stats", "meta":
 		var p paging
 		_ = json.Unmarshal(raw, &p) // what cannot be read says nothing of pages
-		o.totalLinks = max(o.totalLinks, number(p.TotalLinks.String()), p.TotalItems)
+		o.totalLinks = max(o.totalLinks, number(p.TotalLinks.String()), number(p.Total.String()), p.TotalItems)
+		o.hasNext = o.hasNext || isSetInJSON(p.Next)
 		o.totalPages = max(o.totalPages, p.PagesCount)
 	}
 }
 
+func isSetInJSON(raw json.RawMessage) bool {
+	return !slices.Contains([]string{"", `""`, "null", "false", "0"}, string(raw))
+}
+
+// countPage is called at the end of each list or object that holds links, the innermost first.
 func (r *jsonReader) countPage(page *jsonObject) {
+	if r.row > r.rowsOnPages { // Only the last page says whether more follow.
+		r.rowsOnPages = r.row
+		r.hasNext = false
+	}
+	r.hasNext = r.hasNext || page.hasNext
 	r.totalLinks = max(r.totalLinks, page.totalLinks)
 	if page.totalPages > 0 {
 		r.totalPages = max(r.totalPages, page.totalPages)
@@ -83,8 +102,21 @@ func (r *jsonReader) member(d *json.Decoder, key string, e *entry, object *jsonO
 	return nil
 }
 
+// jsonTag is a tag's name, given alone or in an object.
+type jsonTag string
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (t *jsonTag) UnmarshalJSON(data []byte) error {
+	var object struct{ Name json.RawMessage }
+	if json.Unmarshal(data, &object) == nil && object.Name != nil {
+		data = object.Name
+	}
+	return json.Unmarshal(data, (*string)(t))
+}
+
 func (r *jsonReader) setMember(e *entry, m meaning, raw json.RawMessage, object *jsonObject) {
 	var list []string
+	var tags []jsonTag
 	text := string(raw)
 	isCompound := raw[0] == '{' || raw[0] == '['
 	switch {
@@ -93,7 +125,11 @@ func (r *jsonReader) setMember(e *entry, m meaning, raw json.RawMessage, object 
 	case !m.isKnown():
 		object.ignored.add(m.name)
 		return
-	case m.field == fieldTags && json.Unmarshal(raw, &e.tags) == nil:
+	case m.field == fieldTags && json.Unmarshal(raw, &tags) == nil:
+		e.tags = make([]string, len(tags))
+		for i, tag := range tags {
+			e.tags[i] = string(tag)
+		}
 		return
 	case m.field == fieldCustomURL && json.Unmarshal(raw, &list) == nil:
 		text = strings.Join(list, " ")

@@ -114,8 +114,10 @@ func (t *tableSource) entries(table sheet.Table, l *layout) iter.Seq2[*entry, er
 func (t *tableSource) entry(row *sheet.Row, l *layout) *entry {
 	e := &entry{row: row.Number, cells: make(map[field]sheet.Cell, len(l.columns)), fromShlink: t.product == shlink}
 	e.memory = row.Memory()
-	// duan and Dub both put an apostrophe before what looks like a formula.
-	restore := csvsafe.RestoreStart
+	restore := csvsafe.Unguard
+	if _, own := l.columns[fieldExactCase]; own {
+		restore = csvsafe.RestoreStart
+	}
 	// A spreadsheet may have translated the word, so any but a no is a yes.
 	if marked, _ := readFlag(l.cell(row, fieldFormulasMarked).Text); marked {
 		restore = csvsafe.Restore

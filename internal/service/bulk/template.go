@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"duan/internal/lib/csvsafe"
 	"duan/internal/lib/fault"
 	"duan/internal/lib/sheet"
 	"duan/internal/link"
@@ -42,12 +43,12 @@ var (
 	dressedNumber = regexp.MustCompile(`^(\d{1,3}([,.'\x{a0}\x{202f}]\d{3})+([.,]0+)?|\d+[.,]0+|[０-９]+)$`)
 )
 
-// templateValue is what a cell shows, less a format that only dresses a whole number.
+// templateValue is what a cell shows, less any guard, and a format that only dresses a whole number.
 func templateValue(c sheet.Cell) string {
 	if c.Value != "" && strings.Trim(c.Value, "0123456789") == "" && dressedNumber.MatchString(c.Text) {
 		return c.Value
 	}
-	return c.Text
+	return csvsafe.Unguard(c.Text)
 }
 
 // doubt returns a note if a value may have been changed by a spreadsheet. It may

@@ -63,6 +63,7 @@ func laterOptions(o link.Options) []byte {
 	o.Title, o.Tags, o.Redirect, o.ForwardQuery = "", nil, 0, false
 	o.ExpiresAt, o.MaxVisits, o.VisitRate, o.PasswordHash = time.Time{}, 0, link.Rate{}, ""
 	o.Alias, o.Disabled, o.Deleted, o.ImportedClicks = false, false, false, 0
+	o.ImportedFirstClick, o.ImportedLastClick = time.Time{}, time.Time{}
 	// All of a team's editors get the same link.
 	o.Maker = 0
 	o.Origin = 0

@@ -159,13 +159,32 @@ func (s *Service) readRecord(a *arrival, r *link.Record) (err error) {
 		return err
 	}
 	l.Editable = r.Editable
-	if err := s.set(l, a.fitLabels(r.Settings)); err != nil {
+	l.ImportedFirstClick, l.ImportedLastClick = clickTime(r.FirstClickAt), clickTime(r.LastClickAt)
+	settings := a.fitLabels(r.Settings)
+	if err := s.cleanRoutes(&settings.Rules, &settings.FallbackURL); err != nil {
+		return err
+	}
+	if s.checkCountries(settings.Rules) != nil {
+		a.note(noteCountriesUnknown.New())
+	}
+	if err := l.Set(settings, s.rules.Redirect); err != nil {
 		return err
 	}
 	if s.bans.Match(l) != 0 {
 		a.note(noteBannedHere.New())
 	}
 	return nil
+}
+
+var noteCountriesUnknown = fault.DefineNote("rule-countries-unknown",
+	"a rule names countries, and takes no visitor until this server can tell them")
+
+// clickTime returns the time of an imported click as counts keep theirs, or zero if it is unusable.
+func clickTime(t time.Time) time.Time {
+	if t.Unix() <= 0 || t.Year() > 9000 {
+		return time.Time{}
+	}
+	return t.UTC().Truncate(time.Second)
 }
 
 // place puts a link on its own domain if that is one of ours. An export names a

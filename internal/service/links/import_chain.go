@@ -4,16 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/store"
-)
-
-var (
-	noteLedToOwnLink = fault.DefineNote1[string]("led-to-own-link",
-		"it led to {shortURL:200}, so it has that link's destination")
-	noteOwnLinkRestricted = fault.DefineNote("own-link-restricted",
-		"the link that it led to is stopped, or has a password or a limit, so it is disabled")
+	"duan/internal/store/tally"
 )
 
 // skipOwnLink gives a record that points at one of this service's links the
@@ -28,25 +21,18 @@ func (s *Service) skipOwnLink(ctx context.Context, a *arrival, r *link.Record) e
 		return nil
 	}
 	next, err := s.store.Get(ctx, s.keys.ID(ref))
+	if errors.Is(err, store.ErrNotFound) { // As in a visit, an alias is found in any case.
+		next, err = s.store.ByFold(ctx, store.FoldOf(ref))
+	}
 	if errors.Is(err, store.ErrNotFound) || err == nil && next.Deleted {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	r.LongURL = next.LongURL
-	if next.ForwardQuery {
-		r.LongURL = link.WithQuery(next.LongURL, link.QueryOf(clean))
-	}
-	r.ForwardQuery = r.ForwardQuery && next.ForwardQuery
-	if rules := next.Routes().Rules; len(r.Rules) == 0 && len(rules) > 0 {
-		r.Rules = rules
-		r.Redirect = next.RedirectStatus()
-	}
-	a.note(noteLedToOwnLink.New(clean))
-	if next.Limited() || next.CheckFormat() != nil || s.status(&next.Link) != link.StatusActive {
-		r.Disabled = true
-		a.note(noteOwnLinkRestricted.New())
-	}
+	view := s.view(&next.Link, tally.Total{})
+	record := exported(next, &view)
+	record.Disabled = record.Disabled || next.CheckFormat() != nil
+	a.result.Notes = append(a.result.Notes, r.Skip(clean, record.Hop())...)
 	return nil
 }

@@ -50,8 +50,8 @@ func (s *Service) LookupClicks(ctx context.Context, actor accounts.Actor, shortU
 				Deleted:        row.Deleted,
 				Clicks:         totals[i].Clicks,
 				ImportedClicks: row.ImportedClicks,
-				FirstClickAt:   totals[i].FirstAt(),
-				LastClickAt:    totals[i].LastAt(),
+				FirstClickAt:   row.FirstClick(totals[i].FirstAt()),
+				LastClickAt:    row.LastClick(totals[i].LastAt()),
 			}
 		}
 		places = places[len(some):]

@@ -244,8 +244,8 @@ func (s *Service) view(l *link.Link, total tally.Total) link.View {
 		Status:         s.status(l),
 		Clicks:         total.Clicks,
 		Bots:           total.Bots,
-		FirstClickAt:   total.FirstAt(),
-		LastClickAt:    total.LastAt(),
+		FirstClickAt:   l.FirstClick(total.FirstAt()),
+		LastClickAt:    l.LastClick(total.LastAt()),
 		ImportedClicks: l.ImportedClicks,
 	}
 	holder := s.accounts.Holder(l.Owner)
