@@ -116,9 +116,9 @@ func (e *entry) flag(f field) (set, known bool) { return readFlag(e.text(f)) }
 
 func readFlag(text string) (set, known bool) {
 	switch strings.ToLower(text) {
-	case "", "0", "false", "f", "no", "n", "否":
+	case "", "0", "0.0", "false", "f", "no", "n", "否":
 		return false, true
-	case "1", "true", "t", "yes", "y", "是":
+	case "1", "1.0", "true", "t", "yes", "y", "是":
 		return true, true
 	}
 	return true, false

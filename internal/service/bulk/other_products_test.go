@@ -37,7 +37,7 @@ func TestTagsLoseTheirQuotes(t *testing.T) {
 }
 
 func TestASecretKeyAndATimeToLiveStillStopALink(t *testing.T) {
-	j := load(t, "short_url,long_url,secret_key\nmenu,"+target+",\nboard,"+target+",7c1e\n")
+	j := load(t, "short_url,long_url,secret_key,is_disabled\nmenu,"+target+",,0.0\nboard,"+target+",7c1e,0.0\n")
 	if j.records[0].HasPassword || !j.records[1].HasPassword {
 		t.Errorf("the records are %+v", j.records)
 	}
