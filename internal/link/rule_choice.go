@@ -77,9 +77,25 @@ func allowsLanguage(tags []string, tag string) bool {
 	return len(tags) == 0
 }
 
+// hasOtherScript reports whether broad is a region's Chinese, and narrow names the script
+// that is not that region's. People write zh-HK to mean Traditional, which zh-Hans-HK is not.
+func hasOtherScript(broad, narrow string) bool {
+	prefix := narrow[:min(len(narrow), len("zh-Hans"))]
+	switch broad {
+	case "zh-TW", "zh-HK", "zh-MO":
+		return strings.EqualFold(prefix, "zh-Hans")
+	case "zh-CN", "zh-SG":
+		return strings.EqualFold(prefix, "zh-Hant")
+	}
+	return false
+}
+
 // coversLanguage reports whether narrow is in broad's language, and has its further
 // parts too. So zh covers zh-TW, which covers zh-Hant-TW.
 func coversLanguage(broad, narrow string) bool {
+	if hasOtherScript(broad, narrow) {
+		return false
+	}
 	want, broad, _ := strings.Cut(broad, "-")
 	have, narrow, _ := strings.Cut(narrow, "-")
 	if !strings.EqualFold(want, have) {

@@ -19,11 +19,11 @@ var (
 	Devices = []string{"mobile", "tablet", "desktop", "tv", Unknown}
 	// Apps are the browsers that are built into an app.
 	Apps = []string{
-		"Alipay", "DingTalk", "Douyin", "Facebook", "Instagram", "LINE", "QQ", "TikTok", "WeChat", "WeCom", "Weibo",
-		"Xiaohongshu",
+		"Alipay", "Baidu", "Bilibili", "DingTalk", "Douyin", "Facebook", "Feishu", "Instagram", "Kuaishou", "LINE", "LinkedIn",
+		"QQ", "Snapchat", "Taobao", "Threads", "TikTok", "WeChat", "WeCom", "Weibo", "Xiaohongshu",
 	}
 	Browsers = slices.Concat([]string{
-		"Chrome", "Safari", "Edge", "Firefox", "Amazon Silk", "Android Browser", "Baidu", "DuckDuckGo", "Falkon",
+		"Chrome", "Safari", "Edge", "Firefox", "Amazon Silk", "Android Browser", "DuckDuckGo", "Falkon",
 		"Huawei Browser", "IE", "Mi Browser", "Nintendo Browser", "Opera", "Opera Mini", "QQ Browser", "Quark",
 		"Samsung Browser", "UC Browser", "Vivaldi", "Whale", "Yandex Browser",
 	}, Apps, []string{Unknown})

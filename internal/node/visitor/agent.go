@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"hash/maphash"
+	"regexp"
 	"strings"
 	"sync/atomic"
 
@@ -42,16 +43,21 @@ var (
 		{"wxwork", "WeCom"}, {"AlipayClient", "Alipay"}, {"aweme", "Douyin"},
 		{"xhsdiscover", "Xiaohongshu"}, {"XiaoHongShu", "Xiaohongshu"}, {" discover/", "Xiaohongshu"},
 		{"MicroMessenger", "WeChat"}, {"Weibo", "Weibo"}, {"DingTalk", "DingTalk"}, {" QQ/", "QQ"},
+		{" Lark/", "Feishu"}, {"Feishu/", "Feishu"}, {"AliApp(TB", "Taobao"}, {"Kwai/", "Kuaishou"}, {"ksNebula/", "Kuaishou"},
+		{"BiliApp", "Bilibili"}, {"baiduboxapp", "Baidu"}, {"LinkedInApp", "LinkedIn"}, {"Snapchat", "Snapchat"},
+		{" Barcelona ", "Threads"},
 		{"Instagram", "Instagram"}, {"FBAN/", "Facebook"}, {"FBAV/", "Facebook"}, {"FB_IAB", "Facebook"}, {" Line/", "LINE"},
 		{"musical_ly", "TikTok"}, {"trill_", "TikTok"}, {"TikTok", "TikTok"},
 	}
 	browsers = []mark{
 		{"QQBrowser", "QQ Browser"}, {"Quark/", "Quark"}, {"UCBrowser", "UC Browser"}, {"UCMobile", "UC Browser"},
-		{"baiduboxapp", "Baidu"}, {"MiuiBrowser", "Mi Browser"}, {"DuckDuckGo/", "DuckDuckGo"}, {" Ddg/", "DuckDuckGo"},
+		{"MiuiBrowser", "Mi Browser"}, {"DuckDuckGo/", "DuckDuckGo"}, {" Ddg/", "DuckDuckGo"},
 		{"Whale/", "Whale"}, {"HuaweiBrowser", "Huawei Browser"},
 	}
 	systems = []mark{
-		{"OpenHarmony", "HarmonyOS"}, {"HarmonyOS", "HarmonyOS"}, {"Macintosh", "macOS"},
+		{"OpenHarmony", "HarmonyOS"}, {"HarmonyOS", "HarmonyOS"},
+		{"CriOS/", "iOS"}, {"EdgiOS/", "iOS"}, {"FxiOS/", "iOS"}, // on an iPad they name a Mac
+		{"Macintosh", "macOS"},
 		{"Windows Phone", "Windows"}, // it names Android too
 	}
 	devices = []mark{{"(Phone; OpenHarmony", "mobile"}, {"(Tablet; OpenHarmony", "tablet"}, {"; Tablet; rv:", "tablet"}}
@@ -77,15 +83,28 @@ func readAgent(text string) *agent {
 	a.app = named(text, apps)
 	a.browser = cmp.Or(a.app, named(text, browsers), string(parsed.Browser()), Unknown)
 	a.system = cmp.Or(named(text, systems), string(parsed.OS()), Unknown)
-	if a.device = named(text, devices); a.device == "" && !parsed.IsBot() {
+	a.device = named(text, devices)
+	if a.device == "" && !parsed.IsBot() {
 		a.device = strings.ToLower(string(parsed.Device()))
 	}
-	if a.device == "mobile" && a.system == "Android" && isLargeAndroid(text) {
+	switch {
+	case television.MatchString(text):
+		a.device = "tv"
+	case a.system == "iOS" && strings.Contains(text, "Macintosh"):
+		a.device = "tablet"
+	case a.system == "Android" && (a.device == "mobile" && isLargeAndroid(text) || tablet.MatchString(text)):
 		a.device = "tablet"
 	}
 	a.device = cmp.Or(a.device, Unknown)
 	return a
 }
+
+// These are the words by which a device says what it is. One that gives only a model's number is not told.
+var (
+	television = regexp.MustCompile(`(?i:(^|[^a-z])(hbb|smart.?|android.?|google.?|apple.?|opera.?|fire.?|net|mi|i?p|[ad])?tv(box)?([^a-z]|$)|` +
+		`web0s|netcast|bravia|viera|aquosbrowser|vidaa|roku|crkey|chromecast|[ ;_](mi|smart ?)?box[ ;_)\d]|[ ;_]stb)|; AFT[A-Z]`)
+	tablet = regexp.MustCompile(`(?i)\([^)]*(tablet|[ _;]tab[ _\d]|pad[ _\d;)]|; SM-[TXP]\d|; (lenovo )?TB-?[A-Z]?\d)|/apad`)
+)
 
 // isLargeAndroid goes by the word Mobile, which Chrome and its kin put before
 // Safari on phones only. Chrome no longer names the model.

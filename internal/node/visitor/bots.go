@@ -22,6 +22,7 @@ var (
 		"scan", "monitor", "uptime", "check", "verif", "validat", "inspect", "audit", "survey", "research", "probe",
 		"synthetic", "insights", "analy", "seo", "agent", "proxy", "favicon", "screenshot", "thumbnail", "render",
 		"headless", "phantom", "selenium", "webdriver", "puppeteer", "playwright", "lighthouse", "google-", "-google",
+		"ms-office", "msoffice", "microsoft office",
 	}
 	// contact is a web or mail address. Apps add their own ids, such as
 	// com.example.app, so a bare domain counts only at the end of a word.

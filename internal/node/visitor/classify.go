@@ -75,7 +75,37 @@ func NewClassifier(geoIP string) (*Classifier, error) {
 	if c.countries, err = maxminddb.OpenBytes(data); err != nil {
 		return nil, fmt.Errorf("%s is not a database in MaxMind's format (.mmdb): %w", geoIP, err)
 	}
+	if !hasCountries(c.countries) {
+		return nil, fmt.Errorf("%s has no country codes; use a country or city database", geoIP)
+	}
 	return c, nil
+}
+
+// hasCountries looks at the start of a database, which may be one of networks' owners, say.
+func hasCountries(db *maxminddb.Reader) bool {
+	left := 100_000
+	for record := range db.Networks() {
+		if countryIn(record) != "" {
+			return true
+		}
+		left--
+		if left == 0 {
+			break
+		}
+	}
+	return false
+}
+
+// countryIn reads the layouts of MaxMind and DB-IP, of IPinfo and others, and of IPinfo's older files.
+func countryIn(record maxminddb.Result) string {
+	var code string
+	if record.DecodePath(&code, "country", "iso_code") != nil || code == "" {
+		_ = record.DecodePath(&code, "country_code")
+	}
+	if code == "" {
+		_ = record.DecodePath(&code, "country")
+	}
+	return countryCode(code)
 }
 
 // Classify returns the visitor. Its text may share memory with the clues.
@@ -156,13 +186,7 @@ func (c *Classifier) Country(clues *Clues) string {
 	if c.countries == nil || !clues.Address.IsValid() {
 		return Unknown
 	}
-	// MaxMind and DB-IP use the first field, and IPinfo and others the second.
-	var code string
-	record := c.countries.Lookup(clues.Address)
-	if record.DecodePath(&code, "country", "iso_code") != nil || code == "" {
-		_ = record.DecodePath(&code, "country_code")
-	}
-	return cmp.Or(countryCode(code), Unknown)
+	return cmp.Or(countryIn(c.countries.Lookup(clues.Address)), Unknown)
 }
 
 // countryCode returns "" for anything but two letters, and for the XX and ZZ

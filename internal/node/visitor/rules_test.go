@@ -28,7 +28,7 @@ func TestRulesCanNameAllThatAgentsAreCalled(t *testing.T) {
 // storeFor goes by what a user agent says of its device, without the library.
 func storeFor(agent string) string {
 	for _, c := range [][2]string{
-		{`Windows Phone`, link.DefaultRule}, {`\((iPhone|iPad|iPod)`, "App Store"}, {`\([^)]*Android`, "Google Play"},
+		{`Windows Phone`, link.DefaultRule}, {`\((iPhone|iPad|iPod)|CriOS`, "App Store"}, {`\([^)]*Android`, "Google Play"},
 	} {
 		if regexp.MustCompile(c[0]).MatchString(agent) {
 			return c[1]
