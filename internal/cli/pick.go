@@ -93,11 +93,18 @@ func (c *enableCommand) Run(ctx context.Context, console Console) error {
 }
 
 type eraseCommand struct {
+	AllOwners bool `help:"Erase the matching links of every user and team."`
 	Picked
 	Described
 }
 
 func (c *eraseCommand) Run(ctx context.Context, console Console) error {
+	if c.AllOwners {
+		if c.Owner != nil || c.Team != nil {
+			return usagef("give either --all-owners, or --owner or --team")
+		}
+		c.Owner = []string{link.AllOwners}
+	}
 	selection, err := c.selection(c.Described)
 	if err != nil {
 		return err

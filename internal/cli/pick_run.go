@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"duan/internal/lib/fault"
@@ -86,6 +87,10 @@ func (p *Picked) printTotal(console Console, total links.Progress, verb string) 
 	}
 	if total.Matched() == 0 && p.Owner == nil && p.Team == nil {
 		fmt.Fprintln(console.Err, "None of your own links match. Use --team for a team's. An admin reaches another user's with --owner.")
+	}
+	if len(total.OtherOwners) > 0 {
+		owners := printable(strings.Join(total.OtherOwners, ", "))
+		fmt.Fprintf(console.Err, "Links of other owners match too, and are left: %s. --all-owners covers them.\n", owners)
 	}
 	if p.DryRun {
 		verb = "would be " + verb

@@ -23,9 +23,12 @@ type Filter struct {
 
 // Whose is the filters on who has a link.
 type Whose struct {
-	Owner string `query:"owner" doc:"A user's name. Members can name only themselves."`
+	Owner string `query:"owner" doc:"A user's name. Members can name only themselves. From an admin, * is everyone."`
 	Team  string `query:"team" doc:"One of your teams. Without this or owner, a member gets their own links."`
 }
+
+// AllOwners, as an admin's Whose.Owner, is every user and team.
+const AllOwners = "*"
 
 // ReadWhose returns those filters in a URL's query.
 func ReadWhose(query url.Values) Whose { return nthWhose(query, 0) }

@@ -108,6 +108,8 @@ type node struct {
 	secondLevel *redis.Links
 	// outdated is set once the store needs a newer version than this.
 	outdated atomic.Bool
+	// scrubbed is set while SQLite's files hold nothing that has been erased.
+	scrubbed atomic.Bool
 
 	// closers run last to first, so each part outlives those that use it.
 	closers []func(context.Context) error

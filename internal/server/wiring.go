@@ -199,7 +199,7 @@ func (n *node) startVisits(ctx context.Context) error {
 }
 
 func (n *node) startJobs(context.Context) (err error) {
-	if n.jobs, err = jobs.NewManager(filepath.Join(n.settings.Data, "jobs"), n.links, n.accounts, n.log, n.now); err != nil {
+	if n.jobs, err = jobs.NewManager(filepath.Join(n.settings.Data, "jobs"), n.store, n.links, n.accounts, n.log, n.now); err != nil {
 		return err
 	}
 	n.onClose(n.jobs.Close)
@@ -233,7 +233,7 @@ func (n *node) startLinks(ctx context.Context) error {
 		Store: n.store, Secret: n.secret, Codes: codes, Cache: n.cache, Memos: n.sharedMemos(memos), Files: n.siteFiles,
 		Feed: n.feed, Bans: n.bans, Limits: n.limits, Hasher: n.hasher, Audit: n.audit, APIPaths: s.compatPaths(),
 		Site: n.site, Domains: n.domains, Accounts: n.accounts, Erasers: n.erasers(), Outbox: n.outbox,
-		Log: n.log, Now: n.now,
+		AfterErasing: n.afterErasing, Log: n.log, Now: n.now,
 	})
 	if err == nil {
 		n.onClose(n.links.Close)

@@ -34,6 +34,8 @@ var (
 	KindClick        = newKind("click")
 	KindClickPlace   = newKind("click-place")
 	KindClickErasure = newKind("click-erasure")
+	// KindFileErasure holds hashes of erased links, by which nodes find the uploads to remove.
+	KindFileErasure = newKind("file-erasure")
 	// KindIntent holds events whose writes are under way, the next three the events that
 	// webhooks read, and KindDelivery how far each webhook has got.
 	KindIntent        = newKind("intent")
@@ -62,7 +64,7 @@ func newKind(name string) Kind {
 
 // IsBulky reports whether records of this kind can be both many and large.
 func (k Kind) IsBulky() bool {
-	bulky := []Kind{KindClick, KindClickErasure, KindIntent, KindLinkCreated, KindLinkChanged, KindReportCreated}
+	bulky := []Kind{KindClick, KindClickErasure, KindFileErasure, KindIntent, KindLinkCreated, KindLinkChanged, KindReportCreated}
 	return slices.Contains(bulky, k)
 }
 

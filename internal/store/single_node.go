@@ -25,6 +25,9 @@ type SingleNode interface {
 	InsertWithHints(ctx context.Context, rows []*Row, unseen []bool) ([]bool, error)
 	// Things returns how many links, claims, counts and records there are.
 	Things(ctx context.Context) (int64, error)
+	// Scrub removes what has been deleted or overwritten from the store's files. It fails
+	// while a long read is under way, and can be tried again.
+	Scrub(ctx context.Context) error
 	// Backup writes a consistent copy of the whole store.
 	Backup(ctx context.Context, out io.Writer) error
 }

@@ -41,7 +41,7 @@ func cleanName(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if strings.Trim(appearance(name), "0123456789.") == "" {
+	if strings.Trim(appearance(name), "0123456789.") == "" || name == link.AllOwners {
 		return "", errBadUserName.New().In("name")
 	}
 	return name, nil

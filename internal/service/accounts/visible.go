@@ -49,6 +49,12 @@ func (a *Accounts) Visible(ctx context.Context, actor Actor, whose link.Whose) (
 	if whose.Owner == "" {
 		return a.owners.holdings(team), nil
 	}
+	if whose.Owner == link.AllOwners && actor.Role == Admin {
+		if team != 0 {
+			return nil, errOwnerAndTeam.New().In("owner")
+		}
+		return nil, nil
+	}
 	owner, err := a.find(ctx, whose.Owner)
 	switch {
 	case err != nil:

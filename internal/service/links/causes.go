@@ -26,6 +26,9 @@ var (
 		"{status:40q} is not a status; use active, disabled, banned, expired, used-up or deleted")
 	errCodeOrFilter = fault.Define("code-or-filter", fault.InvalidField,
 		"send either where, or a code and perhaps its domain")
+	errOtherOwnersMatch = fault.Define1[string]("other-owners-match", fault.Conflict,
+		"nothing was erased, since links of other owners match too: {owners}; "+
+			"name one owner with --owner, which may be you, or all with --all-owners (\"owner\": \"*\")")
 	errNothingToSet = fault.Define("nothing-to-set", fault.InvalidField, "set names nothing to change")
 	errSetTwice     = fault.Define2[string, string]("set-twice", fault.InvalidField,
 		"{first} and {second} cannot be used together")

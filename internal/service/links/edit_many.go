@@ -162,7 +162,7 @@ func (c *Changes) action() string {
 	case reflect.DeepEqual(*c, Changes{Edit: link.Edit{Disabled: new(false)}}):
 		return "links.enable"
 	}
-	return "links.edit"
+	return editAction
 }
 
 // describe returns the changes as the audit log shows them: the names of the

@@ -10,8 +10,11 @@ import (
 	"duan/internal/store"
 )
 
-// eraseAction is what the audit log calls an erasure.
-const eraseAction = "links.erase"
+// These are what the audit log calls an erasure, and a run of edits.
+const (
+	eraseAction = "links.erase"
+	editAction  = "links.edit"
+)
 
 // sweepTime is how long one call goes on looking for tags that no link has.
 const sweepTime = 2 * time.Second
@@ -38,6 +41,13 @@ func (s *Service) Erase(ctx context.Context, actor accounts.Actor, selection Sel
 		return Progress{}, err
 	}
 	defer done()
+	others, err := s.checkOwners(ctx, r)
+	if err != nil {
+		return Progress{}, err
+	}
+	if r.at.Checking {
+		return Progress{Next: s.nextCursor(r)}, nil
+	}
 	rows, err := s.gather(ctx, r)
 	if err != nil {
 		return Progress{}, err
@@ -46,8 +56,12 @@ func (s *Service) Erase(ctx context.Context, actor accounts.Actor, selection Sel
 	if err != nil {
 		return progress, err
 	}
+	progress.OtherOwners = others
 	if r.at.LinksDone && !r.DryRun {
 		r.at.Label, err = s.sweepTags(ctx, r.at.Label)
+	}
+	if !r.DryRun {
+		s.afterErasing(ctx)
 	}
 	if !r.at.LinksDone || r.at.Label != "" {
 		progress.Next = s.nextCursor(r)
@@ -66,6 +80,12 @@ func (s *Service) RefuseErased(ctx context.Context, ref link.Ref) error {
 		return nil
 	}
 	return err
+}
+
+func (s *Service) afterErasing(ctx context.Context) {
+	if s.erased != nil {
+		s.erased(ctx)
+	}
 }
 
 func erase(l *link.Link) error {

@@ -3,6 +3,7 @@ package links
 import (
 	"net/url"
 	"strings"
+	"time"
 
 	"duan/internal/link"
 	"duan/internal/node/audit"
@@ -19,12 +20,17 @@ type redactor struct {
 	links map[link.Ref]bool
 	// destinations are in the form that withoutScheme gives.
 	destinations map[string]bool
+	// editedSince is when the oldest of the links that have been edited was made, if any has.
+	editedSince time.Time
 }
 
 func newRedactor(site *link.Site, rows []*store.Row) *redactor {
 	r := &redactor{site: site, links: make(map[link.Ref]bool), destinations: make(map[string]bool)}
 	for _, row := range rows {
 		r.links[row.Ref] = true
+		if row.Version > 0 && !row.Erased && (r.editedSince.IsZero() || row.CreatedAt.Before(r.editedSince)) {
+			r.editedSince = row.CreatedAt
+		}
 		for destination := range row.Destinations() {
 			r.learn(destination)
 			r.learn(excerpt(destination))
@@ -55,6 +61,9 @@ func (r *redactor) redact(entry *audit.Entry) {
 	if entry.Detail == "" || entry.Action == eraseAction || !r.isErased(entry.Target) {
 		entry.Target = r.withoutDestinations(entry.Target)
 		entry.Detail = r.withoutDestinations(entry.Detail)
+		if r.mayHaveRepointed(entry) {
+			entry.Detail = withoutPaths(entry.Detail)
+		}
 		return
 	}
 	if strings.HasPrefix(entry.Action, "link") {
@@ -63,6 +72,35 @@ func (r *redactor) redact(entry *audit.Entry) {
 		}
 	}
 	entry.Detail = erasedText
+}
+
+// mayHaveRepointed reports whether an entry is that of a run which may have given one of the
+// links a destination. Such an entry does not list its links, and a link does not keep the
+// destinations that it has had.
+func (r *redactor) mayHaveRepointed(entry *audit.Entry) bool {
+	const clockSlack = 24 * time.Hour
+	isRun := entry.Action == editAction && !strings.Contains(entry.Target, "://")
+	return isRun && !r.editedSince.IsZero() && entry.Time.After(r.editedSince.Add(-clockSlack))
+}
+
+// withoutPaths cuts each URL in a run's changes down to its host.
+func withoutPaths(detail string) string {
+	filters, changes, found := strings.Cut(detail, "; set ")
+	if !found {
+		return detail
+	}
+	words := strings.Split(changes, " ")
+	for i, word := range words {
+		parts := link.SplitURL(word)
+		switch {
+		case parts.Rest == "" || parts.Rest == "/":
+		case link.IsWeb(word):
+			words[i] = strings.TrimSuffix(word, parts.Rest) + "/" + erasedText
+		default:
+			words[i] = parts.Scheme + ":" + erasedText
+		}
+	}
+	return filters + "; set " + strings.Join(words, " ")
 }
 
 func (r *redactor) withoutDestinations(text string) string {

@@ -111,6 +111,9 @@ func (s *Service) expiryStep(ctx context.Context, retention Retention, record *e
 	if record.At.LinksDone && record.Erased {
 		record.At.Label, err = s.sweepTags(ctx, record.At.Label)
 	}
+	if record.Erased && (progress.Changed > 0 || record.At.LinksDone) {
+		s.afterErasing(ctx)
+	}
 	return err
 }
 

@@ -99,3 +99,54 @@ func TestExpiredLinksAreErasedOnceNobodyNeedsThem(t *testing.T) {
 	wantErased(2*day, "expired")
 	wantErased(4*day, "expired", "edited")
 }
+
+func TestADestinationThatOnlyARunNamedIsErasedFromTheLog(t *testing.T) {
+	f := newMutableFixture(t)
+	made := f.campaign("first")[0]
+	for _, path := range []string{"secret-second", "secret-third"} {
+		f.pass(time.Second)
+		f.editAll(admin, spring, Changes{Edit: link.Edit{LongURL: new("https://example.com/" + path)}})
+	}
+	_, err := f.Erase(t.Context(), admin, Selection{Code: made.Code})
+	must(t, err)
+	log := fmt.Sprintf("%+v", f.entries())
+	if strings.Contains(log, "secret") || !strings.Contains(log, "https://example.com/(erased)") {
+		t.Errorf("the audit log has %s", log)
+	}
+}
+
+func TestAnErasureSaysWhoseLinksItWouldMiss(t *testing.T) {
+	f := newMutableFixture(t)
+	f.addTeam("shop")
+	mei := f.addUser("mei", "shop")
+	request := link.Request{LongURL: "https://example.com/phone"}
+	request.ExternalID = "C5"
+	own := f.create(admin, request)
+	f.create(mei, request)
+	request.Team = "shop"
+	f.create(mei, request)
+	erase := func(owner ...string) (Progress, error) {
+		return f.Erase(t.Context(), f.admin(), Selection{Where: Where{ExternalID: Values{"C5"}, Owner: owner}})
+	}
+
+	_, err := erase()
+	if !IsOtherOwnersMatch(err) || !strings.Contains(err.Error(), "mei, shop") || f.current(own).LongURL == "" {
+		t.Fatalf("with no owner: %v, and the admin's link is %+v", err, f.current(own))
+	}
+	progress, err := erase("mei")
+	must(t, err)
+	if progress.Changed != 1 || !slices.Equal(progress.OtherOwners, []string{"admin", "shop"}) {
+		t.Errorf("for mei: %+v", progress)
+	}
+	progress, err = erase(link.AllOwners)
+	must(t, err)
+	f.wantCounts(progress, 2, 0, 0)
+
+	everything := Selection{Where: Where{Owner: Values{link.AllOwners}}}
+	if _, err := f.Erase(t.Context(), f.admin(), everything); !errNoFilter.Is(err) {
+		t.Errorf("all owners and no filter gives %v", err)
+	}
+	if _, err := f.List(t.Context(), mei, link.Filter{Whose: link.Whose{Owner: link.AllOwners}}, "", 10); err == nil {
+		t.Error("a member listed everyone's links")
+	}
+}

@@ -27,8 +27,8 @@ func (s *Service) LookupClicks(ctx context.Context, actor accounts.Actor, shortU
 	ids := make([]store.ID, 0, len(shortURLs))
 	places := make([]int, 0, len(shortURLs))
 	for i, shortURL := range shortURLs {
-		if id, isOurs := s.idOf(shortURL); isOurs {
-			ids = append(ids, id)
+		if ref, isOurs := s.RefOf(shortURL); isOurs {
+			ids = append(ids, s.keys.ID(ref))
 			places = append(places, i)
 		}
 	}
@@ -59,16 +59,16 @@ func (s *Service) LookupClicks(ctx context.Context, actor accounts.Actor, shortU
 	return answers, nil
 }
 
-// idOf returns the id that a link with this short URL would have, if there can be one.
-func (s *Service) idOf(shortURL string) (_ store.ID, isOurs bool) {
+// RefOf returns the link that a short URL would name, if there can be one.
+func (s *Service) RefOf(shortURL string) (_ link.Ref, isOurs bool) {
 	clean, err := link.CleanURL(shortURL, link.Schemes{"http", "https"})
 	if err != nil {
-		return "", false
+		return link.Ref{}, false
 	}
 	ref, isOurs := s.site.Parse(clean)
 	if !isOurs || !link.Possible(ref.Code) {
-		return "", false
+		return link.Ref{}, false
 	}
 	ref.Code = norm.NFC.String(ref.Code)
-	return s.keys.ID(ref), true
+	return ref, true
 }

@@ -42,11 +42,12 @@ type Selection struct {
 
 // Progress is what became of the links of a page, or of several.
 type Progress struct {
-	Changed   int       `json:"changed"`
-	Unchanged int       `json:"unchanged" doc:"Links that were like that already."`
-	Failed    int       `json:"failed" doc:"Links that cannot take the change, and are left as they were."`
-	Failures  []Failure `json:"-"`
-	Next      string    `json:"next,omitempty" doc:"Send it back as cursor, until there is none."`
+	Changed     int       `json:"changed"`
+	Unchanged   int       `json:"unchanged" doc:"Links that were like that already."`
+	Failed      int       `json:"failed" doc:"Links that cannot take the change, and are left as they were."`
+	Failures    []Failure `json:"-"`
+	OtherOwners []string  `json:"otherOwners,omitempty" doc:"Of an erasure that names an owner and a customer's id, destination, tag or words: others whose links match too, and are left."`
+	Next        string    `json:"next,omitempty" doc:"Send it back as cursor, until there is none."`
 }
 
 // Failure says why one link was left as it was.
@@ -62,6 +63,7 @@ func (p *Progress) Add(page Progress) {
 	p.Failed += page.Failed
 	p.Failures = append(p.Failures, page.Failures...)
 	p.Failures = p.Failures[:min(len(p.Failures), maxFailures)]
+	p.OtherOwners = append(p.OtherOwners, page.OtherOwners...)
 	p.Next = page.Next
 }
 
@@ -92,6 +94,8 @@ type runCursor struct {
 	// LinksDone is set once no link is left. An erasure then goes on from Label.
 	LinksDone bool   `json:"d,omitempty"`
 	Label     string `json:"l,omitempty"`
+	// Checking is set while an erasure is still looking for other owners' links.
+	Checking bool `json:"o,omitempty"`
 }
 
 func cursorAt(sc *scan) runCursor {

@@ -77,6 +77,8 @@ type Config struct {
 	Audit    *audit.Log
 	// Erasers reach what else is kept of links that are erased.
 	Erasers []Eraser
+	// AfterErasing, if set, is called once a page of an erasure has made its last write.
+	AfterErasing func(context.Context)
 	// Outbox is nil if writes are to cause no events.
 	Outbox *outbox.Outbox
 	Log    *slog.Logger
@@ -101,6 +103,7 @@ type Service struct {
 	hasher   *password.Hasher
 	audit    *audit.Log
 	erasers  []Eraser
+	erased   func(context.Context)
 	log      *slog.Logger
 	now      func() time.Time
 
@@ -186,6 +189,7 @@ func New(ctx context.Context, config Config) (*Service, error) {
 		hasher:    config.Hasher,
 		audit:     config.Audit,
 		erasers:   config.Erasers,
+		erased:    config.AfterErasing,
 		running:   make(chan struct{}, maxRunning),
 		log:       config.Log,
 		now:       config.Now,

@@ -21,7 +21,7 @@ type Where struct {
 	LongURL    Values `json:"longURL,omitzero" required:"false"`
 	Status     Values `json:"status,omitzero" required:"false"`
 	Clicked    Values `json:"clicked,omitzero" required:"false"`
-	Owner      Values `json:"owner,omitzero" required:"false" doc:"Without it, only the caller's own links."`
+	Owner      Values `json:"owner,omitzero" required:"false" doc:"Without it, only the caller's own links. From an admin, * is everyone's."`
 	Team       Values `json:"team,omitzero" required:"false" doc:"A team's links, in place of the caller's own."`
 }
 
@@ -97,7 +97,8 @@ var statuses = []link.Status{
 
 func (w Where) filter() (link.Filter, error) {
 	query := w.Query()
-	if len(query) == 0 {
+	everything := len(query) == 1 && slices.Contains(w.Owner, link.AllOwners)
+	if len(query) == 0 || everything {
 		return link.Filter{}, errNoFilter.New().In("where")
 	}
 	for _, f := range w.filters() {
@@ -111,6 +112,11 @@ func (w Where) filter() (link.Filter, error) {
 		}
 	}
 	return link.ReadFilter(query)
+}
+
+// mayNamePerson reports whether any filter can single out a customer.
+func (w Where) mayNamePerson() bool {
+	return slices.ContainsFunc(w.filters(), func(f namedFilter) bool { return f.private && len(*f.values) > 0 })
 }
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

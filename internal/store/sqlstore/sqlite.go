@@ -21,7 +21,9 @@ const (
 	// A long WAL lets a checkpoint write a page once for many commits.
 	// Without fullfsync, macOS leaves a commit in the drive's own cache.
 	writerPragmas = "_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=fullfsync(1)&_pragma=cache_size(-32000)" +
-		"&_pragma=wal_autocheckpoint(16000)&_pragma=journal_size_limit(134217728)&_pragma=temp_store(MEMORY)"
+		"&_pragma=wal_autocheckpoint(16000)&_pragma=journal_size_limit(134217728)&_pragma=temp_store(MEMORY)" +
+		"&_pragma=secure_delete(ON)"
+	busyTimeout   = "busy_timeout(5000)"
 	readerPragmas = "_pragma=query_only(1)&_pragma=cache_size(-4000)"
 	lookupConns   = 4
 	scanConns     = 3
@@ -41,6 +43,8 @@ type SQLite struct {
 	*Store
 	file    string
 	digests digestIndex
+	// writer is nil if the file is only read.
+	writer *sqliteWriter
 	// backingUp has room for one, since each backup takes as much disk as the store.
 	backingUp chan struct{}
 	// listing bounds the lists by destination that are being prepared.
@@ -83,7 +87,7 @@ func OpenSQLite(ctx context.Context, path string) (_ *SQLite, err error) {
 		pragmas string
 		conns   int
 	}{{writerPragmas, 1}, {readerPragmas, lookupConns}, {readerPragmas, scanConns}} {
-		if pools[i], err = sql.Open("sqlite", fileURI(file)+"?_pragma=busy_timeout(5000)&"+pool.pragmas); err != nil {
+		if pools[i], err = sql.Open("sqlite", fileURI(file)+"?_pragma="+busyTimeout+"&"+pool.pragmas); err != nil {
 			return nil, err
 		}
 		pools[i].SetMaxOpenConns(pool.conns)
@@ -112,7 +116,9 @@ func OpenSQLite(ctx context.Context, path string) (_ *SQLite, err error) {
 	s.least, s.greatest = "MIN", "MAX"
 	s.swapLinks, s.tagsPerDelete = swapOneByOne, 1
 	_ = os.Remove(file + backupSuffix) // left by a crash
-	return newSQLite(s, file), nil
+	db := newSQLite(s, file)
+	db.writer = writer
+	return db, nil
 }
 
 func newSQLite(s *Store, file string) *SQLite {

@@ -42,6 +42,8 @@ type manyData struct {
 	// OwnOnly is set for an admin whose filter names no owner.
 	OwnOnly bool
 	Mutable bool
+	// ForOwn and ForAll, if set, review an erasure again for the viewer's place and for every owner.
+	ForOwn, ForAll string
 	// Do is empty at the first step. Running is set at the third.
 	Do      manyAction
 	Running bool
@@ -107,6 +109,12 @@ func (d *Dashboard) manyPage(rq *request) error {
 	if selection.Code != "" && (err != nil || page == nil) { // one link's first step is its own page
 		return cmp.Or(err, error(errNoPage))
 	}
+	if links.IsOtherOwnersMatch(err) {
+		data.ForOwn = rq.erasingFor(selection, rq.d.Accounts.Name(rq.actor().Place()))
+	}
+	if data.ForOwn != "" || len(data.Counts.OtherOwners) > 0 {
+		data.ForAll = rq.erasingFor(selection, link.AllOwners)
+	}
 	if err != nil {
 		rq.fail(err)
 		data.Do, data.Running, data.Counts = "", false, links.Progress{}
@@ -119,6 +127,15 @@ func (d *Dashboard) manyPage(rq *request) error {
 		}
 	}
 	return show(rq, "many", "links", data)
+}
+
+// erasingFor returns the address at which to confirm an erasure for another owner.
+func (rq *request) erasingFor(selection links.Selection, owner string) string {
+	where := selection.Where
+	where.Owner, where.Team = links.Values{owner}, nil
+	query := where.Query()
+	query.Set("do", string(eraseAll))
+	return withQuery(rq.Path("links/edit"), query)
 }
 
 func (rq *request) newManyData(selection links.Selection) manyData {

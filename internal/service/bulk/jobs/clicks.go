@@ -28,7 +28,7 @@ func (m *Manager) Count(actor accounts.Actor, id string, options bulk.ClickOptio
 	}
 	j.State = Running
 	j.ClickOptions = options
-	m.start(&work{m: m, j: j, backend: backend{m, actor}})
+	m.start(&work{m: m, j: j, backend: backend{m, actor, id}})
 	return nil
 }
 

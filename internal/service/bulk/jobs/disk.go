@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"duan/internal/lib/durable"
+	"duan/internal/store/sequence"
 )
 
 // Each job has a folder with these files. Any other file in it is temporary.
@@ -17,12 +18,15 @@ const (
 	inputFile  = "input"
 	outputFile = "output"
 	recordFile = "job"
+	// linksFile has the trace of each link that the job has made or read.
+	linksFile = "links"
 )
 
 // record is what recordFile holds, as a gob.
 type record struct {
-	Owner owner
-	Job   Job
+	Owner        owner
+	Job          Job
+	ErasuresSeen sequence.Position
 }
 
 func (m *Manager) path(id, file string) string { return filepath.Join(m.folder, id, file) }
@@ -71,19 +75,24 @@ func (m *Manager) loadJob(id string) error {
 	}
 	if r.Job.Busy() {
 		r.Job.cutShort(noteInterrupted)
-		r.Job.KeptUntil = m.now().Add(lifetime)
+		// It is not kept for longer than the erasures that it may have missed.
+		if m.now().Before(r.Job.KeptUntil.Add(erasureLifetime - lifetime)) {
+			r.Job.KeptUntil = m.now().Add(lifetime)
+		}
 		if err := m.store(r); err != nil {
 			return err
 		}
 	}
-	m.jobs = append(m.jobs, newJob(r.Job, r.Owner, input.Size()))
+	j := newJob(r.Job, r.Owner, input.Size())
+	j.erasuresSeen = r.ErasuresSeen
+	m.jobs = append(m.jobs, j)
 	return nil
 }
 
 func (m *Manager) removeTemporaryFiles(id string) error {
 	files, err := os.ReadDir(m.path(id, ""))
 	for _, file := range files {
-		if !slices.Contains([]string{inputFile, outputFile, recordFile}, file.Name()) {
+		if !slices.Contains([]string{inputFile, outputFile, recordFile, linksFile}, file.Name()) {
 			err = errors.Join(err, os.RemoveAll(m.path(id, file.Name())))
 		}
 	}

@@ -86,13 +86,15 @@ func newFixture(t *testing.T) *fixture {
 		return db.Get(ctx, keys.ID(ref))
 	})
 	t.Cleanup(c.Cache.Close)
+	must(t, c.Feed.Follow(t.Context(), changelog.Links, c.Cache.Refresh))
 	memos := cache.NewReuse(1<<20, time.Hour, now)
 	t.Cleanup(memos.Close)
 	c.Memos = memos
+	c.Erasers = []links.Eraser{func(ctx context.Context, rows []*store.Row) error { return f.Erase(ctx, rows) }}
 	service, err := links.New(t.Context(), c)
 	must(t, err)
 	t.Cleanup(service.Close)
-	f.Manager, err = NewManager(t.TempDir(), service, c.Accounts, log, now)
+	f.Manager, err = NewManager(t.TempDir(), db, service, c.Accounts, log, now)
 	must(t, err)
 	t.Cleanup(func() { f.Close() })
 	return f
@@ -102,7 +104,7 @@ func newFixture(t *testing.T) *fixture {
 func (f *fixture) reopen(folder string) {
 	f.t.Helper()
 	f.Close()
-	reopened, err := NewManager(folder, f.links, f.accounts, f.log, f.now)
+	reopened, err := NewManager(folder, f.slow, f.links, f.accounts, f.log, f.now)
 	must(f.t, err)
 	f.Manager = reopened
 }

@@ -15,6 +15,8 @@ import (
 	"duan/internal/link"
 	"duan/internal/service/accounts"
 	"duan/internal/service/links"
+	"duan/internal/store"
+	"duan/internal/store/sequence"
 )
 
 const (
@@ -45,6 +47,8 @@ type job struct {
 
 	Job
 	size int64
+	// erasuresSeen is how far the job has been checked against the erasures.
+	erasuresSeen sequence.Position
 	// uploading hides the job until its file is whole.
 	uploading bool
 	// stop ends the latest work, and idle is closed once that has ended.
@@ -69,18 +73,25 @@ type Manager struct {
 	now            func() time.Time
 	readings, runs *pool
 	working        sync.WaitGroup
+	erasures       *sequence.Log[struct{}]
+	// removing has room for one call of RemoveErased.
+	removing chan struct{}
 
 	mu     sync.Mutex
 	jobs   []*job
 	closed bool
+	// erasuresEnd is where the erasures ended when they were last read.
+	erasuresEnd sequence.Position
 }
 
 // NewManager returns a manager of the jobs in folder. Those that were busy when the
 // server last ran are left for their users to start again.
 func NewManager(
-	folder string, links *links.Service, accounts *accounts.Accounts, log *slog.Logger, now func() time.Time,
+	folder string, records store.Records, links *links.Service, accounts *accounts.Accounts, log *slog.Logger, now func() time.Time,
 ) (*Manager, error) {
 	m := &Manager{folder: folder, links: links, accounts: accounts, log: log, now: now}
+	m.erasures = sequence.New[struct{}](records, store.KindFileErasure, now)
+	m.removing = make(chan struct{}, 1)
 	m.readings = newPool(readingMemory)
 	m.runs = newPool(runningMemory)
 	return m, m.load()
@@ -98,9 +109,9 @@ func (m *Manager) Close() {
 }
 
 // Expire removes the jobs that are past their KeptUntil.
-func (m *Manager) Expire(context.Context) error {
+func (m *Manager) Expire(ctx context.Context) error {
 	m.drop(func(j *job) bool { return !j.Busy() && m.now().After(j.KeptUntil) })
-	return nil
+	return m.trimErasures(ctx)
 }
 
 func (m *Manager) drop(unwanted func(*job) bool) {

@@ -128,6 +128,7 @@ func (m *Manager) reserve(actor accounts.Actor, kind Kind, name string) (*job, e
 		KeptUntil: m.now().Add(lifetime),
 	}, m.ownerOf(actor), 0)
 	j.uploading = true
+	j.erasuresSeen = m.erasuresEnd
 	m.jobs = append(m.jobs, j)
 	return j, nil
 }

@@ -43,7 +43,7 @@ func (m *Manager) begin(actor accounts.Actor, id string, options bulk.ShortenOpt
 	if j.Busy() || m.closed {
 		return errJobBusy.New()
 	}
-	w := &work{m: m, j: j, before: j.Job, backend: backend{m, actor}, wantsRun: run, word: word}
+	w := &work{m: m, j: j, before: j.Job, backend: backend{m, actor, id}, wantsRun: run, word: word}
 	if options.Uses != nil && options.Options != j.Options.Options {
 		// Another sheet, separator or encoding has other columns.
 		options.Uses = nil
@@ -91,7 +91,11 @@ func (w *work) job() (job Job) {
 	return job
 }
 
-func (w *work) store(job Job) error { return w.m.store(record{Owner: w.j.owner, Job: job}) }
+func (w *work) store(job Job) error {
+	r := record{Owner: w.j.owner, Job: job}
+	w.m.update(func() { r.ErasuresSeen = w.j.erasuresSeen })
+	return w.m.store(r)
+}
 
 func (w *work) do(ctx context.Context) error {
 	if w.job().State == Reading {

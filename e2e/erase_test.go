@@ -1,0 +1,66 @@
+package e2e
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/chromedp/cdproto/animation"
+	"github.com/chromedp/chromedp"
+)
+
+func TestAnErasureReachesEveryOwnerAndEveryFileOfTheDataFolder(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	s.createJSON(`{"longURL":"https://example.com/secret-phone","externalID":"secret-id"}`)
+	s.addUser("mei", "member").createJSON(`{"longURL":"https://example.com/secret-phone","externalID":"secret-id"}`)
+	mei := s.signIn("mei")
+	job := mei.upload("bulk", "id,url\nsecret-id,https://example.com/secret-phone\n", http.StatusSeeOther).header.Get("Location")
+	job = "files/" + filepath.Base(job)
+	mei.awaitText(job, "secret-phone")
+
+	wantText(t, "with no owner", s.shell.run(exitFailed, "erase", "--external-id=secret-id").stderr, "mei", "--all-owners")
+	wantText(t, "with one", s.shell.run(exitDone, "erase", "--external-id=secret-id", "--owner=admin", "--dry-run").stderr, "mei")
+	const review = "links/edit?externalID=secret-id&do=erase"
+	admin := s.signIn("admin")
+	wantText(t, "the review", admin.get(review, http.StatusConflict).body, "mei", "Erase for all owners", "Erase only for admin")
+	wantText(t, "the review for all", admin.get(review+"&owner=*", http.StatusOK).body, "Links to erase: 2")
+	wantText(t, "with all", s.shell.run(exitDone, "erase", "--external-id=secret-id", "--all-owners").stdout, "2 erased")
+
+	mei.get(job, http.StatusNotFound)
+	must(t, filepath.WalkDir(s.data, func(path string, entry os.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := os.ReadFile(path)
+		wantNoText(t, path, string(content), "secret-")
+		return err
+	}))
+}
+
+func TestADoubleClickOnEraseDoesNotConfirm(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	made := s.create(aliased("kept"))
+	b := signedInTab(t, s)
+	b.open("/-/link?code=kept")
+	// With animations stopped, the second click comes at once however busy the machine is.
+	setPace := func(rate float64) {
+		_, err := chromedp.Call(b.ctx, animation.SetPlaybackRate, animation.SetPlaybackRateParams{PlaybackRate: rate})
+		must(t, err)
+	}
+	_, err := chromedp.Call(b.ctx, animation.Enable, struct{}{})
+	must(t, err)
+	b.settle()
+	setPace(0)
+	b.follow("a.danger")
+	b.eval(`addEventListener("click", e => window.hit = e.target.tagName)`)
+	b.do(b.clickAt("button.danger"))
+	b.wantValue("window.hit", "DIV")
+	s.wantRedirect(made.Code, made.LongURL)
+
+	setPace(1)
+	b.follow("button.danger")
+	s.wantStatus(made.Code, http.StatusGone)
+}
