@@ -156,7 +156,7 @@ func TestTheFallbackAppliesOnlyBeforeTheStartAndAfterTheEnd(t *testing.T) {
 	s.createRouted("soon", future) // is the same link, though its status is not active
 	wantText(t, "the page", s.main.get("soon", http.StatusNotFound).body, "does not work yet")
 	s.wantStatus("soon+", http.StatusNotFound)
-	wantText(t, "the link", s.mustCall(http.MethodGet, "/links/soon", "").body, `"status":"disabled"`, `"scheduled":true`)
+	wantText(t, "the link", s.mustCall(http.MethodGet, "/links/soon", "").body, `"status":"scheduled"`, `"scheduled":true`)
 	s.patch("soon", `"startsAt":"`+time.Now().Add(200*time.Millisecond).Format(time.RFC3339Nano)+`"`)
 	eventually(t, func() error { return s.main.reaches("soon", example("soon")) })
 	wantNoText(t, "the link", s.mustCall(http.MethodGet, "/links/soon", "").body, "scheduled")

@@ -117,11 +117,3 @@ func printRoutes(out io.Writer, view link.View) {
 		fmt.Fprintf(out, "The fallback is %s\n", printable(view.FallbackURL))
 	}
 }
-
-// statusOf returns a link's status as tables and notes put it.
-func statusOf(view link.View) string {
-	if view.Scheduled {
-		return "scheduled"
-	}
-	return string(view.Status)
-}

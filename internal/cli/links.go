@@ -20,7 +20,7 @@ func (c *expandCommand) Run(ctx context.Context, console Console) error {
 	if view.Status == link.StatusDeleted {
 		return fmt.Errorf("%s is deleted", printable(view.ShortURL))
 	} else if view.Status != link.StatusActive {
-		fmt.Fprintf(console.Err, "This link is %s.\n", statusOf(view))
+		fmt.Fprintf(console.Err, "This link is %s.\n", view.Status)
 	}
 	printRoutes(console.Err, view)
 	_, err = fmt.Fprintln(console.Out, printable(view.LongURL))

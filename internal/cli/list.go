@@ -30,7 +30,7 @@ func (g *Group) query() url.Values {
 type Filter struct {
 	Search []string `sep:"none" short:"q" placeholder:"WORDS" help:"Only links that hold these words."`
 	Group
-	Status     string   `enum:",active,disabled,banned,expired,used-up,deleted" default:"" help:"Only links that are active, disabled (or scheduled), banned, expired, used-up or deleted."`
+	Status     string   `enum:",active,scheduled,disabled,banned,expired,used-up,deleted" default:"" help:"Only links that are active, scheduled, disabled, banned, expired, used-up or deleted."`
 	ExternalID []string `sep:"none" name:"external-id" placeholder:"ID" help:"Only links with this id of yours."`
 	Clicked    *bool    `negatable:"" help:"Only links that a person has clicked, or that nobody has."`
 }
@@ -57,5 +57,5 @@ func (c *listCommand) Run(ctx context.Context, console Console) error {
 }
 
 var linkTable = table[link.View]{[]string{"SHORT URL", "CLICKS", "STATUS", "CREATED", "DESTINATION"}, func(v link.View) []string {
-	return []string{v.ShortURL, strconv.FormatInt(v.Clicks, 10), statusOf(v), when(v.CreatedAt), v.LongURL}
+	return []string{v.ShortURL, strconv.FormatInt(v.Clicks, 10), string(v.Status), when(v.CreatedAt), v.LongURL}
 }}

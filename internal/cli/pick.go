@@ -19,7 +19,7 @@ type Picked struct {
 	Search   []string `group:"Filters" sep:"none" short:"q" placeholder:"WORDS" help:"Only links that hold these words."`
 	Campaign []string `group:"Filters" sep:"none" placeholder:"NAME" help:"Only links in this campaign."`
 	Channel  []string `group:"Filters" sep:"none" help:"Only links in this channel."`
-	Status   []string `group:"Filters" sep:"none" help:"Only links that are active, disabled, banned, expired, used-up or deleted."`
+	Status   []string `group:"Filters" sep:"none" help:"Only links that are active, scheduled, disabled, banned, expired, used-up or deleted."`
 	Clicked  *bool    `group:"Filters" negatable:"" help:"Only links that a person has clicked, or that nobody has."`
 	Owner    []string `group:"Filters" sep:"none" placeholder:"USER" help:"This user's links, and not your own."`
 	Team     []string `group:"Filters" sep:"none" placeholder:"NAME" help:"This team's links, and not your own."`

@@ -29,7 +29,7 @@ func (c *reportList) Run(ctx context.Context, console Console) error {
 type reportBan struct {
 	ID     string      `arg:"" help:"The report's id, from duan report list."`
 	By     abuse.Reach `enum:"code,url,host,user" default:"code" help:"What to ban: code, url, host or user."`
-	Target string      `placeholder:"URL" help:"With --by url or host: which of the link's destinations, or which host. Needed if they differ."`
+	Target string      `placeholder:"URL" help:"With --by url or host: which of the link's destinations, or which host. With --by user: its maker, or who changed a destination. Needed if they differ."`
 	Remote
 }
 

@@ -70,7 +70,7 @@ func membersPath(team string) string { return "/teams/" + url.PathEscape(team) +
 type memberAdd struct {
 	Team string            `arg:""`
 	User string            `arg:""`
-	Role accounts.TeamRole `enum:"editor,viewer" default:"editor" help:"editor or viewer."`
+	Role accounts.TeamRole `enum:",editor,viewer" default:"" help:"editor or viewer. By default, a member keeps their role, and a new one is an editor."`
 	Remote
 }
 

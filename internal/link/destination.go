@@ -16,7 +16,7 @@ const MaxURL = 32 << 10
 var (
 	// forbiddenSchemes run code or read files on the visitor's machine.
 	forbiddenSchemes = []string{"javascript", "data", "vbscript", "file"}
-	// hostSchemes are those in which browsers find a host even without "//".
+	// hostSchemes are the web's, which have hosts. What follows any other scheme is for its app to read.
 	hostSchemes = []string{"http", "https", "ftp", "ws", "wss"}
 )
 
@@ -48,7 +48,7 @@ func NewSchemes(names []string) (Schemes, error) {
 // Parts are the pieces of a cleaned URL.
 type Parts struct {
 	Scheme string
-	// Host is empty for mailto: and the like. An IPv6 address keeps its brackets.
+	// Host is empty for mailto:, apps' links and the like. An IPv6 address keeps its brackets.
 	Host string
 	Port string
 	// Rest is the path, query and fragment.
@@ -59,7 +59,7 @@ type Parts struct {
 func SplitURL(clean string) Parts {
 	var p Parts
 	p.Scheme, p.Rest, _ = strings.Cut(clean, ":")
-	if after, found := strings.CutPrefix(p.Rest, "//"); found {
+	if after, found := strings.CutPrefix(p.Rest, "//"); found && slices.Contains(hostSchemes, p.Scheme) {
 		var authority string
 		authority, p.Rest = cutAuthority(after)
 		p.Host, p.Port, _ = cutPort(authority)
@@ -92,8 +92,9 @@ func CleanURL(input string, allowed Schemes) (string, error) {
 
 	var slashes, authority string
 	unchanged := scheme == typed
+	hasHost := slices.Contains(hostSchemes, scheme)
 	switch {
-	case strings.HasPrefix(rest, "//"):
+	case hasHost && strings.HasPrefix(rest, "//"):
 		var raw string
 		var err error
 		raw, rest = cutAuthority(rest[2:])
@@ -101,7 +102,7 @@ func CleanURL(input string, allowed Schemes) (string, error) {
 			return "", err
 		}
 		slashes, unchanged = "//", unchanged && authority == raw
-	case slices.Contains(hostSchemes, scheme):
+	case hasHost:
 		return "", errURLWithoutHost.New(scheme).In("longURL")
 	case rest == "":
 		return "", errURLWithoutAddress.New(scheme).In("longURL")

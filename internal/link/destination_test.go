@@ -152,3 +152,18 @@ func TestForwardedQueryGoesBeforeTheFragment(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAppsLinkIsKeptAsItWasGiven(t *testing.T) {
+	site, err := NewSite("https://go.example")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, given := range []string{
+		"shopapp://ProductPage/42", "shopapp:///cart", "shopapp://", "shopapp://mei@Item:A7?x=1", "shopapp://go.example/sale",
+	} {
+		clean, err := CleanURL(given, Schemes{"shopapp"})
+		if _, own := site.Parse(clean); clean != given || err != nil || own || Display(clean) != given {
+			t.Errorf("%s gives %s, shown as %s (%v; a short URL: %t)", given, clean, Display(clean), err, own)
+		}
+	}
+}

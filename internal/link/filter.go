@@ -2,6 +2,7 @@ package link
 
 import (
 	"net/url"
+	"strconv"
 	"strings"
 )
 
@@ -11,7 +12,7 @@ type Filter struct {
 	Tag        string  `query:"tag" doc:"Repeat it for links that have all of several tags."`
 	Channel    string  `query:"channel"`
 	LongURL    string  `query:"longURL" doc:"A whole destination."`
-	Status     Status  `query:"status" enum:"active,disabled,banned,expired,used-up,deleted"`
+	Status     Status  `query:"status" enum:"active,scheduled,disabled,banned,expired,used-up,deleted"`
 	Campaign   string  `query:"campaign"`
 	ExternalID string  `query:"externalID"`
 	Clicked    Clicked `query:"clicked" enum:"true,false" doc:"Whether a person has clicked the link, here or before it was imported."`
@@ -29,6 +30,15 @@ type Whose struct {
 
 // AllOwners, as an admin's Whose.Owner, is every user and team.
 const AllOwners = "*"
+
+// OwnerFilter returns the Whose.Owner that means an owner. That is the name, unless the
+// owner has been removed: the name can then be given to another, and the id cannot.
+func OwnerFilter(name string, removedID Owner) string {
+	if removedID == 0 {
+		return name
+	}
+	return strconv.FormatInt(int64(removedID), 10)
+}
 
 // ReadWhose returns those filters in a URL's query.
 func ReadWhose(query url.Values) Whose { return nthWhose(query, 0) }

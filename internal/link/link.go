@@ -38,13 +38,22 @@ type Status string
 
 // The statuses of a link.
 const (
-	StatusActive   Status = "active"
-	StatusDisabled Status = "disabled"
-	StatusBanned   Status = "banned"
-	StatusExpired  Status = "expired"
-	StatusUsedUp   Status = "used-up"
-	StatusDeleted  Status = "deleted"
+	StatusActive    Status = "active"
+	StatusScheduled Status = "scheduled"
+	StatusDisabled  Status = "disabled"
+	StatusBanned    Status = "banned"
+	StatusExpired   Status = "expired"
+	StatusUsedUp    Status = "used-up"
+	StatusDeleted   Status = "deleted"
 )
+
+// Statuses lists them all.
+var Statuses = []Status{
+	StatusActive, StatusScheduled, StatusDisabled, StatusBanned, StatusExpired, StatusUsedUp, StatusDeleted,
+}
+
+// Live reports whether a link redirects, or waits only for its start.
+func (s Status) Live() bool { return s == StatusActive || s == StatusScheduled }
 
 // Status returns the link's status at now. Bans are kept apart from links, so
 // the caller says whether one applies.
@@ -54,8 +63,10 @@ func (l *Link) Status(now time.Time, banned bool) Status {
 		return StatusDeleted
 	case banned:
 		return StatusBanned
-	case l.Disabled, l.Scheduled(now):
+	case l.Disabled:
 		return StatusDisabled
+	case l.Scheduled(now):
+		return StatusScheduled
 	case !l.ExpiresAt.IsZero() && !now.Before(l.ExpiresAt):
 		return StatusExpired
 	case l.MaxVisits > 0 && l.Used >= l.MaxVisits:

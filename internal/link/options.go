@@ -38,6 +38,8 @@ type Options struct {
 
 	// Maker is set on a link that is stored under another owner than who made it, as a team's is.
 	Maker Owner `json:"maker,omitempty"`
+	// Repointed has an entry for each destination that someone other than the maker has set.
+	Repointed []Repointing `json:"repointed,omitempty"`
 
 	// Routing is nil on most links, which then pay nothing for it.
 	Routing *Routing `json:"routing,omitempty"`

@@ -41,14 +41,16 @@ type View struct {
 	ForwardQuery bool     `json:"forwardQuery"`
 
 	Editable       bool      `json:"editable,omitempty" doc:"The destinations can be changed. It is fixed when the link is made."`
-	Scheduled      bool      `json:"scheduled,omitempty" doc:"status is disabled only because startsAt has not come."`
+	Scheduled      bool      `json:"scheduled,omitempty" doc:"The same as the status scheduled: startsAt has not come."`
 	UsedVisits     int64     `json:"usedVisits,omitempty" doc:"How many of maxVisits are spent."`
 	HasPassword    bool      `json:"hasPassword"`
 	Owner          string    `json:"owner" doc:"The user or team that has the link."`
+	RemovedOwnerID Owner     `json:"removedOwnerID,omitempty" doc:"Set if the owner has been removed. Filter by it, since the name may now be another's."`
 	Team           string    `json:"team,omitempty" doc:"The owner again, if that is a team."`
 	Maker          string    `json:"maker,omitempty" doc:"The user who made the link, if that is not its owner."`
+	BannedUser     string    `json:"bannedUser,omitempty" doc:"The user whose ban stops the link, if that is not its owner: its maker, or one who changed a destination."`
 	CreatedAt      time.Time `json:"createdAt"`
-	Status         Status    `json:"status" enum:"active,disabled,banned,expired,used-up,deleted"`
+	Status         Status    `json:"status" enum:"active,scheduled,disabled,banned,expired,used-up,deleted"`
 	Clicks         int64     `json:"clicks" doc:"Visits by people."`
 	Bots           int64     `json:"bots" doc:"Visits by previews, crawlers and programs."`
 	ImportedClicks int64     `json:"importedClicks" doc:"A total brought from elsewhere, which is in no series or breakdown."`
@@ -63,6 +65,9 @@ func (v *View) Show(s Settings) {
 	v.Redirect = s.Redirect
 	v.ForwardQuery = s.ForwardQuery
 }
+
+// OwnerFilter returns the Whose.Owner that means the link's owner.
+func (v View) OwnerFilter() string { return OwnerFilter(v.Owner, v.RemovedOwnerID) }
 
 // Ref returns the link that v shows.
 func (v *View) Ref() Ref { return Ref{Domain: v.Domain, Code: v.Code} }

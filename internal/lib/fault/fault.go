@@ -4,7 +4,12 @@
 package fault
 
 import (
+	"encoding/json"
 	"errors"
+	"io/fs"
+	"os"
+	"runtime"
+	"strconv"
 	"time"
 )
 
@@ -80,16 +85,33 @@ func (r Received) Err() *Error {
 	return &Error{cause: r.Cause, reason: r.Reason, values: r.Values, detail: r.Detail, field: r.Field}
 }
 
-var errStoreUnavailable = Define("store-unavailable", Unavailable,
-	"the store is not answering or is full; try again shortly")
+var (
+	errStoreUnavailable = Define("store-unavailable", Unavailable,
+		"the store is not answering or is full; try again shortly")
+	errFileFailed = Define("file-failed", Unavailable,
+		"the server could not read or write one of its files, and its disk may be full; its log says why")
+)
 
-// Explain returns the Error in err's chain. Any other error comes from the
-// store or the machine; its text is for the log, and users get Unavailable.
+// Explain returns the Error in err's chain. The text of any other error is for the log, and
+// users are told where it came from: a file, this program, or else the store.
 func Explain(err error) *Error {
 	if coded, ok := errors.AsType[*Error](err); ok {
 		return coded
 	}
+	switch {
+	case has[*fs.PathError](err), has[*os.LinkError](err):
+		return errFileFailed.New().After(time.Second)
+	case has[runtime.Error](err), has[*strconv.NumError](err),
+		has[*json.MarshalerError](err), has[*json.UnsupportedValueError](err), has[*json.UnsupportedTypeError](err),
+		has[*json.SyntaxError](err), has[*json.UnmarshalTypeError](err):
+		return errInternal.New()
+	}
 	return errStoreUnavailable.New().After(time.Second)
+}
+
+func has[E error](err error) bool {
+	_, found := errors.AsType[E](err)
+	return found
 }
 
 // Is reports whether err is a failure for the given reason.

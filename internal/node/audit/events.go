@@ -122,9 +122,16 @@ func (e *Events[T]) Page(ctx context.Context, cursor string, limit int) (page []
 
 // Trim removes the events that are too old or too many.
 func (e *Events[T]) Trim(ctx context.Context) error {
-	oldest, kept := idAt(e.now().Add(-e.expiry)), 0
+	return e.trimEach(ctx, func(store.Record) string { return "" })
+}
+
+// trimEach is Trim for events in groups, each of which keeps as many as the whole list would.
+func (e *Events[T]) trimEach(ctx context.Context, groupOf func(store.Record) string) error {
+	oldest := idAt(e.now().Add(-e.expiry))
+	kept := make(map[string]int)
 	return store.Prune(ctx, e.records, e.kind, func(r store.Record) bool {
-		kept++
-		return kept > e.keep || r.Name < oldest
+		group := groupOf(r)
+		kept[group]++
+		return kept[group] > e.keep || r.Name < oldest
 	})
 }

@@ -13,6 +13,12 @@ const (
 	writeTimeout = 10 * time.Second
 )
 
+// The actions of signing in.
+const (
+	SignIn       = "user.sign-in"
+	FailedSignIn = "user.sign-in-failed"
+)
+
 // Entry is one act: who did what, and when.
 type Entry struct {
 	Stamp
@@ -85,5 +91,14 @@ func (l *Log) Page(ctx context.Context, cursor string, limit int) (page Page, er
 	return page, err
 }
 
-// Trim removes the entries that are too old or too many.
-func (l *Log) Trim(ctx context.Context) error { return l.events.Trim(ctx) }
+// Trim removes the entries that are too old or too many. Sign-ins and failed ones are
+// each counted apart, so that a flood of them pushes no other act out of the log.
+func (l *Log) Trim(ctx context.Context) error {
+	return l.events.trimEach(ctx, func(r store.Record) string {
+		entry, _ := store.Decode[Entry](r) // one that cannot be read counts among the other acts
+		if entry.Action == SignIn || entry.Action == FailedSignIn {
+			return entry.Action
+		}
+		return ""
+	})
+}

@@ -153,7 +153,7 @@ func (b *Bans) Match(l *link.Link) TargetKind {
 	defer b.mu.RUnlock()
 	s := b.set
 	switch {
-	case len(s.owners) > 0 && (s.hasOwner(l.Owner) || s.hasOwner(l.Maker) || s.hasOwner(b.holder(l.Owner))):
+	case b.bannedOwner(l) != 0:
 		return ByOwner
 	case len(s.codes) > 0 && has(s.codes, CodeTarget(l.Ref).Value()):
 		return ByCode
@@ -161,6 +161,26 @@ func (b *Bans) Match(l *link.Link) TargetKind {
 	for destination := range l.Destinations() {
 		if kind := s.matchURL(destination); kind != 0 {
 			return kind
+		}
+	}
+	return 0
+}
+
+// BannedOwner returns the user or team whose ban covers a link, or 0.
+func (b *Bans) BannedOwner(l *link.Link) link.Owner {
+	b.mu.RLock()
+	defer b.mu.RUnlock()
+	return b.bannedOwner(l)
+}
+
+// bannedOwner needs the lock.
+func (b *Bans) bannedOwner(l *link.Link) link.Owner {
+	if len(b.set.owners) == 0 {
+		return 0
+	}
+	for _, owner := range append(l.Authors(), l.Owner, b.holder(l.Owner)) {
+		if b.set.hasOwner(owner) {
+			return owner
 		}
 	}
 	return 0
@@ -181,7 +201,7 @@ func (b *Bans) MatchCode(ref link.Ref) bool {
 }
 
 func siteOf(clean string) (site string, isHost bool) {
-	parts := link.SplitURL(clean)
+	parts := split(clean)
 	return cmp.Or(normalHost(parts.Host), parts.Scheme), parts.Host != ""
 }
 

@@ -60,3 +60,13 @@ func BenchmarkCachedVerdict(b *testing.B) {
 		})
 	}
 }
+
+func TestABannedHostIsFoundInAnAppsLink(t *testing.T) {
+	bans := newBanSet()
+	bans.put(newTarget(ByHost, "bad.example"), true)
+	for _, url := range []string{"browser://Bad.Example/a", "browser://me:pw@bad.example", `browser://bad.example\@a`} {
+		if bans.matchURL(url) != ByHost {
+			t.Errorf("%s is not covered", url)
+		}
+	}
+}

@@ -10,6 +10,25 @@ import (
 	"duan/internal/link"
 )
 
+// split is link.SplitURL, but also finds what looks like a host in an app's link, since
+// some apps open it as a web address.
+func split(clean string) link.Parts {
+	parts := link.SplitURL(clean)
+	after, found := strings.CutPrefix(parts.Rest, "//")
+	if parts.Host != "" || !found {
+		return parts
+	}
+	end := strings.IndexAny(after+"/", `/?#\`)
+	authority := after[strings.LastIndexByte(after[:end], '@')+1 : end]
+	web, err := link.CleanURL("http://"+link.Unescape(authority), link.Schemes{"http"})
+	if err != nil {
+		return parts
+	}
+	named := link.SplitURL(web)
+	parts.Host, parts.Port, parts.Rest = named.Host, named.Port, after[end:]
+	return parts
+}
+
 // normalHost returns a clean host as a browser reads it: without a final dot,
 // and an IP address in its one usual spelling.
 func normalHost(host string) string {
@@ -31,7 +50,7 @@ func normalHost(host string) string {
 // scheme or default port, dot segments resolved, and needless escapes decoded.
 // A URL without a host keeps its scheme.
 func normalURL(clean string) string {
-	parts := link.SplitURL(clean)
+	parts := split(clean)
 	if parts.Host == "" {
 		return unescape(clean)
 	}

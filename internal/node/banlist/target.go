@@ -75,7 +75,7 @@ func ShortenPrefix(clean string) string {
 		}
 		normal = strings.TrimRight(normal, ".")
 	}
-	if link.SplitURL(clean).Host == "" {
+	if split(clean).Host == "" {
 		return normal
 	}
 	return "https://" + normal

@@ -81,7 +81,10 @@ func (s *Service) covering(ctx context.Context, text string) ([]banlist.Target, 
 		if err != nil {
 			return nil, err
 		}
-		targets = append(targets, banlist.CodeTarget(row.Ref), banlist.OwnerTarget(row.Owner), banlist.OwnerTarget(row.MadeBy()))
+		targets = append(targets, banlist.CodeTarget(row.Ref), banlist.OwnerTarget(row.Owner))
+		for _, owner := range append(row.Authors(), s.accounts.Holder(row.Owner).ID) {
+			targets = append(targets, banlist.OwnerTarget(owner))
+		}
 		if row.Deleted {
 			continue
 		}

@@ -116,6 +116,9 @@ func (s *Service) warn(ctx context.Context, ban *Ban) {
 			ban.Doubt = errBanOnPublicSuffix.New(ban.Host)
 		}
 	}
+	if ban.user != 0 && s.accounts.MayHaveWorkedForOthers(ban.user) {
+		ban.Doubt = errBanReachesOthers.New(ban.User)
+	}
 	if ban.Doubt != nil {
 		ban.Warning = ban.Doubt.Error()
 	}

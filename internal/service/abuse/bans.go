@@ -62,6 +62,8 @@ type Ban struct {
 	Warning   string    `json:"warning,omitempty" doc:"Only when a ban is added: why it may not do what was meant."`
 	// Doubt is Warning's cause, for a front end to word.
 	Doubt *fault.Error `json:"-"`
+
+	user link.Owner
 }
 
 // BanPage is a part of the bans, by kind and then by name.
@@ -102,7 +104,8 @@ func (s *Service) showBan(record store.Record) (Ban, error) {
 		ban.Domain, ban.Code, _ = strings.Cut(target.Value(), "/")
 	case banlist.ByOwner:
 		owner, _ := strconv.ParseInt(target.Value(), 10, 64)
-		ban.User = s.accounts.Name(link.Owner(owner))
+		ban.user = link.Owner(owner)
+		ban.User = s.accounts.Name(ban.user)
 	}
 	return ban, err
 }

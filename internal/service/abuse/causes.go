@@ -15,7 +15,11 @@ var (
 	errTargetNotReported = fault.Define1[string]("target-not-reported", fault.InvalidField,
 		"{target:q} is not one of this report's destinations")
 	errTargetWithoutReach = fault.Define("target-without-reach", fault.InvalidField,
-		"only a ban by url or by host takes a target")
+		"only a ban by url, host or user takes a target")
+	errChooseAuthor = fault.Define1[string]("choose-author", fault.InvalidField,
+		"give the user to ban as the target: one of {users}")
+	errBanReachesOthers = fault.Define1[string]("ban-reaches-others", fault.Conflict,
+		"this also stops any link that {user} made or repointed and that a team or another user has")
 	errBadReach          = fault.Define("bad-reach", fault.InvalidField, "by must be code, url, host or user")
 	errBanNeedsOneTarget = fault.Define("ban-needs-one-target", fault.InvalidField,
 		"a ban names exactly one of host, url, code (with its domain) and user")

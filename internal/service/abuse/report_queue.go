@@ -23,11 +23,13 @@ type Report struct {
 	LongURL   string   `json:"longURL" doc:"Where the link went when it was reported."`
 	OtherURLs []string `json:"otherURLs,omitempty" doc:"Where its rules and fallback went."`
 	Reason    string   `json:"reason"`
-	Owner     string   `json:"owner,omitempty" doc:"The user who made the link."`
-	// Anonymous is set if the owner stands for everyone who has no key.
+	Owner     string   `json:"owner,omitempty" doc:"The user or team that has the link."`
+	Authors   []string `json:"authors,omitempty" doc:"The user who made the link, and then any others who gave it a destination. A ban by user names one of them."`
+	// Anonymous is set if the maker stands for everyone who has no key.
 	Anonymous bool `json:"-"`
 
-	ownerID link.Owner
+	ownerID   link.Owner
+	authorIDs []link.Owner
 }
 
 func (r *Report) ref() link.Ref { return link.Ref{Domain: r.Domain, Code: r.Code} }
@@ -38,12 +40,13 @@ func (r *Report) Destinations() []string { return append([]string{r.LongURL}, r.
 // reportRecord is a report as it is stored. The owner is named when it is read.
 type reportRecord struct {
 	Report
-	// OwnerID is 0 in a report of format 1.
-	OwnerID link.Owner `json:"ownerID,omitempty"`
+	// Both are absent from a report of format 1 or 2.
+	StoredUnder link.Owner   `json:"storedUnder,omitempty"`
+	AuthorIDs   []link.Owner `json:"authorIDs,omitempty"`
 }
 
 func (r reportRecord) report() Report {
-	r.ownerID = r.OwnerID
+	r.ownerID, r.authorIDs = r.StoredUnder, r.AuthorIDs
 	return r.Report
 }
 
@@ -77,7 +80,7 @@ func (r *Reports) Add(ctx context.Context, l *link.Link, reason string) error {
 	report := Report{Stamp: r.events.Stamp(), Code: l.Code, Domain: l.Domain, ShortURL: r.site.ShortURL(l.Ref), LongURL: l.LongURL, Reason: reason}
 	report.OtherURLs = l.OtherDestinations()
 	return r.outbox.Report(ctx, l.Ref, report.ID, report.Time, func() error {
-		return r.events.Add(ctx, report.ID, reportRecord{Report: report, OwnerID: l.MadeBy()})
+		return r.events.Add(ctx, report.ID, reportRecord{Report: report, StoredUnder: l.Owner, AuthorIDs: l.Authors()})
 	})
 }
 

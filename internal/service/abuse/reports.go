@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 
 	"duan/internal/link"
 	"duan/internal/node/audit"
@@ -56,7 +57,8 @@ func (s *Service) ListReports(ctx context.Context, actor accounts.Actor, cursor 
 
 // isCovered reports whether a ban stops the link as it was reported.
 func (s *Service) isCovered(r *Report) bool {
-	return slices.ContainsFunc(r.Destinations(), func(destination string) bool {
+	isBanned := func(user link.Owner) bool { return s.banned.BannedOwner(&link.Link{Owner: user}) == user }
+	return slices.ContainsFunc(r.authorIDs, isBanned) || slices.ContainsFunc(r.Destinations(), func(destination string) bool {
 		return s.banned.Match(&link.Link{Ref: r.ref(), LongURL: destination, Owner: r.ownerID}) != 0
 	})
 }
@@ -68,11 +70,25 @@ func (s *Service) findOwner(ctx context.Context, r *Report) error {
 		if err != nil {
 			return err
 		}
-		r.ownerID = row.Owner
+		r.ownerID, r.authorIDs = row.Owner, row.Authors()
 	}
-	r.Owner = s.accounts.Name(r.ownerID)
+	r.Owner = s.accounts.Holder(r.ownerID).Name
+	for _, id := range r.authorIDs {
+		r.Authors = append(r.Authors, s.accounts.Name(id))
+	}
 	r.Anonymous = r.ownerID == accounts.AnonymousID
 	return nil
+}
+
+// author returns the user to ban. If there are several, the admin must have chosen one.
+func (r *Report) author(chosen string) (link.Owner, error) {
+	if chosen == "" && len(r.authorIDs) == 1 {
+		return r.authorIDs[0], nil
+	}
+	if i := slices.Index(r.Authors, chosen); i >= 0 {
+		return r.authorIDs[i], nil
+	}
+	return 0, errChooseAuthor.New(strings.Join(r.Authors, ", ")).In("target")
 }
 
 func (s *Service) report(ctx context.Context, actor accounts.Actor, id string) (Report, error) {
@@ -138,8 +154,8 @@ func (r *Report) target(reach Reach, chosen string) (string, error) {
 	return "", errTargetNotReported.New(chosen).In("target")
 }
 
-// BanReported bans a reported link, its destination, its host or its owner, and
-// removes the report. chosen is one of its destinations or hosts, or is empty.
+// BanReported bans a reported link, its destination, its host or its author, and
+// removes the report. chosen is one of its destinations, hosts or authors, or is empty.
 func (s *Service) BanReported(
 	ctx context.Context, actor accounts.Actor, id string, reach Reach, chosen string,
 ) (Ban, error) {
@@ -147,7 +163,7 @@ func (s *Service) BanReported(
 	if err != nil {
 		return Ban{}, err
 	}
-	if chosen != "" && reach != ReachURL && reach != ReachHost {
+	if chosen != "" && reach == ReachCode {
 		return Ban{}, errTargetWithoutReach.New().In("target")
 	}
 	request := NewBan{Note: report.Reason}
@@ -169,7 +185,11 @@ func (s *Service) BanReported(
 		if err := s.findOwner(ctx, &report); err != nil {
 			return Ban{}, err
 		}
-		request.User = strconv.FormatInt(int64(report.ownerID), 10)
+		author, err := report.author(chosen)
+		if err != nil {
+			return Ban{}, err
+		}
+		request.User = strconv.FormatInt(int64(author), 10)
 	default:
 		return Ban{}, errBadReach.New().In("by")
 	}

@@ -1,6 +1,8 @@
 package accounts
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"duan/internal/store"
@@ -18,7 +20,6 @@ func TestARemovedAdminComesBackWithNoOldWayInAndIsLogged(t *testing.T) {
 	}))
 
 	n = openNode(t, n.records, "the key of the operator")
-	n.wantWaysIn(old, "")
 	if n.Administers(key.Key) || !n.Administers("the key of the operator") {
 		t.Error("want the operator's key to work, and the old one not to")
 	}
@@ -27,6 +28,7 @@ func TestARemovedAdminComesBackWithNoOldWayInAndIsLogged(t *testing.T) {
 	if got := log.Entries[0].Action; got != "user.restore" {
 		t.Errorf("the last act is %s", got)
 	}
+	n.wantWaysIn(old, "")
 }
 
 func TestRemovingAUserLeavesNoPasswordOrKeyInTheStore(t *testing.T) {
@@ -110,5 +112,43 @@ func TestALocalKeyActsAsTheOldestAdminOnItsOwnNode(t *testing.T) {
 	}
 	if openNode(t, n.records, "").Administers(key) || n.Administers(NewLocalKey()) {
 		t.Error("a local key works where it was not saved")
+	}
+}
+
+func TestSignInsAreLoggedButNoMistypedName(t *testing.T) {
+	n := newNode(t)
+	n.addUser("mei", Member)
+	n.gainAccess(admin, "mei")
+	for _, try := range [][2]string{{"mei", somePassword}, {"mei", "wrong"}, {somePassword, ""}} {
+		_, _ = n.SignIn(t.Context(), try[0], try[1], somewhere)
+	}
+	page, err := n.audit.Page(t.Context(), "", 100)
+	must(t, err)
+	var got []string
+	for _, e := range page.Entries {
+		if strings.HasPrefix(e.Action, "user.sign-in") {
+			got = append(got, e.Action+" "+e.Target+" "+e.Detail)
+		}
+	}
+	want := []string{
+		"user.sign-in-failed (no such user) by password", "user.sign-in-failed mei by password",
+		"user.sign-in mei by password", "user.sign-in mei by link",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q\nwant %q", got, want)
+	}
+}
+
+func TestAMemberWhoIsAddedAgainKeepsTheirRole(t *testing.T) {
+	n := newNode(t)
+	n.addUser("mei", Member)
+	actor := n.actor(AdminID, Full)
+	_, err := n.AddTeam(t.Context(), actor, NewTeam{Name: "sales"})
+	must(t, err)
+	for _, step := range []struct{ given, want TeamRole }{{"", Editor}, {Viewer, Viewer}, {"", Viewer}} {
+		member, err := n.SetMember(t.Context(), actor, "sales", "mei", MemberEdit{Role: step.given})
+		if err != nil || member.Role != step.want {
+			t.Errorf("%+v gives %+v, %v", step, member, err)
+		}
 	}
 }

@@ -15,7 +15,7 @@ var (
 	errNoSuchUser = fault.Define1[string]("no-such-user", fault.NotFound,
 		"there is no user {name:80q}; `duan user list` shows them")
 	errBadUserName = fault.Define("bad-user-name", fault.InvalidField,
-		"name is missing, or is only a number, which would read as an id")
+		"name is missing, or is only a number, which would read as an id, or *, which means everyone")
 	errBadRole      = fault.Define("bad-role", fault.InvalidField, "role must be admin or member")
 	errNameTaken    = fault.Define1[string]("name-taken", fault.Conflict, "the name {name:q} is taken; choose another")
 	errTooManyUsers = fault.Define1[int]("too-many-users", fault.Conflict,

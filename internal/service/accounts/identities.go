@@ -42,7 +42,7 @@ func (r identityRecord) holds(name identityName, signIns *signInRecord) bool {
 
 // SignOn returns the token of a new session. A first sign-on makes a new user, and
 // never takes over one who exists.
-func (a *Accounts) SignOn(ctx context.Context, identity Identity) (string, error) {
+func (a *Accounts) SignOn(ctx context.Context, identity Identity) (_ string, err error) {
 	name := identity.name()
 	record, err := store.Load[identityRecord](ctx, a.records, store.KindIdentity, string(name))
 	if errors.Is(err, store.ErrNotFound) {
@@ -55,6 +55,7 @@ func (a *Accounts) SignOn(ctx context.Context, identity Identity) (string, error
 	if err != nil {
 		return "", err
 	}
+	defer func() { a.noteSignIn(ctx, user.ID, "by single sign-on", err) }()
 	if !user.isPerson() {
 		return "", errSignOnEnded.New()
 	}

@@ -1,6 +1,7 @@
 package accounts
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"duan/internal/link"
+	"duan/internal/node/audit"
 	"duan/internal/store"
 )
 
@@ -191,13 +193,26 @@ func (a *Accounts) begin(ctx context.Context, user link.Owner, allow func(*signI
 	})
 }
 
+// noteSignIn logs a sign-in, or one that was refused. It logs no name that is not a user's,
+// which may be a password typed into the wrong field.
+func (a *Accounts) noteSignIn(ctx context.Context, user link.Owner, how string, err error) {
+	name := a.Name(user)
+	switch {
+	case err == nil:
+		a.audit.Note(ctx, audit.Entry{User: name, Action: audit.SignIn, Target: name, Detail: how})
+	case errors.Is(err, errWrongPassword), errSignOnEnded.Is(err):
+		a.audit.Note(ctx, audit.Entry{Action: audit.FailedSignIn, Target: cmp.Or(name, "(no such user)"), Detail: how})
+	}
+}
+
 // UseLoginLink uses a sign-in link up, and returns the token of a new session.
 func (a *Accounts) UseLoginLink(ctx context.Context, token string) (string, error) {
 	actor, err := a.holder(token)
 	if err != nil {
 		return "", err
 	}
-	return a.begin(ctx, actor.ID, func(r *signInRecord, session *ticket) error {
+	// Only a link that was good is logged, since nothing limits how often others are tried.
+	session, err := a.begin(ctx, actor.ID, func(r *signInRecord, session *ticket) error {
 		if !a.matches(r.Link, token) {
 			return ErrSignedOut
 		}
@@ -208,6 +223,10 @@ func (a *Accounts) UseLoginLink(ctx context.Context, token string) (string, erro
 		r.Link = ticket{}
 		return nil
 	})
+	if err == nil {
+		a.noteSignIn(ctx, actor.ID, "by link", nil)
+	}
+	return session, err
 }
 
 // noPassword is checked in place of a hash that is missing, so that a wrong name
@@ -226,12 +245,13 @@ func (a *Accounts) checkPassword(ctx context.Context, name, hash, password strin
 }
 
 // SignIn returns the token of a new session.
-func (a *Accounts) SignIn(ctx context.Context, name, password string, from netip.Addr) (string, error) {
+func (a *Accounts) SignIn(ctx context.Context, name, password string, from netip.Addr) (_ string, err error) {
 	if a.noPasswords {
 		return "", errPasswordsOff.New()
 	}
 	name = strings.TrimSpace(name[:min(len(name), 4*maxName)])
 	user := a.named(name)
+	defer func() { a.noteSignIn(ctx, user, "by password", err) }()
 	known, err := a.signIns(ctx, user)
 	if err == nil {
 		err = a.checkPassword(ctx, name, known.PasswordHash, password, from)

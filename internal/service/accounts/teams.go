@@ -1,6 +1,7 @@
 package accounts
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -44,7 +45,7 @@ type NewTeam struct {
 
 // MemberEdit puts a user in a team.
 type MemberEdit struct {
-	Role TeamRole `json:"role" enum:"editor,viewer" example:"editor"`
+	Role TeamRole `json:"role,omitempty" enum:"editor,viewer" example:"editor" doc:"By default, a member keeps their role, and a new one is an editor."`
 }
 
 // TeamPage is teams, oldest first.
@@ -165,12 +166,13 @@ func (a *Accounts) SetMember(ctx context.Context, actor Actor, team, user string
 	if err != nil {
 		return TeamMember{}, err
 	}
-	if edit.Role != Editor && edit.Role != Viewer {
+	if edit.Role != "" && edit.Role != Editor && edit.Role != Viewer {
 		return TeamMember{}, errBadTeamRole.New().In("role")
 	}
 	if person.roleIn(teamID) == "" && len(a.owners.membersOf(teamID)) >= maxMembers {
 		return TeamMember{}, errTooManyMembers.New(maxMembers)
 	}
+	var role TeamRole
 	err = a.changeOwner(ctx, person.ID, func(r *ownerRecord) error {
 		if r.Removed {
 			return noUser(user)
@@ -179,7 +181,8 @@ func (a *Accounts) SetMember(ctx context.Context, actor Actor, team, user string
 		if place.Team == 0 {
 			place = membership{Team: teamID, Joined: a.now().UTC()}
 		}
-		place.Role = edit.Role
+		role = cmp.Or(edit.Role, place.Role, Editor)
+		place.Role = role
 		r.Teams = append(a.otherTeams(r, teamID), place)
 		if len(r.Teams) > maxTeamsOfUser {
 			return errTooManyTeams.New(maxTeamsOfUser)
@@ -189,8 +192,8 @@ func (a *Accounts) SetMember(ctx context.Context, actor Actor, team, user string
 	if err != nil {
 		return TeamMember{}, err
 	}
-	a.note(ctx, actor, "member.set", a.Name(teamID), person.Name+" as "+string(edit.Role))
-	return TeamMember{User: person.Name, Role: edit.Role}, nil
+	a.note(ctx, actor, "member.set", a.Name(teamID), person.Name+" as "+string(role))
+	return TeamMember{User: person.Name, Role: role}, nil
 }
 
 // Joined returns when a user was last put in a team, or zero if they are not in it.

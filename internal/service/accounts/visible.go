@@ -75,16 +75,22 @@ type Holder struct {
 	Name string
 	// Team is the name again if it is a team's, and otherwise empty.
 	Team string
+	// RemovedID is ID again if the holder has been removed, and otherwise 0.
+	RemovedID link.Owner
 }
 
 // Holder returns who has the links that are stored under an owner.
 func (a *Accounts) Holder(owner link.Owner) Holder {
 	id := a.owners.holder(owner)
 	r := a.owners.get(id)
+	holder := Holder{ID: id, Name: r.Name}
 	if r.IsTeam {
-		return Holder{ID: id, Name: r.Name, Team: r.Name}
+		holder.Team = r.Name
 	}
-	return Holder{ID: id, Name: r.Name}
+	if r.Removed {
+		holder.RemovedID = id
+	}
+	return holder
 }
 
 // Holdings returns the owners that a user's or a team's links are stored under.
@@ -93,4 +99,14 @@ func (a *Accounts) Holdings(holder link.Owner) Owners { return a.owners.holdings
 // Reader returns an actor who can read the links of an owner's holder, and no others.
 func (a *Accounts) Reader(owner link.Owner) Actor {
 	return Actor{ID: a.owners.holder(owner), Role: Member, Scope: Read, owners: a.owners}
+}
+
+// MayHaveWorkedForOthers reports whether others may have links that a user made or changed.
+// Past teams are not recorded, so any team counts.
+func (a *Accounts) MayHaveWorkedForOthers(user link.Owner) bool {
+	r := a.owners.get(user)
+	if r.IsTeam || user == AnonymousID {
+		return false
+	}
+	return r.Heir != 0 || r.Role == Admin || len(a.owners.allTeams()) > 0
 }

@@ -268,7 +268,7 @@ func (p *Plan) outcome(row batchRow, b *batch, summary *Summary, watcher Watcher
 		case made.Status == link.StatusDeleted:
 			failure = errEarlierLinkDeleted.New(made.ShortURL)
 			continue
-		case made.Status != link.StatusActive:
+		case !made.Status.Live():
 			failure = errEarlierLinkStopped.New(made.ShortURL, string(made.Status))
 			continue
 		case made.Reused:

@@ -44,9 +44,10 @@ type Channel struct {
 
 // Campaign is an owner's links that have one campaign's name.
 type Campaign struct {
-	Name  string `json:"name"`
-	Owner string `json:"owner"`
-	Team  string `json:"team,omitempty" doc:"The owner again, if that is a team."`
+	Name           string     `json:"name"`
+	Owner          string     `json:"owner"`
+	RemovedOwnerID link.Owner `json:"removedOwnerID,omitempty" doc:"Set if the owner has been removed. Filter by it, since the name may now be another's."`
+	Team           string     `json:"team,omitempty" doc:"The owner again, if that is a team."`
 	Figures
 	Bots     int64     `json:"bots"`
 	Channels []Channel `json:"channels" nullable:"false" doc:"The first 100, by name."`
@@ -58,6 +59,9 @@ type Campaign struct {
 
 // OwnerID returns whose campaign it is.
 func (c *Campaign) OwnerID() link.Owner { return c.owner }
+
+// OwnerFilter returns the link.Whose.Owner that means the campaign's owner.
+func (c Campaign) OwnerFilter() string { return link.OwnerFilter(c.Owner, c.RemovedOwnerID) }
 
 // Filter returns the filter of the campaign's links.
 func (c *Campaign) Filter() link.Filter {

@@ -46,7 +46,10 @@ func (s *Service) readPieces(ctx context.Context, query store.PartQuery, limit i
 				return false
 			}
 			holder := s.accounts.Holder(part.Owner)
-			pieces = append(pieces, Campaign{Name: part.Name, Owner: holder.Name, Team: holder.Team, owner: holder.ID, first: part.Owner})
+			pieces = append(pieces, Campaign{
+				Name: part.Name, Owner: holder.Name, RemovedOwnerID: holder.RemovedID, Team: holder.Team,
+				owner: holder.ID, first: part.Owner,
+			})
 		}
 		pieces[len(pieces)-1].add(part)
 		return true
@@ -60,7 +63,7 @@ func (s *Service) complete(ctx context.Context, piece Campaign) (Campaign, error
 	if len(owners) == 1 {
 		return piece, nil
 	}
-	whole := Campaign{Name: piece.Name, Owner: piece.Owner, Team: piece.Team, owner: piece.owner}
+	whole := Campaign{Name: piece.Name, Owner: piece.Owner, RemovedOwnerID: piece.RemovedOwnerID, Team: piece.Team, owner: piece.owner}
 	err := store.EachPart(ctx, s.store, store.PartQuery{Name: piece.Name}, func(part store.CampaignPart) bool {
 		if owners.Has(part.Owner) {
 			whole.first = cmp.Or(whole.first, part.Owner)

@@ -4,6 +4,7 @@ package domains
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -72,10 +73,11 @@ type NewDomain struct {
 
 // Domain is a further short domain. Its id is its host.
 type Domain struct {
-	ID        string    `json:"id"`
-	Host      string    `json:"host"`
-	CreatedAt time.Time `json:"createdAt"`
-	Team      string    `json:"team,omitempty" doc:"Only this team, and admins, may make links on it."`
+	ID            string     `json:"id"`
+	Host          string     `json:"host"`
+	CreatedAt     time.Time  `json:"createdAt"`
+	Team          string     `json:"team,omitempty" doc:"Only this team, and admins, may make links on it."`
+	RemovedTeamID link.Owner `json:"removedTeamID,omitempty" doc:"Set if that team has been removed. A new team of its name is another."`
 	link.Landing
 
 	team link.Owner
@@ -91,8 +93,19 @@ type domainRecord struct {
 }
 
 func (s *Service) show(host string, r *domainRecord) Domain {
-	team := s.accounts.Holder(r.Team).Name
-	return Domain{ID: host, Host: host, CreatedAt: r.CreatedAt, Team: team, Landing: r.Landing, team: r.Team}
+	team := s.accounts.Holder(r.Team)
+	return Domain{
+		ID: host, Host: host, CreatedAt: r.CreatedAt, Landing: r.Landing,
+		Team: team.Name, RemovedTeamID: team.RemovedID, team: r.Team,
+	}
+}
+
+// TeamLabel returns the team's name, with its id if it has been removed and so is not the one that the name finds.
+func (d Domain) TeamLabel() string {
+	if d.RemovedTeamID == 0 {
+		return d.Team
+	}
+	return fmt.Sprintf("%s #%d", d.Team, d.RemovedTeamID)
 }
 
 func (s *Service) domains(ctx context.Context) ([]Domain, error) {

@@ -52,16 +52,10 @@ func (s *Service) firstLiveAt(ctx context.Context, domain string, path link.APIP
 			return nil, err
 		}
 		for _, row := range rows {
-			if s.isLive(&row.Link) {
+			if s.status(&row.Link).Live() {
 				return row, nil
 			}
 		}
 		from = rows[len(rows)-1].ID + "\x00"
 	}
-}
-
-// isLive reports whether a link is active, or waits only for its start.
-func (s *Service) isLive(l *link.Link) bool {
-	status := s.status(l)
-	return status == link.StatusActive || status == link.StatusDisabled && !l.Disabled
 }

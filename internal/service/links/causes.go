@@ -23,7 +23,7 @@ var (
 	errBlankFilter = fault.Define1[string]("blank-filter", fault.InvalidField,
 		"the filter {filter} has an empty value; give it one, or leave it out")
 	errNoSuchStatus = fault.Define1[string]("no-such-status", fault.InvalidField,
-		"{status:40q} is not a status; use active, disabled, banned, expired, used-up or deleted")
+		"{status:40q} is not a status; use active, scheduled, disabled, banned, expired, used-up or deleted")
 	errCodeOrFilter = fault.Define("code-or-filter", fault.InvalidField,
 		"send either where, or a code and perhaps its domain")
 	errOtherOwnersMatch = fault.Define1[string]("other-owners-match", fault.Conflict,

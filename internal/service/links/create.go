@@ -276,5 +276,6 @@ func (s *Service) viewFound(j *job, total tally.Total) link.View {
 	sent.Ref, sent.CreatedAt, sent.Campaign = j.found.Ref, j.found.CreatedAt, j.found.Campaign
 	view := s.view(&sent, tally.Total{})
 	view.Status, view.Maker = s.status(&j.found.Link), ""
+	view.Scheduled = view.Status == link.StatusScheduled
 	return view
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"duan/internal/lib/fault"
 	"duan/internal/link"
@@ -283,6 +284,39 @@ func TestWhereHasEveryFilterOfAList(t *testing.T) {
 		must(t, json.Unmarshal([]byte(`{"`+name+`":"x"}`), &where))
 		if where.Query().Encode() != name+"=x" || !strings.Contains(where.describe(), name) {
 			t.Errorf("Where lacks the filter %s", name)
+		}
+	}
+}
+
+func TestAScheduledLinkIsNotAmongTheDisabled(t *testing.T) {
+	f := newMutableFixture(t)
+	request := link.Request{LongURL: "https://example.com/soon"}
+	request.StartsAt = f.now().Add(time.Hour)
+	made := f.create(admin, request)
+	for status, want := range map[string]int{"scheduled": 1, "disabled": 0, "active": 0} {
+		erasing, err := f.Erase(t.Context(), admin, Selection{Where: Where{Status: Values{status}}, DryRun: true})
+		must(t, err)
+		f.wantCounts(erasing, want, 0, 0)
+	}
+	if again := f.create(admin, request); again.Code != made.Code || again.Status != link.StatusScheduled {
+		t.Errorf("the same request gets %+v", again)
+	}
+}
+
+func TestAPrefixKeepsToTheEndOfAHost(t *testing.T) {
+	for _, c := range []struct{ from, to, before, after string }{
+		{"https://shop.example", "https://new.example", "https://shop.example.cn/a", "https://shop.example.cn/a"},
+		{"https://shop.example", "https://new.example", "https://shop.example:8443/a", "https://shop.example:8443/a"},
+		{"https://shop.example:80", "https://new.example", "https://shop.example:8080", "https://shop.example:8080"},
+		{"https://shop.example", "https://new.example", "https://shop.example?a", "https://new.example?a"},
+		{"https://shop.example", "https://shop.example.cn", "https://shop.example/a", "https://shop.example.cn/a"},
+		{"https://shop.example/", "https://new.example", "https://shop.example/a", "https://new.example/a"},
+	} {
+		f := newMutableFixture(t)
+		made := f.create(admin, link.Request{LongURL: c.before, Campaign: "spring"})
+		f.editAll(admin, spring, Changes{ReplacePrefix: &Prefix{From: c.from, To: c.to}})
+		if got := f.current(made).LongURL; got != c.after {
+			t.Errorf("%+v gives %s", c, got)
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"duan/internal/link"
 	"duan/internal/store"
 )
 
@@ -70,5 +69,5 @@ func (s *Service) servesFromFormat1(row *store.Row, j *job) bool {
 	if row == nil || !row.CreatedAt.Before(s.campaignsSince) {
 		return false
 	}
-	return row.Owner == j.row.Owner && row.LongURL == j.row.LongURL && s.status(&row.Link) == link.StatusActive
+	return row.Owner == j.row.Owner && row.LongURL == j.row.LongURL && s.status(&row.Link).Live()
 }

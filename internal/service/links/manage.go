@@ -155,7 +155,7 @@ func (s *Service) change(ctx context.Context, actor accounts.Actor, ref link.Ref
 			return nil, err
 		}
 		old := row.Link
-		changed, err := s.revise(row, edit)
+		changed, err := s.revise(actor, row, edit)
 		if err != nil {
 			return nil, err
 		}
@@ -181,7 +181,7 @@ func (s *Service) change(ctx context.Context, actor accounts.Actor, ref link.Ref
 }
 
 // revise applies edit to a row in memory, and reports whether that changed it.
-func (s *Service) revise(row *store.Row, edit func(*link.Link) error) (changed bool, err error) {
+func (s *Service) revise(actor accounts.Actor, row *store.Row, edit func(*link.Link) error) (changed bool, err error) {
 	if err := row.CheckFormat(); err != nil {
 		return false, err
 	}
@@ -193,6 +193,7 @@ func (s *Service) revise(row *store.Row, edit func(*link.Link) error) (changed b
 		return false, nil
 	}
 	s.keepOrigin(row, &old)
+	row.NoteRepointing(&old, actor.ID)
 	row.EditedAt = time.Time{}
 	if !row.ExpiresAt.IsZero() {
 		row.EditedAt = s.now().UTC().Truncate(time.Second)

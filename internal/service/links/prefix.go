@@ -48,17 +48,34 @@ func (p *Prefix) covers(l *link.Link) bool {
 // matches reports whether a destination starts with From. If To only adds to From,
 // one that starts with To is taken to be right already.
 func (p *Prefix) matches(destination string) bool {
-	if strings.HasPrefix(p.To, p.From) && strings.HasPrefix(destination, p.To) {
+	if strings.HasPrefix(p.To, p.From) && startsWith(destination, p.To) {
 		return false
 	}
-	return strings.HasPrefix(destination, p.From)
+	return startsWith(destination, p.From)
+}
+
+// startsWith is strings.HasPrefix, except that a prefix which ends in a host must end where the host does.
+func startsWith(destination, prefix string) bool {
+	rest, found := strings.CutPrefix(destination, prefix)
+	return found && !extendsHost(prefix, rest)
+}
+
+// extendsHost reports whether rest, put after a prefix, would become part of its host or port.
+func extendsHost(prefix, rest string) bool {
+	parts := link.SplitURL(prefix)
+	endsInHost := parts.Host != "" && parts.Rest == ""
+	return endsInHost && rest != "" && !strings.Contains("/?#", rest[:1])
 }
 
 func (p *Prefix) replace(destination string) string {
 	if !p.matches(destination) {
 		return destination
 	}
-	return p.To + destination[len(p.From):]
+	rest := destination[len(p.From):]
+	if extendsHost(p.To, rest) {
+		return p.To + "/" + rest
+	}
+	return p.To + rest
 }
 
 // replaceIn makes an edit replace the prefix in all of a link's destinations.

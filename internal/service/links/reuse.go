@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"duan/internal/link"
 	"duan/internal/node/cache"
 	"duan/internal/store"
 	"duan/internal/store/tally"
@@ -105,9 +104,7 @@ func (s *Service) findByDigest(ctx context.Context, jobs []*job) error {
 // answers reports whether a link can be handed out for a job: it is active or
 // waits for its start, has never been changed, and was made from the same fields.
 func (s *Service) answers(row *store.Row, j *job) bool {
-	status := s.status(&row.Link)
-	works := status == link.StatusActive || status == link.StatusDisabled && row.Scheduled(s.now())
-	return row.Version == 0 && !row.Hidden() && works && s.madeFor(&row.Link, j)
+	return row.Version == 0 && !row.Hidden() && s.status(&row.Link).Live() && s.madeFor(&row.Link, j)
 }
 
 // recentTotals returns the clicks of reused links. They may be a second old, so

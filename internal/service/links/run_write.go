@@ -71,7 +71,7 @@ func (s *Service) plan(r *run, rows []*store.Row, progress *Progress) []store.Re
 	for _, old := range rows {
 		yield.IfDue()
 		row := *old
-		changed, err := s.revise(&row, r.change)
+		changed, err := s.revise(r.actor, &row, r.change)
 		switch {
 		case err != nil:
 			progress.Failed++

@@ -253,12 +253,17 @@ func (s *Service) view(l *link.Link, total tally.Total) link.View {
 		ImportedClicks: l.ImportedClicks,
 	}
 	holder := s.accounts.Holder(l.Owner)
-	v.Owner, v.Team = holder.Name, holder.Team
+	v.Owner, v.Team, v.RemovedOwnerID = holder.Name, holder.Team, holder.RemovedID
+	if v.Status == link.StatusBanned {
+		if banned := s.bans.BannedOwner(l); banned != holder.ID {
+			v.BannedUser = s.accounts.Name(banned)
+		}
+	}
 	if l.MadeBy() != holder.ID {
 		v.Maker = s.accounts.Name(l.MadeBy())
 	}
 	v.Editable = l.Editable
-	v.Scheduled = v.Status == link.StatusDisabled && l.Scheduled(s.now())
+	v.Scheduled = v.Status == link.StatusScheduled
 	v.Show(l.Settings())
 	return v
 }

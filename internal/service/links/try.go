@@ -11,8 +11,7 @@ import (
 // Trial is what a link would do with one kind of visit. A password and a rate are left aside.
 type Trial struct {
 	// Status is the link's at the time of the visit, and Scheduled is as in a link.View.
-	Status    link.Status
-	Scheduled bool
+	Status link.Status
 	// FallbackURL is set if the visitor would go there.
 	FallbackURL string
 	// AsksForBrowser is set if the visitor would be told to leave an app's browser.
@@ -60,7 +59,7 @@ func (s *Service) TryEdit(
 func (s *Service) try(l *link.Link, facts link.Facts) Trial {
 	banned := s.bans.Match(l) != 0
 	routing := l.Routes()
-	trial := Trial{Status: l.Status(facts.Time, banned), Scheduled: !banned && l.Scheduled(facts.Time)}
+	trial := Trial{Status: l.Status(facts.Time, banned)}
 	switch {
 	case !banned && l.Lapsed(facts.Time):
 		trial.FallbackURL = routing.FallbackURL

@@ -91,10 +91,6 @@ func (w Where) Query() url.Values {
 	return query
 }
 
-var statuses = []link.Status{
-	link.StatusActive, link.StatusDisabled, link.StatusBanned, link.StatusExpired, link.StatusUsedUp, link.StatusDeleted,
-}
-
 func (w Where) filter() (link.Filter, error) {
 	query := w.Query()
 	everything := len(query) == 1 && slices.Contains(w.Owner, link.AllOwners)
@@ -107,7 +103,7 @@ func (w Where) filter() (link.Filter, error) {
 		}
 	}
 	for _, status := range w.Status {
-		if !slices.Contains(statuses, link.Status(status)) {
+		if !slices.Contains(link.Statuses, link.Status(status)) {
 			return link.Filter{}, errNoSuchStatus.New(status).In("where")
 		}
 	}

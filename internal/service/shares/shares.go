@@ -177,11 +177,8 @@ func (s *Service) findTarget(ctx context.Context, actor accounts.Actor, request 
 	return errShareNeedsOneTarget.New()
 }
 
-// note logs what someone does with links that are not their own.
 func (s *Service) note(ctx context.Context, actor accounts.Actor, action string, r *record) {
-	if actor.ID != r.Owner {
-		s.audit.Note(ctx, audit.Entry{User: actor.Name, Action: action, Target: r.Code + r.Campaign, Detail: s.accounts.Name(r.Owner)})
-	}
+	s.audit.Note(ctx, audit.Entry{User: actor.Name, Action: action, Target: r.Code + r.Campaign, Detail: s.accounts.Name(r.Owner)})
 }
 
 func (s *Service) view(id string, r *record) Share {

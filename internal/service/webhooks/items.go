@@ -1,7 +1,6 @@
 package webhooks
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"time"
@@ -94,7 +93,7 @@ func (s itemSource) ofReports(ctx context.Context, e eventEntry, low, high int, 
 		} else if err != nil {
 			return nil, err
 		}
-		report.Owner = cmp.Or(view.Maker, view.Owner)
+		report.Owner = view.Owner
 		if items, err = appendItem(items, report.ID, &report); err != nil {
 			return nil, err
 		}

@@ -38,7 +38,7 @@ type BanResult struct {
 // ReportBan is the body of POST /reports/{id}/ban.
 type ReportBan struct {
 	By     abuse.Reach `json:"by" enum:"code,url,host,user"`
-	Target string      `json:"target,omitempty" doc:"With url or host: which of the link's destinations, or which host. Needed if they differ."`
+	Target string      `json:"target,omitempty" doc:"With url or host: which of the link's destinations, or which host. With user: which of the report's authors. Needed if they differ."`
 }
 
 // Paging is what routes take whose answers come in pages.

@@ -8,8 +8,15 @@ import (
 	"duan/internal/link"
 )
 
-// maxValues is above what a full batch holds with every field and tag set.
-const maxValues = 50 * link.MaxBatch
+// These bound what a batch takes once it is decoded, and are above what a valid one can hold.
+const (
+	// maxRows leaves a batch that is only somewhat too long to the service, which says how long.
+	maxRows = 50 * link.MaxBatch
+	// maxItems is for the lists in rows, of which rules take the most memory.
+	maxItems = (link.MaxRules + link.MaxTags) * link.MaxBatch
+	// valueBytes is the least text of any other value, such as "CN" and its comma.
+	valueBytes = 5
+)
 
 // weigh reads a batch, and refuses one with too many JSON values before they are
 // decoded: the three bytes of "{}," become hundreds, so a limit on bytes alone
@@ -19,7 +26,7 @@ func weigh(r *http.Request) ([]byte, error) {
 	switch {
 	case err != nil:
 		return nil, errBodyCutShort.New()
-	case len(data) > maxBatch || commas(data) > maxValues:
+	case len(data) > maxBatch || tooHeavy(data):
 		return nil, errBatchTooHeavy.New(link.MaxBatch, maxBatch>>20)
 	}
 	return data, nil
@@ -33,18 +40,33 @@ func withBody(r *http.Request, data []byte) *http.Request {
 	return &again
 }
 
-// commas counts those that are outside JSON strings.
-func commas(data []byte) (n int) {
-	quoted := false
+// tooHeavy counts the commas outside JSON strings, by what they separate in {"links":[{"rules":[...]}]}.
+func tooHeavy(data []byte) bool {
+	const rowDepth, itemDepth = 2, 4
+	var depth, rows, items, others int
+	var quoted, inList bool
 	for i := 0; i < len(data); i++ {
 		switch c := data[i]; {
 		case c == '\\':
 			i++
 		case c == '"':
 			quoted = !quoted
-		case c == ',' && !quoted:
-			n++
+		case quoted:
+		case c == '{' || c == '[':
+			depth++
+			if depth == itemDepth {
+				inList = c == '['
+			}
+		case c == '}' || c == ']':
+			depth--
+		case c != ',':
+		case depth <= rowDepth:
+			rows++
+		case depth == itemDepth && inList:
+			items++
+		default:
+			others++
 		}
 	}
-	return n
+	return rows > maxRows || items > maxItems || others > maxRows+len(data)/valueBytes
 }

@@ -133,13 +133,18 @@ func (rq *request) reportActions(r abuse.Report) []action {
 		}
 		actions = append(actions, ban)
 	}
-	question := rq.say(i18n.Message("Ban the user %s? All their links stop, and they can make no more."), rq.userName(r.Owner))
-	if r.Anonymous {
-		question = rq.say(i18n.Message("Ban everyone who is not signed in? Every anonymous link stops, and no more can be made."))
+	for _, author := range r.Authors {
+		question := rq.say(i18n.Message("Ban the user %s? Every link that they have, made or repointed stops, also in teams, and they can make no more."), rq.userName(author))
+		if r.Anonymous && author == r.Owner {
+			question = rq.say(i18n.Message("Ban everyone who is not signed in? Every anonymous link stops, and no more can be made."))
+		}
+		ban := action{Do: string(abuse.ReachUser), Label: i18n.Message("Ban user"), Question: question}
+		if len(r.Authors) > 1 || author != r.Owner {
+			ban.Do, ban.Target = ban.Do+" "+author, author
+		}
+		actions = append(actions, ban)
 	}
-	return append(actions,
-		action{Do: string(abuse.ReachUser), Label: i18n.Message("Ban user"), Question: question},
-		action{Do: "remove", Label: i18n.Message("Dismiss")})
+	return append(actions, action{Do: "remove", Label: i18n.Message("Dismiss")})
 }
 
 func (d *Dashboard) changeReports(rq *request, do, id string) error {
@@ -149,8 +154,8 @@ func (d *Dashboard) changeReports(rq *request, do, id string) error {
 		}
 		return rq.done(i18n.Message("Dismissed a report on %s."), rq.subject())
 	}
-	reach, host, _ := strings.Cut(do, " ")
-	ban, err := d.Abuse.BanReported(rq.Context(), rq.actor(), id, abuse.Reach(reach), host)
+	reach, target, _ := strings.Cut(do, " ")
+	ban, err := d.Abuse.BanReported(rq.Context(), rq.actor(), id, abuse.Reach(reach), target)
 	if err != nil {
 		return err
 	}

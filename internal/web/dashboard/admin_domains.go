@@ -33,7 +33,7 @@ func (d *Dashboard) listDomains(rq *request) (listing, error) {
 			l.Edited = domain.ID
 			l.Form = []field{
 				host.Or(domain.Host).LockedIf(true, ""), home.Editing(domain.HomeURL), notFound.Editing(domain.NotFoundURL),
-				team.Editing(domain.Team),
+				team.Editing(domain.TeamLabel()),
 			}
 		}
 		question := rq.say(i18n.Message("Remove the domain %s?"), domain.Host)
@@ -41,7 +41,7 @@ func (d *Dashboard) listDomains(rq *request) (listing, error) {
 			ID:      domain.ID,
 			Subject: domain.Host,
 			Cells: []string{
-				domain.Host, link.Display(domain.HomeURL), link.Display(domain.NotFoundURL), domain.Team, rq.When(domain.CreatedAt),
+				domain.Host, link.Display(domain.HomeURL), link.Display(domain.NotFoundURL), domain.TeamLabel(), rq.When(domain.CreatedAt),
 			},
 			Editable: true,
 			Actions:  []action{{Do: "remove", Label: i18n.Message("Remove"), Question: question}},
@@ -83,7 +83,7 @@ func (rq *request) readDomainEdit(stored domains.Domain) (edit domains.DomainEdi
 	if form.changed("notFoundURL", stored.NotFoundURL) {
 		edit.NotFoundURL = link.Some(rq.text("notFoundURL"))
 	}
-	if form.changed("team", stored.Team) {
+	if form.changed("team", stored.TeamLabel()) {
 		edit.Team = link.Some(rq.text("team"))
 	}
 	return edit, form.err()

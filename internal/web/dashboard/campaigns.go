@@ -34,12 +34,12 @@ func (rq *request) CampaignPath(owner, name string) string {
 
 // WithinCampaign returns the address of a page that takes filters, for a campaign's links.
 func (rq *request) WithinCampaign(page string, c *campaigns.Campaign) string {
-	return withQuery(rq.Path(page), url.Values{"campaign": {c.Name}, "owner": {c.Owner}})
+	return withQuery(rq.Path(page), url.Values{"campaign": {c.Name}, "owner": {c.OwnerFilter()}})
 }
 
 // ResultsPath returns the address of the download of a campaign's links.
 func (rq *request) ResultsPath(c *campaigns.Campaign) string {
-	return withQuery(rq.Path("campaigns/"+url.PathEscape(c.Name)+"/results"), url.Values{"owner": {c.Owner}})
+	return withQuery(rq.Path("campaigns/"+url.PathEscape(c.Name)+"/results"), url.Values{"owner": {c.OwnerFilter()}})
 }
 
 type campaignData struct {

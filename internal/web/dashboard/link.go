@@ -32,7 +32,7 @@ func (d *Dashboard) linkPage(rq *request) error {
 	if chosen.Name == "all" {
 		data.Report.Imported = view.ImportedClicks
 	}
-	if data.Shares, err = rq.sharesOf(view.Owner, view.Team, shares.Target{Code: view.Code, Domain: view.Domain}); err != nil {
+	if data.Shares, err = rq.sharesOf(view.OwnerFilter(), view.Team, shares.Target{Code: view.Code, Domain: view.Domain}); err != nil {
 		return err
 	}
 	if data.Latest, err = rq.latestOf(view.Ref()); err != nil {

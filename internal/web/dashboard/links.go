@@ -29,7 +29,7 @@ func (d *Dashboard) linksPage(rq *request) error {
 		rq.fail(err)
 	}
 	status := rq.Field("status", "select", "").Offer("", rq.Language.Say(i18n.Message("Any status")))
-	for _, s := range []link.Status{link.StatusActive, link.StatusDisabled, link.StatusBanned, link.StatusExpired, link.StatusUsedUp, link.StatusDeleted} {
+	for _, s := range link.Statuses {
 		status = status.Offer(string(s), word(rq.Language, string(s)))
 	}
 	data := linksData{

@@ -16,6 +16,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/web/i18n"
 )
@@ -93,10 +94,10 @@ func show[T any](rq *request, name, section string, data T) error {
 	set, p := templates[rq.Language](), page[T]{rq, data}
 	var title, content, whole bytes.Buffer
 	if err := set.ExecuteTemplate(&content, name, p); err != nil {
-		return err
+		return fault.Permanent(err)
 	}
 	if err := set.ExecuteTemplate(&title, name+"-title", p); err != nil {
-		return err
+		return fault.Permanent(err)
 	}
 	// The content comes first, so that the layout knows whether a problem has
 	// been shown beside its field.
@@ -107,7 +108,7 @@ func show[T any](rq *request, name, section string, data T) error {
 		HasDraft: strings.Contains(content.String(), draftMark),
 	}
 	if err := set.ExecuteTemplate(&whole, "layout", page[frame]{rq, f}); err != nil {
-		return err
+		return fault.Permanent(err)
 	}
 	rq.w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	rq.w.WriteHeader(rq.status())
