@@ -3,10 +3,10 @@ package link
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 )
 
@@ -14,7 +14,9 @@ import (
 // share its scheme, port and path. It is safe for concurrent use.
 type Site struct {
 	scheme, host, port, path string
-	domains                  atomic.Pointer[map[string]string]
+	// domains maps each further domain to itself, and count is how many there are.
+	domains sync.Map
+	count   atomic.Int64
 }
 
 // NewSite returns the site that a base URL describes.
@@ -31,21 +33,36 @@ func NewSite(baseURL string) (*Site, error) {
 	if strings.ContainsAny(s.path, `?#%{}\;"`) || strings.Contains(s.path+"/", "/./") || strings.Contains(s.path+"/", "/../") || strings.Contains(s.path, "//") {
 		return nil, fmt.Errorf("%q is not a plain path such as /s", parts.Rest)
 	}
-	s.SetDomains(nil)
 	return s, nil
 }
 
-// SetDomains replaces the further domains, which are clean hosts.
-func (s *Site) SetDomains(hosts []string) {
-	domains := make(map[string]string, len(hosts))
+// AddDomains adds further domains, which are clean hosts.
+func (s *Site) AddDomains(hosts ...string) {
 	for _, host := range hosts {
-		domains[host] = host
+		if _, had := s.domains.LoadOrStore(host, host); !had {
+			s.count.Add(1)
+		}
 	}
-	s.domains.Store(&domains)
 }
 
+// RemoveDomain removes a further domain.
+func (s *Site) RemoveDomain(host string) {
+	if _, had := s.domains.LoadAndDelete(host); had {
+		s.count.Add(-1)
+	}
+}
+
+// DomainCount returns how many further domains there are.
+func (s *Site) DomainCount() int { return int(s.count.Load()) }
+
 // Domains returns the further domains, in order.
-func (s *Site) Domains() []string { return slices.Sorted(maps.Keys(*s.domains.Load())) }
+func (s *Site) Domains() (hosts []string) {
+	for host := range s.domains.Range {
+		hosts = append(hosts, host.(string))
+	}
+	slices.Sort(hosts)
+	return hosts
+}
 
 // Path returns the base path: empty, or like "/s".
 func (s *Site) Path() string { return s.path }
@@ -77,8 +94,8 @@ func (s *Site) ShortURL(ref Ref) string { return s.URL(ref.Domain) + "/" + Escap
 // is one of ours. The result shares no memory with host.
 func (s *Site) Lookup(host string) (domain string, ours bool) {
 	host = strings.TrimSuffix(host, ".")
-	if domain, ours = (*s.domains.Load())[host]; ours {
-		return domain, true
+	if stored, found := s.domains.Load(host); found {
+		return stored.(string), true
 	}
 	return "", host == s.host
 }
@@ -86,7 +103,7 @@ func (s *Site) Lookup(host string) (domain string, ours bool) {
 // DomainOf returns the domain that a Host header chooses. An unknown host means
 // the default domain, unless it is one of ours with "www." before it.
 func (s *Site) DomainOf(header string) string {
-	if len(*s.domains.Load()) == 0 {
+	if s.DomainCount() == 0 {
 		return ""
 	}
 	host, _, _ := strings.Cut(header, ":")

@@ -11,7 +11,7 @@ import (
 )
 
 // backfills finish, in this order, what migrations leave to the background.
-var backfills = []backfill.Backfill{labels.Backfill}
+var backfills = []backfill.Backfill{labels.Backfill, labels.LossBackfill}
 
 // formatPollEvery is how often a node asks whether it may still serve the store.
 const formatPollEvery = time.Second

@@ -189,15 +189,23 @@ func (d *directory) allTeams() []link.Owner {
 
 // holder returns who now has the links that are stored under an owner.
 func (d *directory) holder(owner link.Owner) link.Owner {
-	// Two nodes can hand two owners to each other at once, which leaves a ring.
-	var passed []link.Owner
-	for {
-		heir := d.get(owner).Heir
-		if heir == 0 || slices.Contains(passed, heir) {
+	if d == nil {
+		return owner
+	}
+	d.mu.RLock()
+	defer d.mu.RUnlock()
+	// Two nodes can hand two owners to each other at once, which leaves a ring. In a ring,
+	// the walk comes round to one that goes at half its pace.
+	slow := owner
+	for step := 0; ; step++ {
+		heir := d.ownerIndex.get(owner).Heir
+		if heir == 0 || heir == slow {
 			return owner
 		}
-		passed = append(passed, owner)
 		owner = heir
+		if step%2 == 1 {
+			slow = d.ownerIndex.get(slow).Heir
+		}
 	}
 }
 

@@ -14,7 +14,7 @@ func siteOf(service link.Service) (*link.Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	site.SetDomains(service.Domains)
+	site.AddDomains(service.Domains...)
 	return site, nil
 }
 

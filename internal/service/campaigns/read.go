@@ -4,14 +4,21 @@ import (
 	"cmp"
 	"context"
 
+	"duan/internal/link"
 	"duan/internal/service/accounts"
 	"duan/internal/store"
 )
+
+type campaignKey struct {
+	owner link.Owner
+	name  string
+}
 
 // read returns up to limit campaigns of some owners. One that a handover has left in
 // pieces is returned whole, at the place of its first piece.
 func (s *Service) read(ctx context.Context, owners accounts.Owners, query store.PartQuery, limit int) ([]Campaign, error) {
 	found := []Campaign{}
+	completed := make(map[campaignKey]bool)
 	for _, query.Owner = range owners.Each() {
 		for rest := query; len(found) < limit; {
 			wanted := limit - len(found)
@@ -20,6 +27,13 @@ func (s *Service) read(ctx context.Context, owners accounts.Owners, query store.
 				return nil, err
 			}
 			for _, piece := range pieces {
+				rest.After = store.PartPlace{Owner: piece.first, Name: piece.Name, Channel: store.PastChannels}
+				// Pieces come in order, so only the first that is met can be the campaign's first.
+				key := campaignKey{owner: piece.owner, name: piece.Name}
+				if completed[key] {
+					continue
+				}
+				completed[key] = true
 				whole, err := s.complete(ctx, piece)
 				if err != nil {
 					return nil, err
@@ -27,7 +41,6 @@ func (s *Service) read(ctx context.Context, owners accounts.Owners, query store.
 				if whole.first == piece.first || !owners.Has(whole.first) {
 					found = append(found, whole)
 				}
-				rest.After = store.PartPlace{Owner: piece.first, Name: piece.Name, Channel: store.PastChannels}
 			}
 			if len(pieces) < wanted {
 				break

@@ -6,7 +6,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"duan/internal/link"
@@ -47,7 +47,7 @@ type Service struct {
 	now      func() time.Time
 
 	// serving holds the further domains by their hosts.
-	serving atomic.Pointer[map[string]Domain]
+	serving sync.Map
 }
 
 // New returns a Service.
@@ -118,28 +118,57 @@ func (s *Service) domains(ctx context.Context) ([]Domain, error) {
 	return domains, err
 }
 
-// RefreshDomains is the changelog.Follower of domains.
-func (s *Service) RefreshDomains(ctx context.Context, _ []string) error {
+// RefreshDomains is the changelog.Follower of domains, whose names are their hosts.
+func (s *Service) RefreshDomains(ctx context.Context, hosts []string) error {
+	if hosts == nil {
+		return s.reload(ctx)
+	}
+	for _, host := range hosts {
+		r, err := store.LoadOrZero[domainRecord](ctx, s.store, store.KindDomain, host)
+		if err != nil {
+			return err
+		}
+		if r.CreatedAt.IsZero() || r.State == removed {
+			s.forget(host)
+		} else {
+			s.serve(s.show(host, &r))
+		}
+	}
+	return nil
+}
+
+func (s *Service) reload(ctx context.Context) error {
 	domains, err := s.domains(ctx)
 	if err != nil {
 		return err
 	}
-	hosts := make([]string, len(domains))
-	byHost := make(map[string]Domain, len(domains))
-	for i, d := range domains {
-		hosts[i] = d.Host
-		byHost[d.Host] = d
+	stored := make(map[string]bool, len(domains))
+	for _, d := range domains {
+		stored[d.Host] = true
+		s.serve(d)
 	}
-	s.serving.Store(&byHost)
-	s.site.SetDomains(hosts)
+	for _, host := range s.site.Domains() {
+		if !stored[host] {
+			s.forget(host)
+		}
+	}
 	return nil
 }
 
+func (s *Service) serve(d Domain) {
+	s.serving.Store(d.Host, d)
+	s.site.AddDomains(d.Host)
+}
+
+func (s *Service) forget(host string) {
+	s.site.RemoveDomain(host)
+	s.serving.Delete(host)
+}
+
 func (s *Service) known(host string) Domain {
-	if all := s.serving.Load(); all != nil {
-		return (*all)[host]
-	}
-	return Domain{}
+	stored, _ := s.serving.Load(host)
+	d, _ := stored.(Domain)
+	return d
 }
 
 // IsOpenTo reports whether an actor may make links for an owner on a domain.
@@ -178,7 +207,7 @@ func (s *Service) AddDomain(ctx context.Context, actor accounts.Actor, request N
 	}
 	if _, ours := s.site.Lookup(host); ours {
 		return Domain{}, errDomainExists.New(host).In("host")
-	} else if len(s.site.Domains()) >= maxDomains {
+	} else if s.site.DomainCount() >= maxDomains {
 		return Domain{}, errTooManyDomains.New(maxDomains)
 	}
 	edit := DomainEdit{
@@ -206,7 +235,7 @@ func (s *Service) AddDomain(ctx context.Context, actor accounts.Actor, request N
 
 // change rewrites a domain's record, and tells every node.
 func (s *Service) change(ctx context.Context, host string, edit func(*domainRecord) error) error {
-	return s.feed.Make(ctx, changelog.Change{Topic: changelog.Domains}, func(ctx context.Context) error {
+	return s.feed.Make(ctx, changelog.Change{Topic: changelog.Domains, Names: []string{host}}, func(ctx context.Context) error {
 		_, err := store.Modify(ctx, s.store, store.KindDomain, host, edit)
 		return err
 	})

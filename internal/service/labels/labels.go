@@ -9,8 +9,8 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
 	"duan/internal/link"
 	"duan/internal/store"
@@ -73,19 +73,27 @@ func labelsOf(rows []*store.Row) (all []label) {
 }
 
 func save(ctx context.Context, records store.Records, labels []label) error {
-	if len(labels) == 0 {
+	bodies := make(map[string]record, len(labels))
+	for _, l := range labels {
+		bodies[l.recordName()] = record{Name: l.name}
+	}
+	return add(ctx, records, bodies)
+}
+
+// add stores records, which it gets by their names.
+func add(ctx context.Context, records store.Records, bodies map[string]record) error {
+	if len(bodies) == 0 {
 		return nil
 	}
-	added := make([]store.Record, len(labels))
-	for i, l := range labels {
-		var err error
-		added[i], err = store.Encode(store.KindLabel, l.recordName(), record{Name: l.name})
+	var added []store.Record
+	// In one order, so that two nodes cannot each wait for the other's rows.
+	for _, name := range slices.Sorted(maps.Keys(bodies)) {
+		r, err := store.Encode(store.KindLabel, name, bodies[name])
 		if err != nil {
 			return err
 		}
+		added = append(added, r)
 	}
-	// In one order, so that two nodes cannot each wait for the other's rows.
-	slices.SortFunc(added, func(a, b store.Record) int { return strings.Compare(a.Name, b.Name) })
 	return records.AddRecords(ctx, added)
 }
 

@@ -1,6 +1,7 @@
 package labels
 
 import (
+	"errors"
 	"log/slog"
 	"path/filepath"
 	"slices"
@@ -42,5 +43,31 @@ func TestTheBackfillFindsTheLabelsOfOlderLinks(t *testing.T) {
 	page, err := NewService(db, users).List(t.Context(), owner, Query{Kind: Tag, Prefix: "𐐨", Limit: 10})
 	if err != nil || !slices.Equal(page.Labels, []Label{{Name: longest}}) {
 		t.Errorf("got %v, %v", page, err)
+	}
+}
+
+func TestATagThatWasLostBeforeTheUpgradeIsSweptToo(t *testing.T) {
+	db, err := sqlstore.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "duan.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	tracker, feed := Track(db), changelog.NewFeed()
+	defer tracker.Stop()
+	var lost []label
+	for owner := range link.Owner(10) {
+		lost = append(lost, label{kind: Tag, owner: owner, name: "lost"})
+	}
+	runner := backfill.NewRunner(db, []backfill.Backfill{LossBackfill}, slog.New(slog.DiscardHandler), time.Now)
+	err = errors.Join(save(t.Context(), db, lost), runner.Run(t.Context()), feed.Follow(t.Context(), changelog.Labels, tracker.Refresh))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := tracker.Sweep(t.Context(), feed, ""); err != nil {
+		t.Fatal(err)
+	}
+	left, err := db.ListRecords(t.Context(), store.RecordQuery{Kind: store.KindLabel, Limit: 10})
+	if err != nil || len(left) > 0 {
+		t.Errorf("%v are left (%v)", left, err)
 	}
 }

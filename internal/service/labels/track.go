@@ -2,6 +2,7 @@ package labels
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -44,22 +45,43 @@ func (t *Tracker) Insert(ctx context.Context, rows []*store.Row) ([]bool, error)
 
 // Update implements store.Links.
 func (t *Tracker) Update(ctx context.Context, row *store.Row) error {
-	if err := t.record(ctx, []*store.Row{row}); err != nil {
+	old, err := t.Get(ctx, row.ID)
+	if errors.Is(err, store.ErrNotFound) {
+		return store.ErrConflict
+	}
+	if err != nil {
 		return err
 	}
-	return t.Store.Update(ctx, row)
+	return t.revise(ctx, []store.Revision{{Old: old, New: row}}, func() error { return t.Store.Update(ctx, row) })
 }
 
 // UpdateMany implements store.Links.
-func (t *Tracker) UpdateMany(ctx context.Context, revisions []store.Revision) ([]bool, error) {
+func (t *Tracker) UpdateMany(ctx context.Context, revisions []store.Revision) (stored []bool, err error) {
+	err = t.revise(ctx, revisions, func() (err error) {
+		stored, err = t.Store.UpdateMany(ctx, revisions)
+		return err
+	})
+	return stored, err
+}
+
+// revise notes lost tags before a write, in case of a crash, and again after it, in case
+// a sweep in between found them still in use.
+func (t *Tracker) revise(ctx context.Context, revisions []store.Revision, write func() error) error {
 	rows := make([]*store.Row, len(revisions))
 	for i, r := range revisions {
 		rows[i] = r.New
 	}
 	if err := t.record(ctx, rows); err != nil {
-		return nil, err
+		return err
 	}
-	return t.Store.UpdateMany(ctx, revisions)
+	lost := lossesOf(revisions)
+	if err := add(ctx, t.Store, lost); err != nil {
+		return err
+	}
+	if err := write(); err != nil {
+		return err
+	}
+	return add(ctx, t.Store, lost)
 }
 
 func (t *Tracker) record(ctx context.Context, rows []*store.Row) error {

@@ -76,7 +76,7 @@ func (s *Service) Count(ctx context.Context, actor accounts.Actor, selection Sel
 }
 
 func (s *Service) editPage(ctx context.Context, r *run) (Progress, error) {
-	done, err := s.takeTurn(ctx)
+	done, err := s.turns.take(ctx, lane{user: r.actor.ID})
 	if err != nil {
 		return Progress{}, err
 	}

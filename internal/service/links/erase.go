@@ -36,7 +36,7 @@ func (s *Service) Erase(ctx context.Context, actor accounts.Actor, selection Sel
 	if r.scan != nil {
 		r.scan.withDeleted = true
 	}
-	done, err := s.takeTurn(ctx)
+	done, err := s.turns.take(ctx, lane{user: actor.ID, erasing: true})
 	if err != nil {
 		return Progress{}, err
 	}
@@ -124,24 +124,13 @@ func (s *Service) eraseTraces(ctx context.Context, rows []*store.Row) error {
 	return s.audit.Redact(ctx, newRedactor(s.site, rows).redact)
 }
 
-// sweepTags removes the records of tags that no link has. It looks at them all,
-// since a link that was edited or deleted no longer says which tags it had. It
-// returns where to go on, or "" at the end.
+// sweepTags removes the records of tags that no link has any more. It returns where to
+// go on, or "" at the end.
 func (s *Service) sweepTags(ctx context.Context, cursor string) (next string, err error) {
-	for started := time.Now(); time.Since(started) < sweepTime; {
-		unused, err := s.tracker.Unused(ctx, cursor)
-		if err != nil {
-			return "", err
-		}
-		if len(unused.Records) > 0 {
-			if err := s.tracker.Remove(ctx, s.feed, unused); err != nil {
-				return "", err
-			}
-		}
-		cursor = unused.Next
-		if cursor == "" {
-			break
+	for started := time.Now(); ; {
+		cursor, err = s.tracker.Sweep(ctx, s.feed, cursor)
+		if err != nil || cursor == "" || time.Since(started) > sweepTime {
+			return cursor, err
 		}
 	}
-	return cursor, nil
 }

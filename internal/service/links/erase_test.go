@@ -150,3 +150,34 @@ func TestAnErasureSaysWhoseLinksItWouldMiss(t *testing.T) {
 		t.Error("a member listed everyone's links")
 	}
 }
+
+func TestErasingALinkLooksOnlyAtTagsThatLinksHaveLost(t *testing.T) {
+	f := newMutableFixture(t)
+	requests := make([]link.Request, 500)
+	for i := range requests {
+		requests[i].LongURL, requests[i].Tags = "https://example.com/", []string{fmt.Sprint("tag ", i)}
+	}
+	_, err := f.Create(t.Context(), admin, requests)
+	must(t, err)
+	// Mei loses the tag while the admin still has it.
+	request := link.Request{LongURL: "https://example.com/"}
+	request.Tags = []string{"secret"}
+	mei := f.addUser("mei")
+	hers, his := f.create(mei, request), f.create(admin, request)
+	_, err = f.Edit(t.Context(), mei, hers.Ref(), link.Edit{Tags: link.Some([]string{"secret too"})})
+	must(t, err)
+
+	before := f.faults.lists.Load()
+	for _, v := range []link.View{hers, his} {
+		_, err := f.Erase(t.Context(), admin, Selection{Code: v.Code})
+		must(t, err)
+	}
+	if lists := f.faults.lists.Load() - before; lists > 10 {
+		t.Errorf("two erasures read %d lists of links", lists)
+	}
+	records, err := f.store.ListRecords(t.Context(), store.RecordQuery{Kind: store.KindLabel, Limit: 2000})
+	must(t, err)
+	if len(records) != 2*len(requests) {
+		t.Errorf("%d records of labels are left, want %d", len(records), 2*len(requests))
+	}
+}

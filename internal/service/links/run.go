@@ -24,8 +24,6 @@ const (
 	partReads = 100_000
 	// pageTime is how long a call goes on starting further parts.
 	pageTime = 2 * time.Second
-	// maxRunning bounds the pages that a node holds in memory.
-	maxRunning = 2
 	// maxFailures is how many of a page's failures are explained.
 	maxFailures = 20
 )
@@ -171,16 +169,6 @@ func (r *run) cursorScope() []byte {
 func (s *Service) nextCursor(r *run) string {
 	plain, _ := json.Marshal(r.at) // it holds only text and numbers
 	return s.cursors.Seal(plain, r.cursorScope())
-}
-
-// takeTurn waits until the node has room for another page.
-func (s *Service) takeTurn(ctx context.Context) (done func(), err error) {
-	select {
-	case s.running <- struct{}{}:
-		return func() { <-s.running }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
 }
 
 // gather reads the links of the next part, and moves r.at past them.

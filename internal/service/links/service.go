@@ -120,9 +120,8 @@ type Service struct {
 	announced store.Links
 	writer    *writer
 	making    making
-	// running has an element for each page of a run that is under way.
-	running chan struct{}
-	totals  *otter.Cache[store.ID, tally.Total]
+	turns     *runTurns
+	totals    *otter.Cache[store.ID, tally.Total]
 	// lastStamp is the creation time of the newest link, in microseconds.
 	lastStamp atomic.Int64
 	// indexed is set if every link can be found by its destination's digest.
@@ -190,7 +189,7 @@ func New(ctx context.Context, config Config) (*Service, error) {
 		audit:     config.Audit,
 		erasers:   config.Erasers,
 		erased:    config.AfterErasing,
-		running:   make(chan struct{}, maxRunning),
+		turns:     newRunTurns(),
 		log:       config.Log,
 		now:       config.Now,
 		keys:      codes.NewKeys(config.Secret),
