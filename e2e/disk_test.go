@@ -108,3 +108,14 @@ func TestCleanStopDrainsClicksPastAFullJournal(t *testing.T) {
 	s.start()
 	s.wantTotal(l.Code, total{Clicks: 2})
 }
+
+func TestClicksReachSQLiteOnADiskThatIsNearlyFull(t *testing.T) {
+	t.Parallel()
+	s, _ := startOnSmallDisk(t)
+	l := s.create(newLink{LongURL: example(1)})
+	s.awaitTotal(l.Code, total{Clicks: s.burst(l)})
+	if segments, _ := filepath.Glob(filepath.Join(s.data, "journal", "*.clicks*")); len(segments) > 0 {
+		t.Errorf("the journal took the store's room: %v", segments)
+	}
+	s.awaitLogged("wait in memory")
+}

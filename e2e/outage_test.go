@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"duan/internal/testlab/cluster/clustertest"
+
 	_ "modernc.org/sqlite" // to get in the server's way
 )
 
@@ -135,4 +137,20 @@ func TestAnUnreadableStoreGivesVisitors503ForWhatIsNotCached(t *testing.T) {
 	s.wantRedirect(cold.Code, cold.LongURL)
 	s.awaitTotal(cached.Code, total{Clicks: 4})
 	s.awaitTotal(cold.Code, total{Clicks: 2})
+}
+
+func TestMetricsAreServedWhileTheStoreIsAway(t *testing.T) {
+	t.Parallel()
+	postgres, err := clustertest.Lab(t).Postgres(t.Context())
+	clustertest.Check(t, err)
+	address, err := postgres.NewStore(t.Context())
+	must(t, err)
+	relay := relayTo(t, address)
+	s := startServer(t, nodeFlags(relay.URL)...)
+	relay.Cut()
+	s.awaitMetricAbove("duan_changes_behind_seconds", 3)
+	s.wantCallRefused(http.MethodGet, "/links", "", http.StatusServiceUnavailable, "unavailable")
+	if failed := s.readMetric(`duan_api_seconds_count{code="500"}`); failed != 0 {
+		t.Errorf("%d calls got 500", failed)
+	}
 }

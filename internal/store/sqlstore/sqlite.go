@@ -18,11 +18,9 @@ import (
 )
 
 const (
-	// A long WAL lets a checkpoint write a page once for many commits.
 	// Without fullfsync, macOS leaves a commit in the drive's own cache.
 	writerPragmas = "_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=fullfsync(1)&_pragma=cache_size(-32000)" +
-		"&_pragma=wal_autocheckpoint(16000)&_pragma=journal_size_limit(134217728)&_pragma=temp_store(MEMORY)" +
-		"&_pragma=secure_delete(ON)"
+		"&_pragma=temp_store(MEMORY)&_pragma=secure_delete(ON)"
 	busyTimeout   = "busy_timeout(5000)"
 	readerPragmas = "_pragma=query_only(1)&_pragma=cache_size(-4000)"
 	lookupConns   = 4
@@ -102,6 +100,7 @@ func OpenSQLite(ctx context.Context, path string) (_ *SQLite, err error) {
 		return nil, err
 	}
 	writer := &sqliteWriter{turn: make(chan struct{}, 1), prepared: prepared{prepare: conn.PrepareContext}}
+	writer.wal = walLimit{writer: conn, folder: filepath.Dir(file)}
 	closers = append(closers, conn.Close, writer.close)
 
 	s := &Store{

@@ -53,6 +53,7 @@ func (p *prepared) QueryContext(ctx context.Context, query string, a ...any) (*s
 type sqliteWriter struct {
 	prepared
 	turn chan struct{}
+	wal  walLimit
 }
 
 func (w *sqliteWriter) transact(ctx context.Context, work func(querier) error) error {
@@ -61,6 +62,9 @@ func (w *sqliteWriter) transact(ctx context.Context, work func(querier) error) e
 		defer func() { <-w.turn }()
 	case <-ctx.Done():
 		return ctx.Err()
+	}
+	if err := w.wal.fit(ctx); err != nil {
+		return err
 	}
 	if _, err := w.ExecContext(ctx, "BEGIN IMMEDIATE"); err != nil {
 		return err
