@@ -57,3 +57,13 @@ func TestAReportNamesTheOwnerAndABanSaysThatItReachesOthers(t *testing.T) {
 	mei.mustCall(http.MethodPost, "/shares", `{"code":"`+mei.create(newLink{LongURL: example("own")}).Code+`"}`)
 	wantText(t, "the audit log", s.mustCall(http.MethodGet, "/audit", "").body, "share.add")
 }
+
+func TestAddingAMemberAgainKeepsTheirRole(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	s.addUser("lin", "member")
+	s.shell.run(exitDone, "team", "add", "sales")
+	s.shell.run(exitDone, "team", "member", "add", "sales", "lin", "--role=viewer")
+	wantText(t, "without a role", s.shell.run(exitDone, "team", "member", "add", "sales", "lin").stdout, "viewer")
+	wantText(t, "with one", s.shell.run(exitDone, "team", "member", "add", "sales", "lin", "--role=editor").stdout, "editor")
+}

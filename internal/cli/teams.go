@@ -4,8 +4,11 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/alecthomas/kong"
 
 	"duan/internal/service/accounts"
 )
@@ -70,12 +73,16 @@ func membersPath(team string) string { return "/teams/" + url.PathEscape(team) +
 type memberAdd struct {
 	Team string            `arg:""`
 	User string            `arg:""`
-	Role accounts.TeamRole `enum:",editor,viewer" default:"" help:"editor or viewer. By default, a member keeps their role, and a new one is an editor."`
+	Role accounts.TeamRole `enum:"editor,viewer" default:"editor" help:"editor or viewer. Without it, someone who is in the team keeps their role."`
 	Remote
 }
 
-func (c *memberAdd) Run(ctx context.Context, console Console) error {
-	put := call{method: "PUT", path: membersPath(c.Team) + "/" + url.PathEscape(c.User), body: accounts.MemberEdit{Role: c.Role}}
+func (c *memberAdd) Run(ctx context.Context, console Console, parsed *kong.Context) error {
+	var edit accounts.MemberEdit
+	if slices.ContainsFunc(parsed.Path, func(typed *kong.Path) bool { return typed.Flag != nil && typed.Flag.Name == "role" }) {
+		edit.Role = c.Role
+	}
+	put := call{method: "PUT", path: membersPath(c.Team) + "/" + url.PathEscape(c.User), body: edit}
 	member, err := ask[accounts.TeamMember](ctx, &c.Remote, put)
 	if err != nil {
 		return err
