@@ -113,13 +113,12 @@ func TestYOURLSSaysWhyItRefuses(t *testing.T) {
 	c.wantCode("url="+taken.ShortURL, http.StatusBadRequest, "error:noloop")
 	c.wantCode("url="+example(1)+"&keyword=TAKEN", http.StatusBadRequest, "error:keyword")
 	c.wantCode("url="+example(1)+"&keyword=a+b", http.StatusBadRequest, "error:keyword")
-	c.wantCode("url="+example(1)+"&title="+strings.Repeat("a", 501), http.StatusBadRequest, "error:invalid-field")
 
 	shorten := "action=shorturl&url=" + example(1)
 	jsonp, put, posting := c, c, c
 	jsonp.format, put.method, posting.method = "jsonp", http.MethodPut, http.MethodPost
 	for want, got := range map[string]response{
-		"Timestamped":    c.send(shorten+"&timestamp=1700000000", http.StatusForbidden),
+		"12 hours":       c.send(shorten+"&timestamp=1700000000", http.StatusForbidden),
 		"and password":   s.yourls("").send(shorten+"&username=admin&password=a", http.StatusForbidden),
 		"JSONP":          jsonp.send(shorten+"&callback=f", http.StatusBadRequest),
 		"Use GET":        put.send(shorten, http.StatusBadRequest),

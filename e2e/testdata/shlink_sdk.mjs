@@ -169,7 +169,7 @@ async function visits() {
     referer: 'news.example', potentialBot: false, visitedUrl: `${site}/spring/sale`, userAgent: '', redirectUrl: null,
     visitLocation: {
       countryCode: 'DE', countryName: 'Germany', isEmpty: false,
-      regionName: null, cityName: null, latitude: null, longitude: null, timezone: null,
+      regionName: "", cityName: "", latitude: 0, longitude: 0, timezone: "",
     },
   });
   const { data: [direct] } = await api.getShortUrlVisits(docs);

@@ -100,15 +100,16 @@ type keyCommands struct {
 }
 
 type keyAdd struct {
-	User  string         `help:"Whose key it is. By default, yours."`
-	Name  string         `help:"What the key is for."`
-	Scope accounts.Scope `enum:"full,create,read" default:"full" help:"full, create or read."`
-	Team  string         `help:"One of the user's teams. The key then acts only there."`
+	User   string         `help:"Whose key it is. By default, yours."`
+	Name   string         `help:"What the key is for."`
+	Scope  accounts.Scope `enum:"full,create,read" default:"full" help:"full, create or read."`
+	Team   string         `help:"One of the user's teams. The key then acts only there."`
+	YOURLS bool           `name:"yourls" help:"Also take YOURLS's timestamped signatures. The key can then be recovered from a copy of the store."`
 	Remote
 }
 
 func (c *keyAdd) Run(ctx context.Context, console Console) error {
-	request := accounts.NewKey{User: c.User, Name: c.Name, Scope: c.Scope, Team: c.Team}
+	request := accounts.NewKey{User: c.User, Name: c.Name, Scope: c.Scope, Team: c.Team, YOURLS: c.YOURLS}
 	key, err := ask[accounts.Key](ctx, &c.Remote, call{method: "POST", path: "/keys", body: request})
 	if err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"duan/internal/lib/password"
+	"duan/internal/lib/seal"
 	"duan/internal/link"
 	"duan/internal/node/audit"
 	"duan/internal/node/changelog"
@@ -30,6 +31,8 @@ type Config struct {
 	// AdminKey, if not empty, acts as the user admin. It is never stored.
 	AdminKey       string
 	AllowAnonymous bool
+	// SealKey seals the keys for YOURLS's clients, and is the same on every node.
+	SealKey [32]byte
 	// NoPasswords leaves sign-on and sign-in links as the ways into the dashboard.
 	NoPasswords bool
 	// CutOff, if set, reports whether the node has lost touch with the store.
@@ -53,10 +56,12 @@ type Accounts struct {
 	// adminKey is zero unless Config.AdminKey was set.
 	adminKey keyHash
 	owners   *directory
+	sealer   seal.Sealer
 
 	mu       sync.RWMutex
 	byHash   map[keyHash]*liveKey
 	byID     map[string]*liveKey
+	unsealed map[string]string // by id
 	local    localKey
 	watchers []func()
 }
@@ -67,6 +72,10 @@ func (a *Accounts) DashboardURL() string { return a.dashboardURL }
 // Open loads the accounts, and makes the user admin if the store is new. With an
 // AdminKey it also brings that user back, as the way back in.
 func Open(ctx context.Context, config Config) (*Accounts, error) {
+	sealer, err := seal.New(config.SealKey)
+	if err != nil {
+		return nil, err
+	}
 	a := &Accounts{
 		records:        config.Records,
 		feed:           config.Feed,
@@ -81,6 +90,8 @@ func Open(ctx context.Context, config Config) (*Accounts, error) {
 		now:            config.Now,
 		byHash:         make(map[keyHash]*liveKey),
 		byID:           make(map[string]*liveKey),
+		sealer:         sealer,
+		unsealed:       make(map[string]string),
 	}
 	if config.AdminKey != "" {
 		a.adminKey = hashKey(config.AdminKey)

@@ -25,6 +25,7 @@ type Key struct {
 	Name       string    `json:"name"`
 	Scope      Scope     `json:"scope" enum:"full,create,read"`
 	Team       string    `json:"team,omitempty" doc:"The key acts only in this team."`
+	YOURLS     bool      `json:"yourls,omitempty" doc:"It also takes YOURLS's timestamped signatures."`
 	CreatedAt  time.Time `json:"createdAt"`
 	LastUsedAt time.Time `json:"lastUsedAt,omitzero" required:"false" doc:"A use on another node can take a minute to show."`
 	Key        string    `json:"key,omitempty" doc:"The key itself, shown only when it is made."`
@@ -32,10 +33,11 @@ type Key struct {
 
 // NewKey is a key as someone asks for one.
 type NewKey struct {
-	User  string `json:"user,omitempty" doc:"A name. By default, yourself."`
-	Name  string `json:"name,omitempty" maxLength:"64" doc:"What the key is for." example:"shop"`
-	Scope Scope  `json:"scope,omitempty" enum:"full,create,read" doc:"By default, full."`
-	Team  string `json:"team,omitempty" doc:"One of the user's teams. The key then acts only there, and only while its user is in it."`
+	User   string `json:"user,omitempty" doc:"A name. By default, yourself."`
+	Name   string `json:"name,omitempty" maxLength:"64" doc:"What the key is for." example:"shop"`
+	Scope  Scope  `json:"scope,omitempty" enum:"full,create,read" doc:"By default, full."`
+	Team   string `json:"team,omitempty" doc:"One of the user's teams. The key then acts only there, and only while its user is in it."`
+	YOURLS bool   `json:"yourls,omitempty" doc:"Also take YOURLS's timestamped signatures. The key can then be recovered from a copy of the store."`
 }
 
 // keyHash is the SHA-256 of a key in hex. Keys are long and random, so a slow
@@ -56,6 +58,9 @@ type keyRecord struct {
 	Team       link.Owner `json:"team,omitempty"`
 	CreatedAt  time.Time  `json:"createdAt"`
 	LastUsedAt time.Time  `json:"lastUsedAt,omitzero"`
+	// YOURLS is set on a key for YOURLS's clients, and Sealed is then the key itself.
+	YOURLS bool   `json:"yourls,omitempty"`
+	Sealed string `json:"sealed,omitempty"`
 }
 
 // liveKey is a key as a node holds it.
@@ -98,12 +103,14 @@ func (a *Accounts) refreshKeys(ctx context.Context, ids []string) error {
 		if _, exists := stored[id]; !exists && a.byID[id] != nil {
 			delete(a.byHash, a.byID[id].hash)
 			delete(a.byID, id)
+			delete(a.unsealed, id)
 		}
 	}
 	for id, k := range stored {
 		if a.byID[id] == nil {
 			live := &liveKey{id: id, hash: k.Hash, user: k.User, scope: k.Scope, team: k.Team, created: k.CreatedAt}
 			a.byID[id], a.byHash[k.Hash] = live, live
+			a.unseal(id, k.Sealed)
 		}
 	}
 	return nil
@@ -129,13 +136,16 @@ func (a *Accounts) keysOf(user link.Owner) (ids []string) {
 func (a *Accounts) show(id string, k keyRecord) Key {
 	return Key{
 		ID: id, User: a.Name(k.User), Name: k.Name, Scope: k.Scope, Team: a.Name(k.Team),
-		CreatedAt: k.CreatedAt, LastUsedAt: k.LastUsedAt,
+		YOURLS: k.YOURLS, CreatedAt: k.CreatedAt, LastUsedAt: k.LastUsedAt,
 	}
 }
 
 func (a *Accounts) makeKey(ctx context.Context, k keyRecord) (Key, error) {
 	secret, id := "duan_"+rand.Text(), strings.ToLower(rand.Text()[:12])
 	k.Hash, k.CreatedAt = hashKey(secret), a.now().UTC()
+	if k.YOURLS {
+		k.Sealed = a.sealer.Seal([]byte(secret), []byte(id))
+	}
 	record, err := store.Encode(store.KindKey, id, k)
 	if err != nil {
 		return Key{}, err
@@ -166,7 +176,7 @@ func (a *Accounts) AddKey(ctx context.Context, actor Actor, request NewKey) (Key
 	if err != nil {
 		return Key{}, err
 	}
-	k := keyRecord{User: user.ID, Scope: cmp.Or(request.Scope, Full)}
+	k := keyRecord{User: user.ID, Scope: cmp.Or(request.Scope, Full), YOURLS: request.YOURLS}
 	if k.Name, err = link.CleanText("name", request.Name, maxName); err != nil {
 		return Key{}, err
 	}
@@ -194,6 +204,9 @@ func (a *Accounts) describeKey(k keyRecord) string {
 	text := string(k.Scope) + " key of " + a.Name(k.User)
 	if k.Team != 0 {
 		text += " in " + a.Name(k.Team)
+	}
+	if k.YOURLS {
+		text += ", for YOURLS"
 	}
 	if k.Name != "" {
 		text += ": " + k.Name

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
 
 	"duan/internal/lib/fault"
 	"duan/internal/lib/password"
@@ -227,18 +225,11 @@ func (a *arrival) fitLabels(given link.Settings) link.Settings {
 
 // fit returns text as one line of at most limit characters.
 func (a *arrival) fit(text string, limit int, cut fault.NoteKind1[int]) string {
-	text = strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
-	line := []rune(strings.TrimSpace(text))
-	if len(line) > limit {
+	text, wasCut := link.FitText(text, limit)
+	if wasCut {
 		a.note(cut.New(limit))
-		line = line[:limit]
 	}
-	return strings.TrimSpace(string(line))
+	return text
 }
 
 // restrict never lets a link come in more open than it was.

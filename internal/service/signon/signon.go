@@ -174,7 +174,7 @@ func (s *Service) identify(ctx context.Context, a attempt, code string) (account
 
 // sharedSecretAlgorithm returns a token's algorithm if that is an HMAC, which no published key can check.
 func sharedSecretAlgorithm(raw string) string {
-	signed, err := jose.ParseSigned(raw, []jose.SignatureAlgorithm{jose.HS256, jose.HS384, jose.HS512})
+	signed, err := jose.ParseSignedCompact(raw, []jose.SignatureAlgorithm{jose.HS256, jose.HS384, jose.HS512})
 	if err != nil {
 		return ""
 	}

@@ -19,6 +19,7 @@ func (d *Dashboard) listKeys(rq *request) (listing, error) {
 			owner,
 			rq.choice("scope", i18n.Message("Scope"), "create", "read", "full"),
 			team,
+			rq.field("yourls", "checkbox", i18n.Message("Also take timestamped signatures, for YOURLS apps")),
 		},
 		Add: i18n.Message("Make a key"),
 		Header: []i18n.Message{
@@ -47,6 +48,9 @@ func (rq *request) KeyScope(k accounts.Key) string {
 	if k.Team != "" {
 		scope += " · " + k.Team
 	}
+	if k.YOURLS {
+		scope += " · YOURLS"
+	}
 	return scope
 }
 
@@ -68,6 +72,7 @@ func (d *Dashboard) changeKeys(rq *request, do, id string) error {
 // addKey makes a key for a user, or for the viewer if user is empty.
 func (d *Dashboard) addKey(rq *request, user string) error {
 	request := accounts.NewKey{User: user, Name: rq.text("name"), Scope: accounts.Scope(rq.text("scope")), Team: rq.text("team")}
+	request.YOURLS = rq.checked("yourls")
 	key, err := d.Accounts.AddKey(rq.Context(), rq.actor(), request)
 	if err != nil {
 		return err

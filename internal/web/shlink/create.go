@@ -49,6 +49,7 @@ func (a *API) shorten(ctx context.Context, c *call) error {
 }
 
 func (a *API) create(ctx context.Context, c *call, body *creation) (link.View, error) {
+	body.CustomSlug = tidySlug(body.CustomSlug)
 	c.subject.CustomSlug = body.CustomSlug
 	c.subject.Domain = body.Domain.Value
 	if body.LongURL == nil {
@@ -57,7 +58,7 @@ func (a *API) create(ctx context.Context, c *call, body *creation) (link.View, e
 	if body.ShortCodeLength != "" && body.CustomSlug == "" {
 		return link.View{}, errCodeLength.New().In("shortCodeLength")
 	}
-	edit, err := a.editOf(&body.settings)
+	edit, err := a.editOf(&body.settings, nil)
 	if err != nil {
 		return link.View{}, err
 	}
@@ -88,7 +89,7 @@ func (a *API) create(ctx context.Context, c *call, body *creation) (link.View, e
 
 // fulfils reports whether a link works, and has a request's destination, limits and tags.
 func fulfils(v *link.View, request *link.Request) bool {
-	isMissing := func(tag string) bool { return !slices.Contains(v.Tags, tag) }
+	isMissing := func(tag string) bool { return !slices.Contains(foldTags(v.Tags, nil), tag) }
 	return (v.Status == link.StatusActive || v.Scheduled) && !v.HasPassword &&
 		v.LongURL == request.LongURL &&
 		v.StartsAt.Equal(request.StartsAt) &&

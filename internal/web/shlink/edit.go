@@ -21,12 +21,14 @@ type settings struct {
 	MaxVisits    link.Optional[*int64]   `json:"maxVisits"`
 }
 
-// editOf returns all of the settings but the domain.
-func (a *API) editOf(s *settings) (edit link.Edit, err error) {
+// editOf returns all of the settings but the domain, for a link that has some tags already.
+func (a *API) editOf(s *settings, tags []string) (edit link.Edit, err error) {
 	if s.Crawlable != nil && *s.Crawlable != a.crawlable {
 		return edit, errCrawlable.New(strconv.FormatBool(a.crawlable)).In("crawlable")
 	}
 	edit = link.Edit{LongURL: s.LongURL, Title: s.Title, Tags: s.Tags, ForwardQuery: s.ForwardQuery}
+	edit.Title.Value = tidyTitle(s.Title.Value)
+	edit.Tags.Value = foldTags(s.Tags.Value, tags)
 	edit.MaxVisits.Set = s.MaxVisits.Set
 	if limit := s.MaxVisits.Value; limit != nil {
 		if *limit < 1 { // duan would read 0 as no limit
@@ -63,7 +65,7 @@ func (a *API) editShortURL(ctx context.Context, c *call) error {
 	if err != nil || body.Domain.Value != "" && domain != view.Domain {
 		return errDomainFixed.New().In("domain")
 	}
-	edit, err := a.editOf(&body)
+	edit, err := a.editOf(&body, view.Tags)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package shlink
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"duan/internal/link"
@@ -40,10 +41,15 @@ func (q *query) tagTest(name string) tagTest {
 	return test
 }
 
+// hasTag finds a tag as it was sent, or as Shlink would have stored it.
+func hasTag(tags []string, tag string) bool {
+	return slices.Contains(tags, tag) || slices.Contains(tags, foldTag(tag))
+}
+
 func (t tagTest) holds(l *link.Link) bool {
 	found := 0
 	for _, tag := range t.tags {
-		if slices.Contains(l.Tags, tag) {
+		if hasTag(l.Tags, tag) {
 			found++
 		}
 	}
@@ -76,8 +82,15 @@ func (a *API) readSurvey(q *query) links.Survey {
 	const maxSearch = 500
 	search, err := link.CleanText("searchTerm", q.text("searchTerm"), maxSearch)
 	q.fail(err)
-	survey.Filter.Search = search
-	if test.with.all && len(test.with.tags) > 0 {
+	// Shlink searches short domains too, unless the call names one.
+	isSought := func(domain string) bool { return strings.Contains(domain, strings.ToLower(search)) }
+	if search != "" && test.domain == nil && slices.ContainsFunc(a.services.Site.Domains(), isSought) {
+		hasWords := links.HasWords(search)
+		survey.Keep = func(l *link.Link) bool { return test.keeps(l) && (isSought(l.Domain) || hasWords(l)) }
+	} else {
+		survey.Filter.Search = search
+	}
+	if test.with.all && len(test.with.tags) > 0 && test.with.tags[0] == foldTag(test.with.tags[0]) {
 		survey.Filter.Tag = test.with.tags[0] // which has an index
 	}
 	return survey

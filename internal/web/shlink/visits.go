@@ -38,12 +38,12 @@ type location struct {
 	CountryCode string `json:"countryCode"`
 	CountryName string `json:"countryName"`
 	IsEmpty     bool   `json:"isEmpty"`
-	// duan knows nothing finer than the country, so these are null.
-	RegionName text     `json:"regionName"`
-	CityName   text     `json:"cityName"`
-	Latitude   *float64 `json:"latitude"`
-	Longitude  *float64 `json:"longitude"`
-	Timezone   text     `json:"timezone"`
+	// duan knows nothing finer than the country, so these are empty, as Shlink gives them then.
+	RegionName string  `json:"regionName"`
+	CityName   string  `json:"cityName"`
+	Latitude   float64 `json:"latitude"`
+	Longitude  float64 `json:"longitude"`
+	Timezone   string  `json:"timezone"`
 }
 
 func showVisit(click keptclicks.Click) visit {

@@ -6,8 +6,9 @@ import "duan/internal/lib/fault"
 var (
 	errNoSignature = fault.Define("yourls-no-signature", fault.Unauthorized, "send a key of duan's as signature")
 	errTimestamp   = fault.Define("yourls-timestamp", fault.Forbidden,
-		"Timestamped signatures cannot work here, since duan stores only the hashes of its keys; "+
-			"send the key itself as signature, with no timestamp")
+		"Timestamped signatures need a key that was made for YOURLS, as by `duan key add --yourls`, and this one matches none")
+	errStaleTimestamp = fault.Define("yourls-stale-timestamp", fault.Forbidden,
+		"The timestamp must be in seconds since 1970, and within 12 hours of the server's time")
 	errPassword = fault.Define("yourls-password", fault.Forbidden,
 		"A username and password are not accepted here; send a key of duan's as signature")
 	errJSONP = fault.Define("yourls-jsonp", fault.Malformed,

@@ -22,10 +22,11 @@ type newLink struct {
 }
 
 func (c call) shorten(ctx context.Context) (answer, error) {
+	title, _ := link.FitText(c.parameters.Get("title"), link.MaxTitle)
 	result, err := c.links.CreateOne(ctx, c.actor, link.Request{
 		LongURL:  c.parameters.Get("url"),
 		Alias:    c.parameters.Get("keyword"),
-		Settings: link.Settings{Title: c.parameters.Get("title")},
+		Settings: link.Settings{Title: title},
 	})
 	if err != nil {
 		return answer{}, err

@@ -126,7 +126,7 @@ func (a *API) identify(r *http.Request, parameters url.Values) (accounts.Actor, 
 	key := parameters.Get("signature")
 	switch {
 	case key != "" && parameters.Get("timestamp") != "":
-		return accounts.Actor{}, errTimestamp.New()
+		return a.identifyTimestamped(r.Context(), key, parameters.Get("timestamp"), from)
 	case key != "":
 		return a.services.Accounts.Authenticate(r.Context(), key, from)
 	case parameters.Get("username") != "" || parameters.Get("password") != "":
