@@ -99,7 +99,7 @@ func (n *node) startAccounts(ctx context.Context) (err error) {
 	n.accounts, err = accounts.Open(ctx, accounts.Config{
 		Records: n.store, Feed: n.feed, Audit: n.audit, Limits: n.limits, Hasher: n.hasher, DashboardURL: n.dashboardURL,
 		AdminKey: n.settings.AdminKey, AllowAnonymous: n.settings.AllowAnonymous, NoPasswords: n.settings.SignOn.Only,
-		CutOff: n.cutOff, Now: n.now,
+		SealKey: n.secret.Derive("sealed keys"), CutOff: n.cutOff, Now: n.now,
 	})
 	if err != nil {
 		return err
