@@ -106,7 +106,7 @@ func startWithLinksOfEveryKind(t *testing.T) *server {
 	s.create(newLink{LongURL: "https://example.com/a,b?c=\"d\"", Title: `=1+2, "x"`, Tags: []string{"@a,b", "c|d", `"`}, Channel: "+sms", Redirect: 301, ForwardQuery: true})
 	s.create(newLink{LongURL: "tel:+123", Alias: "-go/春", Title: "'quoted"})
 	s.addUser("mei", "member").create(aliased("go/007"))
-	s.createLimited(limitedLink{newLink: aliased("few"), MaxVisits: 5, VisitRate: "100/s", ExpiresAt: time.Date(2099, 1, 2, 3, 4, 5, 0, time.UTC)})
+	s.createLimited(limitedLink{newLink: aliased("few"), MaxVisits: 50, VisitRate: "100/s", ExpiresAt: time.Date(2099, 1, 2, 3, 4, 5, 0, time.UTC)})
 	s.createLimited(limitedLink{newLink: aliased("few"), Domain: "ours.example"})
 	s.edit(s.create(aliased("off")).Code, change{Disabled: new(true)})
 	s.mustCall(http.MethodDelete, linkPath(s.create(aliased("gone")).Code), "")
@@ -122,16 +122,7 @@ func TestAnExportRestoresTheSameLinks(t *testing.T) {
 	restore := func(format string) *server {
 		to, before := startRestorable(t), from.exported("--format", format)
 		to.shell.run(exitDone, "import", to.shell.file("links", before))
-		want := before
-		if format == "csv" {
-			// Imported clicks have no dates.
-			rows := csvRows(t, before)
-			at := slices.Index(rows[0], "first_click")
-			for _, row := range rows[1:] {
-				want = strings.Replace(want, ","+row[at]+","+row[at+1], ",,", 1)
-			}
-		}
-		if after := to.exported("--format", format); after != want || strings.Count(after, "\n") < 8 {
+		if after := to.exported("--format", format); after != before || strings.Count(after, "\n") < 8 {
 			t.Errorf("the export\n%s\ncame back as\n%s", before, after)
 		}
 		to.wantStatus("gone", http.StatusGone)

@@ -183,7 +183,7 @@ func TestRulesAreReadFromAFileAsWindowsSavesIt(t *testing.T) {
 	}
 }
 
-func TestAnImportKeepsEditableAndChecksRulesAsACreateDoes(t *testing.T) {
+func TestAnImportKeepsEditableAndReportsRulesThatCannotHold(t *testing.T) {
 	t.Parallel()
 	s := startServer(t, behindProxy...)
 	s.createRouted("free", `"editable":true`)
@@ -199,8 +199,8 @@ func TestAnImportKeepsEditableAndChecksRulesAsACreateDoes(t *testing.T) {
 	startServer(t, behindProxy...).shell.run(exitDone, "import", s.shell.file("many.jsonl", s.exported("--tag", "many")))
 
 	other := startServer(t)
-	said := other.shell.run(exitFailed, "import", s.shell.file("links.csv", s.exported("--format", "csv"))).stderr
-	wantText(t, "the messages", said, "--geoip")
-	other.wantStatus("local", http.StatusNotFound)
+	said := other.shell.run(exitDone, "import", s.shell.file("links.csv", s.exported("--format", "csv"))).stderr
+	wantText(t, "the messages", said, "(local): a rule names countries")
+	other.wantStatus("local", http.StatusFound)
 	other.patch("free", `"longURL":"`+example("new")+`"`)
 }

@@ -26,8 +26,8 @@ const chrome = 'AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0';
 const windows = `Mozilla/5.0 (Windows NT 10.0; Win64; x64) ${chrome} Safari/537.36`;
 const android = `Mozilla/5.0 (Linux; Android 10; K) ${chrome} Mobile Safari/537.36`;
 
-async function visit(path, headers = {}) {
-  const answer = await fetch(`${site}/${path}`, { redirect: 'manual', headers: { 'User-Agent': windows, ...headers } });
+async function visit(path, headers = {}, method = 'GET') {
+  const answer = await fetch(`${site}/${path}`, { method, redirect: 'manual', headers: { 'User-Agent': windows, ...headers } });
   return answer.headers.get('Location') ?? answer.status;
 }
 
@@ -117,7 +117,9 @@ async function editing() {
 
   await api.updateShortUrl(away, { validUntil: '2001-01-01T00:00:00Z' });
   await api.updateShortUrl(docs, { maxVisits: 1, forwardQuery: false });
-  assert.equal(await visit('docs?a=1'), 'https://example.com/docs');
+  // A link with so few visits asks first.
+  assert.equal(await visit('docs?a=1'), 200);
+  assert.equal(await visit('docs?a=1', { 'Content-Type': 'application/x-www-form-urlencoded' }, 'POST'), 'https://example.com/docs');
   assert.equal(await visit('docs'), 410);
   assert.deepEqual(await listed({ excludePastValidUntil: true }), ['docs', 'spring/sale']);
   assert.deepEqual(await listed({ excludeMaxVisitsReached: true }), ['away', 'spring/sale']);
