@@ -130,7 +130,7 @@ func TestABanFromAReportHitsTheChosenDestinationAndNotTheDecoy(t *testing.T) {
 		`{"by":"host"}`:                          "several destinations",
 		`{"by":"url"}`:                           "several destinations",
 		`{"by":"host","target":"other.example"}`: "not one of this report's",
-		`{"by":"code","target":"odd.example"}`:   "only a ban by url or by host",
+		`{"by":"code","target":"odd.example"}`:   "only a ban by url, host or user",
 	} {
 		s.wantDetail(http.MethodPost, path, body, http.StatusUnprocessableEntity, detail)
 	}

@@ -136,6 +136,7 @@ func TestTheRowThatSlidesUnderThePointerIsNotHit(t *testing.T) {
 	}
 	_, err := chromedp.Call(b.ctx, animation.Enable, struct{}{})
 	must(t, err)
+	b.settle()
 	setPace(0)
 	b.follow("[value=remove]")
 	b.eval(`addEventListener("click", e => window.hit = e.target.tagName)`)
