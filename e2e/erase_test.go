@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -63,4 +64,20 @@ func TestADoubleClickOnEraseDoesNotConfirm(t *testing.T) {
 	setPace(1)
 	b.follow("button.danger")
 	s.wantStatus(made.Code, http.StatusGone)
+}
+
+func anErasureReachesTheOtherNodesUploads(t *testing.T, p nodePair) {
+	made := p[0].api.create(newLink{LongURL: example("uploaded"), Tags: []string{"uploaded"}})
+	admin := p[1].api.signInAt(p[1].visits, "admin")
+	job := admin.upload("bulk", "url\n"+made.LongURL+"\n", http.StatusSeeOther).header.Get("Location")
+	job = "files/" + filepath.Base(job)
+	admin.awaitText(job, "example.com/uploaded")
+	p[0].api.mustCall(http.MethodPost, "/links/erase", `{"where":{"tag":"uploaded"}}`)
+	eventually(t, func() error {
+		resp, err := admin.port.send(admin.request(http.MethodGet, job, ""))
+		if err == nil && resp.status != http.StatusNotFound {
+			return fmt.Errorf("the file's page gives %d", resp.status)
+		}
+		return err
+	})
 }

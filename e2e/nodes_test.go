@@ -36,6 +36,7 @@ var acrossNodes = []func(*testing.T, nodePair){
 	changesReachTheOtherNode,
 	aSignInStartsAndEndsOnBothNodes,
 	aFormSentToBothNodesActsOnce,
+	anErasureReachesTheOtherNodesUploads,
 	leavingATeamHoldsOnBothNodes,
 	oneNameGoesToOneUserOrTeam,
 }

@@ -167,3 +167,15 @@ func TestAnAppsLinkIsKeptAsItWasGiven(t *testing.T) {
 		}
 	}
 }
+
+func TestFindingAVisitsDomainAllocatesNothing(t *testing.T) {
+	site, err := NewSite("https://go.example")
+	if err != nil {
+		t.Fatal(err)
+	}
+	site.AddDomains("b.example")
+	host, found := strings.ToLower("B.example:443"), ""
+	if n := testing.AllocsPerRun(100, func() { found = site.DomainOf(host) }); n > 0 || found != "b.example" {
+		t.Errorf("finding %q took %v allocations", found, n)
+	}
+}

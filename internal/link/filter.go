@@ -28,7 +28,7 @@ type Whose struct {
 	Team  string `query:"team" doc:"One of your teams. Without this or owner, a member gets their own links."`
 }
 
-// AllOwners, as an admin's Whose.Owner, is every user and team.
+// AllOwners is the Whose.Owner by which an admin means every user and team.
 const AllOwners = "*"
 
 // OwnerFilter returns the Whose.Owner that means an owner. That is the name, unless the
