@@ -11,6 +11,7 @@ import (
 
 	"duan/internal/store/clicklog"
 	"duan/internal/store/sqlstore"
+	"duan/internal/store/tally"
 )
 
 type click struct {
@@ -138,7 +139,7 @@ func (s *server) storedClicks() (sources []string) {
 		clicks, err := clicklog.ClicksOf(e)
 		for _, c := range clicks {
 			if c.Link != "" {
-				sources = append(sources, c.Source)
+				sources = append(sources, c.Values[tally.Source])
 			}
 		}
 		return true, err

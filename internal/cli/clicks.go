@@ -14,6 +14,7 @@ import (
 	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/service/keptclicks"
+	"duan/internal/store/tally"
 )
 
 // followPause is the time between two polls of the feed.
@@ -35,16 +36,25 @@ type clicksCommand struct {
 }
 
 var clickTable = table[keptclicks.Click]{
-	[]string{"TIME", "SHORT URL", "CHANNEL", "EXTERNAL ID", "SOURCE", "COUNTRY", "DEVICE", "BROWSER", "SYSTEM"},
-	func(c keptclicks.Click) []string {
+	header: clickHeader(),
+	row: func(c keptclicks.Click) []string {
 		if c.Bot {
-			c.Device = "bot"
+			c.Values[tally.Device] = "bot"
 		}
-		return []string{
-			c.Time.Local().Format(time.DateTime), c.ShortURL, c.Channel, c.ExternalID,
-			c.Source, c.Country, c.Device, c.Browser, c.System,
+		cells := []string{c.Time.Local().Format(time.DateTime), c.ShortURL, c.Values[tally.Channel], c.ExternalID}
+		for _, d := range keptclicks.OfVisitor() {
+			cells = append(cells, c.Values[d])
 		}
+		return cells
 	},
+}
+
+func clickHeader() []string {
+	header := []string{"TIME", "SHORT URL", "CHANNEL", "EXTERNAL ID"}
+	for _, d := range keptclicks.OfVisitor() {
+		header = append(header, strings.ToUpper(d.Breakdown().Field))
+	}
+	return header
 }
 
 func (c *clicksCommand) Run(ctx context.Context, console Console) error {

@@ -11,19 +11,14 @@ import (
 	"slices"
 
 	"duan/internal/lib/yield"
-	"duan/internal/link"
 	"duan/internal/store"
+	"duan/internal/store/click"
 )
 
 // This file reads the segments that format 1 left behind. Some of a segment's
 // shipments may be in the store already, so it must give the same ones for ever.
 //
-// A frame is a length and a CRC-32C, 4 bytes each and little-endian, and then that
-// many bytes of clicks. A click has no length of its own:
-//
-//	quarter, id, owner, channel, 1                     for a bot
-//	quarter, id, owner, channel, 0, source, country,
-//	device, browser, system                            for a person
+// A frame is a length and a CRC-32C, 4 bytes each and little-endian, and then that many bytes of clicks.
 const (
 	firstFrameHeader = 8
 	// usualClickSize is for guessing how many clicks a damaged stretch held.
@@ -48,33 +43,30 @@ func (s *shipper) shipFirstFormat(ctx context.Context, seg segment, file *os.Fil
 	if len(bytes.Trim(next, "\x00")) > 0 {
 		lost = (unread + usualClickSize - 1) / usualClickSize
 	}
-	return lost, sumSegment(file, sift, s.numbered(ctx, seg.sender, seg.number<<shipmentBits))
+	return lost, sumFirstFormat(file, sift, s.numbered(ctx, seg.sender, seg.number<<shipmentBits))
 }
 
-// sumSegment passes a segment's clicks, summed, to send, a shipment at a time.
-func sumSegment(segment io.Reader, sift sieve, send func([]store.Count) error) error {
-	sums, read := newSums(), 0
-	err := readFrames(segment, func(clicks []byte) error {
-		var c click
+func sumFirstFormat(segment io.Reader, sift sieve, send func([]store.Count) error) error {
+	clicks := func(visit func(*click.Decoded) error) error {
+		return readFrames(segment, func(frame []byte) error { return eachFirstFormatClick(string(frame), visit) })
+	}
+	return sumUp(clicks, summing{undated: true}, sift, send)
+}
+
+func eachFirstFormatClick(frame string, visit func(*click.Decoded) error) (err error) {
+	var c click.Decoded
+	for frame != "" {
+		yield.IfDue()
 		// A frame that passed its checksum and still cannot be read is given up
 		// at that point, or it would hold back every click after it for ever.
-		for r := (reader{data: clicks}); len(r.data) > 0 && r.click(&c) == nil; {
-			if read++; read%64 == 0 {
-				yield.IfDue()
-			}
-			if sums.add(&c); sums.full() {
-				if err := sums.ship(sift, send); err != nil {
-					return err
-				}
-				sums = newSums()
-			}
+		if frame, err = c.DecodeJournal1(frame); err != nil {
+			return nil
 		}
-		return nil
-	})
-	if err != nil {
-		return err
+		if err := visit(&c); err != nil {
+			return err
+		}
 	}
-	return sums.ship(sift, send)
+	return nil
 }
 
 // readFrames passes each whole frame of a segment to visit, and stops quietly
@@ -102,23 +94,4 @@ func readFrames(r io.Reader, visit func(clicks []byte) error) error {
 			return err
 		}
 	}
-}
-
-func (r *reader) click(c *click) error {
-	start := r.data
-	c.quarter, c.id = store.Quarter(r.number()), r.text()
-	c.key = start[:len(start)-len(r.data)]
-	c.owner, c.channel, c.bot = link.Owner(r.number()), r.text(), r.number() == 1
-	if !c.bot {
-		c.source = r.text()
-		start = r.data
-		for range profileDimensions {
-			r.text()
-		}
-		c.profile = start[:len(start)-len(r.data)]
-	}
-	if r.bad {
-		return errBadClick
-	}
-	return nil
 }

@@ -43,7 +43,7 @@ func firstFramed(clicks []byte) []byte {
 
 func firstShipmentsOf(t *testing.T, segment []byte) (shipments [][]store.Count) {
 	t.Helper()
-	must(t, sumSegment(bytes.NewReader(segment), nil, func(counts []store.Count) error {
+	must(t, sumFirstFormat(bytes.NewReader(segment), nil, func(counts []store.Count) error {
 		shipments = append(shipments, counts)
 		return nil
 	}))
@@ -90,4 +90,8 @@ func TestDamageInAFirstFormatSegmentIsCountedAndLogged(t *testing.T) {
 		guess := ((3-sound)*len(frame) + usualClickSize - 1) / usualClickSize
 		wantRecovered(t, folder, firstSuffix, damaged, int64(2*sound), int64(guess))
 	}
+}
+
+func appendText(out []byte, text string) []byte {
+	return append(binary.AppendUvarint(out, uint64(len(text))), text...)
 }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
+
+	"duan/internal/store/click"
 )
 
 // A frame is a header and then clicks. The header's numbers are little-endian:
@@ -121,11 +123,11 @@ func countHeadless(segment io.ReaderAt, start, end int64) (clicks int64, err err
 	if start >= end {
 		return 0, nil
 	}
-	r := reader{data: make([]byte, min(end-start, maxFrame))}
-	if _, err := segment.ReadAt(r.data, start); err != nil && !errors.Is(err, io.EOF) {
+	data := make([]byte, min(end-start, maxFrame))
+	if _, err := segment.ReadAt(data, start); err != nil && !errors.Is(err, io.EOF) {
 		return 0, err
 	}
-	for r.prefixed() != nil {
+	for fields, rest := click.Cut(string(data)); fields != ""; fields, rest = click.Cut(rest) {
 		clicks++
 	}
 	return clicks, nil

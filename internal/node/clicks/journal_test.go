@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"duan/internal/store"
+	"duan/internal/store/click"
 	"duan/internal/store/tally"
 )
 
@@ -21,7 +22,7 @@ func someClicks(n int) (clicks []byte) {
 	for range n {
 		v := personFrom(fmt.Sprint("site", random.IntN(5)))
 		v.Bot = random.IntN(4) == 0
-		clicks = appendClick(clicks, rowOf(random.IntN(n)), v, details{second: 1_800_000_000 + random.Int64N(1800)})
+		clicks = click.Append(clicks, new(clickOf(rowOf(random.IntN(n)), v, 1_800_000_000+random.Int64N(1800))))
 	}
 	return clicks
 }
@@ -167,24 +168,11 @@ func TestAJournalHasOneWriter(t *testing.T) {
 	}
 }
 
-func TestAClickKeepsItsDetailsAndMayGainFields(t *testing.T) {
-	want := details{second: 1_800_000_899, hash: 1<<64 - 1}
-	who := personFrom("t.co")
-	who.Rule = "store"
-	r := reader{data: appendClick(nil, rowOf(1), who, want)}
-	var c click
-	must(t, c.decode(append(r.prefixed(), "a later field"...)))
-	if c.details != want || string(c.rule) != who.Rule || c.quarter != 2_000_000 ||
-		string(c.source) != "t.co" || !bytes.HasSuffix(c.profile, []byte("iOS")) {
-		t.Errorf("got %+v", c)
-	}
-}
-
 func shipmentsOf(t *testing.T, segment []byte) (shipments [][]store.Count) {
 	t.Helper()
 	frames, _, err := scanSegment(bytes.NewReader(segment), int64(len(segment)))
 	must(t, err)
-	must(t, sumFrames(bytes.NewReader(segment), frames, nil, func(counts []store.Count) error {
+	must(t, sumUp(clicksOf(bytes.NewReader(segment), frames...), summing{}, nil, func(counts []store.Count) error {
 		shipments = append(shipments, counts)
 		return nil
 	}))
@@ -220,7 +208,7 @@ func FuzzAnySegmentOfEitherFormatGivesSumsThatAddUp(f *testing.F) {
 				for _, share := range c.Of(d) {
 					sum += share.Clicks
 				}
-				if sum > c.Clicks || sum < c.Clicks && d != tally.Rule {
+				if sum > c.Clicks || sum < c.Clicks && d.Breakdown().Absent == "" {
 					t.Fatalf("dimension %d of %+v adds up to %d", d, c, sum)
 				}
 			}
@@ -244,6 +232,6 @@ func BenchmarkAppendClick(b *testing.B) {
 	row, who := rowOf(1), personFrom("t.co")
 	var buffer []byte
 	for b.Loop() {
-		buffer = appendClick(buffer[:0], row, who, details{second: 1_800_000_123})
+		buffer = click.Append(buffer[:0], new(clickOf(row, who, 1_800_000_123)))
 	}
 }

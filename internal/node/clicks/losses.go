@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"duan/internal/store"
+	"duan/internal/store/click"
 	"duan/internal/store/tally"
 )
 
@@ -52,7 +53,7 @@ func (l *losses) save(write func(*frame) bool) {
 	var f frame
 	f.reset()
 	for quarter, clicks := range waiting {
-		f.data = appendLoss(f.data, quarter, clicks)
+		f.data = click.Append(f.data, &click.Click{Kind: click.Loss, Second: quarter.Second(), Lost: clicks})
 	}
 	if write(&f) {
 		return

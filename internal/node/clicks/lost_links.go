@@ -5,10 +5,12 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"duan/internal/link"
 	"duan/internal/store"
+	"duan/internal/store/click"
 	"duan/internal/store/tally"
 )
 
@@ -104,8 +106,8 @@ func (sift sieve) lostInFrame(file io.ReaderAt, f span) (map[clickedLink]bool, e
 		return nil, nil
 	}
 	clicked := make(map[clickedLink]bool)
-	err := eachClick(file, []span{f}, func(c *click) error {
-		clicked[clickedLink{id: store.ID(c.id), owner: c.owner}] = true
+	err := clicksOf(file, f)(func(c *click.Decoded) error {
+		clicked[clickedLink{id: store.ID(strings.Clone(string(c.Link))), owner: c.Owner}] = true
 		return nil
 	})
 	if err != nil {

@@ -1,3 +1,7 @@
+// Package clicks counts visits. A redirect appends its click to a buffer; once
+// a second the buffer goes to a journal in the data folder; and in the
+// background the journal is summed and added to the store. No click is counted
+// twice, and a crash loses only what was still in the buffer.
 package clicks
 
 import (
@@ -11,6 +15,8 @@ import (
 
 	"duan/internal/node/visitor"
 	"duan/internal/store"
+	"duan/internal/store/click"
+	"duan/internal/store/tally"
 )
 
 const (
@@ -102,14 +108,14 @@ func Start(config Config) (*Recorder, error) {
 
 // Record counts a visit to a link. It does no I/O, and keeps neither argument.
 func (r *Recorder) Record(row *store.Row, who *visitor.Visitor) {
-	d := details{second: r.Now().Unix()}
-	if !who.Bot && r.Keys != nil {
-		d.hash = r.Keys.Hash(&who.Identity, d.second)
+	c := clickOf(row, who, r.Now().Unix())
+	if c.Kind == click.Person && r.Keys != nil {
+		c.Visitor = r.Keys.Hash(&who.Identity, c.Second)
 	}
 	r.Recorded.Add(1)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if data := appendClick(r.buffer.data, row, who, d); len(data) <= maxFrame {
+	if data := click.Append(r.buffer.data, &c); len(data) <= maxFrame {
 		r.buffer.data = data
 		r.buffer.clicks++
 	} else {
@@ -117,6 +123,20 @@ func (r *Recorder) Record(row *store.Row, who *visitor.Visitor) {
 		r.buffer.data = data[:len(r.buffer.data)]
 		r.noteNoRoom(1)
 	}
+}
+
+func clickOf(row *store.Row, who *visitor.Visitor, second int64) click.Click {
+	c := click.Click{Link: row.ID, Second: second, Owner: row.Owner, Campaign: row.Campaign}
+	switch {
+	case who.Bot:
+		c.Kind = click.Bot
+	case who.FellBack:
+		c.Kind = click.Fallback
+	default:
+		c.Values = tally.Values{who.Source, who.Country, who.Device, who.Browser, who.System, "", who.Rule}
+	}
+	c.Values[tally.Channel] = row.Channel
+	return c
 }
 
 // noteNoRoom leaves the logging to flush, which does it now and then.

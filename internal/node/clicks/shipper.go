@@ -4,12 +4,9 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io"
 	"os"
-	"slices"
 	"time"
 
-	"duan/internal/lib/yield"
 	"duan/internal/store"
 )
 
@@ -138,53 +135,4 @@ func (s *shipper) send(ctx context.Context, shipment store.Shipment) error {
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(shipmentGrace, cancel) })()
 	return s.store.AddCounts(sending, shipment)
-}
-
-// sumFrames passes the clicks of some frames, summed, to send, a shipment at a time.
-func sumFrames(segment io.ReaderAt, frames []span, sift sieve, send func([]store.Count) error) error {
-	sums := newSums()
-	err := eachClick(segment, frames, func(c *click) error {
-		sums.add(c)
-		if !sums.full() {
-			return nil
-		}
-		full := sums
-		sums = newSums()
-		return full.ship(sift, send)
-	})
-	if err != nil {
-		return err
-	}
-	return sums.ship(sift, send)
-}
-
-// eachClick passes the clicks of some frames to visit, which must not keep them.
-func eachClick(segment io.ReaderAt, frames []span, visit func(*click) error) error {
-	var body []byte
-	var c click
-	for _, f := range frames {
-		body = slices.Grow(body[:0], int(f.end-f.start))[:f.end-f.start]
-		if _, err := segment.ReadAt(body, f.start); err != nil {
-			return err
-		}
-		r := reader{data: body}
-		for read := 1; ; read++ {
-			fields := r.prefixed()
-			if fields == nil {
-				break
-			}
-			if read%64 == 0 {
-				yield.IfDue()
-			}
-			// A click that passed its checksum and still cannot be read is given up,
-			// or it would hold back every click after it for ever.
-			if c.decode(fields) != nil {
-				continue
-			}
-			if err := visit(&c); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

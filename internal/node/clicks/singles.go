@@ -9,7 +9,7 @@ import (
 	"os"
 	"time"
 
-	"duan/internal/store"
+	"duan/internal/store/click"
 	"duan/internal/store/clicklog"
 )
 
@@ -78,20 +78,20 @@ func (s *Singles) add(ctx context.Context, seg segment, file io.ReaderAt, frames
 			blocks++
 			return err
 		}
-		err = eachClick(file, []span{f}, func(c *click) error {
-			if c.fellBack || c.lost > 0 {
+		err = clicksOf(file, f)(func(c *click.Decoded) error {
+			if c.Kind != click.Person && c.Kind != click.Bot {
 				return nil
 			}
-			if !block.Takes(c.second) {
+			if !block.Takes(c.Second) {
 				if err := flush(); err != nil {
 					return err
 				}
 			}
-			single := c.single()
-			if lost[clickedLink{id: single.Link, owner: single.Owner}] {
-				single = clicklog.Click{Second: c.second} // as if it were erased
+			if lost[clickedLink{id: c.Link, owner: c.Owner}] {
+				block.Add(click.Click{Second: c.Second}) // as if it were erased
+			} else {
+				block.Add(c.Click)
 			}
-			block.Add(&single)
 			return nil
 		})
 		if err != nil {
@@ -102,21 +102,4 @@ func (s *Singles) add(ctx context.Context, seg segment, file io.ReaderAt, frames
 		}
 	}
 	return nil
-}
-
-// single returns the click as it is kept, which is without its visitor's hash.
-func (c *click) single() clicklog.Click {
-	single := clicklog.Click{
-		Link: store.ID(c.id), Second: c.second, Owner: c.owner, Campaign: string(c.campaign), Bot: c.bot,
-	}
-	if c.bot {
-		return single
-	}
-	single.Source, single.Rule = string(c.source), string(c.rule)
-	profile := reader{data: c.profile}
-	single.Country = string(profile.text())
-	single.Device = string(profile.text())
-	single.Browser = string(profile.text())
-	single.System = string(profile.text())
-	return single
 }

@@ -3,10 +3,12 @@ package clicks
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"duan/internal/lib/yield"
 	"duan/internal/link"
 	"duan/internal/store"
+	"duan/internal/store/click"
 	"duan/internal/store/tally"
 )
 
@@ -25,8 +27,6 @@ const (
 	// go under "other". The store then keeps the largest of them.
 	maxSources = 4 * store.LinkShares
 )
-
-var profileDimensions = [...]tally.Dimension{tally.Country, tally.Device, tally.Browser, tally.System}
 
 // valueID is the index in sums.values of a dimension's value.
 type valueID uint32
@@ -71,24 +71,50 @@ func (sum *linkSum) visitors() tally.Visitors {
 	return set.Encode()
 }
 
+// summing says how a segment's format has its clicks summed.
+type summing struct {
+	// undated is set if its clicks have only their quarter, and no second.
+	undated bool
+}
+
+// sumUp passes some clicks, summed, to send, a shipment at a time.
+func sumUp(clicks source, how summing, sift sieve, send func([]store.Count) error) error {
+	sums := newSums(how)
+	err := clicks(func(c *click.Decoded) error {
+		sums.add(c)
+		if sums.cells < maxCells {
+			return nil
+		}
+		full := sums
+		sums = newSums(how)
+		return full.ship(sift, send)
+	})
+	if err != nil {
+		return err
+	}
+	return sums.ship(sift, send)
+}
+
 // sums adds clicks up. Values are numbered, so that a click costs two look-ups
 // in small maps, one in a large one, and a few short scans.
 type sums struct {
+	summing
 	links    map[string]*linkSum
 	groups   map[groupKey]*group
 	values   []tally.Share
-	ids      [tally.Known]map[string]valueID
-	profiles map[string][len(profileDimensions)]valueID
+	ids      [tally.Fallbacks + 1]map[string]valueID
+	profiles map[string][]valueID
 	lost     lossCounts
 	cells    int
 }
 
-func newSums() *sums {
+func newSums(how summing) *sums {
 	s := &sums{
+		summing:  how,
 		links:    make(map[string]*linkSum),
-		lost:     make(lossCounts),
 		groups:   make(map[groupKey]*group),
-		profiles: make(map[string][len(profileDimensions)]valueID),
+		profiles: make(map[string][]valueID),
+		lost:     make(lossCounts),
 	}
 	for d := range s.ids {
 		s.ids[d] = make(map[string]valueID)
@@ -96,53 +122,62 @@ func newSums() *sums {
 	return s
 }
 
-func (s *sums) full() bool { return s.cells >= maxCells }
-
-func (s *sums) add(c *click) {
-	if c.lost > 0 {
-		s.lost[c.quarter] += c.lost
+func (s *sums) add(c *click.Decoded) {
+	if c.Kind == click.Loss {
+		s.lost[c.Quarter()] += c.Lost
 		return
 	}
-	sum := s.links[string(c.key)]
+	sum := s.links[c.Key]
 	if sum == nil {
-		sum = &linkSum{subject: store.LinkSubject(store.ID(c.id)), group: s.groupOf(c)}
-		s.links[string(c.key)] = sum
+		sum = &linkSum{subject: store.LinkSubject(c.Link), group: s.groupOf(c)}
+		s.links[strings.Clone(c.Key)] = sum
 		s.cells += linkCells
 	}
-	if c.bot {
+	switch c.Kind {
+	case click.Bot:
 		sum.Bots++
-		return
+	case click.Fallback:
+		sum.profile = s.count(sum.profile, s.id(tally.Fallbacks, ""))
+	case click.Person:
+		s.addPerson(sum, c)
 	}
-	if c.fellBack {
-		sum.profile = s.count(sum.profile, s.id(tally.Fallbacks, nil))
-		return
+}
+
+func (s *sums) addPerson(sum *linkSum, c *click.Decoded) {
+	if s.undated {
+		sum.Clicks++
+	} else {
+		sum.Add(tally.Total{Clicks: 1, First: c.Second, Last: c.Second})
 	}
-	if len(c.rule) > 0 {
-		sum.profile = s.count(sum.profile, s.id(tally.Rule, c.rule))
-	}
-	sum.Add(tally.Total{Clicks: 1, First: c.second, Last: c.second})
-	if c.hash != 0 {
-		sum.hashes = append(sum.hashes, c.hash)
+	if c.Visitor != 0 {
+		sum.hashes = append(sum.hashes, c.Visitor)
 		s.cells++
 	}
-	source, known := s.ids[tally.Source][string(c.source)]
-	if !known || !increment(sum.sources, source) {
-		if len(sum.sources) >= maxSources {
-			source = s.id(tally.Source, []byte(tally.Other))
-		} else if !known {
-			source = s.id(tally.Source, c.source)
-		}
-		sum.sources = s.count(sum.sources, source)
+	if rule := c.Values[tally.Rule]; rule != "" {
+		sum.profile = s.count(sum.profile, s.id(tally.Rule, rule))
 	}
-	for _, value := range s.profile(c.profile) {
+	s.addSource(sum, c.Values[tally.Source])
+	for _, value := range s.profile(c) {
 		sum.profile = s.count(sum.profile, value)
 	}
 }
 
-func (s *sums) groupOf(c *click) *group {
-	key := groupKey{owner: c.owner, channel: string(c.channel), campaign: string(c.campaign), quarter: c.quarter}
+func (s *sums) addSource(sum *linkSum, name string) {
+	source, known := s.ids[tally.Source][name]
+	if known && increment(sum.sources, source) {
+		return
+	}
+	if len(sum.sources) >= maxSources {
+		name = tally.Other
+	}
+	sum.sources = s.count(sum.sources, s.id(tally.Source, name))
+}
+
+func (s *sums) groupOf(c *click.Decoded) *group {
+	key := groupKey{owner: c.Owner, channel: c.Values[tally.Channel], campaign: c.Campaign, quarter: c.Quarter()}
 	g := s.groups[key]
 	if g == nil {
+		key.channel, key.campaign = strings.Clone(key.channel), strings.Clone(key.campaign)
 		g = &group{groupKey: key, number: store.NumberOf(key.campaign)}
 		s.groups[key] = g
 	}
@@ -164,33 +199,36 @@ func (s *sums) count(cells []cell, value valueID) []cell {
 		return cells
 	}
 	if cells == nil {
-		cells = make([]cell, 0, len(profileDimensions))
+		cells = make([]cell, 0, len(click.Profile))
 	}
 	s.cells++
 	return append(cells, cell{value: value, clicks: 1})
 }
 
-func (s *sums) id(d tally.Dimension, name []byte) valueID {
-	id, known := s.ids[d][string(name)]
+func (s *sums) id(d tally.Dimension, name string) valueID {
+	id, known := s.ids[d][name]
 	if !known {
-		id = valueID(len(s.values))
-		s.values = append(s.values, tally.Share{Dimension: d, Name: string(name)})
-		s.ids[d][s.values[id].Name] = id
+		id, name = valueID(len(s.values)), strings.Clone(name)
+		s.values = append(s.values, tally.Share{Dimension: d, Name: name})
+		s.ids[d][name] = id
 		s.cells += valueCells
 	}
 	return id
 }
 
-func (s *sums) profile(encoded []byte) [len(profileDimensions)]valueID {
-	values, known := s.profiles[string(encoded)]
-	if !known {
-		r := reader{data: encoded}
-		for i, d := range profileDimensions {
-			values[i] = s.id(d, r.text())
-		}
-		s.profiles[string(encoded)] = values
-		s.cells += valueCells
+// profile returns a click's values in the dimensions of click.Profile.
+func (s *sums) profile(c *click.Decoded) []valueID {
+	values, known := s.profiles[c.ProfileKey]
+	if known {
+		return values
 	}
+	for _, d := range click.Profile {
+		if c.Values[d] != "" || d.Breakdown().Absent == "" {
+			values = append(values, s.id(d, c.Values[d]))
+		}
+	}
+	s.profiles[strings.Clone(c.ProfileKey)] = values
+	s.cells += valueCells
 	return values
 }
 

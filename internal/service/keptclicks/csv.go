@@ -7,11 +7,15 @@ import (
 	"time"
 
 	"duan/internal/lib/csvsafe"
+	"duan/internal/store/tally"
 )
 
-var columns = []string{
-	"id", "time", "code", "domain", "short_url", "campaign", "channel", "external_id",
-	"bot", "source", "country", "device", "browser", "system", "rule",
+func header() []string {
+	columns := []string{"id", "time", "code", "domain", "short_url", "campaign", "channel", "external_id", "bot"}
+	for _, d := range OfVisitor() {
+		columns = append(columns, d.Breakdown().Field)
+	}
+	return columns
 }
 
 // CSV writes clicks as rows, under one header.
@@ -25,16 +29,20 @@ func StartCSV(out io.Writer) (*CSV, error) {
 		return nil, err
 	}
 	file := &CSV{writer: csv.NewWriter(out)}
-	return file, file.writer.WriteAll([][]string{columns})
+	return file, file.writer.WriteAll([][]string{header()})
 }
 
 // Write adds some clicks.
 func (file *CSV) Write(clicks []Click) error {
+	dimensions := OfVisitor()
 	rows := make([][]string, len(clicks))
 	for i, c := range clicks {
 		rows[i] = []string{
-			c.ID, c.Time.Format(time.RFC3339), c.Code, c.Domain, c.ShortURL, c.Campaign, c.Channel, c.ExternalID,
-			strconv.FormatBool(c.Bot), c.Source, c.Country, c.Device, c.Browser, c.System, c.Rule,
+			c.ID, c.Time.Format(time.RFC3339), c.Code, c.Domain, c.ShortURL, c.Campaign, c.Values[tally.Channel], c.ExternalID,
+			strconv.FormatBool(c.Bot),
+		}
+		for _, d := range dimensions {
+			rows[i] = append(rows[i], c.Values[d])
 		}
 		for j, cell := range rows[i] {
 			rows[i][j] = csvsafe.Cell(cell)

@@ -8,6 +8,7 @@ import (
 	"duan/internal/link"
 	"duan/internal/service/accounts"
 	"duan/internal/store"
+	"duan/internal/store/click"
 	"duan/internal/store/clicklog"
 )
 
@@ -57,13 +58,13 @@ func (f *filter) between(from, to time.Time) {
 	}
 }
 
-func (f *filter) passes(c *clicklog.Click) bool {
+func (f *filter) passes(c *click.Click) bool {
 	switch {
 	case f.link != nil && c.Link != f.link.ID:
 		return false
 	case f.campaign != "" && c.Campaign != f.campaign:
 		return false
-	case f.noBots && c.Bot:
+	case f.noBots && c.Kind == click.Bot:
 		return false
 	}
 	return f.within.Has(c.Second) && f.owners.Has(c.Owner)

@@ -7,13 +7,13 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
 	"time"
 
 	"duan/internal/link"
 	"duan/internal/service/accounts"
 	"duan/internal/service/links"
 	"duan/internal/store"
+	"duan/internal/store/click"
 	"duan/internal/store/clicklog"
 )
 
@@ -23,25 +23,6 @@ const (
 	// clockSlack is how far apart the clocks of two nodes may be.
 	clockSlack = time.Minute
 )
-
-// Click is one visit. It never holds an address.
-type Click struct {
-	ID         string    `json:"id" doc:"The same in the feed and in a webhook, however often it is read."`
-	Time       time.Time `json:"time" doc:"To the second."`
-	Code       string    `json:"code"`
-	Domain     string    `json:"domain,omitempty" doc:"Left out for the default domain."`
-	ShortURL   string    `json:"shortURL"`
-	Campaign   string    `json:"campaign,omitempty"`
-	Channel    string    `json:"channel,omitempty"`
-	ExternalID string    `json:"externalID,omitempty" doc:"The one that the link has now."`
-	Bot        bool      `json:"bot" doc:"A bot's visit has none of the fields below."`
-	Source     string    `json:"source,omitempty"`
-	Country    string    `json:"country,omitempty"`
-	Device     string    `json:"device,omitempty"`
-	Browser    string    `json:"browser,omitempty"`
-	System     string    `json:"system,omitempty"`
-	Rule       string    `json:"rule,omitempty" doc:"The rule that chose the destination, or default."`
-}
 
 // Config is what a Service is made from.
 type Config struct {
@@ -96,14 +77,14 @@ func (s *Service) IsDue(e clicklog.Entry) bool {
 
 // numbered is a click and its index in its block.
 type numbered struct {
-	*clicklog.Click
+	*click.Click
 	index int
 }
 
 // choose returns those of a block's clicks, from index low up to high, that pass a test.
-func choose(e clicklog.Entry, low, high int, passes func(*clicklog.Click) bool) ([]numbered, error) {
+func choose(e clicklog.Entry, low, high int, passes func(*click.Click) bool) ([]numbered, error) {
 	var chosen []numbered
-	err := clicklog.EachClick(e, high, func(i int, c *clicklog.Click) {
+	err := clicklog.EachClick(e, high, func(i int, c *click.Click) {
 		if i >= low && c.Link != "" && passes(c) {
 			chosen = append(chosen, numbered{new(*c), i})
 		}
@@ -114,7 +95,7 @@ func choose(e clicklog.Entry, low, high int, passes func(*clicklog.Click) bool) 
 // Between returns a block's clicks from index low up to high, whoever has their links
 // and however old they are. It is for webhooks.
 func (s *Service) Between(ctx context.Context, e clicklog.Entry, low, high int) ([]Click, error) {
-	chosen, err := choose(e, low, high, func(*clicklog.Click) bool { return true })
+	chosen, err := choose(e, low, high, func(*click.Click) bool { return true })
 	if err != nil {
 		return nil, err
 	}
@@ -143,31 +124,8 @@ func (s *Service) show(
 	for _, c := range chosen {
 		i, _ := slices.BinarySearch(ids, c.Link)
 		if row := rows[i]; row != nil && row.Owner == c.Owner && !row.Erased && passes(row) {
-			clicks = append(clicks, s.view(e, c, row))
+			clicks = append(clicks, newClick(e, c, row, s.site))
 		}
 	}
 	return clicks, nil
-}
-
-func (s *Service) view(e clicklog.Entry, c numbered, row *store.Row) Click {
-	click := Click{
-		ID:         e.Note.Tag + "-" + strconv.Itoa(c.index),
-		Time:       time.Unix(c.Second, 0).UTC(),
-		Code:       row.Code,
-		Domain:     row.Domain,
-		ShortURL:   s.site.ShortURL(row.Ref),
-		Campaign:   row.Campaign,
-		Channel:    row.Channel,
-		ExternalID: row.ExternalID,
-		Bot:        c.Bot,
-		Source:     c.Source,
-		Country:    c.Country,
-		Device:     c.Device,
-		Browser:    c.Browser,
-		System:     c.System,
-	}
-	if !c.Bot {
-		click.Rule = cmp.Or(c.Rule, link.DefaultRule)
-	}
-	return click
 }

@@ -7,6 +7,7 @@ import (
 
 	"duan/internal/link"
 	"duan/internal/store"
+	"duan/internal/store/click"
 	"duan/internal/store/clicklog"
 	"duan/internal/store/sqlstore"
 )
@@ -39,7 +40,7 @@ func newFixture(t *testing.T, createdAt time.Time) fixture {
 	now := func() time.Time { return noon }
 	log := clicklog.New(db, now)
 	block := clicklog.Block{Tag: "first"}
-	block.Add(&clicklog.Click{Link: row.ID, Second: noon.Unix(), Owner: row.Owner})
+	block.Add(click.Click{Link: row.ID, Second: noon.Unix(), Owner: row.Owner})
 	must(t, log.Add(t.Context(), &block, time.Hour))
 	stored, err := log.Last(t.Context())
 	must(t, err)

@@ -14,6 +14,7 @@ import (
 	"duan/internal/node/visitor"
 	"duan/internal/service/stats"
 	"duan/internal/store"
+	"duan/internal/store/tally"
 )
 
 // crowd draws visitors by Zipf's law from 1,000 sources and 200 countries, which
@@ -107,6 +108,6 @@ func BenchmarkAMillionReferrers(b *testing.B) {
 		must(b, err)
 		b.ReportMetric(float64(memory.HeapSys)/1e6, "heap-MB")
 		b.ReportMetric(float64(file.Size())/1e3, "store-kB")
-		b.ReportMetric(float64(len(r.Sources)), "sources")
+		b.ReportMetric(float64(len(r.Shares[tally.Source])), "sources")
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"duan/internal/link"
 	"duan/internal/store"
 	"duan/internal/store/tally"
 )
@@ -55,9 +54,6 @@ func (s *sum) count(share tally.Share) {
 		s.fallbacks += share.Clicks
 		return
 	}
-	if share.Dimension >= tally.Dimensions { // counted by a newer node
-		return
-	}
 	held := s.shares[share.Dimension]
 	if n := held[share.Name]; n != nil {
 		*n += share.Clicks
@@ -73,14 +69,14 @@ func (s *sum) count(share tally.Share) {
 	}
 }
 
-// countDefaultRule adds the clicks that no rule took, for which nothing is stored.
-func (s *sum) countDefaultRule() {
+// countAbsent adds the clicks that have no value in a dimension, for which nothing is stored.
+func (s *sum) countAbsent(d tally.Dimension) {
 	rest := s.Clicks
-	for _, n := range s.shares[tally.Rule] {
+	for _, n := range s.shares[d] {
 		rest -= *n
 	}
-	if rest > 0 {
-		s.count(tally.Share{Dimension: tally.Rule, Name: link.DefaultRule, Clicks: rest})
+	if name := d.Breakdown().Absent; rest > 0 && name != "" {
+		s.count(tally.Share{Dimension: d, Name: name, Clicks: rest})
 	}
 }
 
@@ -116,9 +112,9 @@ func (s *sum) report() (r Report, err error) {
 	r.FirstClickAt = s.FirstAt().In(c.zone)
 	r.LastClickAt = s.LastAt().In(c.zone)
 	r.Fallbacks = s.fallbacks
-	s.countDefaultRule()
 	for d := range tally.Dimensions {
-		*r.shares(d) = s.largest(d, d.Listed())
+		s.countAbsent(d)
+		r.Shares[d] = s.largest(d, d.Breakdown().Listed)
 	}
 	return r, nil
 }

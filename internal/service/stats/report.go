@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"duan/internal/lib/csvsafe"
+	"duan/internal/lib/jsonobject"
 	"duan/internal/link"
 	"duan/internal/store"
 	"duan/internal/store/tally"
@@ -48,13 +49,28 @@ type Report struct {
 	FirstClickAt time.Time `json:"firstClickAt,omitzero" doc:"The period's first click by a person, if it has one."`
 	LastClickAt  time.Time `json:"lastClickAt,omitzero" doc:"The period's last click by a person, if it has one."`
 	Series       []Point   `json:"series" nullable:"false"`
-	Sources      []Share   `json:"sources" nullable:"false"`
-	Countries    []Share   `json:"countries" nullable:"false"`
-	Devices      []Share   `json:"devices" nullable:"false"`
-	Browsers     []Share   `json:"browsers" nullable:"false"`
-	Systems      []Share   `json:"systems" nullable:"false"`
-	Channels     []Share   `json:"channels" nullable:"false"`
-	Rules        []Share   `json:"rules" nullable:"false" doc:"By the rule that chose the destination. default is longURL."`
+	// Shares has a list for each dimension. In JSON, each is a member of its own.
+	Shares [tally.Dimensions][]Share `json:"-"`
+}
+
+// plainReport is a Report without its methods for JSON.
+type plainReport Report
+
+// MarshalJSON implements json.Marshaler.
+func (r Report) MarshalJSON() ([]byte, error) {
+	return jsonobject.Marshal((*plainReport)(&r), r.lists())
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (r *Report) UnmarshalJSON(data []byte) error {
+	return jsonobject.Unmarshal(data, (*plainReport)(r), r.lists())
+}
+
+func (r *Report) lists() (lists []jsonobject.Member[[]Share]) {
+	for d := range tally.Dimensions {
+		lists = append(lists, jsonobject.Member[[]Share]{Name: d.Breakdown().List, Value: &r.Shares[d]})
+	}
+	return lists
 }
 
 // Point is the clicks in the hour, day or month that starts at Time.
@@ -72,30 +88,25 @@ type Share struct {
 
 // Breakdown is one of a report's lists of shares.
 type Breakdown struct {
+	Dimension tally.Dimension
+	// Name is the list's name in JSON.
 	Name   string
 	Shares []Share
 }
 
-// SaysNothing reports whether b is the breakdown by rules, and no rule took a click.
+// SaysNothing reports whether no click had a value, as when no rule took any.
 func (b Breakdown) SaysNothing() bool {
-	isRule := func(s Share) bool { return s.Name != link.DefaultRule }
-	return b.Name == tally.Rule.Name() && !slices.ContainsFunc(b.Shares, isRule)
+	hasValue := func(s Share) bool { return s.Name != b.Dimension.Breakdown().Absent }
+	return !slices.ContainsFunc(b.Shares, hasValue)
 }
 
-// Breakdowns returns the report's breakdowns under their names in JSON.
+// Breakdowns returns the report's breakdowns, in order.
 func (r *Report) Breakdowns() []Breakdown {
 	var all []Breakdown
 	for d := range tally.Dimensions {
-		all = append(all, Breakdown{Name: d.Name(), Shares: *r.shares(d)})
+		all = append(all, Breakdown{Dimension: d, Name: d.Breakdown().List, Shares: r.Shares[d]})
 	}
 	return all
-}
-
-// shares returns the field that holds the breakdown by d.
-func (r *Report) shares(d tally.Dimension) *[]Share {
-	return [tally.Dimensions]*[]Share{
-		&r.Sources, &r.Countries, &r.Devices, &r.Browsers, &r.Systems, &r.Channels, &r.Rules,
-	}[d]
 }
 
 // Ranking is the most clicked links of a period.

@@ -2,6 +2,7 @@ package stats
 
 import (
 	"encoding/json"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -10,18 +11,18 @@ import (
 
 func TestEveryDimensionIsInTheReportUnderItsName(t *testing.T) {
 	for d := range tally.Dimensions {
-		var r Report
-		field := r.shares(d)
-		if field == nil || d.Listed() == 0 {
-			t.Fatalf("dimension %d has no field in Report, or no row in tally's table", d)
+		row := d.Breakdown()
+		if row.Field == "" || row.List == "" || row.Listed == 0 {
+			t.Fatalf("dimension %d has no whole row in tally's table", d)
 		}
-		*field = []Share{{Name: "x", Clicks: 1}}
-		data, err := json.Marshal(r)
-		if err != nil {
-			t.Fatal(err)
+		var written, read Report
+		written.Shares[d] = []Share{{Name: "x", Clicks: 1}}
+		data, err := json.Marshal(written)
+		if want := `"` + row.List + `":[{"name":"x"`; err != nil || !strings.Contains(string(data), want) {
+			t.Errorf("%s (%v) lacks %s", data, err, want)
 		}
-		if want := `"` + d.Name() + `":[{"name":"x"`; !strings.Contains(string(data), want) {
-			t.Errorf("%s lacks %s", data, want)
+		if err := json.Unmarshal(data, &read); err != nil || !reflect.DeepEqual(read.Shares, written.Shares) {
+			t.Errorf("%s is read as %v (%v)", data, read.Shares, err)
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"duan/internal/service/accounts"
 	"duan/internal/service/stats"
 	"duan/internal/store"
+	"duan/internal/store/tally"
 )
 
 var today = at("2026-11-04T12:00:00Z")
@@ -92,9 +93,9 @@ func TestAFloodOfReferrersIsCappedAndStillAddsUp(t *testing.T) {
 	}
 	r, err := w.OfLink(t.Context(), admin, row.Ref, stats.Period{})
 	must(t, err)
-	named := int64(len(r.Sources) - 2)
-	if want := []stats.Share{{Name: "t.co", Clicks: flood}, {Name: "other", Clicks: flood - named}}; r.Clicks != 2*flood || !slices.Equal(r.Sources[:2], want) {
-		t.Errorf("%d clicks from %v, want %v first", r.Clicks, r.Sources, want)
+	named := int64(len(r.Shares[tally.Source]) - 2)
+	if want := []stats.Share{{Name: "t.co", Clicks: flood}, {Name: "other", Clicks: flood - named}}; r.Clicks != 2*flood || !slices.Equal(r.Shares[tally.Source][:2], want) {
+		t.Errorf("%d clicks from %v, want %v first", r.Clicks, r.Shares[tally.Source], want)
 	}
 }
 
@@ -111,7 +112,8 @@ func TestOldClicksTakeOneCountADay(t *testing.T) {
 }
 
 func TestCSVHoldsNoFormula(t *testing.T) {
-	report := stats.Report{Sources: []stats.Share{{Name: "=1+1", Clicks: 2}, {Name: "a;@b", Clicks: 1}}}
+	report := stats.Report{}
+	report.Shares[tally.Source] = []stats.Share{{Name: "=1+1", Clicks: 2}, {Name: "a;@b", Clicks: 1}}
 	ranking := stats.Ranking{Links: []stats.Ranked{{Link: link.View{Settings: link.Settings{Title: "+1, \"a\""}, Channel: "-x"}}}}
 	var out strings.Builder
 	must(t, errors.Join(report.WriteCSV(&out), ranking.WriteCSV(&out)))

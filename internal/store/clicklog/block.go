@@ -1,12 +1,8 @@
 package clicklog
 
 import (
-	"encoding/binary"
-	"errors"
-
-	"duan/internal/lib/fault"
-	"duan/internal/link"
 	"duan/internal/store"
+	"duan/internal/store/click"
 )
 
 const (
@@ -15,27 +11,6 @@ const (
 	// maxSpread is the most seconds between a block's earliest click and its latest.
 	maxSpread = 10
 )
-
-// Click is one visit, as it is kept. What else is shown of it comes from its link,
-// so that it holds nothing which an edit or an erasure must reach.
-type Click struct {
-	// Link is empty once the click has been erased.
-	Link store.ID
-	// Second is since 1970.
-	Second int64
-	Owner  link.Owner
-	// Campaign lets a filter pass over a click without reading its link.
-	Campaign string
-	Bot      bool
-	// The rest are empty for a bot. Rule is also empty if no rule chose the destination.
-	Source, Country, Device, Browser, System, Rule string
-}
-
-func (c *Click) texts() [8]*string {
-	return [...]*string{
-		(*string)(&c.Link), &c.Campaign, &c.Source, &c.Country, &c.Device, &c.Browser, &c.System, &c.Rule,
-	}
-}
 
 // Block is clicks that are stored together.
 type Block struct {
@@ -66,69 +41,51 @@ func (b *Block) Takes(second int64) bool {
 	return b.count == 0 || b.count < MaxClicks && max(b.Last, second)-min(b.First, second) <= maxSpread
 }
 
-// Add appends a click: its second, owner and whether it is a bot's as varints, and
-// then each of its texts after its length.
-func (b *Block) Add(c *Click) {
+// Add appends a click, without what tells its visitor from others.
+func (b *Block) Add(c click.Click) {
 	if b.count == 0 {
 		b.Seconds = Seconds{First: c.Second, Last: c.Second}
 	}
 	b.First, b.Last = min(b.First, c.Second), max(b.Last, c.Second)
 	b.count++
-	var bot uint64
-	if c.Bot {
-		bot = 1
-	}
-	for _, number := range [...]uint64{uint64(c.Second), uint64(c.Owner), bot} {
-		b.data = binary.AppendUvarint(b.data, number)
-	}
-	for _, text := range c.texts() {
-		b.data = binary.AppendUvarint(b.data, uint64(len(*text)))
-		b.data = append(b.data, *text...)
-	}
+	c.Visitor = 0
+	b.data = click.Append(b.data, &c)
 }
 
-var errBadBlock = fault.Permanent(errors.New("a block of kept clicks cannot be read"))
+// putIn makes the block's clicks those of an entry.
+func (b *Block) putIn(e *Entry) {
+	e.Note.Format = store.Format
+	e.SetItems(b.data)
+}
 
 // ClicksOf returns the clicks of an entry. Those of a trimmed one are all zero.
-func ClicksOf(e Entry) ([]Click, error) {
-	clicks := make([]Click, e.Count)
-	err := EachClick(e, e.Count, func(i int, c *Click) { clicks[i] = *c })
+func ClicksOf(e Entry) ([]click.Click, error) {
+	clicks := make([]click.Click, e.Count)
+	err := EachClick(e, e.Count, func(i int, c *click.Click) { clicks[i] = *c })
 	return clicks, err
 }
 
 // EachClick passes the first so many clicks of an entry to visit, which must copy any that
 // it keeps. A trimmed entry has none.
-func EachClick(e Entry, count int, visit func(index int, c *Click)) error {
-	data, err := e.Items()
-	if err != nil || len(data) == 0 {
+func EachClick(e Entry, count int, visit func(index int, c *click.Click)) error {
+	items, err := e.Items()
+	if err != nil || len(items) == 0 {
 		return err
 	}
-	// The clicks' texts are parts of one string.
-	whole, at := string(data), 0
-	number := func() uint64 {
-		n, size := binary.Uvarint(data[at:])
-		if size <= 0 {
-			err = errBadBlock
-			return 0
-		}
-		at += size
-		return n
-	}
-	var c Click
-	texts := c.texts()
+	rest := string(items)
+	var c click.Decoded
 	for i := range count {
-		c.Second = int64(number())
-		c.Owner = link.Owner(number())
-		c.Bot = number() == 1
-		for _, text := range texts {
-			length := number()
-			if err != nil || length > uint64(len(data)-at) {
-				return errBadBlock
-			}
-			*text = whole[at : at+int(length)]
-			at += int(length)
+		if e.Note.Format == 0 {
+			rest, err = c.DecodeBlock2(rest)
+		} else {
+			var fields string
+			fields, rest = click.Cut(rest)
+			err = c.Decode(fields)
 		}
-		visit(i, &c)
+		if err != nil {
+			return err
+		}
+		visit(i, &c.Click)
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"duan/internal/store"
+	"duan/internal/store/click"
 	"duan/internal/store/sequence"
 )
 
@@ -20,6 +21,8 @@ const Lateness = 5 * time.Minute
 type Note struct {
 	Tag string `json:"tag"`
 	Seconds
+	// Format is that of the program which encoded the clicks. It is 0 for format 2.
+	Format int `json:"format,omitempty"`
 	// Keep is the --keep-clicks of the node that added it, in seconds. It is 0 in a block
 	// that only webhooks read.
 	Keep int64 `json:"keep,omitempty"`
@@ -103,7 +106,7 @@ func (l *Log) tryToAdd(ctx context.Context, b *Block, keep time.Duration) error 
 	if e.AddedAt().Sub(time.Unix(b.First, 0)) > Lateness {
 		e.Note.LateEnd = e.End()
 	}
-	e.SetItems(b.data)
+	b.putIn(&e)
 	return l.Put(ctx, e)
 }
 
@@ -146,13 +149,13 @@ func (l *Log) Erase(ctx context.Context, e Entry, erased map[store.ID]bool) erro
 	found := false
 	for _, c := range clicks {
 		if erased[c.Link] {
-			c, found = Click{}, true
+			c, found = click.Click{}, true
 		}
-		rest.Add(&c)
+		rest.Add(c)
 	}
 	if !found {
 		return nil
 	}
-	e.SetItems(rest.data)
+	rest.putIn(&e)
 	return l.Put(ctx, e)
 }

@@ -12,7 +12,9 @@ import (
 	"time"
 
 	"duan/internal/store"
+	"duan/internal/store/click"
 	"duan/internal/store/sqlstore"
+	"duan/internal/store/tally"
 )
 
 func openStore(t *testing.T) store.Store {
@@ -45,8 +47,8 @@ func (f flaky) PutRecord(ctx context.Context, r store.Record) error {
 
 func blockAt(second int64) *Block {
 	b := &Block{Tag: fmt.Sprint("block", second)}
-	b.Add(&Click{Link: "a", Second: second, Source: "新闻"})
-	b.Add(&Click{Link: "b", Second: second + maxSpread, Bot: true})
+	b.Add(click.Click{Link: "a", Second: second, Values: tally.Values{tally.Source: "新闻"}})
+	b.Add(click.Click{Link: "b", Second: second + maxSpread, Kind: click.Bot})
 	return b
 }
 

@@ -1,10 +1,11 @@
 package tally
 
-// Dimension is a way of breaking clicks down. The numbers are stored, so a new
-// one goes last. Tallies keep the dimensions of newer programs too.
+import "duan/internal/link"
+
+// Dimension is a way of breaking clicks down. The numbers are stored, so a new one goes last.
 type Dimension uint8
 
-// The dimensions.
+// The dimensions, each of which has a row in the table below.
 const (
 	Source Dimension = iota
 	Country
@@ -12,10 +13,8 @@ const (
 	Browser
 	System
 	Channel
-	// Rule has shares only for the clicks that a rule took, so that other links store
-	// nothing for it. Reports give the rest as link.DefaultRule.
 	Rule
-	// Dimensions is how many of the above this program knows.
+	// Dimensions is how many there are.
 	Dimensions
 )
 
@@ -23,26 +22,36 @@ const (
 // who went to a link's fallback. Further dimensions take the numbers below it.
 const Fallbacks Dimension = 15
 
-// Known is above every Dimension that this program counts.
-const Known = Fallbacks + 1
-
-// breakdowns is the one table of dimensions. Reports, their CSV, the commands
-// and the dashboard all follow it.
-var breakdowns = [Dimensions]struct {
-	name   string
-	listed int
-}{
-	Source:  {"sources", 100},
-	Country: {"countries", 256},
-	Device:  {"devices", 100},
-	Browser: {"browsers", 100},
-	System:  {"systems", 100},
-	Channel: {"channels", 100},
-	Rule:    {"rules", 100},
+// breakdowns is the one table of dimensions. The journal, counts, reports, the feed of clicks,
+// their CSV, the OpenAPI file, the commands and the dashboard all follow it.
+var breakdowns = [Dimensions]Breakdown{
+	Source:  {Field: "source", List: "sources", Listed: 100},
+	Country: {Field: "country", List: "countries", Listed: 256},
+	Device:  {Field: "device", List: "devices", Listed: 100},
+	Browser: {Field: "browser", List: "browsers", Listed: 100},
+	System:  {Field: "system", List: "systems", Listed: 100},
+	Channel: {Field: "channel", List: "channels", Listed: 100},
+	Rule: {
+		Field: "rule", List: "rules", Listed: 100, Absent: link.DefaultRule,
+		Doc: "The rule that chose the destination. default is longURL.",
+	},
 }
 
-// Name returns what the API calls the breakdown by d.
-func (d Dimension) Name() string { return breakdowns[d].name }
+// Breakdown describes a dimension.
+type Breakdown struct {
+	// Field is the name of a click's value in the API, and List that of a report's list of them.
+	Field, List string
+	// Listed is how many values a report names. The rest are Other.
+	Listed int
+	// Absent is what a click with no value is shown as, such as one from before the dimension was
+	// added. Nothing is stored for such a click. It is empty if every click has a value.
+	Absent string
+	// Doc explains the values in the OpenAPI file, where that is needed.
+	Doc string
+}
 
-// Listed returns how many of d's values a report names. The rest are Other.
-func (d Dimension) Listed() int { return breakdowns[d].listed }
+// Breakdown returns d's row of the table.
+func (d Dimension) Breakdown() Breakdown { return breakdowns[d] }
+
+// Values holds one click's value in each dimension.
+type Values [Dimensions]string

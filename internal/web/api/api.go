@@ -97,6 +97,7 @@ func New(services Services) *API {
 	a.teamRoutes()
 	a.adminRoutes()
 	a.webhookRoutes()
+	a.describeBreakdowns()
 
 	document := sync.OnceValues(func() ([]byte, error) {
 		a.huma.OpenAPI().Servers[0].URL = a.Site.Path() + Prefix

@@ -16,8 +16,12 @@ const latestClicks = 20
 type clickRow struct {
 	Time string
 	Bot  bool
-	// These are not shown for a bot.
-	Source, Country, Device, Browser, System string
+	// Cells are not shown for a bot.
+	Cells []clickCell
+}
+
+type clickCell struct {
+	Heading, Value string
 }
 
 // latest is a link's latest clicks.
@@ -35,14 +39,11 @@ func (rq *request) latestOf(ref link.Ref) (latest, error) {
 	found, err := rq.d.Clicks.Latest(rq.Context(), rq.actor(), keptclicks.Search{Link: &ref, Limit: latestClicks})
 	rows := make([]clickRow, len(found.Clicks))
 	for i, c := range found.Clicks {
-		rows[i] = clickRow{
-			Time:    rq.exactly(c.Time),
-			Bot:     c.Bot,
-			Source:  shareName(rq.Language, "sources", c.Source),
-			Country: shareName(rq.Language, "countries", c.Country),
-			Device:  shareName(rq.Language, "devices", c.Device),
-			Browser: shareName(rq.Language, "browsers", c.Browser),
-			System:  shareName(rq.Language, "systems", c.System),
+		rows[i] = clickRow{Time: rq.exactly(c.Time), Bot: c.Bot}
+		for _, d := range keptclicks.OfVisitor() {
+			names := d.Breakdown()
+			cell := clickCell{Heading: word(rq.Language, names.Field), Value: shareName(rq.Language, names.List, c.Values[d])}
+			rows[i].Cells = append(rows[i].Cells, cell)
 		}
 	}
 	return latest{Rows: rows, CutShort: !found.All && len(rows) < latestClicks}, err

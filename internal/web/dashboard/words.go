@@ -22,6 +22,8 @@ var words = map[string]i18n.Message{
 	"expires": i18n.Message("Expires"), "template": i18n.Message("Template"),
 	"sources": i18n.Message("Sources"), "countries": i18n.Message("Countries"), "devices": i18n.Message("Devices"),
 	"browsers": i18n.Message("Browsers"), "systems": i18n.Message("Systems"), "channels": i18n.Message("Channels"),
+	"source": i18n.Message("Source"), "country": i18n.Message("Country"), "device": i18n.Message("Device"),
+	"browser": i18n.Message("Browser"), "system": i18n.Message("System"), "rule": i18n.Message("Rule"),
 	"rules": i18n.Message("Rules"), "scheduled": i18n.Message("Scheduled"),
 	"desktop": i18n.Message("Desktop"), "mobile": i18n.Message("Phone"), "tablet": i18n.Message("Tablet"), "tv": i18n.Message("TV"),
 	"direct": i18n.Message("Direct"), "unknown": i18n.Message("Unknown"), "other": i18n.Message("Other"), "none": i18n.Message("None"),

@@ -6,10 +6,12 @@ import (
 	"duan/internal/store/tally"
 )
 
-func TestEveryBreakdownHasAHeading(t *testing.T) {
+func TestEveryBreakdownHasItsHeadings(t *testing.T) {
 	for d := range tally.Dimensions {
-		if words[d.Name()] == "" {
-			t.Errorf("words lacks %q", d.Name())
+		for _, name := range []string{d.Breakdown().Field, d.Breakdown().List} {
+			if words[name] == "" {
+				t.Errorf("words lacks %q", name)
+			}
 		}
 	}
 }

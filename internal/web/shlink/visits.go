@@ -9,6 +9,7 @@ import (
 	"duan/internal/link/shlinkrules"
 	"duan/internal/node/visitor"
 	"duan/internal/service/keptclicks"
+	"duan/internal/store/tally"
 )
 
 const (
@@ -48,11 +49,11 @@ type location struct {
 
 func showVisit(click keptclicks.Click) visit {
 	shown := visit{Date: shlinkrules.Time(click.Time), PotentialBot: click.Bot, VisitedURL: click.ShortURL}
-	if click.Source != visitor.Direct {
-		shown.Referer = click.Source
+	if click.Values[tally.Source] != visitor.Direct {
+		shown.Referer = click.Values[tally.Source]
 	}
-	if country, err := language.ParseRegion(click.Country); err == nil {
-		shown.Location = &location{CountryCode: click.Country, CountryName: display.English.Regions().Name(country)}
+	if country, err := language.ParseRegion(click.Values[tally.Country]); err == nil {
+		shown.Location = &location{CountryCode: click.Values[tally.Country], CountryName: display.English.Regions().Name(country)}
 	}
 	return shown
 }
