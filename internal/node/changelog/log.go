@@ -3,7 +3,6 @@ package changelog
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"strconv"
 	"sync/atomic"
@@ -23,12 +22,16 @@ const (
 	keepFor       = 24 * time.Hour
 )
 
-// Position numbers the log's entries, from 1. An entry is written by creating
-// the record after the last one, so there are no gaps, and none can commit out
-// of order.
+// Position numbers the log's entries, from 1 and without gaps.
 type Position int64
 
 func (p Position) name() string { return fmt.Sprintf("%016d", p) }
+
+// positionOf returns 0 for the zero record.
+func positionOf(r store.Record) Position {
+	position, _ := strconv.ParseInt(r.Name, 10, 64)
+	return Position(position)
+}
 
 // entry says that a change is about to be made or, with Ends, that it has been.
 type entry struct {
@@ -96,8 +99,7 @@ func (l *Log) read(ctx context.Context, q store.RecordQuery) ([]entry, error) {
 		if err == nil {
 			entries[i], err = store.Decode[entry](r)
 		}
-		position, _ := strconv.ParseInt(r.Name, 10, 64)
-		entries[i].position = Position(position)
+		entries[i].position = positionOf(r)
 	}
 	return entries, err
 }
@@ -121,25 +123,14 @@ func (l *Log) restart(ctx context.Context) (last Position, err error) {
 
 func (l *Log) append(ctx context.Context, e entry) (Position, error) {
 	e.Time = l.now().UTC()
-	for {
-		latest, err := l.read(ctx, store.RecordQuery{Reverse: true, Limit: 1})
-		if err != nil {
-			return 0, err
-		}
-		if e.position = 1; len(latest) > 0 {
-			e.position = latest[0].position + 1
-		}
-		record, err := store.Encode(store.KindChange, e.position.name(), e)
-		if err == nil {
-			err = l.records.PutRecord(ctx, record)
-		}
-		if err == nil {
-			l.history.note(e, l.now())
-		}
-		if !errors.Is(err, store.ErrConflict) {
-			return e.position, err
-		}
+	err := store.Append(ctx, l.records, store.KindChange, func(last store.Record) (store.Record, error) {
+		e.position = positionOf(last) + 1
+		return store.Encode(store.KindChange, e.position.name(), e)
+	})
+	if err == nil {
+		l.history.note(e, l.now())
 	}
+	return e.position, err
 }
 
 // Poll passes on what other nodes have changed. One goroutine calls it at a time.

@@ -11,7 +11,9 @@ import (
 	"log/slog"
 	"time"
 
+	"duan/internal/lib/retry"
 	"duan/internal/store"
+	"duan/internal/store/lease"
 )
 
 const (
@@ -36,9 +38,7 @@ type Step func(ctx context.Context, s store.Store, cursor []byte) (next []byte, 
 type progress struct {
 	Cursor []byte `json:"cursor,omitempty"`
 	Done   bool   `json:"done,omitempty"`
-	// Holder is the runner that has the lease, until Until.
-	Holder string    `json:"holder,omitempty"`
-	Until  time.Time `json:"until,omitzero"`
+	lease.Lease
 }
 
 func recordName(backfill string) string { return "backfill " + backfill }
@@ -97,11 +97,7 @@ func (r *Runner) finish(ctx context.Context, b Backfill) (done bool, err error) 
 			break
 		}
 		// Resting for as long as the step took leaves the store to requests.
-		select {
-		case <-time.After(time.Since(started)):
-		case <-ctx.Done():
-			return false, ctx.Err()
-		}
+		err = retry.Sleep(ctx, time.Since(started))
 	}
 	return p.Done, err
 }
@@ -123,11 +119,9 @@ func (r *Runner) step(ctx context.Context, b Backfill, cursor []byte) (progress,
 // or another node has the lease. It returns the record as it then stands.
 func (r *Runner) update(ctx context.Context, b Backfill, change func(*progress)) (progress, error) {
 	return store.Modify(ctx, r.store, store.KindSystem, recordName(b.Name), func(p *progress) error {
-		if p.Done || p.Holder != r.id && r.now().Before(p.Until) {
+		if p.Done || !p.Take(r.id, r.now(), leaseTime) {
 			return store.ErrUnchanged
 		}
-		p.Holder = r.id
-		p.Until = r.now().Add(leaseTime)
 		change(p)
 		return nil
 	})

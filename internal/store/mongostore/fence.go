@@ -9,6 +9,7 @@ import (
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
+	"duan/internal/lib/retry"
 	"duan/internal/store"
 )
 
@@ -70,7 +71,7 @@ func (s *Store) fenceSteps(cutOffAfter time.Duration) []func(context.Context) er
 		s.copyOldRecords,
 		s.spoilOldRecords,
 		freeze("senders"),
-		func(ctx context.Context) error { return sleep(ctx, time.Until(cutOff)) },
+		func(ctx context.Context) error { return retry.Sleep(ctx, time.Until(cutOff)) },
 		move("claims"),
 		move("links"),
 		move("counts"),

@@ -8,6 +8,7 @@ import (
 
 	"go.mongodb.org/mongo-driver/v2/mongo"
 
+	"duan/internal/lib/retry"
 	"duan/internal/store"
 )
 
@@ -104,7 +105,7 @@ func (s *Store) setUp(ctx context.Context) error {
 		if failures == setUpTries {
 			return err
 		}
-		if err := sleep(ctx, setUpPause); err != nil {
+		if err := retry.Sleep(ctx, setUpPause); err != nil {
 			return err
 		}
 	}
@@ -144,13 +145,4 @@ func (s *Store) takeAsItIs(ctx context.Context) error {
 		s.useCollections("")
 	}
 	return store.CheckReadable(found.Version)
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

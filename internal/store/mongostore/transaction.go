@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"duan/internal/lib/retry"
+
 	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 	"go.mongodb.org/mongo-driver/v2/mongo/readconcern"
@@ -25,7 +27,7 @@ const (
 func transact(ctx context.Context, work func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, transactionTimeout)
 	defer cancel()
-	return markPermanent(retry(ctx, "TransientTransactionError", func() error { return attempt(ctx, work) }))
+	return markPermanent(whileLabelled(ctx, "TransientTransactionError", func() error { return attempt(ctx, work) }))
 }
 
 func attempt(ctx context.Context, work func(context.Context) error) error {
@@ -44,20 +46,16 @@ func attempt(ctx context.Context, work func(context.Context) error) error {
 		_ = session.AbortTransaction(aborting)
 		return err
 	}
-	return retry(ctx, "UnknownTransactionCommitResult", func() error { return session.CommitTransaction(ctx) })
+	return whileLabelled(ctx, "UnknownTransactionCommitResult", func() error { return session.CommitTransaction(ctx) })
 }
 
-// retry repeats try for as long as its error has a label, and ctx lasts.
-func retry(ctx context.Context, label string, try func() error) error {
-	for pause := firstRetryPause; ; pause = min(2*pause, lastRetryPause) {
-		err := try()
+// whileLabelled repeats try for as long as its error has a label, and ctx lasts.
+func whileLabelled(ctx context.Context, label string, try func() error) error {
+	policy := func(err error, failures int) (time.Duration, bool) {
 		labeled, ok := errors.AsType[mongo.LabeledError](err)
-		if !ok || !labeled.HasErrorLabel(label) {
-			return err
-		}
 		// Rivals that failed together should not try again together.
-		if ctx.Err() != nil || sleep(ctx, rand.N(pause)) != nil {
-			return err
-		}
+		wait := rand.N(min(firstRetryPause<<min(failures-1, 20), lastRetryPause))
+		return wait, ok && labeled.HasErrorLabel(label) && ctx.Err() == nil
 	}
+	return retry.Do(ctx, policy, try)
 }

@@ -6,7 +6,6 @@ package sequence
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"duan/internal/store"
@@ -92,18 +91,16 @@ func (l *Log[N]) Put(ctx context.Context, e Entry[N]) error {
 
 // Append adds count items. After an error they may have been added.
 func (l *Log[N]) Append(ctx context.Context, count int, items []byte) error {
-	for {
-		last, err := l.Last(ctx)
+	return store.Append(ctx, l.records, l.kind, func(last store.Record) (store.Record, error) {
+		entries, err := decodeAll[N]([]store.Record{last})
 		if err != nil {
-			return err
+			return store.Record{}, err
 		}
-		e := l.Following(last)
+		e := l.Following(entries[0])
 		e.Count = count
 		e.SetItems(items)
-		if err := l.Put(ctx, e); !errors.Is(err, store.ErrConflict) {
-			return err
-		}
-	}
+		return e.encode(l.kind)
+	})
 }
 
 // pageBytes is about how much Walk reads at once.

@@ -10,6 +10,8 @@ import (
 	"io/fs"
 	"strings"
 	"time"
+
+	"duan/internal/lib/retry"
 )
 
 // schemas holds a folder for each engine, and in it a file for each format.
@@ -63,10 +65,8 @@ func (m migrator) run(ctx context.Context, db *sql.DB, format int) error {
 			blocked++
 			pause = blockedPause
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := retry.Sleep(ctx, pause); err != nil {
+			return err
 		}
 	}
 }
