@@ -133,7 +133,7 @@ func clickOf(row *store.Row, who *visitor.Visitor, second int64) click.Click {
 	case who.FellBack:
 		c.Kind = click.Fallback
 	default:
-		c.Values = tally.Values{who.Source, who.Country, who.Device, who.Browser, who.System, "", who.Rule}
+		c.Values = who.Values
 	}
 	c.Values[tally.Channel] = row.Channel
 	return c

@@ -16,6 +16,7 @@ import (
 	"duan/internal/link"
 	"duan/internal/node/visitor"
 	"duan/internal/store"
+	"duan/internal/store/tally"
 )
 
 func must(t testing.TB, err error) {
@@ -30,7 +31,7 @@ func rowOf(i int) *store.Row {
 }
 
 func personFrom(source string) *visitor.Visitor {
-	return &visitor.Visitor{Source: source, Country: "NZ", Device: "mobile", Browser: "Safari", System: "iOS"}
+	return &visitor.Visitor{Values: tally.Values{source, "NZ", "mobile", "Safari", "iOS"}}
 }
 
 // fault is how a ledger fails.

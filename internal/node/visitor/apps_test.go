@@ -1,6 +1,10 @@
 package visitor
 
-import "testing"
+import (
+	"testing"
+
+	"duan/internal/store/tally"
+)
 
 func TestChineseAppsAreToldApart(t *testing.T) {
 	const android = "Mozilla/5.0 (Linux; Android 14; V2309A; wv) AppleWebKit/537.36 (KHTML, like Gecko) " +
@@ -13,7 +17,7 @@ func TestChineseAppsAreToldApart(t *testing.T) {
 		iOSView + " discover/8.50 (iPhone; iOS 18.0; Scale/3.00)":             "Xiaohongshu",
 		android + " xhsdiscover/8.50":                                         "Xiaohongshu",
 	} {
-		if got := classify(t, Clues{UserAgent: agent}); got.Source != app || got.Browser != app {
+		if got := classify(t, Clues{UserAgent: agent}); got.Values[tally.Source] != app || got.Values[tally.Browser] != app {
 			t.Errorf("%s is %+v, want %s", agent, got, app)
 		}
 	}
@@ -32,7 +36,7 @@ func TestMoreAppsAreKnownAsInAppBrowsers(t *testing.T) {
 		" Snapchat/13.1.0.40 (like Safari/8618, panda)":    "Snapchat",
 		" Barcelona 350.0.0.20.80 (iPhone15,2; iOS 18_0)":  "Threads",
 	} {
-		if got := classify(t, Clues{UserAgent: iOSView + ending}); !got.InApp || got.Browser != app {
+		if got := classify(t, Clues{UserAgent: iOSView + ending}); !got.InApp || got.Values[tally.Browser] != app {
 			t.Errorf("%s is %+v, want %s", ending, got, app)
 		}
 	}

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"unicode"
 
+	"duan/internal/store/tally"
+
 	"github.com/oschwald/maxminddb-golang/v2"
 )
 
@@ -34,15 +36,9 @@ type Visitor struct {
 	Bot      bool
 	// Previews is set for a bot that draws cards, and InApp for a person in an app's built-in browser.
 	Previews, InApp bool
-	Source          string
-	Country         string
-	Device          string
-	Browser         string
-	System          string
-
-	// Rule names the rule that chose the visitor's destination, if one did, and FellBack
-	// is set if that was the link's fallback. Classify leaves both to its caller.
-	Rule     string
+	// Values has the visitor's value in each dimension. The rule is left to whoever routes the visit.
+	Values tally.Values
+	// FellBack is set, also by whoever routes the visit, if it went to the link's fallback.
 	FellBack bool
 }
 
@@ -122,10 +118,13 @@ func (c *Classifier) Classify(clues *Clues) Visitor {
 	if source == "" {
 		source = cmp.Or(utmSource(clues.Query), a.app, Direct)
 	}
-	return Visitor{
-		Identity: identity, Source: source, Country: c.Country(clues), InApp: a.app != "",
-		Device: a.device, Browser: a.browser, System: a.system,
-	}
+	return Visitor{Identity: identity, InApp: a.app != "", Values: tally.Values{
+		tally.Source:  source,
+		tally.Country: c.Country(clues),
+		tally.Device:  a.device,
+		tally.Browser: a.browser,
+		tally.System:  a.system,
+	}}
 }
 
 func referrerHost(referrer string) string {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"duan/internal/store/tally"
 )
 
 const (
@@ -60,7 +62,7 @@ func TestBrowsersAndAppsAreNamed(t *testing.T) {
 		{iOSView + " musical_ly_41.6.0 JsSdk/2.0 NetType/WIFI Channel/App Store ByteLocale/en Region/GB", "TikTok, mobile, TikTok, iOS"},
 	} {
 		v := classify(t, Clues{UserAgent: c.agent})
-		if got := strings.Join([]string{v.Source, v.Device, v.Browser, v.System}, ", "); got != c.want {
+		if got := strings.Join([]string{v.Values[tally.Source], v.Values[tally.Device], v.Values[tally.Browser], v.Values[tally.System]}, ", "); got != c.want {
 			t.Errorf("%s\n\tis %q (bot: %t), want %q", c.agent, got, v.Bot, c.want)
 		}
 	}
@@ -111,7 +113,7 @@ func TestTheSourceIsTheReferrerThenTheQueryThenTheApp(t *testing.T) {
 		{"https://" + strings.Repeat("a", 101), "utm_source=" + strings.Repeat("邮", 50), strings.Repeat("邮", 33)},
 		{"https://", "utm_source=+&x_utm_source=a", "LINE"},
 	} {
-		if got := classify(t, Clues{UserAgent: iOSView + " Line/15.15.0", Referrer: c.referrer, Query: c.query}).Source; got != c.want {
+		if got := classify(t, Clues{UserAgent: iOSView + " Line/15.15.0", Referrer: c.referrer, Query: c.query}).Values[tally.Source]; got != c.want {
 			t.Errorf("referrer %q and query %q give %q, want %q", c.referrer, c.query, got, c.want)
 		}
 	}
@@ -119,7 +121,7 @@ func TestTheSourceIsTheReferrerThenTheQueryThenTheApp(t *testing.T) {
 
 func TestACountryIsTwoLetters(t *testing.T) {
 	for header, want := range map[string]string{"de": "DE", "XX": Unknown, "ZZ": Unknown, "T1": Unknown, "DEU": Unknown, "ſ": Unknown, "": Unknown} {
-		if got := classify(t, Clues{UserAgent: windows, Country: header}).Country; got != want {
+		if got := classify(t, Clues{UserAgent: windows, Country: header}).Values[tally.Country]; got != want {
 			t.Errorf("%q gives %q, want %q", header, got, want)
 		}
 	}
@@ -131,7 +133,7 @@ func TestAFloodOfAgentsDoesNotMixThemUp(t *testing.T) {
 		t.Fatal(err)
 	}
 	for i := range 2 * len(c.agents.slots) {
-		if !c.Classify(&Clues{UserAgent: fmt.Sprint("tool/", i)}).Bot || c.Classify(&Clues{UserAgent: windows}).Browser != "Chrome" {
+		if !c.Classify(&Clues{UserAgent: fmt.Sprint("tool/", i)}).Bot || c.Classify(&Clues{UserAgent: windows}).Values[tally.Browser] != "Chrome" {
 			t.Fatalf("wrong after %d agents", i)
 		}
 	}

@@ -26,10 +26,10 @@ func crowd() []visitor.Visitor {
 	}
 	visitors := make([]visitor.Visitor, 100_003)
 	for i := range visitors {
-		visitors[i] = visitor.Visitor{
-			Source: zipf("news.example", 1000), Country: zipf("c", 200),
-			Device: zipf("device", 3), Browser: zipf("browser", 20), System: zipf("system", 6),
-		}
+		visitors[i] = visitor.Visitor{Values: tally.Values{
+			tally.Source: zipf("news.example", 1000), tally.Country: zipf("c", 200),
+			tally.Device: zipf("device", 3), tally.Browser: zipf("browser", 20), tally.System: zipf("system", 6),
+		}}
 		binary.BigEndian.PutUint32(visitors[i].Identity[:], uint32(i))
 	}
 	return visitors

@@ -14,6 +14,7 @@ import (
 	"duan/internal/service/accounts"
 	"duan/internal/service/stats"
 	"duan/internal/store"
+	"duan/internal/store/tally"
 )
 
 const day = 24 * time.Hour
@@ -66,10 +67,10 @@ func newHistory(t *testing.T, now time.Time, statsZone string) *history {
 	for i := range 3000 {
 		age := time.Duration(random.Int64N(int64(pick(random, 5*day, 40*day, 100*day))))
 		v := visit{at: now.Add(-age).Truncate(pick(random, time.Second, 15*time.Minute)), row: pick(random, h.rows...)}
-		v.Visitor = visitor.Visitor{
-			Bot: random.IntN(5) == 0, Source: pick(random, "direct", "t.co", "WeChat"), Country: pick(random, "IN", "NP", "unknown"),
-			Device: pick(random, "mobile", "desktop"), Browser: pick(random, "Chrome", "WeChat"), System: pick(random, "iOS", "unknown"),
-		}
+		v.Visitor = visitor.Visitor{Bot: random.IntN(5) == 0, Values: tally.Values{
+			tally.Source: pick(random, "direct", "t.co", "WeChat"), tally.Country: pick(random, "IN", "NP", "unknown"),
+			tally.Device: pick(random, "mobile", "desktop"), tally.Browser: pick(random, "Chrome", "WeChat"), tally.System: pick(random, "iOS", "unknown"),
+		}}
 		v.Identity[0] = byte(random.IntN(20))
 		h.visits = append(h.visits, v)
 		h.click(v.at, v.row, v.Visitor)
@@ -189,10 +190,11 @@ func (h *history) checkReport(t *testing.T, q question, r stats.Report) {
 		t.Errorf("%d visitors, want %d", *r.Visitors, want)
 	}
 	checkTimes(t, r.FirstClickAt, r.LastClickAt, people)
-	for i, b := range r.Breakdowns() {
+	for _, b := range r.Breakdowns() {
 		want := make(map[string]int64)
 		for _, v := range people {
-			want[[]string{v.Source, v.Country, v.Device, v.Browser, v.System, cmp.Or(v.row.Channel, "none"), "default"}[i]]++
+			v.Values[tally.Channel] = cmp.Or(v.row.Channel, "none")
+			want[cmp.Or(v.Values[b.Dimension], b.Dimension.Breakdown().Absent)]++
 		}
 		got := make(map[string]int64)
 		for _, share := range b.Shares {

@@ -26,6 +26,7 @@ import (
 	"duan/internal/service/stats"
 	"duan/internal/store"
 	"duan/internal/store/sqlstore"
+	"duan/internal/store/tally"
 )
 
 var admin = accounts.Actor{ID: accounts.AdminID, Role: accounts.Admin, Scope: accounts.Full}
@@ -172,7 +173,7 @@ func (w *world) click(at time.Time, row *store.Row, v visitor.Visitor) {
 }
 
 func person(source string) visitor.Visitor {
-	return visitor.Visitor{Source: source, Country: "NZ", Device: "mobile", Browser: "Safari", System: "iOS"}
+	return visitor.Visitor{Values: tally.Values{source, "NZ", "mobile", "Safari", "iOS"}}
 }
 
 func at(text string) time.Time {

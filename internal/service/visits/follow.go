@@ -9,6 +9,8 @@ import (
 	"duan/internal/node/banlist"
 	"duan/internal/node/cache"
 	"duan/internal/node/visitor"
+	"duan/internal/store/click"
+	"duan/internal/store/tally"
 )
 
 var (
@@ -125,10 +127,9 @@ func (s *Service) classify(v *Visit) visitor.Visitor {
 	clues.Referrer = ""
 	who := s.classifier.Classify(&clues)
 	if who.Bot {
-		const unknown = visitor.Unknown
-		return visitor.Visitor{
-			Identity: who.Identity, Source: visitor.Direct,
-			Country: unknown, Device: unknown, Browser: unknown, System: unknown,
+		who = visitor.Visitor{Identity: who.Identity, Values: tally.Values{tally.Source: visitor.Direct}}
+		for _, d := range click.Profile {
+			who.Values[d] = visitor.Unknown
 		}
 	}
 	return who

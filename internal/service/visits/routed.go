@@ -10,6 +10,7 @@ import (
 	"duan/internal/link"
 	"duan/internal/node/cache"
 	"duan/internal/node/visitor"
+	"duan/internal/store/tally"
 )
 
 var notYet = Answer{Status: 404, Page: PageNotYet}
@@ -38,7 +39,7 @@ func (s *Service) routeVisitor(ctx context.Context, v *Visit, entry *cache.Entry
 	}
 	destination := entry.LongURL
 	if rule := s.chooseRule(v, entry, &who, now); rule != nil {
-		destination, who.Rule = rule.LongURL, rule.Name
+		destination, who.Values[tally.Rule] = rule.LongURL, rule.Name
 	}
 	answer := s.sendTo(ctx, v, entry, destination, &who)
 	if answer.Page == PageUsedUp || answer.Page == PageGone && entry.Lapsed(s.now()) {
@@ -54,7 +55,8 @@ func (s *Service) chooseRule(v *Visit, entry *cache.Entry, who *visitor.Visitor,
 		return nil
 	}
 	facts := link.Facts{
-		System: who.System, Device: who.Device, Browser: who.Browser, Country: who.Country,
+		System: who.Values[tally.System], Device: who.Values[tally.Device],
+		Browser: who.Values[tally.Browser], Country: who.Values[tally.Country],
 		Language: link.FirstLanguage(v.AcceptLanguage), Query: v.Query, Time: now, Slot: s.slot(entry, who),
 	}
 	if who.Bot {
@@ -94,7 +96,7 @@ func (s *Service) fallBack(v *Visit, entry *cache.Entry, who visitor.Visitor, re
 		answer.Status = 303
 	}
 	if v.counts() {
-		who.Rule, who.FellBack = "", true
+		who.FellBack = true
 		s.clicks.Record(&entry.Row, &who)
 	}
 	return answer
