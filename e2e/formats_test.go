@@ -17,10 +17,10 @@ import (
 	"testing"
 	"time"
 
-	"duan/internal/node/audit"
 	wiring "duan/internal/server"
 	"duan/internal/service/abuse"
 	"duan/internal/store"
+	"duan/internal/store/audit"
 	"duan/internal/store/sqlstore"
 )
 

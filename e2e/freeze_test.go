@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"duan/internal/node/changelog"
-	"duan/internal/node/outbox"
 	"duan/internal/store"
+	"duan/internal/store/outbox"
 	"duan/internal/store/sqlstore"
 )
 

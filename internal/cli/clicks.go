@@ -13,7 +13,7 @@ import (
 
 	"duan/internal/lib/fault"
 	"duan/internal/link"
-	"duan/internal/service/keptclicks"
+	"duan/internal/service/stats"
 	"duan/internal/store/tally"
 )
 
@@ -35,14 +35,14 @@ type clicksCommand struct {
 	Remote
 }
 
-var clickTable = table[keptclicks.Click]{
+var clickTable = table[stats.Click]{
 	header: clickHeader(),
-	row: func(c keptclicks.Click) []string {
+	row: func(c stats.Click) []string {
 		if c.Bot {
 			c.Values[tally.Device] = "bot"
 		}
 		cells := []string{c.Time.Local().Format(time.DateTime), c.ShortURL, c.Values[tally.Channel], c.ExternalID}
-		for _, d := range keptclicks.OfVisitor() {
+		for _, d := range stats.OfVisitor() {
 			cells = append(cells, c.Values[d])
 		}
 		return cells
@@ -51,7 +51,7 @@ var clickTable = table[keptclicks.Click]{
 
 func clickHeader() []string {
 	header := []string{"TIME", "SHORT URL", "CHANNEL", "EXTERNAL ID"}
-	for _, d := range keptclicks.OfVisitor() {
+	for _, d := range stats.OfVisitor() {
 		header = append(header, strings.ToUpper(d.Breakdown().Field))
 	}
 	return header
@@ -71,7 +71,7 @@ func (c *clicksCommand) Run(ctx context.Context, console Console) error {
 	}
 	printer := clickPrinter{command: c, console: console}
 	for reached, waiting := false, false; ; {
-		page, err := fetch[keptclicks.Page](ctx, client, call{method: "GET", path: "/clicks", query: query})
+		page, err := fetch[stats.ClickPage](ctx, client, call{method: "GET", path: "/clicks", query: query})
 		switch {
 		case c.Follow && errors.Is(err, errInterrupted):
 			return nil
@@ -107,7 +107,7 @@ func (c *clicksCommand) query(ctx context.Context, client *client) (_ url.Values
 	return url.Values{
 		"code": {ref.Code}, "domain": {ref.Domain}, "campaign": {c.Campaign}, "owner": {c.Owner}, "team": {c.Team},
 		"from": {c.From}, "to": {c.To}, "tz": {cmp.Or(c.Zone, localZone())},
-		"limit": {strconv.Itoa(keptclicks.MaxPage)},
+		"limit": {strconv.Itoa(stats.MaxClickPage)},
 	}, err
 }
 
@@ -115,14 +115,14 @@ func (c *clicksCommand) query(ctx context.Context, client *client) (_ url.Values
 type clickPrinter struct {
 	command *clicksCommand
 	console Console
-	csv     *keptclicks.CSV
+	csv     *stats.ClickCSV
 	printed bool
 }
 
-func (p *clickPrinter) print(page keptclicks.Page) (err error) {
+func (p *clickPrinter) print(page stats.ClickPage) (err error) {
 	if p.command.CSV {
 		if p.csv == nil {
-			if p.csv, err = keptclicks.StartCSV(p.console.Out); err != nil {
+			if p.csv, err = stats.StartClickCSV(p.console.Out); err != nil {
 				return err
 			}
 		}
@@ -140,7 +140,7 @@ func (p *clickPrinter) print(page keptclicks.Page) (err error) {
 }
 
 // printRows goes on with a table. Its header still sets the least width of each column.
-func (p *clickPrinter) printRows(clicks []keptclicks.Click) error {
+func (p *clickPrinter) printRows(clicks []stats.Click) error {
 	var text strings.Builder
 	if err := printTable(Console{Out: &text}, clickTable.header, clicks, clickTable.row); err != nil {
 		return err

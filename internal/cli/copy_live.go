@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"time"
 
-	"duan/internal/service/moving"
+	"duan/internal/service/backup"
 	"duan/internal/web/api"
 )
 
@@ -22,7 +22,7 @@ func (c *copyCommand) runLive(ctx context.Context, console Console) error {
 	if err != nil {
 		return err
 	}
-	answer, err := client.open(ctx, call{method: "POST", path: "/move", body: moving.Request{To: c.To}})
+	answer, err := client.open(ctx, call{method: "POST", path: "/move", body: backup.MoveRequest{To: c.To}})
 	if err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func (c *copyCommand) runLive(ctx context.Context, console Console) error {
 	}
 }
 
-func printMoved(console Console, p moving.Progress) error {
+func printMoved(console Console, p backup.MoveProgress) error {
 	text := "Copied and verified. The service now runs on " + printable(p.MovedTo) + ".\n"
 	if p.PauseMillis > 0 {
 		text += fmt.Sprintf("Writes were paused for %v.\n", time.Duration(p.PauseMillis)*time.Millisecond)
@@ -69,7 +69,7 @@ type moveDisplay struct {
 	shownAt time.Time
 }
 
-func (d *moveDisplay) show(p moving.Progress) {
+func (d *moveDisplay) show(p backup.MoveProgress) {
 	text := fmt.Sprintf("%d%%: %s", p.Percent, printable(p.Stage))
 	if p.SecondsLeft > 0 {
 		text += fmt.Sprintf(", about %v left", time.Duration(p.SecondsLeft)*time.Second)

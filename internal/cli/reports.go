@@ -5,8 +5,8 @@ import (
 	"net/url"
 	"strings"
 
-	"duan/internal/node/audit"
 	"duan/internal/service/abuse"
+	"duan/internal/store/audit"
 	"duan/internal/web/api"
 )
 

@@ -7,8 +7,8 @@ import (
 	"net/url"
 	"strconv"
 
-	"duan/internal/node/outbox"
 	"duan/internal/service/webhooks"
+	"duan/internal/store/outbox"
 )
 
 type webhookCommands struct {

@@ -10,10 +10,10 @@ import (
 	"duan/internal/lib/clientip"
 	"duan/internal/node/changelog"
 	"duan/internal/node/clicks"
-	"duan/internal/node/outbox"
-	"duan/internal/service/keptclicks"
+	"duan/internal/service/stats"
 	"duan/internal/service/webhooks"
 	"duan/internal/store/clicklog"
+	"duan/internal/store/outbox"
 )
 
 // EventSettings are the settings of single clicks and webhooks.
@@ -46,8 +46,8 @@ func (n *node) startOutbox(ctx context.Context) error {
 		return err
 	}
 	n.clickLog = clicklog.New(n.store, n.now)
-	n.clickEraser = keptclicks.NewEraser(n.store, n.clickLog, n.now)
-	n.outbox = outbox.New(outbox.Config{Store: n.store, Keys: n.keys, Awaited: n.hooks.Awaits, Now: n.now})
+	n.clickEraser = stats.NewClickEraser(n.store, n.clickLog, n.now)
+	n.outbox = outbox.New(outbox.Config{Store: n.store, IDOf: n.keys.ID, Awaited: n.hooks.Awaits, Now: n.now})
 	n.reports.AnnounceTo(n.outbox)
 	n.atClose("queueing events", n.outbox.Flush)
 	n.every(250*time.Millisecond, "queueing events", n.outbox.Flush)
@@ -69,7 +69,7 @@ func (n *node) startWebhooks(ctx context.Context) error {
 		return err
 	}
 	keep := time.Duration(n.settings.KeepClicks)
-	n.keptClicks = keptclicks.New(keptclicks.Config{
+	n.keptClicks = stats.NewKeptClicks(stats.KeptConfig{
 		Store: n.store, Log: n.clickLog, Keep: keep, Links: n.links, Accounts: n.accounts, Site: n.site, Now: n.now,
 	})
 	n.webhooks = webhooks.New(webhooks.Config{

@@ -7,21 +7,21 @@ import (
 	"slices"
 	"strings"
 
-	"duan/internal/service/moving"
+	"duan/internal/service/backup"
 	"duan/internal/store"
 	"duan/internal/store/storecopy"
 )
 
 // startMoving lets an admin move the service. ctx ends when the node begins to stop.
 func (n *node) startMoving(ctx context.Context) error {
-	config := moving.Config{
+	config := backup.MoverConfig{
 		Store: n.movable, Parse: parseTarget, Prepare: n.prepareToShare, Running: ctx,
 		Audit: n.audit, Log: n.log, Now: n.now,
 	}
 	if n.filters != nil {
 		config.Things = n.filters.Things
 	}
-	n.moving = moving.New(config)
+	n.moving = backup.NewMover(config)
 	return nil
 }
 
@@ -36,9 +36,9 @@ func FinishMove(ctx context.Context, from, to store.Store, address string) (fini
 	return storecopy.FinishMove(ctx, from, to, placeOf(address))
 }
 
-func parseTarget(address string) (moving.Target, bool) {
+func parseTarget(address string) (backup.MoveTarget, bool) {
 	_, shared := sharedEngine(address)
-	return moving.Target{
+	return backup.MoveTarget{
 		Place:   placeOf(address),
 		Secrets: passwordsIn(address),
 		Open:    func(ctx context.Context) (store.Store, error) { return openTarget(ctx, address) },

@@ -15,14 +15,11 @@ import (
 	"duan/internal/lib/password"
 	"duan/internal/lib/qr"
 	"duan/internal/link"
-	"duan/internal/node/audit"
 	"duan/internal/node/banlist"
 	"duan/internal/node/cache"
 	"duan/internal/node/changelog"
 	"duan/internal/node/clicks"
 	"duan/internal/node/codes"
-	"duan/internal/node/once"
-	"duan/internal/node/outbox"
 	"duan/internal/node/ratelimit"
 	"duan/internal/node/redis"
 	"duan/internal/node/sitefiles"
@@ -33,16 +30,17 @@ import (
 	"duan/internal/service/campaigns"
 	"duan/internal/service/certificates"
 	"duan/internal/service/domains"
-	"duan/internal/service/keptclicks"
 	"duan/internal/service/links"
-	"duan/internal/service/moving"
 	"duan/internal/service/shares"
 	"duan/internal/service/signon"
 	"duan/internal/service/stats"
 	"duan/internal/service/visits"
 	"duan/internal/service/webhooks"
 	"duan/internal/store"
+	"duan/internal/store/audit"
 	"duan/internal/store/clicklog"
+	"duan/internal/store/once"
+	"duan/internal/store/outbox"
 	"duan/internal/store/storecopy"
 )
 
@@ -60,7 +58,7 @@ type node struct {
 	// If the node started on SQLite, movable is the same store, and filters the SQLite behind it.
 	movable   *storecopy.Movable
 	filters   *cache.Filtered
-	moving    *moving.Service
+	moving    *backup.Mover
 	secret    codes.Secret
 	keys      *codes.Keys
 	guard     *codes.Guard
@@ -90,8 +88,8 @@ type node struct {
 	hooks       *webhooks.Registry
 	outbox      *outbox.Outbox
 	clickLog    *clicklog.Log
-	clickEraser *keptclicks.Eraser
-	keptClicks  *keptclicks.Service
+	clickEraser *stats.ClickEraser
+	keptClicks  *stats.KeptClicks
 	webhooks    *webhooks.Service
 
 	// signOn is nil without --oidc-issuer, and certificates without --auto-https.

@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"duan/internal/lib/durable"
-	"duan/internal/node/audit"
 	"duan/internal/node/codes"
 	"duan/internal/service/accounts"
 	"duan/internal/store"
+	"duan/internal/store/audit"
 )
 
 // restoredSuffix names an empty file beside a SQLite store. It says that the

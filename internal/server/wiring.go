@@ -10,13 +10,11 @@ import (
 	"duan/internal/lib/clientip"
 	"duan/internal/lib/password"
 	"duan/internal/link"
-	"duan/internal/node/audit"
 	"duan/internal/node/banlist"
 	"duan/internal/node/cache"
 	"duan/internal/node/changelog"
 	"duan/internal/node/clicks"
 	"duan/internal/node/codes"
-	"duan/internal/node/once"
 	"duan/internal/node/ratelimit"
 	"duan/internal/node/visitor"
 	"duan/internal/service/abuse"
@@ -28,6 +26,8 @@ import (
 	"duan/internal/service/stats"
 	"duan/internal/service/visits"
 	"duan/internal/store"
+	"duan/internal/store/audit"
+	"duan/internal/store/once"
 	"duan/internal/store/storecopy"
 )
 

@@ -7,12 +7,12 @@ import (
 	"time"
 
 	"duan/internal/link"
-	"duan/internal/node/audit"
 	"duan/internal/node/banlist"
 	"duan/internal/node/changelog"
 	"duan/internal/node/codes"
 	"duan/internal/service/accounts"
 	"duan/internal/store"
+	"duan/internal/store/audit"
 )
 
 // Config is what a Service is made from.

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"duan/internal/link"
-	"duan/internal/node/audit"
-	"duan/internal/node/outbox"
 	"duan/internal/store"
+	"duan/internal/store/audit"
+	"duan/internal/store/outbox"
 )
 
 // MaxReason is the most characters in a report's reason.

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"duan/internal/link"
-	"duan/internal/node/audit"
 	"duan/internal/node/banlist"
 	"duan/internal/service/accounts"
+	"duan/internal/store/audit"
 )
 
 // Reach is how much a ban made from a report covers.

@@ -10,10 +10,10 @@ import (
 	"duan/internal/lib/password"
 	"duan/internal/lib/seal"
 	"duan/internal/link"
-	"duan/internal/node/audit"
 	"duan/internal/node/changelog"
 	"duan/internal/node/ratelimit"
 	"duan/internal/store"
+	"duan/internal/store/audit"
 )
 
 // MinKeyLength is the shortest key that an operator may choose.

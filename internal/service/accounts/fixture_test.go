@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"duan/internal/lib/password"
-	"duan/internal/node/audit"
 	"duan/internal/node/changelog"
 	"duan/internal/node/ratelimit"
 	"duan/internal/store"
+	"duan/internal/store/audit"
 	"duan/internal/store/sqlstore"
 )
 

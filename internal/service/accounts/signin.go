@@ -13,8 +13,8 @@ import (
 	"unicode/utf8"
 
 	"duan/internal/link"
-	"duan/internal/node/audit"
 	"duan/internal/store"
+	"duan/internal/store/audit"
 )
 
 const (

@@ -1,12 +1,13 @@
-// Package backup copies a SQLite store, for admins and on a schedule.
+// Package backup copies a running SQLite store: to a file, for admins and on a schedule, or
+// to a shared store that the service then moves to.
 package backup
 
 import (
 	"context"
 	"io"
 
-	"duan/internal/node/audit"
 	"duan/internal/service/accounts"
+	"duan/internal/store/audit"
 )
 
 // Config is what a Service is made from.

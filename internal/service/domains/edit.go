@@ -7,8 +7,8 @@ import (
 
 	"duan/internal/lib/fault"
 	"duan/internal/link"
-	"duan/internal/node/audit"
 	"duan/internal/service/accounts"
+	"duan/internal/store/audit"
 )
 
 // DomainEdit changes where a domain leads, and whose it is. A field that is left out stays as it is.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"crypto/rand"
 
-	"duan/internal/node/audit"
 	"duan/internal/service/accounts"
 	"duan/internal/store"
+	"duan/internal/store/audit"
 )
 
 // A link can be on its way to the store while its domain is removed, and no store

@@ -13,10 +13,10 @@ import (
 
 	"duan/internal/lib/fault"
 	"duan/internal/link"
-	"duan/internal/node/audit"
 	"duan/internal/node/codes"
 	"duan/internal/service/accounts"
 	"duan/internal/store"
+	"duan/internal/store/audit"
 )
 
 var spring = Selection{Where: Where{Campaign: Values{"spring"}}}

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"duan/internal/link"
-	"duan/internal/node/audit"
 	"duan/internal/store"
+	"duan/internal/store/audit"
 )
 
 // erasedText stands in the audit log for what was erased.

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"duan/internal/link"
-	"duan/internal/node/audit"
 	"duan/internal/node/banlist"
 	"duan/internal/service/labels"
 	"duan/internal/store"
+	"duan/internal/store/audit"
 )
 
 func TestAnErasureThatBreaksOffLeavesNoTraceOnceRepeated(t *testing.T) {

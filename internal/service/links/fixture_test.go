@@ -11,7 +11,6 @@ import (
 
 	"duan/internal/lib/password"
 	"duan/internal/link"
-	"duan/internal/node/audit"
 	"duan/internal/node/banlist"
 	"duan/internal/node/cache"
 	"duan/internal/node/changelog"
@@ -19,6 +18,7 @@ import (
 	"duan/internal/node/ratelimit"
 	"duan/internal/service/accounts"
 	"duan/internal/store"
+	"duan/internal/store/audit"
 	"duan/internal/store/sqlstore"
 )
 

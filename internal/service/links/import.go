@@ -11,9 +11,9 @@ import (
 	"duan/internal/lib/fault"
 	"duan/internal/lib/password"
 	"duan/internal/link"
-	"duan/internal/node/audit"
 	"duan/internal/service/accounts"
 	"duan/internal/store"
+	"duan/internal/store/audit"
 )
 
 // arrival is a record on its way in.

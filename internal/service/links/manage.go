@@ -11,10 +11,10 @@ import (
 
 	"duan/internal/lib/fault"
 	"duan/internal/link"
-	"duan/internal/node/audit"
 	"duan/internal/node/cache"
 	"duan/internal/service/accounts"
 	"duan/internal/store"
+	"duan/internal/store/audit"
 )
 
 // find returns a link by its exact code. Another owner's link is reported just

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"time"
 
-	"duan/internal/node/audit"
 	"duan/internal/store"
+	"duan/internal/store/audit"
 )
 
 const (

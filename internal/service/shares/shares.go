@@ -15,12 +15,12 @@ import (
 
 	"duan/internal/lib/fault"
 	"duan/internal/link"
-	"duan/internal/node/audit"
 	"duan/internal/service/accounts"
 	"duan/internal/service/campaigns"
 	"duan/internal/service/links"
 	"duan/internal/service/stats"
 	"duan/internal/store"
+	"duan/internal/store/audit"
 )
 
 const (

@@ -15,4 +15,10 @@ var (
 			"2030-01-31T18:00:00Z, from 1970 on")
 	errBadTo = fault.Define("bad-to", fault.InvalidField,
 		"to must be a date such as 2030-01-31 or a time such as 2030-01-31T18:00:00Z, from 1970 on")
+
+	// ErrNotKept is the answer to any question about single clicks while they are not kept.
+	ErrNotKept = fault.Define("clicks-not-kept", fault.Conflict,
+		"this server keeps only sums of clicks; start it with --keep-clicks, such as 30d, to keep single ones")
+	errDomainWithoutCode = fault.Define("clicks-domain-without-code", fault.InvalidField,
+		"domain says where a code is, so it needs one")
 )

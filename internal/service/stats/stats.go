@@ -1,6 +1,6 @@
-// Package stats answers questions about clicks. It reads sums and never single
-// visits. Every number in an answer comes from one pass over the same sums, so
-// the total, the series and the breakdowns always agree.
+// Package stats answers questions about clicks. Service reads sums: every number in one of its
+// answers comes from one pass over them, so the total, the series and the breakdowns always agree.
+// KeptClicks reads single clicks, on a server that keeps those.
 package stats
 
 import (

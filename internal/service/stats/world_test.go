@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"duan/internal/link"
-	"duan/internal/node/audit"
 	"duan/internal/node/banlist"
 	"duan/internal/node/cache"
 	"duan/internal/node/changelog"
@@ -25,6 +24,7 @@ import (
 	"duan/internal/service/links"
 	"duan/internal/service/stats"
 	"duan/internal/store"
+	"duan/internal/store/audit"
 	"duan/internal/store/sqlstore"
 	"duan/internal/store/tally"
 )

@@ -5,9 +5,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"duan/internal/node/audit"
 	"duan/internal/service/accounts"
 	"duan/internal/store"
+	"duan/internal/store/audit"
 )
 
 // ZoneSetting names a time zone.

@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"duan/internal/link"
-	"duan/internal/node/audit"
 	"duan/internal/service/accounts"
 	"duan/internal/service/stats"
 	"duan/internal/store"
+	"duan/internal/store/audit"
 	"duan/internal/store/tally"
 )
 

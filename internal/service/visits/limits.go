@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"duan/internal/node/cache"
-	"duan/internal/node/once"
+	"duan/internal/store/once"
 )
 
 // repeatWindow is how long a page's form lets its visitor through again, so that

@@ -9,7 +9,7 @@ import (
 	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/node/cache"
-	"duan/internal/node/once"
+	"duan/internal/store/once"
 )
 
 // preview shows where a link goes, and takes reports of abuse. It counts nothing.

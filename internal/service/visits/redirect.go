@@ -18,12 +18,12 @@ import (
 	"duan/internal/node/banlist"
 	"duan/internal/node/cache"
 	"duan/internal/node/clicks"
-	"duan/internal/node/once"
 	"duan/internal/node/ratelimit"
 	"duan/internal/node/sitefiles"
 	"duan/internal/node/visitor"
 	"duan/internal/service/abuse"
 	"duan/internal/store"
+	"duan/internal/store/once"
 )
 
 // Statuses are those that a visit can be answered with.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"duan/internal/node/outbox"
 	"duan/internal/store"
+	"duan/internal/store/outbox"
 	"duan/internal/store/sequence"
 )
 

@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"duan/internal/node/outbox"
 	"duan/internal/store"
+	"duan/internal/store/outbox"
 	"duan/internal/store/sequence"
 	"duan/internal/store/sqlstore"
 )

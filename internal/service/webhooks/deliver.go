@@ -11,8 +11,8 @@ import (
 	"slices"
 	"time"
 
-	"duan/internal/node/outbox"
 	"duan/internal/service/accounts"
+	"duan/internal/store/outbox"
 )
 
 // TestType is the type of the delivery that Test sends.

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"duan/internal/node/outbox"
+	"duan/internal/store/outbox"
 )
 
 func (f *fixture) receiveWith(handler http.HandlerFunc) {

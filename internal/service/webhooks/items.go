@@ -8,13 +8,13 @@ import (
 	"duan/internal/lib/fault"
 	"duan/internal/lib/yield"
 	"duan/internal/link"
-	"duan/internal/node/audit"
-	"duan/internal/node/outbox"
 	"duan/internal/service/abuse"
-	"duan/internal/service/keptclicks"
 	"duan/internal/service/links"
+	"duan/internal/service/stats"
 	"duan/internal/store"
+	"duan/internal/store/audit"
 	"duan/internal/store/clicklog"
+	"duan/internal/store/outbox"
 	"duan/internal/store/sequence"
 )
 
@@ -31,12 +31,12 @@ type itemSource struct {
 	outbox  *outbox.Outbox
 	links   *links.Service
 	reports *abuse.Reports
-	clicks  *keptclicks.Service
+	clicks  *stats.KeptClicks
 }
 
 type eventEntry = sequence.Entry[outbox.NoNote]
 
-func appendItem[T LinkEvent | abuse.Report | keptclicks.Click](items []item, id string, value *T) ([]item, error) {
+func appendItem[T LinkEvent | abuse.Report | stats.Click](items []item, id string, value *T) ([]item, error) {
 	data, err := json.Marshal(value)
 	return append(items, item{id: id, json: data}), fault.Permanent(err)
 }

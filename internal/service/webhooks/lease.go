@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
-	"duan/internal/node/outbox"
 	"duan/internal/store"
+	"duan/internal/store/outbox"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"duan/internal/node/outbox"
+	"duan/internal/store/outbox"
 )
 
 // deliverWhile sends one delivery, to a receiver that runs a function before it answers.

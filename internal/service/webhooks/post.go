@@ -18,7 +18,7 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"duan/internal/lib/retryafter"
-	"duan/internal/node/outbox"
+	"duan/internal/store/outbox"
 )
 
 const (

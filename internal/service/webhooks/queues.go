@@ -6,8 +6,8 @@ import (
 	"iter"
 	"time"
 
-	"duan/internal/node/outbox"
 	"duan/internal/store/clicklog"
+	"duan/internal/store/outbox"
 	"duan/internal/store/sequence"
 )
 

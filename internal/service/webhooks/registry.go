@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"duan/internal/node/outbox"
 	"duan/internal/store"
+	"duan/internal/store/outbox"
 )
 
 // hook is a webhook as it is stored.

@@ -21,15 +21,15 @@ import (
 
 	"duan/internal/lib/fault"
 	"duan/internal/link"
-	"duan/internal/node/audit"
 	"duan/internal/node/changelog"
-	"duan/internal/node/outbox"
 	"duan/internal/service/abuse"
 	"duan/internal/service/accounts"
-	"duan/internal/service/keptclicks"
 	"duan/internal/service/links"
+	"duan/internal/service/stats"
 	"duan/internal/store"
+	"duan/internal/store/audit"
 	"duan/internal/store/clicklog"
+	"duan/internal/store/outbox"
 )
 
 const (
@@ -51,7 +51,7 @@ type Config struct {
 	Feed     *changelog.Feed
 	Outbox   *outbox.Outbox
 	ClickLog *clicklog.Log
-	Clicks   *keptclicks.Service
+	Clicks   *stats.KeptClicks
 	Links    *links.Service
 	Reports  *abuse.Reports
 	Audit    *audit.Log

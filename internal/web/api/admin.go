@@ -7,11 +7,11 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"duan/internal/node/audit"
 	"duan/internal/service/abuse"
 	"duan/internal/service/accounts"
 	"duan/internal/service/certificates"
 	"duan/internal/service/domains"
+	"duan/internal/store/audit"
 )
 
 // DomainList is the answer of GET /domains.

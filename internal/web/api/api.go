@@ -26,10 +26,8 @@ import (
 	"duan/internal/service/campaigns"
 	"duan/internal/service/certificates"
 	"duan/internal/service/domains"
-	"duan/internal/service/keptclicks"
 	"duan/internal/service/labels"
 	"duan/internal/service/links"
-	"duan/internal/service/moving"
 	"duan/internal/service/shares"
 	"duan/internal/service/stats"
 	"duan/internal/service/webhooks"
@@ -58,10 +56,10 @@ type Services struct {
 	Abuse        *abuse.Service
 	Domains      *domains.Service
 	Certificates *certificates.Service
-	Clicks       *keptclicks.Service
+	Clicks       *stats.KeptClicks
 	Webhooks     *webhooks.Service
 	Backups      *backup.Service
-	Moving       *moving.Service
+	Moving       *backup.Mover
 	Memory       *httpx.Memory
 	Proxies      clientip.Proxies
 	Site         *link.Site

@@ -5,7 +5,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"duan/internal/service/keptclicks"
 	"duan/internal/service/stats"
 	"duan/internal/store/tally"
 )
@@ -14,7 +13,7 @@ import (
 func (a *API) describeBreakdowns() {
 	schemas := a.huma.OpenAPI().Components.Schemas
 	report := schemas.Schema(reflect.TypeFor[stats.Report](), false, "")
-	click := schemas.Schema(reflect.TypeFor[keptclicks.Click](), false, "")
+	click := schemas.Schema(reflect.TypeFor[stats.Click](), false, "")
 	share := a.schemaOf(reflect.TypeFor[stats.Share]())
 	for d := range tally.Dimensions {
 		b := d.Breakdown()

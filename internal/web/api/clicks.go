@@ -8,11 +8,11 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"duan/internal/service/accounts"
-	"duan/internal/service/keptclicks"
+	"duan/internal/service/stats"
 )
 
 type clicksInput struct {
-	keptclicks.Query
+	stats.ClickQuery
 	Limit  int    `query:"limit" default:"100" minimum:"1" maximum:"1000"`
 	Cursor string `query:"cursor" doc:"The next of an earlier page."`
 	Format string `query:"format" enum:"json,csv" default:"json" doc:"With csv, the answer is text/csv, and has all the clicks that follow the cursor, whatever the limit."`
@@ -20,7 +20,7 @@ type clicksInput struct {
 
 func (a *API) clickRoutes() {
 	op := operation("Statistics", "listClicks", "GET", "/clicks", "Read single clicks, oldest first, if the server keeps them")
-	route(a, gives(op, a.schemaOf(reflect.TypeFor[keptclicks.Page]()), "application/json"), a.listClicks)
+	route(a, gives(op, a.schemaOf(reflect.TypeFor[stats.ClickPage]()), "application/json"), a.listClicks)
 }
 
 func (a *API) listClicks(ctx context.Context, actor accounts.Actor, in *clicksInput) (*huma.StreamResponse, error) {

@@ -11,13 +11,13 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"duan/internal/service/accounts"
+	"duan/internal/service/backup"
 	"duan/internal/service/bulk"
-	"duan/internal/service/moving"
 )
 
 // MoveLine is one line of the answer of POST /move.
 type MoveLine struct {
-	moving.Progress
+	backup.MoveProgress
 	Error *Problem `json:"error,omitempty" doc:"In the last line, if the move has stopped."`
 }
 
@@ -26,16 +26,16 @@ var jsonLines = bulk.JSONLines.MediaType()
 func (a *API) moveRoute() {
 	op := operation("Transfer", "move", "POST", "/move", "Move from SQLite to a shared store, with a line of progress each second")
 	route(a, gives(op, a.schemaOf(reflect.TypeFor[MoveLine]()), jsonLines),
-		func(_ context.Context, actor accounts.Actor, in *body[moving.Request]) (*huma.StreamResponse, error) {
+		func(_ context.Context, actor accounts.Actor, in *body[backup.MoveRequest]) (*huma.StreamResponse, error) {
 			return &huma.StreamResponse{Body: func(ctx huma.Context) {
 				r, w := humago.Unwrap(ctx)
 				a.move(w, r, actor, in.Body)
 			}}, nil
 		})
-	giveExample[moving.Request](a, `{"to": "STORE"}`)
+	giveExample[backup.MoveRequest](a, `{"to": "STORE"}`)
 }
 
-func (a *API) move(w http.ResponseWriter, r *http.Request, actor accounts.Actor, request moving.Request) {
+func (a *API) move(w http.ResponseWriter, r *http.Request, actor accounts.Actor, request backup.MoveRequest) {
 	const stallTimeout = time.Minute
 	control := http.NewResponseController(w)
 	_ = control.SetReadDeadline(time.Time{})
@@ -50,11 +50,11 @@ func (a *API) move(w http.ResponseWriter, r *http.Request, actor accounts.Actor,
 		}
 		return control.Flush()
 	}
-	showProgress := func(p moving.Progress) error { return write(MoveLine{Progress: p}) }
+	showProgress := func(p backup.MoveProgress) error { return write(MoveLine{Progress: p}) }
 	err := a.Moving.Move(r.Context(), actor, request, showProgress)
 	switch {
 	case err != nil && begun:
-		_ = write(MoveLine{Progress: moving.Progress{Stage: "stopped"}, Error: ProblemOf(err)})
+		_ = write(MoveLine{Progress: backup.MoveProgress{Stage: "stopped"}, Error: ProblemOf(err)})
 	case err != nil:
 		WriteProblem(w, err)
 	}

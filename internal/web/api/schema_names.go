@@ -8,22 +8,36 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"duan/internal/service/abuse"
+	"duan/internal/service/backup"
+	"duan/internal/service/stats"
 )
 
-// schemaPrefixes holds the packages whose schemas are not named after them.
-// Generated clients use these names, so they stay when a package is renamed.
-var schemaPrefixes = map[string]string{
-	"abuse":      "Admin",
-	"accounts":   "Account",
-	"domains":    "Admin",
-	"keptclicks": "Feed",
-	"api":        "",
-}
+// Generated clients use the names of schemas, so those stay when a type moves. schemaPrefixes has the
+// packages whose schemas are not named after them, and schemaNames the types that follow no rule.
+var (
+	schemaPrefixes = map[string]string{
+		"abuse":    "Admin",
+		"accounts": "Account",
+		"domains":  "Admin",
+		"api":      "",
+	}
+	schemaNames = map[reflect.Type]string{
+		reflect.TypeFor[abuse.Report]():        "AuditReport",
+		reflect.TypeFor[abuse.ReportPage]():    "AuditReportPage",
+		reflect.TypeFor[backup.MoveProgress](): "MovingProgress",
+		reflect.TypeFor[backup.MoveRequest]():  "MovingRequest",
+		reflect.TypeFor[stats.Click]():         "FeedClick",
+		reflect.TypeFor[stats.ClickPage]():     "FeedPage",
+	}
+)
 
 // schemaName names a schema for its package and type, such as LinkRequest.
 func schemaName(t reflect.Type, hint string) string {
 	for t.Kind() == reflect.Pointer {
 		t = t.Elem()
+	}
+	if name, listed := schemaNames[t]; listed {
+		return name
 	}
 	name := huma.DefaultSchemaNamer(t, hint)
 	if t.PkgPath() == "" {
@@ -33,9 +47,6 @@ func schemaName(t reflect.Type, hint string) string {
 	prefix, listed := schemaPrefixes[pkg]
 	if !listed {
 		prefix = strings.ToUpper(pkg[:1]) + pkg[1:]
-	}
-	if t == reflect.TypeFor[abuse.Report]() || t == reflect.TypeFor[abuse.ReportPage]() {
-		prefix = "Audit"
 	}
 	return prefix + name
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"duan/internal/link"
-	"duan/internal/node/outbox"
 	"duan/internal/service/webhooks"
+	"duan/internal/store/outbox"
 	"duan/internal/web/i18n"
 )
 

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"duan/internal/link"
-	"duan/internal/service/keptclicks"
+	"duan/internal/service/stats"
 	"duan/internal/web/httpx"
 )
 
@@ -36,11 +36,11 @@ func (rq *request) latestOf(ref link.Ref) (latest, error) {
 	if rq.d.Clicks.Keep() == 0 {
 		return latest{}, nil
 	}
-	found, err := rq.d.Clicks.Latest(rq.Context(), rq.actor(), keptclicks.Search{Link: &ref, Limit: latestClicks})
+	found, err := rq.d.Clicks.Latest(rq.Context(), rq.actor(), stats.ClickSearch{Link: &ref, Limit: latestClicks})
 	rows := make([]clickRow, len(found.Clicks))
 	for i, c := range found.Clicks {
 		rows[i] = clickRow{Time: rq.exactly(c.Time), Bot: c.Bot}
-		for _, d := range keptclicks.OfVisitor() {
+		for _, d := range stats.OfVisitor() {
 			names := d.Breakdown()
 			cell := clickCell{Heading: word(rq.Language, names.Field), Value: shareName(rq.Language, names.List, c.Values[d])}
 			rows[i].Cells = append(rows[i].Cells, cell)
@@ -57,7 +57,7 @@ func (d *Dashboard) downloadClicks(rq *request) error {
 	ref := rq.ref()
 	rq.attach("single-clicks-" + rq.now().Format(time.DateOnly) + ".csv")
 	err := httpx.Download(rq.w, "text/csv; charset=utf-8", func(w io.Writer) error {
-		return d.Clicks.WriteCSV(rq.Context(), rq.actor(), keptclicks.Query{Code: ref.Code, Domain: ref.Domain}, "", w)
+		return d.Clicks.WriteCSV(rq.Context(), rq.actor(), stats.ClickQuery{Code: ref.Code, Domain: ref.Domain}, "", w)
 	})
 	rq.w.Header().Del("Content-Disposition") // An error is a page.
 	return err

@@ -16,7 +16,6 @@ import (
 	"duan/internal/lib/clientip"
 	"duan/internal/lib/qr"
 	"duan/internal/link"
-	"duan/internal/node/once"
 	"duan/internal/node/ratelimit"
 	"duan/internal/service/abuse"
 	"duan/internal/service/accounts"
@@ -24,13 +23,13 @@ import (
 	"duan/internal/service/campaigns"
 	"duan/internal/service/certificates"
 	"duan/internal/service/domains"
-	"duan/internal/service/keptclicks"
 	"duan/internal/service/labels"
 	"duan/internal/service/links"
 	"duan/internal/service/shares"
 	"duan/internal/service/signon"
 	"duan/internal/service/stats"
 	"duan/internal/service/webhooks"
+	"duan/internal/store/once"
 	"duan/internal/web/httpx"
 )
 
@@ -54,7 +53,7 @@ type Services struct {
 	Domains      *domains.Service
 	Certificates *certificates.Service
 	SignOn       *signon.Service // nil if there is none
-	Clicks       *keptclicks.Service
+	Clicks       *stats.KeptClicks
 	Webhooks     *webhooks.Service
 	Jobs         *jobs.Manager
 	Forms        *once.Results

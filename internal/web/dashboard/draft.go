@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"duan/internal/node/once"
 	"duan/internal/service/accounts"
+	"duan/internal/store/once"
 	"duan/internal/web/i18n"
 )
 

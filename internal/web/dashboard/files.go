@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"duan/internal/lib/sheet"
-	"duan/internal/node/once"
 	"duan/internal/service/bulk/jobs"
+	"duan/internal/store/once"
 )
 
 // uploadTimeout allows for a gigabyte over a slow line.

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"duan/internal/link"
-	"duan/internal/node/once"
 	"duan/internal/service/accounts"
+	"duan/internal/store/once"
 )
 
 // The fields that the dashboard adds to forms. A form's own fields may have any

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"duan/internal/node/once"
+	"duan/internal/store/once"
 	"duan/internal/web/i18n"
 )
 

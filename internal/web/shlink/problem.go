@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"duan/internal/lib/fault"
-	"duan/internal/service/keptclicks"
+	"duan/internal/service/stats"
 	"duan/internal/web/httpx"
 )
 
@@ -63,7 +63,7 @@ var kindOfCause = map[fault.Name]kind{
 	errNoOrphans.Name():      notSupported,
 	errVisitsStay.Name():     notSupported,
 
-	keptclicks.ErrNotKept.Name(): notSupported,
+	stats.ErrNotKept.Name(): notSupported,
 }
 
 var kindOfReason = map[fault.Reason]kind{

@@ -18,7 +18,6 @@ import (
 	"duan/internal/node/sitefiles"
 	"duan/internal/service/accounts"
 	"duan/internal/service/domains"
-	"duan/internal/service/keptclicks"
 	"duan/internal/service/links"
 	"duan/internal/service/stats"
 	"duan/internal/service/tags"
@@ -38,7 +37,7 @@ type Services struct {
 	Links    *links.Service
 	Tags     *tags.Service
 	Stats    *stats.Service
-	Clicks   *keptclicks.Service
+	Clicks   *stats.KeptClicks
 	Accounts *accounts.Accounts
 	Domains  *domains.Service
 	Memory   *httpx.Memory

@@ -8,7 +8,7 @@ import (
 
 	"duan/internal/link/shlinkrules"
 	"duan/internal/node/visitor"
-	"duan/internal/service/keptclicks"
+	"duan/internal/service/stats"
 	"duan/internal/store/tally"
 )
 
@@ -47,7 +47,7 @@ type location struct {
 	Timezone   string  `json:"timezone"`
 }
 
-func showVisit(click keptclicks.Click) visit {
+func showVisit(click stats.Click) visit {
 	shown := visit{Date: shlinkrules.Time(click.Time), PotentialBot: click.Bot, VisitedURL: click.ShortURL}
 	if click.Values[tally.Source] != visitor.Direct {
 		shown.Referer = click.Values[tally.Source]
@@ -63,7 +63,7 @@ func (a *API) linkVisits(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	return a.listVisits(ctx, c, keptclicks.Search{Link: new(view.Ref())})
+	return a.listVisits(ctx, c, stats.ClickSearch{Link: new(view.Ref())})
 }
 
 func (a *API) tagVisits(ctx context.Context, c *call) error {
@@ -72,7 +72,7 @@ func (a *API) tagVisits(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	return a.listVisits(ctx, c, keptclicks.Search{Tag: tag, Domain: a.domainFilter(c.query)})
+	return a.listVisits(ctx, c, stats.ClickSearch{Tag: tag, Domain: a.domainFilter(c.query)})
 }
 
 func (a *API) domainVisits(ctx context.Context, c *call) error {
@@ -81,15 +81,15 @@ func (a *API) domainVisits(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	return a.listVisits(ctx, c, keptclicks.Search{Domain: &domain})
+	return a.listVisits(ctx, c, stats.ClickSearch{Domain: &domain})
 }
 
 func (a *API) allVisits(ctx context.Context, c *call) error {
-	return a.listVisits(ctx, c, keptclicks.Search{Domain: a.domainFilter(c.query)})
+	return a.listVisits(ctx, c, stats.ClickSearch{Domain: a.domainFilter(c.query)})
 }
 
 // listVisits completes a search from the call's query, and answers with a page of it.
-func (a *API) listVisits(ctx context.Context, c *call, search keptclicks.Search) error {
+func (a *API) listVisits(ctx context.Context, c *call, search stats.ClickSearch) error {
 	search.From, search.To = c.query.period()
 	search.NoBots = c.query.flag("excludeBots")
 	search.Limit = maxVisits

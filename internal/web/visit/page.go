@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"duan/internal/link"
-	"duan/internal/node/once"
 	"duan/internal/service/visits"
+	"duan/internal/store/once"
 	"duan/internal/web/httpx"
 	"duan/internal/web/i18n"
 )

@@ -12,7 +12,6 @@ import (
 
 	"duan/internal/lib/password"
 	"duan/internal/link"
-	"duan/internal/node/audit"
 	"duan/internal/node/banlist"
 	"duan/internal/node/cache"
 	"duan/internal/node/changelog"
@@ -21,6 +20,7 @@ import (
 	"duan/internal/service/accounts"
 	"duan/internal/service/links"
 	"duan/internal/store"
+	"duan/internal/store/audit"
 	"duan/internal/store/sqlstore"
 )
 

@@ -1,4 +1,4 @@
-package keptclicks
+package stats
 
 import (
 	"context"
@@ -12,8 +12,8 @@ import (
 	"duan/internal/store/clicklog"
 )
 
-// filter is what can be asked of a click without reading its link.
-type filter struct {
+// keptFilter is what can be asked of a click without reading its link.
+type keptFilter struct {
 	owners accounts.Owners
 	// link is nil for all links.
 	link     *store.Row
@@ -23,13 +23,13 @@ type filter struct {
 }
 
 // newFilter returns the filter for one link if ref is set, and else for all that whose names.
-func (s *Service) newFilter(
+func (s *KeptClicks) newFilter(
 	ctx context.Context, actor accounts.Actor, ref *link.Ref, whose link.Whose,
-) (*filter, error) {
+) (*keptFilter, error) {
 	if err := actor.May(accounts.Read); err != nil {
 		return nil, err
 	}
-	f := &filter{within: clicklog.Seconds{First: s.now().Add(-s.keep).Unix() + 1, Last: math.MaxUint32}}
+	f := &keptFilter{within: clicklog.Seconds{First: s.now().Add(-s.keep).Unix() + 1, Last: math.MaxUint32}}
 	var err error
 	if ref != nil {
 		if f.link, err = s.links.Find(ctx, actor, *ref); err != nil {
@@ -48,7 +48,7 @@ func (s *Service) newFilter(
 }
 
 // between narrows the filter to the clicks from one time up to another. Either may be zero.
-func (f *filter) between(from, to time.Time) {
+func (f *keptFilter) between(from, to time.Time) {
 	secondAtOrAfter := func(t time.Time) int64 { return t.Add(time.Second - 1).Unix() }
 	if !from.IsZero() {
 		f.within.First = max(f.within.First, secondAtOrAfter(from))
@@ -58,7 +58,7 @@ func (f *filter) between(from, to time.Time) {
 	}
 }
 
-func (f *filter) passes(c *click.Click) bool {
+func (f *keptFilter) passes(c *click.Click) bool {
 	switch {
 	case f.link != nil && c.Link != f.link.ID:
 		return false
@@ -71,7 +71,7 @@ func (f *filter) passes(c *click.Click) bool {
 }
 
 // matching returns the clicks of a block that pass, from index low on.
-func (s *Service) matching(f *filter, e clicklog.Entry, low int) ([]numbered, error) {
+func (s *KeptClicks) matching(f *keptFilter, e clicklog.Entry, low int) ([]numbered, error) {
 	if s.IsDue(e) || !e.Note.Overlaps(f.within) {
 		return nil, nil
 	}

@@ -1,4 +1,4 @@
-package keptclicks
+package stats
 
 import (
 	"context"
@@ -10,17 +10,16 @@ import (
 	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/service/accounts"
-	"duan/internal/service/stats"
 	"duan/internal/store"
 	"duan/internal/store/clicklog"
 	"duan/internal/store/sequence"
 )
 
-// MaxPage is the most clicks in a page of the feed.
-const MaxPage = 1000
+// MaxClickPage is the most clicks in a page of the feed.
+const MaxClickPage = 1000
 
-// Query narrows the feed.
-type Query struct {
+// ClickQuery narrows the feed.
+type ClickQuery struct {
 	Code     string `query:"code" maxLength:"1000" doc:"One link's."`
 	Domain   string `query:"domain" doc:"That link's domain, if it is not the default."`
 	Campaign string `query:"campaign"`
@@ -30,8 +29,8 @@ type Query struct {
 	Zone string `query:"tz" doc:"The IANA time zone of those dates. By default, UTC."`
 }
 
-// Page is a part of the feed, in the order in which its clicks were stored.
-type Page struct {
+// ClickPage is a part of the feed, in the order in which its clicks were stored.
+type ClickPage struct {
 	Clicks []Click `json:"clicks" nullable:"false"`
 	Next   string  `json:"next" doc:"The cursor to go on from, now or later. Polling with it misses no click."`
 	More   bool    `json:"more" doc:"The feed may have more already. A page can be short, or empty, and still say so."`
@@ -62,23 +61,23 @@ func parseCursor(text string) (c cursor, err error) {
 }
 
 // Feed returns the clicks that follow a cursor, which is empty for the start.
-func (s *Service) Feed(ctx context.Context, actor accounts.Actor, q Query, after string, limit int) (Page, error) {
+func (s *KeptClicks) Feed(ctx context.Context, actor accounts.Actor, q ClickQuery, after string, limit int) (ClickPage, error) {
 	f, err := s.filterOf(ctx, actor, q)
 	if err != nil {
-		return Page{}, err
+		return ClickPage{}, err
 	}
-	if limit < 1 || limit > MaxPage {
-		return Page{}, fault.BadLimit(MaxPage)
+	if limit < 1 || limit > MaxClickPage {
+		return ClickPage{}, fault.BadLimit(MaxClickPage)
 	}
 	at, err := s.resume(ctx, f, after)
 	if err != nil {
-		return Page{}, err
+		return ClickPage{}, err
 	}
 	last, err := s.log.Last(ctx)
 	if err != nil {
-		return Page{}, err
+		return ClickPage{}, err
 	}
-	page := Page{Clicks: []Click{}}
+	page := ClickPage{Clicks: []Click{}}
 	started := time.Now()
 	err = s.log.Walk(ctx, at.Position, func(e clicklog.Entry) (bool, error) {
 		if isPast(f, e, last) {
@@ -94,7 +93,7 @@ func (s *Service) Feed(ctx context.Context, actor accounts.Actor, q Query, after
 	return page, err
 }
 
-func (s *Service) filterOf(ctx context.Context, actor accounts.Actor, q Query) (*filter, error) {
+func (s *KeptClicks) filterOf(ctx context.Context, actor accounts.Actor, q ClickQuery) (*keptFilter, error) {
 	var ref *link.Ref
 	if q.Code != "" {
 		ref = &link.Ref{Domain: q.Domain, Code: q.Code}
@@ -108,13 +107,13 @@ func (s *Service) filterOf(ctx context.Context, actor accounts.Actor, q Query) (
 	if f.campaign, err = link.CleanText("campaign", q.Campaign, link.MaxLabel); err != nil {
 		return nil, err
 	}
-	from, to, err := stats.Period{From: q.From, To: q.To, Zone: q.Zone}.Times(s.now())
+	from, to, err := Period{From: q.From, To: q.To, Zone: q.Zone}.Times(s.now())
 	f.between(from, to)
 	return f, err
 }
 
 // resume returns where a page starts.
-func (s *Service) resume(ctx context.Context, f *filter, after string) (cursor, error) {
+func (s *KeptClicks) resume(ctx context.Context, f *keptFilter, after string) (cursor, error) {
 	if after == "" {
 		earliest, err := s.earliest(ctx, f)
 		if err != nil {
@@ -135,7 +134,7 @@ func (s *Service) resume(ctx context.Context, f *filter, after string) (cursor, 
 }
 
 // earliest returns a time that no click which passes a filter is before.
-func (s *Service) earliest(ctx context.Context, f *filter) (time.Time, error) {
+func (s *KeptClicks) earliest(ctx context.Context, f *keptFilter) (time.Time, error) {
 	if f.link == nil {
 		return time.Unix(f.within.First, 0), nil
 	}
@@ -148,20 +147,20 @@ func (s *Service) earliest(ctx context.Context, f *filter) (time.Time, error) {
 	return time.Unix(max(first, f.within.First), 0), err
 }
 
-func (s *Service) seek(ctx context.Context, after time.Time) (cursor, error) {
+func (s *KeptClicks) seek(ctx context.Context, after time.Time) (cursor, error) {
 	position, err := s.log.Seek(ctx, after)
 	return cursor{Position: position, Micros: after.UnixMicro()}, err
 }
 
 // isPast reports whether every block from e up to last is later than the filter's end.
-func isPast(f *filter, e, last clicklog.Entry) bool {
+func isPast(f *keptFilter, e, last clicklog.Entry) bool {
 	onTime := last.Note.LateEnd <= e.Start
 	return onTime && e.End() < last.End() && e.AddedAt().Add(-clicklog.Lateness).Unix() > f.within.Last
 }
 
 // take returns up to room of a block's clicks from a position on, and where it stopped.
-func (s *Service) take(
-	ctx context.Context, f *filter, e clicklog.Entry, from sequence.Position, room int,
+func (s *KeptClicks) take(
+	ctx context.Context, f *keptFilter, e clicklog.Entry, from sequence.Position, room int,
 ) ([]Click, sequence.Position, error) {
 	low, _ := e.Within(from, e.End())
 	chosen, err := s.matching(f, e, low)
@@ -177,12 +176,12 @@ func (s *Service) take(
 }
 
 // WriteCSV writes all the clicks that follow a cursor. It writes nothing if the query is refused.
-func (s *Service) WriteCSV(ctx context.Context, actor accounts.Actor, q Query, after string, out io.Writer) error {
-	page, err := s.Feed(ctx, actor, q, after, MaxPage)
+func (s *KeptClicks) WriteCSV(ctx context.Context, actor accounts.Actor, q ClickQuery, after string, out io.Writer) error {
+	page, err := s.Feed(ctx, actor, q, after, MaxClickPage)
 	if err != nil {
 		return err
 	}
-	file, err := StartCSV(out)
+	file, err := StartClickCSV(out)
 	if err != nil {
 		return err
 	}
@@ -190,7 +189,7 @@ func (s *Service) WriteCSV(ctx context.Context, actor accounts.Actor, q Query, a
 		if err := file.Write(page.Clicks); err != nil || !page.More {
 			return err
 		}
-		if page, err = s.Feed(ctx, actor, q, page.Next, MaxPage); err != nil {
+		if page, err = s.Feed(ctx, actor, q, page.Next, MaxClickPage); err != nil {
 			return err
 		}
 	}

@@ -36,7 +36,7 @@ func TestAnotherNodeQueuesWhatACrashLeftAndNothingThatDidNotHappen(t *testing.T)
 	secret, err := codes.LoadSecret(ctx, db)
 	check(err)
 	keys := codes.NewKeys(secret)
-	config := Config{Store: db, Keys: keys, Awaited: func(Type) bool { return true }, Now: func() time.Time { return now }}
+	config := Config{Store: db, IDOf: keys.ID, Awaited: func(Type) bool { return true }, Now: func() time.Time { return now }}
 	row := func(code string) []*store.Row {
 		now = now.Add(time.Microsecond)
 		l := link.Link{Ref: link.Ref{Code: code}, LongURL: "https://example.com/", Owner: 1, CreatedAt: now.UTC()}

@@ -1,4 +1,4 @@
-package keptclicks
+package stats
 
 import (
 	"context"
@@ -26,21 +26,21 @@ type erasure struct {
 	Again time.Time `json:"again,omitzero"`
 }
 
-// Eraser blanks the clicks of erased links. Nobody is shown those from the moment of the
+// ClickEraser blanks the clicks of erased links. Nobody is shown those from the moment of the
 // erasure, so the blocks, which can be many, are rewritten in the background.
-type Eraser struct {
+type ClickEraser struct {
 	store store.Store
 	log   *clicklog.Log
 	now   func() time.Time
 }
 
-// NewEraser returns the eraser of a store's clicks.
-func NewEraser(s store.Store, log *clicklog.Log, now func() time.Time) *Eraser {
-	return &Eraser{store: s, log: log, now: now}
+// NewClickEraser returns the eraser of a store's clicks.
+func NewClickEraser(s store.Store, log *clicklog.Log, now func() time.Time) *ClickEraser {
+	return &ClickEraser{store: s, log: log, now: now}
 }
 
 // Note is a links.Eraser. It writes nothing to a store that has never had a single click.
-func (e *Eraser) Note(ctx context.Context, rows []*store.Row) error {
+func (e *ClickEraser) Note(ctx context.Context, rows []*store.Row) error {
 	if end, err := e.log.End(ctx); err != nil || end == 0 {
 		return err
 	}
@@ -62,7 +62,7 @@ func (e *Eraser) Note(ctx context.Context, rows []*store.Row) error {
 }
 
 // Run does the erasures that are waiting. Several nodes may run it at once.
-func (e *Eraser) Run(ctx context.Context) error {
+func (e *ClickEraser) Run(ctx context.Context) error {
 	query := store.RecordQuery{Kind: store.KindClickErasure, Limit: 1}
 	for {
 		records, err := e.store.ListRecords(ctx, query)
@@ -76,7 +76,7 @@ func (e *Eraser) Run(ctx context.Context) error {
 	}
 }
 
-func (e *Eraser) run(ctx context.Context, record store.Record) error {
+func (e *ClickEraser) run(ctx context.Context, record store.Record) error {
 	todo, err := store.Decode[erasure](record)
 	if err != nil || e.now().Before(todo.Again) {
 		return err
@@ -98,7 +98,7 @@ func (e *Eraser) run(ctx context.Context, record store.Record) error {
 	return err
 }
 
-func (e *Eraser) blank(ctx context.Context, ids []store.ID) error {
+func (e *ClickEraser) blank(ctx context.Context, ids []store.ID) error {
 	erased := make(map[store.ID]bool, len(ids))
 	for _, id := range ids {
 		erased[id] = true

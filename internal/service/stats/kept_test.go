@@ -1,4 +1,4 @@
-package keptclicks
+package stats
 
 import (
 	"path/filepath"
@@ -21,7 +21,7 @@ func must(t *testing.T, err error) {
 
 // fixture is a service on SQLite, whose one block has a click on its one link.
 type fixture struct {
-	*Service
+	*KeptClicks
 	row   *store.Row
 	block clicklog.Entry
 }
@@ -46,7 +46,7 @@ func newFixture(t *testing.T, createdAt time.Time) fixture {
 	must(t, err)
 	site, err := link.NewSite("https://go.example")
 	must(t, err)
-	return fixture{Service: New(Config{Store: db, Log: log, Keep: time.Hour, Site: site, Now: now}), row: row, block: stored}
+	return fixture{KeptClicks: NewKeptClicks(KeptConfig{Store: db, Log: log, Keep: time.Hour, Site: site, Now: now}), row: row, block: stored}
 }
 
 func TestClicksShowWhenTheirLinkIsDatedAfterThem(t *testing.T) {
@@ -55,7 +55,7 @@ func TestClicksShowWhenTheirLinkIsDatedAfterThem(t *testing.T) {
 	if len(clicks) != 1 || err != nil {
 		t.Errorf("a webhook gets %v (%v)", clicks, err)
 	}
-	ofLink := &filter{link: f.row, within: clicklog.Seconds{Last: noon.Unix()}}
+	ofLink := &keptFilter{link: f.row, within: clicklog.Seconds{Last: noon.Unix()}}
 	start, err := f.resume(t.Context(), ofLink, "")
 	if start.Position != 0 || err != nil {
 		t.Errorf("the link's feed starts at %d (%v)", start.Position, err)

@@ -1,7 +1,4 @@
-// Package keptclicks shows single clicks: as a feed in the order in which they were
-// stored, and as the latest of some links. It also says when they are due for removal,
-// and blanks those of erased links.
-package keptclicks
+package stats
 
 import (
 	"cmp"
@@ -24,8 +21,8 @@ const (
 	clockSlack = time.Minute
 )
 
-// Config is what a Service is made from.
-type Config struct {
+// KeptConfig is what a KeptClicks is made from.
+type KeptConfig struct {
 	Store store.Store
 	Log   *clicklog.Log
 	// Keep is how long clicks are kept, and is 0 if they are not.
@@ -36,8 +33,8 @@ type Config struct {
 	Now      func() time.Time
 }
 
-// Service reads single clicks. It is safe for concurrent use.
-type Service struct {
+// KeptClicks reads single clicks. It is safe for concurrent use.
+type KeptClicks struct {
 	store    store.Store
 	log      *clicklog.Log
 	keep     time.Duration
@@ -47,9 +44,9 @@ type Service struct {
 	now      func() time.Time
 }
 
-// New returns the service.
-func New(config Config) *Service {
-	return &Service{
+// NewKeptClicks returns the service.
+func NewKeptClicks(config KeptConfig) *KeptClicks {
+	return &KeptClicks{
 		store:    config.Store,
 		log:      config.Log,
 		keep:     config.Keep,
@@ -61,17 +58,17 @@ func New(config Config) *Service {
 }
 
 // Keep returns how long clicks are kept, or 0 if they are not.
-func (s *Service) Keep() time.Duration { return s.keep }
+func (s *KeptClicks) Keep() time.Duration { return s.keep }
 
 // keepOf returns how long a block is kept. A node that keeps no clicks leaves those of
 // other nodes, and of earlier starts, for as long as they were meant to be kept.
-func (s *Service) keepOf(e clicklog.Entry) time.Duration {
+func (s *KeptClicks) keepOf(e clicklog.Entry) time.Duration {
 	keep := time.Duration(e.Note.Keep) * time.Second
 	return min(keep, cmp.Or(s.keep, keep))
 }
 
 // IsDue reports whether none of a block's clicks is to be kept any longer.
-func (s *Service) IsDue(e clicklog.Entry) bool {
+func (s *KeptClicks) IsDue(e clicklog.Entry) bool {
 	return e.Note.Keep == 0 || s.now().Sub(time.Unix(e.Note.Last, 0)) >= s.keepOf(e)
 }
 
@@ -94,7 +91,7 @@ func choose(e clicklog.Entry, low, high int, passes func(*click.Click) bool) ([]
 
 // Between returns a block's clicks from index low up to high, whoever has their links
 // and however old they are. It is for webhooks.
-func (s *Service) Between(ctx context.Context, e clicklog.Entry, low, high int) ([]Click, error) {
+func (s *KeptClicks) Between(ctx context.Context, e clicklog.Entry, low, high int) ([]Click, error) {
 	chosen, err := choose(e, low, high, func(*click.Click) bool { return true })
 	if err != nil {
 		return nil, err
@@ -104,7 +101,7 @@ func (s *Service) Between(ctx context.Context, e clicklog.Entry, low, high int) 
 
 // show completes clicks from their links, and leaves out those whose link fails a test,
 // is erased, or was lost in a restore.
-func (s *Service) show(
+func (s *KeptClicks) show(
 	ctx context.Context, e clicklog.Entry, chosen []numbered, passes func(*store.Row) bool,
 ) ([]Click, error) {
 	if len(chosen) == 0 {

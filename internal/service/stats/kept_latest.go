@@ -1,4 +1,4 @@
-package keptclicks
+package stats
 
 import (
 	"cmp"
@@ -14,11 +14,11 @@ import (
 	"duan/internal/store/clicklog"
 )
 
-// MaxLatest is the most clicks that a Search may ask for.
+// MaxLatest is the most clicks that a ClickSearch may ask for.
 const MaxLatest = 50_000
 
-// Search asks for the latest clicks of the actor's links. Each field that is set narrows it.
-type Search struct {
+// ClickSearch asks for the latest clicks of the actor's links. Each field that is set narrows it.
+type ClickSearch struct {
 	Link *link.Ref
 	// Tag is one that the link has now.
 	Tag string
@@ -30,31 +30,31 @@ type Search struct {
 	Limit    int
 }
 
-// Found is clicks, newest first.
-type Found struct {
+// FoundClicks is clicks, newest first.
+type FoundClicks struct {
 	Clicks []Click
 	// All is set if no other click matches. Otherwise the limit was reached, or time ran out.
 	All bool
 }
 
 // Latest returns the newest clicks that match.
-func (s *Service) Latest(ctx context.Context, actor accounts.Actor, search Search) (Found, error) {
+func (s *KeptClicks) Latest(ctx context.Context, actor accounts.Actor, search ClickSearch) (FoundClicks, error) {
 	f, err := s.newFilter(ctx, actor, search.Link, link.Whose{})
 	if err != nil {
-		return Found{}, err
+		return FoundClicks{}, err
 	}
 	if search.Limit < 1 || search.Limit > MaxLatest {
-		return Found{}, fault.BadLimit(MaxLatest)
+		return FoundClicks{}, fault.BadLimit(MaxLatest)
 	}
 	f.noBots = search.NoBots
 	f.between(search.From, search.To)
 	stretches := []clicklog.Seconds{f.within}
 	if f.link != nil {
 		if stretches, err = clickedIn(ctx, s.store, []store.ID{f.link.ID}, f.within, s.now()); err != nil {
-			return Found{}, err
+			return FoundClicks{}, err
 		}
 	}
-	found := Found{All: true}
+	found := FoundClicks{All: true}
 	deadline := time.Now().Add(searchTime)
 	for _, stretch := range stretches {
 		if !found.All {
@@ -62,21 +62,21 @@ func (s *Service) Latest(ctx context.Context, actor accounts.Actor, search Searc
 		}
 		f.within = stretch
 		if err := s.gather(ctx, f, &search, deadline, &found); err != nil {
-			return Found{}, err
+			return FoundClicks{}, err
 		}
 	}
 	newestFirst(found.Clicks)
 	return found, nil
 }
 
-func (search *Search) passes(row *store.Row) bool {
+func (search *ClickSearch) passes(row *store.Row) bool {
 	return (search.Tag == "" || slices.Contains(row.Tags, search.Tag)) &&
 		(search.Domain == nil || row.Domain == *search.Domain)
 }
 
 // gather adds the clicks that pass a filter. Blocks overlap in time, so once it has
 // enough it goes on, with only those blocks that can hold a newer click.
-func (s *Service) gather(ctx context.Context, f *filter, search *Search, deadline time.Time, found *Found) error {
+func (s *KeptClicks) gather(ctx context.Context, f *keptFilter, search *ClickSearch, deadline time.Time, found *FoundClicks) error {
 	return s.log.Backwards(ctx, &f.within, func(e clicklog.Entry) (bool, error) {
 		if time.Now().After(deadline) {
 			found.All = false

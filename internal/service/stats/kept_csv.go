@@ -1,4 +1,4 @@
-package keptclicks
+package stats
 
 import (
 	"encoding/csv"
@@ -10,7 +10,7 @@ import (
 	"duan/internal/store/tally"
 )
 
-func header() []string {
+func clickColumns() []string {
 	columns := []string{"id", "time", "code", "domain", "short_url", "campaign", "channel", "external_id", "bot"}
 	for _, d := range OfVisitor() {
 		columns = append(columns, d.Breakdown().Field)
@@ -18,22 +18,22 @@ func header() []string {
 	return columns
 }
 
-// CSV writes clicks as rows, under one header.
-type CSV struct {
+// ClickCSV writes clicks as rows, under one header.
+type ClickCSV struct {
 	writer *csv.Writer
 }
 
-// StartCSV starts a file, with the mark by which Excel knows UTF-8.
-func StartCSV(out io.Writer) (*CSV, error) {
+// StartClickCSV starts a file, with the mark by which Excel knows UTF-8.
+func StartClickCSV(out io.Writer) (*ClickCSV, error) {
 	if _, err := io.WriteString(out, "\uFEFF"); err != nil {
 		return nil, err
 	}
-	file := &CSV{writer: csv.NewWriter(out)}
-	return file, file.writer.WriteAll([][]string{header()})
+	file := &ClickCSV{writer: csv.NewWriter(out)}
+	return file, file.writer.WriteAll([][]string{clickColumns()})
 }
 
 // Write adds some clicks.
-func (file *CSV) Write(clicks []Click) error {
+func (file *ClickCSV) Write(clicks []Click) error {
 	dimensions := OfVisitor()
 	rows := make([][]string, len(clicks))
 	for i, c := range clicks {

@@ -14,7 +14,7 @@ import (
 	"sync"
 	"time"
 
-	"duan/internal/node/codes"
+	"duan/internal/link"
 	"duan/internal/store"
 	"duan/internal/store/sequence"
 )
@@ -31,7 +31,8 @@ const (
 // Config is what an Outbox is made from.
 type Config struct {
 	Store store.Store
-	Keys  *codes.Keys
+	// IDOf returns the key that a link is stored under.
+	IDOf func(link.Ref) store.ID
 	// Awaited reports whether a webhook wants a type. If none does, nothing is written.
 	Awaited func(Type) bool
 	Now     func() time.Time
@@ -40,7 +41,7 @@ type Config struct {
 // Outbox is safe for concurrent use. A nil one makes writes with no events.
 type Outbox struct {
 	store   store.Store
-	keys    *codes.Keys
+	idOf    func(link.Ref) store.ID
 	awaited func(Type) bool
 	now     func() time.Time
 
@@ -62,7 +63,7 @@ func intentsFrom(t time.Time) string { return fmt.Sprintf("%014x", t.UnixMicro()
 
 // New returns an outbox. Its owner calls Flush often, and Recover now and then.
 func New(config Config) *Outbox {
-	return &Outbox{store: config.Store, keys: config.Keys, awaited: config.Awaited, now: config.Now}
+	return &Outbox{store: config.Store, idOf: config.IDOf, awaited: config.Awaited, now: config.Now}
 }
 
 // Queue returns the queue of any type but LinkClicked.

@@ -77,7 +77,7 @@ func (o *Outbox) tookPlace(ctx context.Context, in *intent) ([]bool, error) {
 func (o *Outbox) LinksOf(ctx context.Context, events []Event) ([]*store.Row, error) {
 	ids := make([]store.ID, len(events))
 	for i, e := range events {
-		ids[i] = o.keys.ID(e.Ref())
+		ids[i] = o.idOf(e.Ref())
 	}
 	return o.store.GetMany(ctx, ids)
 }

@@ -1,7 +1,4 @@
-// Package moving takes a running service from SQLite to a shared store. A move lasts only
-// as long as the call that asked for it, so the target's password is never kept, and nothing
-// switches unless someone is watching.
-package moving
+package backup
 
 import (
 	"context"
@@ -10,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"duan/internal/node/audit"
 	"duan/internal/service/accounts"
 	"duan/internal/store"
+	"duan/internal/store/audit"
 	"duan/internal/store/storecopy"
 )
 
@@ -22,13 +19,13 @@ const (
 	handoverTime = 5 * time.Second
 )
 
-// Request is a move as an admin asks for it.
-type Request struct {
+// MoveRequest is a move as an admin asks for it.
+type MoveRequest struct {
 	To string `json:"to" doc:"The URL of an empty PostgreSQL, MySQL or MongoDB database, as the server reaches it."`
 }
 
-// Target is a store's URL, as far as this package needs to understand it.
-type Target struct {
+// MoveTarget is a store's URL, as far as this package needs to understand it.
+type MoveTarget struct {
 	// Place is the URL without its user, password and options.
 	Place string
 	// Secrets are the parts of it that no message may repeat.
@@ -36,13 +33,13 @@ type Target struct {
 	Open    func(context.Context) (store.Store, error)
 }
 
-// Config is what a Service is made from.
-type Config struct {
+// MoverConfig is what a Mover is made from.
+type MoverConfig struct {
 	// Store is nil unless the node started on SQLite.
 	Store  *storecopy.Movable
 	Things func(context.Context) (int64, error)
 	// Parse reports whether an address names a shared store.
-	Parse func(address string) (Target, bool)
+	Parse func(address string) (MoveTarget, bool)
 	// Prepare readies the node for sharing a store, and returns what makes it do so.
 	Prepare func(ctx context.Context, to store.Store) (share func(), err error)
 	// Running ends when the node begins to stop.
@@ -52,20 +49,20 @@ type Config struct {
 	Now     func() time.Time
 }
 
-// Service is safe for concurrent use.
-type Service struct {
-	config Config
+// Mover is safe for concurrent use.
+type Mover struct {
+	config MoverConfig
 	// turn is full during a move, and guards movedTo.
 	turn    chan struct{}
 	movedTo string
 }
 
-// New returns the service.
-func New(config Config) *Service { return &Service{config: config, turn: make(chan struct{}, 1)} }
+// NewMover returns the service.
+func NewMover(config MoverConfig) *Mover { return &Mover{config: config, turn: make(chan struct{}, 1)} }
 
 // Move moves the service, and tells watch how far it is, once a second and at the end. It
 // is abandoned if ctx ends or watch fails before the switch.
-func (s *Service) Move(ctx context.Context, actor accounts.Actor, request Request, watch func(Progress) error) error {
+func (s *Mover) Move(ctx context.Context, actor accounts.Actor, request MoveRequest, watch func(MoveProgress) error) error {
 	if err := actor.MayAdminister(); err != nil {
 		return err
 	}
@@ -79,7 +76,7 @@ func (s *Service) Move(ctx context.Context, actor accounts.Actor, request Reques
 	case <-time.After(handoverTime):
 		return errUnderWay.New()
 	}
-	done := Progress{Stage: "moved", Percent: 100, MovedTo: target.Place}
+	done := MoveProgress{Stage: "moved", Percent: 100, MovedTo: target.Place}
 	if s.movedTo == target.Place { // The first command did not see its end.
 		if err := s.config.Store.MarkWhole(ctx); err != nil {
 			return err
@@ -103,7 +100,7 @@ func (s *Service) Move(ctx context.Context, actor accounts.Actor, request Reques
 	return watch(done)
 }
 
-func (s *Service) explain(err error, target Target) error {
+func (s *Mover) explain(err error, target MoveTarget) error {
 	why := err.Error()
 	for _, secret := range target.Secrets {
 		why = strings.ReplaceAll(why, secret, "***")
@@ -120,8 +117,8 @@ func (s *Service) explain(err error, target Target) error {
 var errStopping = errors.New("the server is stopping")
 
 // watched runs the move beside its reports.
-func (s *Service) watched(
-	ctx context.Context, actor accounts.Actor, target Target, watch func(Progress) error,
+func (s *Mover) watched(
+	ctx context.Context, actor accounts.Actor, target MoveTarget, watch func(MoveProgress) error,
 ) (pause time.Duration, err error) {
 	ctx, abandon := context.WithCancelCause(ctx)
 	defer abandon(nil)
@@ -149,8 +146,8 @@ func (s *Service) watched(
 	}
 }
 
-func (s *Service) move(
-	ctx context.Context, actor accounts.Actor, target Target, progress *meter,
+func (s *Mover) move(
+	ctx context.Context, actor accounts.Actor, target MoveTarget, progress *meter,
 ) (time.Duration, error) {
 	to, err := target.Open(ctx)
 	if err != nil {

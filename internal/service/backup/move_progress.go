@@ -1,4 +1,4 @@
-package moving
+package backup
 
 import (
 	"sync"
@@ -7,8 +7,8 @@ import (
 	"duan/internal/store/storecopy"
 )
 
-// Progress is how far a move has got.
-type Progress struct {
+// MoveProgress is how far a move has got.
+type MoveProgress struct {
 	Stage string `json:"stage" doc:"Such as copying links, verifying statistics, switching, and at last moved."`
 	// Percent and SecondsLeft are estimates.
 	Percent     int    `json:"percent" doc:"Of the whole move."`
@@ -67,7 +67,7 @@ func (m *meter) report(stage storecopy.Stage, done int) {
 }
 
 // read is called about once a second.
-func (m *meter) read() Progress {
+func (m *meter) read() MoveProgress {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	things := max(m.things, m.copied, m.verified, 1)
@@ -76,7 +76,7 @@ func (m *meter) read() Progress {
 	if m.verified == 0 {
 		left += things - m.copied
 	}
-	p := Progress{Stage: m.stage, Percent: min(99, int(100*latest.work/(latest.work+left)))}
+	p := MoveProgress{Stage: m.stage, Percent: min(99, int(100*latest.work/(latest.work+left)))}
 	m.samples = append(m.samples, latest)
 	for latest.at.Sub(m.samples[0].at) > rateWindow {
 		m.samples = m.samples[1:]

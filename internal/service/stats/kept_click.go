@@ -1,4 +1,4 @@
-package keptclicks
+package stats
 
 import (
 	"cmp"
