@@ -52,7 +52,7 @@ linters:
           allow: [duan/internal/lib]
           deny: [{pkg: duan/, desc: imports point down}]
         front-ends:
-          files: ["**/internal/web/**"]
+          files: ["**/internal/web/**", "!**/internal/web/router/**"]
           deny:
             - {pkg: duan/internal/web/api, desc: share it through web/httpx}
             - {pkg: duan/internal/web/visit, desc: share it through web/httpx}

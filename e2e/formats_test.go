@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	wiring "duan/internal/server"
+	"duan/internal/server/engines"
 	"duan/internal/service/abuse"
 	"duan/internal/store"
 	"duan/internal/store/audit"
@@ -126,7 +126,7 @@ func TestASQLiteFileOfEveryFormatIsCopiedWholeAndLeftAsItIs(t *testing.T) {
 // to start on the store at address.
 func (f frozen) wantWhole(s *server, address string) {
 	t := s.t
-	db, err := wiring.ReadStore(t.Context(), address)
+	db, err := engines.Read(t.Context(), address)
 	must(t, err)
 	f.wantEvents(t, db)
 	must(t, db.Close())
@@ -134,7 +134,7 @@ func (f frozen) wantWhole(s *server, address string) {
 	// The first stop ships the journal. Days are then merged, as they will be in time.
 	s.start()
 	s.stop()
-	db, err = wiring.OpenStore(t.Context(), address)
+	db, err = engines.Open(t.Context(), address)
 	must(t, err)
 	must(t, db.MergeDays(t.Context(), store.QuarterOf(time.Now().AddDate(0, 0, 2)).Day(), store.Quarter.Day))
 	must(t, db.Close())

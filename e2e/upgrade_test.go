@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"duan/deploy"
-	wiring "duan/internal/server"
+	"duan/internal/server/engines"
 	"duan/internal/store"
 	"duan/internal/testlab/cluster/clustertest"
 	"duan/internal/testlab/testenv"
@@ -153,7 +153,7 @@ func aNodeGives503OnceItsStoreNeedsANewerVersion(t *testing.T, address string) {
 	l := s.create(aliased("cached"))
 	s.wantRedirect(l.Code, l.LongURL)
 
-	newer, err := wiring.OpenStore(t.Context(), address)
+	newer, err := engines.Open(t.Context(), address)
 	must(t, err)
 	defer newer.Close()
 	must(t, store.RequireFormat(t.Context(), newer, store.Format+1))

@@ -41,18 +41,18 @@ var sabotages = []sabotage{
 	},
 	{
 		// A node keeps a cached link that has changed.
-		name: "invalidation", pkg: "duan/internal/server", file: "wiring.go",
-		sound: "n.cache.Refresh", with: "func(context.Context, []string) error { return nil }",
+		name: "invalidation", pkg: "duan/internal/server", file: "cluster.go",
+		sound: "c.cache.Refresh", with: "func(context.Context, []string) error { return nil }",
 	},
 	{
 		// A node reads other nodes' changes every 2.75 seconds.
-		name: "slow-invalidation", pkg: "duan/internal/server", file: "sharing.go",
+		name: "slow-invalidation", pkg: "duan/internal/server", file: "cluster.go",
 		sound: "changelog.PollEvery", with: "11*changelog.PollEvery",
 	},
 	{
 		// Nobody queues the events that a killed node leaves behind.
 		name: "events", pkg: "duan/internal/server", file: "events.go",
-		sound: "n.outbox.Recover)", with: "n.outbox.Flush)",
+		sound: "e.outbox.Recover)", with: "e.outbox.Flush)",
 	},
 }
 

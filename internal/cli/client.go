@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"duan/internal/lib/fault"
-	"duan/internal/server"
+	"duan/internal/server/datadir"
 	"duan/internal/web/api"
 )
 
@@ -41,11 +41,11 @@ func (r *Remote) connect() (*client, error) {
 	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	if c.server == "" || c.key == "" {
-		folder, err := server.DataFolder(r.Data)
+		folder, err := datadir.Choose(r.Data)
 		if err != nil {
 			return nil, err
 		}
-		local, err := server.ReadLocal(folder)
+		local, err := datadir.ReadClient(folder)
 		if err != nil {
 			return nil, err
 		}

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"duan/internal/server"
+	"duan/internal/server/engines"
 	"duan/internal/store"
 	"duan/internal/store/storecopy"
 )
@@ -33,18 +33,18 @@ func (c *copyCommand) Run(ctx context.Context, console Console) error {
 }
 
 func (c *copyCommand) runStopped(ctx context.Context, console Console) (err error) {
-	from, err := server.ReadStore(ctx, c.From)
+	from, err := engines.Read(ctx, c.From)
 	if err != nil {
 		return fmt.Errorf("--from: %w", err)
 	}
 	defer from.Close()
-	to, err := server.OpenStore(ctx, c.To)
+	to, err := engines.Open(ctx, c.To)
 	if err != nil {
 		return fmt.Errorf("--to: %w", err)
 	}
 	defer func() { err = errors.Join(err, to.Close()) }()
 
-	finished, err := server.FinishMove(ctx, from, to, c.To)
+	finished, err := storecopy.FinishMove(ctx, from, to, engines.PlaceOf(c.To))
 	if err != nil {
 		return err
 	}

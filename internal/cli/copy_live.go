@@ -45,9 +45,9 @@ func (c *copyCommand) runLive(ctx context.Context, console Console) error {
 			}
 		case line.MovedTo != "":
 			display.clear()
-			return printMoved(console, line.Progress)
+			return printMoved(console, line.MoveProgress)
 		default:
-			display.show(line.Progress)
+			display.show(line.MoveProgress)
 		}
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"duan/internal/server"
+	"duan/internal/server/datadir"
 )
 
 type restoreCommand struct {
@@ -18,19 +18,19 @@ func (c *restoreCommand) Run(ctx context.Context, console Console) error {
 	if c.InPlace == (c.File != "") {
 		return usagef("give either a backup's file or --in-place")
 	}
-	folder, err := server.DataFolder(c.Data)
+	folder, err := datadir.Choose(c.Data)
 	if err != nil {
 		return err
 	}
 	if c.InPlace {
-		if err := server.MarkRestored(ctx, c.Store, folder); err != nil {
+		if err := datadir.MarkRestored(ctx, c.Store, folder); err != nil {
 			return err
 		}
 		_, err = fmt.Fprintln(console.Out, "Marked the store as restored. Start its servers.\n"+webhooksPaused)
 		return err
 	}
 
-	done, err := server.Restore(ctx, c.File, c.Store, folder)
+	done, err := datadir.Restore(ctx, c.File, c.Store, folder)
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"time"
 
 	"duan/internal/lib/durable"
 	"duan/internal/link"
@@ -89,24 +90,6 @@ func (s *Settings) acmeRoots() (*x509.CertPool, error) {
 	return roots, nil
 }
 
-// secureAutomatically returns the configuration of HTTPS. No handshake comes before startCertificates.
-func (n *node) secureAutomatically() (*tls.Config, error) {
-	local, err := n.makeLocalCertificate()
-	if err != nil {
-		return nil, fmt.Errorf("making the certificate for local commands: %w", err)
-	}
-	return &tls.Config{
-		MinVersion: tls.VersionTLS12,
-		NextProtos: []string{certificates.ChallengeProtocol},
-		GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
-			if hello.ServerName == "" {
-				return local, nil
-			}
-			return n.certificates.GetCertificate(hello)
-		},
-	}, nil
-}
-
 func localCertificatePath(folder string) string {
 	return filepath.Join(folder, "local-certificate.pem")
 }
@@ -114,12 +97,12 @@ func localCertificatePath(folder string) string {
 // makeLocalCertificate returns the certificate for those who reach this node by its address:
 // health checks, and the commands, which must work before any authority has answered.
 // Its key is only in memory.
-func (n *node) makeLocalCertificate() (*tls.Certificate, error) {
+func makeLocalCertificate(now time.Time) (*tls.Certificate, error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return nil, err
 	}
-	template := &x509.Certificate{Subject: pkix.Name{CommonName: "duan"}, NotBefore: n.now(), NotAfter: n.now().AddDate(10, 0, 0)}
+	template := &x509.Certificate{Subject: pkix.Name{CommonName: "duan"}, NotBefore: now, NotAfter: now.AddDate(10, 0, 0)}
 	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	if err != nil {
 		return nil, err
@@ -127,51 +110,57 @@ func (n *node) makeLocalCertificate() (*tls.Certificate, error) {
 	return &tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key}, nil
 }
 
-func (n *node) startCertificates(ports listeners) error {
-	s := n.settings
-	if !s.AutoHTTPS {
-		return nil
-	}
+func startAutoHTTPS(b base, ports listeners) (https, error) {
+	s := b.settings
 	roots, err := s.acmeRoots()
 	if err != nil {
-		return err
+		return https{}, err
 	}
-	n.certificates = certificates.New(certificates.Config{
-		Records: n.store, Site: n.site, Directory: s.ACMEDirectory, Email: s.ACMEEmail, Roots: roots,
+	local, err := makeLocalCertificate(b.now())
+	if err != nil {
+		return https{}, fmt.Errorf("making the certificate for local commands: %w", err)
+	}
+	saveLocalCertificate(b.process, local)
+	automatic := certificates.New(certificates.Config{
+		Records: b.store, Site: b.site.Site, Directory: s.ACMEDirectory, Email: s.ACMEEmail, Roots: roots,
 		HTTP:  ports.plain.Addr().(*net.TCPAddr),
 		HTTPS: cmp.Or(ports.public, ports.main).Addr().(*net.TCPAddr),
-		Log:   n.log, Now: n.now,
+		Log:   b.log, Now: b.now,
 	})
-	n.onClose(n.certificates.Close)
-	n.warnOfDashboardWithoutCertificate()
-	n.every(certificates.CheckEvery, "getting certificates", n.certificates.Check)
-	return n.saveLocalCertificate(ports.https)
+	b.onClose(automatic.Close)
+	warnOfDashboardWithoutCertificate(b)
+	b.every(certificates.CheckEvery, "getting certificates", automatic.Check)
+	return https{certificates: automatic, config: &tls.Config{
+		MinVersion: tls.VersionTLS12,
+		NextProtos: []string{certificates.ChallengeProtocol},
+		GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
+			if hello.ServerName == "" {
+				return local, nil
+			}
+			return automatic.GetCertificate(hello)
+		},
+	}}, nil
 }
 
-func (n *node) warnOfDashboardWithoutCertificate() {
-	address, err := url.Parse(n.settings.DashboardURL)
+func warnOfDashboardWithoutCertificate(b base) {
+	address, err := url.Parse(b.settings.DashboardURL)
 	if err != nil || address.Scheme != "https" {
 		return
 	}
-	if _, ours := n.site.Lookup(address.Hostname()); !ours {
-		n.log.Warn("the host of --dashboard-url gets no certificate; add it with `duan domain add`, or put a proxy before it",
+	if _, ours := b.site.Lookup(address.Hostname()); !ours {
+		b.log.Warn("the host of --dashboard-url gets no certificate; add it with `duan domain add`, or put a proxy before it",
 			"host", address.Hostname())
 	}
 }
 
 // saveLocalCertificate comes once the ports are open, so that a second start by mistake
 // does not replace the running node's.
-func (n *node) saveLocalCertificate(https *tls.Config) error {
-	local, err := https.GetCertificate(&tls.ClientHelloInfo{})
-	if err != nil {
-		return err
-	}
-	err = durable.Write(localCertificatePath(n.settings.Data), func(w io.Writer) error {
+func saveLocalCertificate(p *process, local *tls.Certificate) {
+	err := durable.Write(localCertificatePath(p.settings.Data), func(w io.Writer) error {
 		return pem.Encode(w, &pem.Block{Type: "CERTIFICATE", Bytes: local.Certificate[0]})
 	})
 	if err != nil {
 		// A full disk must not keep links from redirecting.
-		n.log.Warn("local commands will not trust this node", "error", err)
+		p.log.Warn("local commands will not trust this node", "error", err)
 	}
-	return nil
 }

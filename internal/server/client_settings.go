@@ -5,6 +5,7 @@ import (
 
 	"duan/internal/link"
 	"duan/internal/web/httpx"
+	"duan/internal/web/router"
 )
 
 // ClientSettings are the settings for other programs that call the APIs.
@@ -17,7 +18,7 @@ type ClientSettings struct {
 type Product string
 
 // productPaths has where each product serves its API.
-var productPaths = map[Product]link.APIPath{"shlink": shlinkPath, "yourls": yourlsPath}
+var productPaths = map[Product]link.APIPath{"shlink": router.ShlinkPath, "yourls": router.YOURLSPath}
 
 func (s ClientSettings) checkClients() error {
 	for _, product := range s.Compat {

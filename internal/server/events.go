@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +8,6 @@ import (
 
 	"duan/internal/lib/clientip"
 	"duan/internal/node/changelog"
-	"duan/internal/node/clicks"
 	"duan/internal/service/stats"
 	"duan/internal/service/webhooks"
 	"duan/internal/store/clicklog"
@@ -38,50 +36,24 @@ func (s EventSettings) webhookNetworks() (webhooks.Networks, error) {
 	return webhooks.Networks(networks), nil
 }
 
-// startOutbox comes before all that causes events, which must know from the start what
-// webhooks want.
-func (n *node) startOutbox(ctx context.Context) error {
-	n.hooks = webhooks.NewRegistry(n.store)
-	if err := n.feed.Follow(ctx, changelog.Webhooks, n.hooks.Refresh); err != nil {
-		return err
-	}
-	n.clickLog = clicklog.New(n.store, n.now)
-	n.clickEraser = stats.NewClickEraser(n.store, n.clickLog, n.now)
-	n.outbox = outbox.New(outbox.Config{Store: n.store, IDOf: n.keys.ID, Awaited: n.hooks.Awaits, Now: n.now})
-	n.reports.AnnounceTo(n.outbox)
-	n.atClose("queueing events", n.outbox.Flush)
-	n.every(250*time.Millisecond, "queueing events", n.outbox.Flush)
-	n.every(2*time.Second, "queueing the events of a node that stopped", n.outbox.Recover)
-	return nil
+// events is where things that happen are queued for webhooks and the feed of clicks.
+type events struct {
+	hooks       *webhooks.Registry
+	outbox      *outbox.Outbox
+	clickLog    *clicklog.Log
+	clickEraser *stats.ClickEraser
 }
 
-func (n *node) singleClicks() *clicks.Singles {
-	return &clicks.Singles{
-		Log:     n.clickLog,
-		Keep:    time.Duration(n.settings.KeepClicks),
-		Awaited: func() bool { return n.hooks.Awaits(outbox.LinkClicked) },
+func startEvents(ctx context.Context, b base) (*events, error) {
+	e := &events{hooks: webhooks.NewRegistry(b.store), clickLog: clicklog.New(b.store, b.now)}
+	if err := b.feed.Follow(ctx, changelog.Webhooks, e.hooks.Refresh); err != nil {
+		return nil, err
 	}
-}
-
-func (n *node) startWebhooks(ctx context.Context) error {
-	networks, err := n.settings.webhookNetworks()
-	if err != nil {
-		return err
-	}
-	keep := time.Duration(n.settings.KeepClicks)
-	n.keptClicks = stats.NewKeptClicks(stats.KeptConfig{
-		Store: n.store, Log: n.clickLog, Keep: keep, Links: n.links, Accounts: n.accounts, Site: n.site, Now: n.now,
-	})
-	n.webhooks = webhooks.New(webhooks.Config{
-		Records: n.store, Registry: n.hooks, Feed: n.feed, Outbox: n.outbox, ClickLog: n.clickLog, Clicks: n.keptClicks,
-		Links: n.links, Reports: n.reports, Audit: n.audit, Networks: networks, Log: n.log, Now: n.now,
-	})
-	if err := n.webhooks.PauseIfCopied(ctx); err != nil {
-		return err
-	}
-	n.onClose(n.webhooks.Wait)
-	n.every(500*time.Millisecond, "delivering to webhooks", n.webhooks.Deliver)
-	n.every(min(cmp.Or(keep, time.Minute), time.Minute), "removing old clicks and events", n.webhooks.Trim)
-	n.every(2*time.Second, "erasing kept clicks", n.clickEraser.Run)
-	return nil
+	e.clickEraser = stats.NewClickEraser(b.store, e.clickLog, b.now)
+	e.outbox = outbox.New(outbox.Config{Store: b.store, IDOf: b.keys.ID, Awaited: e.hooks.Awaits, Now: b.now})
+	b.atClose("queueing events", e.outbox.Flush)
+	b.every(250*time.Millisecond, "queueing events", e.outbox.Flush)
+	b.every(2*time.Second, "queueing the events of a node that stopped", e.outbox.Recover)
+	b.every(2*time.Second, "erasing kept clicks", e.clickEraser.Run)
+	return e, nil
 }

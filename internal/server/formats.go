@@ -18,32 +18,34 @@ const formatPollEvery = time.Second
 
 // keepFormat shuts older nodes out, runs the backfills, and watches for a newer
 // node that shuts this one out.
-func (n *node) keepFormat(ctx context.Context) error {
-	if err := store.RequireFormat(ctx, n.store, store.LeastFormat); err != nil {
+func keepFormat(ctx context.Context, b base) error {
+	if err := store.RequireFormat(ctx, b.store, store.Format); err != nil {
 		return err
 	}
-	n.every(10*time.Second, "finishing the upgrade", backfill.NewRunner(n.store, backfills, n.log, n.now).Run)
-	n.whileShared(formatPollEvery, "checking the store's format", n.retireIfOutdated)
+	b.every(10*time.Second, "finishing the upgrade", backfill.NewRunner(b.store, backfills, b.log, b.now).Run)
+	b.every(formatPollEvery, "checking the store's format", b.whileShared(func(ctx context.Context) error {
+		return retireIfOutdated(ctx, b)
+	}))
 	return nil
 }
 
 // retireIfOutdated stops all use of a store that has come to need a newer version.
 // With the store closed and the cache empty, visits and calls get 503, and clicks
 // wait in the journal.
-func (n *node) retireIfOutdated(ctx context.Context) error {
-	if n.outdated.Load() {
+func retireIfOutdated(ctx context.Context, b base) error {
+	if b.outdated.Load() {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, cutOffAfter)
 	defer cancel()
-	err := store.CheckServable(ctx, n.store)
+	err := store.CheckServable(ctx, b.store)
 	if !errors.Is(err, store.ErrTooNew) {
 		return err
 	}
 	// While the store is open, a visit would put its link back in the cache.
-	closing := n.store.Close()
-	forgetting := n.cache.Refresh(ctx, nil)
-	n.outdated.Store(true)
-	n.log.Error("this node answers 503 from now on", "error", err)
+	closing := b.store.Close()
+	forgetting := b.cache.Refresh(ctx, nil)
+	b.outdated.Store(true)
+	b.log.Error("this node answers 503 from now on", "error", err)
 	return errors.Join(closing, forgetting)
 }

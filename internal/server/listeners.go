@@ -2,10 +2,8 @@ package server
 
 import (
 	"context"
-	"crypto/tls"
 	"fmt"
 	"net"
-	"net/http"
 	"strconv"
 	"sync"
 	"time"
@@ -13,18 +11,16 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"duan/internal/web/port"
-	"duan/internal/web/visit"
 )
 
 // listeners are the open ports. public is nil without --public-listen, and plain without --http-listen.
 type listeners struct {
 	main, public, plain net.Listener
-	// https is nil for plain HTTP.
-	https *tls.Config
+	secure              bool
 }
 
-func listen(ctx context.Context, s *Settings, https *tls.Config) (l listeners, err error) {
-	l.https = https
+func listen(ctx context.Context, s *Settings) (l listeners, err error) {
+	l.secure = s.AutoHTTPS || s.TLSCert != ""
 	if l.main, err = port.Listen(ctx, s.Listen); err != nil {
 		return l, fmt.Errorf("--listen: %w", err)
 	}
@@ -74,28 +70,28 @@ func (l *listeners) url(listener net.Listener) string {
 		host = "127.0.0.1"
 	}
 	scheme := "http://"
-	if l.https != nil {
+	if l.secure {
 		scheme = "https://"
 	}
 	return scheme + net.JoinHostPort(host, strconv.Itoa(address.Port))
 }
 
 // serve answers requests until ctx ends, and then finishes those under way.
-func (n *node) serve(ctx context.Context, l listeners) error {
-	routes := n.newRouter()
-	config := port.Config{TLS: l.https, MaxConnections: connectionLimit(n.settings), IdleTimeout: n.settings.IdleTimeout, Log: n.log}
+func (n *node) serve(ctx context.Context, l listeners, https https) error {
+	routes := n.newRouter(https.certificates)
+	config := port.Config{TLS: https.config, MaxConnections: connectionLimit(n.settings), IdleTimeout: n.settings.IdleTimeout, Log: n.log}
 	if n.settings.ProxyProtocol {
-		config.IsProxy = n.proxies.Trusts
+		config.IsProxy = n.access.proxies.Trusts
 	}
-	config.Shortcut, config.Handler = visit.NewHandler(n.visits, routes.isVisit), routes
+	config.Shortcut, config.Handler = routes.Main()
 	servers := []*port.Server{port.New(l.main, config)}
 	if l.public != nil {
-		config.Shortcut, config.Handler = routes.visits, http.HandlerFunc(routes.servePublic)
+		config.Shortcut, config.Handler = routes.Public()
 		servers = append(servers, port.New(l.public, config))
 	}
 	if l.plain != nil {
-		plain := n.newPlainPort(routes)
-		config.Shortcut, config.Handler, config.TLS = plain.visits, plain, nil
+		config.TLS = nil
+		config.Shortcut, config.Handler = routes.Plain(https.certificates)
 		servers = append(servers, port.New(l.plain, config))
 	}
 	running, ctx := errgroup.WithContext(ctx)
@@ -105,7 +101,7 @@ func (n *node) serve(ctx context.Context, l listeners) error {
 	<-ctx.Done()
 
 	n.log.Info("stopping")
-	routes.draining.Store(true)
+	routes.Drain()
 	for _, server := range servers {
 		server.Drain()
 	}

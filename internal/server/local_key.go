@@ -6,18 +6,19 @@ import (
 	"path/filepath"
 	"sync"
 
+	"duan/internal/server/datadir"
 	"duan/internal/service/accounts"
 )
 
-// leaveLocal saves what lets the commands work with no set-up. It keeps an
+// saveClient saves what lets the commands work with no set-up. It keeps an
 // admin's key there for as long as the node runs, so that whoever can read the
 // data folder can always get in.
-func (n *node) leaveLocal(ctx context.Context, server string) error {
-	saved, err := ReadLocal(n.settings.Data)
+func (n *node) saveClient(ctx context.Context, server string) error {
+	saved, err := datadir.ReadClient(n.settings.Data)
 	if err != nil {
 		n.log.Warn("the local client's settings are being replaced", "error", err)
 	}
-	local := Local{Server: server}
+	local := datadir.Client{Server: server}
 	certificate := n.settings.TLSCert
 	if n.settings.AutoHTTPS {
 		certificate = localCertificatePath(n.settings.Data)
@@ -30,9 +31,9 @@ func (n *node) leaveLocal(ctx context.Context, server string) error {
 	if local.Key, err = n.chooseLocalKey(ctx, saved.Key); err != nil {
 		return fmt.Errorf("making the admin key: %w", err)
 	}
-	n.accounts.SetLocalKey(local.Key)
+	n.access.accounts.SetLocalKey(local.Key)
 	if local != saved {
-		err = local.write(n.settings.Data)
+		err = local.Save(n.settings.Data)
 	}
 	if err != nil && saved.Key == "" {
 		return fmt.Errorf("saving the admin key: %w", err)
@@ -46,14 +47,14 @@ func (n *node) leaveLocal(ctx context.Context, server string) error {
 
 func (n *node) chooseLocalKey(ctx context.Context, saved string) (string, error) {
 	if saved != "" {
-		n.accounts.SetLocalKey(saved)
+		n.access.accounts.SetLocalKey(saved)
 	}
 	for _, key := range []string{saved, n.settings.AdminKey} {
-		if n.accounts.Administers(key) {
+		if n.access.accounts.Administers(key) {
 			return key, nil
 		}
 	}
-	key, err := n.accounts.FirstKey(ctx)
+	key, err := n.access.accounts.FirstKey(ctx)
 	if err == nil && key == "" {
 		key = accounts.NewLocalKey()
 		n.log.Info("the data folder had no admin's key that works, and gets a new one")
@@ -62,18 +63,18 @@ func (n *node) chooseLocalKey(ctx context.Context, saved string) (string, error)
 }
 
 // keepLocalKeyWorking replaces the saved key when it is revoked, or its user removed.
-func (n *node) keepLocalKeyWorking(local Local) {
+func (n *node) keepLocalKeyWorking(local datadir.Client) {
 	var mu sync.Mutex
-	n.accounts.OnChange(func() {
+	n.access.accounts.OnChange(func() {
 		mu.Lock()
 		defer mu.Unlock()
-		if n.accounts.Administers(local.Key) {
+		if n.access.accounts.Administers(local.Key) {
 			return
 		}
 		renewed := local
 		renewed.Key = accounts.NewLocalKey()
-		n.accounts.SetLocalKey(renewed.Key)
-		if err := renewed.write(n.settings.Data); err != nil {
+		n.access.accounts.SetLocalKey(renewed.Key)
+		if err := renewed.Save(n.settings.Data); err != nil {
 			n.log.Warn("the key in the data folder no longer works, and a new one could not be saved", "error", err)
 			return
 		}

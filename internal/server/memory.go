@@ -24,10 +24,10 @@ const (
 // cacheShares divides --cache-size between visited links and requests remembered
 // for reuse. Two fifths are left to the collector, which needs room in proportion
 // to what it has to scan.
-func (n *node) cacheShares() (visited, requests uint64) {
-	entries := uint64(n.settings.CacheSize) / 5 * 3
+func (s *Settings) cacheShares() (visited, requests uint64) {
+	entries := uint64(s.CacheSize) / 5 * 3
 	requests = entries / 16
-	if n.settings.Reuse == links.ReuseRecent {
+	if s.Reuse == links.ReuseRecent {
 		requests = entries / 2
 	}
 	return entries - requests, requests
@@ -35,20 +35,19 @@ func (n *node) cacheShares() (visited, requests uint64) {
 
 // paceCollector keeps Go's memory near --cache-size plus the filters, unless the
 // operator has set GOGC or GOMEMLIMIT.
-func (n *node) paceCollector(context.Context) error {
+func paceCollector(b base) {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
-		return nil
+		return
 	}
 	debug.SetGCPercent(gcPercent)
-	n.every(time.Second, "pacing the collector", func(context.Context) error {
+	b.every(time.Second, "pacing the collector", func(context.Context) error {
 		use := readHeapUse()
-		if n.filters != nil {
-			use.filters = n.filters.Size()
+		if b.sqlite != nil {
+			use.filters = b.sqlite.Size()
 		}
-		debug.SetMemoryLimit(use.limit(int64(n.settings.CacheSize)))
+		debug.SetMemoryLimit(use.limit(int64(b.settings.CacheSize)))
 		return nil
 	})
-	return nil
 }
 
 // heapUse is what counts against Go's memory limit after a collection, in bytes.

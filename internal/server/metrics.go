@@ -45,21 +45,21 @@ func (n *node) measure(api http.Handler) (measured, scrape http.Handler) {
 	m.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	for _, status := range visits.Statuses {
 		m.counter("visits_total", "Visits, by the status that they were answered with.",
-			prometheus.Labels{"status": strconv.Itoa(status)}, func() int64 { return n.visits.Answered(status) })
+			prometheus.Labels{"status": strconv.Itoa(status)}, func() int64 { return n.visiting.visits.Answered(status) })
 	}
-	m.counter("links_created_total", "New links acknowledged.", nil, n.links.Created.Load)
-	m.counter("links_reused_total", "Creates answered with an existing link.", nil, n.links.Reused.Load)
+	m.counter("links_created_total", "New links acknowledged.", nil, n.linking.links.Created.Load)
+	m.counter("links_reused_total", "Creates answered with an existing link.", nil, n.linking.links.Reused.Load)
 	m.counter("cache_loads_total", "Look-ups that the local cache could not answer.", nil, n.cache.Loads.Load)
 	m.gauge("cache_bytes", "Estimated size of the local cache.", func() int64 { return int64(n.cache.Size()) })
-	m.gauge("bans", "Bans in force.", n.bans.Count)
-	m.counter("clicks_recorded_total", "Clicks by people and bots.", nil, n.clicks.Recorded.Load)
-	m.counter("clicks_lost_total", "Clicks that neither the journal nor the store could take.", nil, n.clicks.Lost.Load)
-	m.gauge("click_journal_bytes", "Clicks that wait for the store.", n.clicks.Backlog)
+	m.gauge("bans", "Bans in force.", n.access.bans.Count)
+	m.counter("clicks_recorded_total", "Clicks by people and bots.", nil, n.visiting.clicks.Recorded.Load)
+	m.counter("clicks_lost_total", "Clicks that neither the journal nor the store could take.", nil, n.visiting.clicks.Lost.Load)
+	m.gauge("click_journal_bytes", "Clicks that wait for the store.", n.visiting.clicks.Backlog)
 	const tries = "Tries of deliveries to webhooks by this node, by their result."
-	m.counter("webhook_tries_total", tries, prometheus.Labels{"result": "delivered"}, n.webhooks.Delivered.Load)
-	m.counter("webhook_tries_total", tries, prometheus.Labels{"result": "failed"}, n.webhooks.Failed.Load)
-	m.counter("webhook_events_dropped_total", "Events given up as too old or too many.", nil, n.webhooks.Dropped.Load)
-	if f := n.filters; f != nil {
+	m.counter("webhook_tries_total", tries, prometheus.Labels{"result": "delivered"}, n.reading.webhooks.Delivered.Load)
+	m.counter("webhook_tries_total", tries, prometheus.Labels{"result": "failed"}, n.reading.webhooks.Failed.Load)
+	m.counter("webhook_events_dropped_total", "Events given up as too old or too many.", nil, n.reading.webhooks.Dropped.Load)
+	if f := n.sqlite; f != nil {
 		const help = "Look-ups of codes, aliases and digests, by whether the Bloom filters answered or the store did."
 		m.counter("filter_lookups_total", help, prometheus.Labels{"by": "filter"}, f.Spared.Load)
 		m.counter("filter_lookups_total", help, prometheus.Labels{"by": "store"}, f.Passed.Load)
@@ -67,7 +67,7 @@ func (n *node) measure(api http.Handler) (measured, scrape http.Handler) {
 		m.flag("filter_built", "1 once the Bloom filters have read every link.", f.Built)
 		m.flag("filter_outgrown", "1 if a Bloom filter has passed --filter-size, and is bypassed.", f.Outgrown)
 	}
-	if b := n.backups; b != nil {
+	if b := n.upkeep.schedule; b != nil {
 		m.gauge("last_backup_timestamp_seconds", "When the last good scheduled backup was begun, or 0.", b.Last)
 		m.counter("backup_failures_total", "Scheduled backups that failed.", nil, b.Failures)
 	}
@@ -76,8 +76,8 @@ func (n *node) measure(api http.Handler) (measured, scrape http.Handler) {
 	if n.redis != nil {
 		m.counter("redis_failures_total", "Calls to Redis that failed.", nil, n.redis.Failures.Load)
 	}
-	if n.secondLevel != nil {
-		m.counter("redis_link_hits_total", "Look-ups of links that Redis answered.", nil, n.secondLevel.Hits.Load)
+	if n.redisLinks != nil {
+		m.counter("redis_link_hits_total", "Look-ups of links that Redis answered.", nil, n.redisLinks.Hits.Load)
 	}
 
 	calls := prometheus.NewHistogramVec(prometheus.HistogramOpts{

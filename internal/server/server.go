@@ -3,16 +3,16 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"os"
+	"strings"
 	"time"
 
-	"duan/internal/link"
+	"duan/internal/server/datadir"
 )
 
 const (
@@ -29,51 +29,58 @@ func Run(ctx context.Context, settings Settings, out, logs io.Writer) (err error
 		return err
 	}
 	chosenFolder := settings.Data
-	if settings.Data, err = DataFolder(settings.Data); err != nil {
+	if settings.Data, err = datadir.Choose(settings.Data); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(settings.Data, 0o700); err != nil {
 		return fmt.Errorf("--data: %w", err)
 	}
-	n := &node{settings: &settings, now: time.Now, log: slog.New(slog.NewTextHandler(logs, nil))}
+	if err := settings.checkSiteFolder(); err != nil {
+		return err
+	}
+	p := &process{settings: &settings, now: time.Now, log: slog.New(slog.NewTextHandler(logs, nil))}
 	if settings.LogFormat == "json" {
-		n.log = slog.New(slog.NewJSONHandler(logs, nil))
+		p.log = slog.New(slog.NewJSONHandler(logs, nil))
 	}
 	defer func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeDrain)
 		defer cancel()
-		err = errors.Join(err, n.close(ctx))
+		err = errors.Join(err, p.close(ctx))
 	}()
-	if err := n.loadFiles(); err != nil {
-		return err
-	}
-	if err := n.openStore(ctx); err != nil {
-		return err
-	}
-	https, err := n.secure(ctx)
+	return run(ctx, p, out, chosenFolder)
+}
+
+func run(ctx context.Context, p *process, out io.Writer, chosenFolder string) error {
+	storage, err := openStorage(ctx, p)
 	if err != nil {
 		return err
 	}
-	ports, err := listen(ctx, &settings, https)
+	ports, err := listen(ctx, p.settings)
 	if err != nil {
 		return err
 	}
 	defer ports.close()
-	if n.site, err = link.NewSite(cmp.Or(settings.BaseURL, ports.url(cmp.Or(ports.public, ports.main)))); err != nil {
-		return fmt.Errorf("--base-url: %w", err)
-	}
-	n.dashboardURL = settings.dashboardURL(n.site, ports.url(ports.main))
-	if err := n.start(ctx); err != nil {
+	site, err := newSite(p, ports)
+	if err != nil {
 		return err
 	}
-	if err := n.startCertificates(ports); err != nil {
+	cluster, err := joinCluster(ctx, p, storage)
+	if err != nil {
 		return err
 	}
-	if err := n.leaveLocal(ctx, ports.url(ports.main)+n.site.Path()); err != nil {
+	n, err := startNode(ctx, base{p, storage, cluster, site})
+	if err != nil {
+		return err
+	}
+	https, err := startHTTPS(ctx, n.base, ports)
+	if err != nil {
+		return err
+	}
+	if err := n.saveClient(ctx, ports.url(ports.main)+site.Path()); err != nil {
 		return err
 	}
 	n.greet(ctx, out, ports, chosenFolder)
-	return n.serve(ctx, ports)
+	return n.serve(ctx, ports, https)
 }
 
 func (n *node) greet(ctx context.Context, out io.Writer, ports listeners, chosenFolder string) {
@@ -85,17 +92,25 @@ func (n *node) greet(ctx context.Context, out io.Writer, ports listeners, chosen
 	if ports.plain != nil {
 		text += "Plain HTTP on " + ports.plain.Addr().String() + "\n"
 	}
-	if saved, _ := ReadLocal(n.settings.Data); saved.Key != "" {
-		text += "The admin key is in " + localPath(n.settings.Data) + "\n"
+	if saved, _ := datadir.ReadClient(n.settings.Data); saved.Key != "" {
+		text += "The admin key is in " + datadir.ClientPath(n.settings.Data) + "\n"
 	}
-	if login, err := n.accounts.FirstLoginLink(ctx); err == nil && login != "" {
+	if login, err := n.access.accounts.FirstLoginLink(ctx); err == nil && login != "" {
 		text += "This link signs you in to the dashboard, once:\n\n    " + login + "\n\n"
 	} else {
-		text += "The dashboard is at " + n.dashboardURL + "/-/\n"
+		text += "The dashboard is at " + n.site.dashboardURL + "/-/\n"
 	}
 	text += "Try this in another terminal:\n\n    " + commandName() + " shorten "
 	if chosenFolder != "" {
 		text += fmt.Sprintf("--data %q ", chosenFolder)
 	}
 	fmt.Fprint(out, text+"https://example.com/a/long/path\n\n")
+}
+
+// commandName returns how the user runs this program.
+func commandName() string {
+	if strings.Contains(os.Args[0], "go-build") {
+		return "go run ./cmd/duan"
+	}
+	return os.Args[0]
 }

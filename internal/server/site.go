@@ -1,46 +1,68 @@
 package server
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"time"
 
 	"duan/internal/lib/qr"
 	"duan/internal/link"
 	"duan/internal/node/sitefiles"
 )
 
-// loadFiles reads what --site-files and --qr-logo name.
-func (n *node) loadFiles() (err error) {
-	s := n.settings
-	if s.SiteFiles != "" {
-		if err := s.checkSiteFolder(); err != nil {
-			return fmt.Errorf("--site-files: %w", err)
-		}
-		n.siteFiles, err = sitefiles.Load(s.SiteFiles, n.log)
-		if err != nil {
-			return fmt.Errorf("--site-files: %w", err)
+// site is where the service is reached, and what it shows there besides links.
+type site struct {
+	*link.Site
+	// dashboardURL is what comes before /-/.
+	dashboardURL string
+	schemes      link.Schemes
+	// landing is for the default domain.
+	landing link.Landing
+	files   sitefiles.Files
+	// qrLogo is nil without --qr-logo.
+	qrLogo *qr.Logo
+}
+
+func newSite(p *process, ports listeners) (_ *site, err error) {
+	settings, s := p.settings, new(site)
+	if s.Site, err = link.NewSite(cmp.Or(settings.BaseURL, ports.url(cmp.Or(ports.public, ports.main)))); err != nil {
+		return nil, fmt.Errorf("--base-url: %w", err)
+	}
+	s.dashboardURL = settings.dashboardURL(s.Site, ports.url(ports.main))
+	if s.schemes, err = link.NewSchemes(settings.Schemes); err != nil {
+		return nil, err
+	}
+	if s.landing.HomeURL, err = settings.homeURL(); err != nil {
+		return nil, err
+	}
+	// The site has no further domains yet, so adding one cannot keep a node from starting.
+	if settings.NotFoundURL != "" {
+		if s.landing.NotFoundURL, err = s.CleanLandingURL("", settings.NotFoundURL, link.Schemes{"http", "https"}); err != nil {
+			return nil, fmt.Errorf("--not-found-url: %w", err)
 		}
 	}
-	if s.QRLogo != "" {
-		n.qrLogo, err = qr.LoadLogo(s.QRLogo)
-		if err != nil {
-			return fmt.Errorf("--qr-logo: %w", err)
+	if settings.SiteFiles != "" {
+		if s.files, err = sitefiles.Load(settings.SiteFiles, p.log); err != nil {
+			return nil, fmt.Errorf("--site-files: %w", err)
 		}
 	}
-	return nil
+	if settings.QRLogo != "" {
+		if s.qrLogo, err = qr.LoadLogo(settings.QRLogo); err != nil {
+			return nil, fmt.Errorf("--qr-logo: %w", err)
+		}
+	}
+	return s, nil
 }
 
 // checkSiteFolder refuses the folders that are known to hold secrets.
 func (s *Settings) checkSiteFolder() error {
 	if sameFile(s.SiteFiles, s.Data) {
-		return errors.New("this is the data folder, whose admin key would become public; use a folder of its own")
+		return errors.New("--site-files: this is the data folder, whose admin key would become public; use a folder of its own")
 	}
 	if s.TLSKey != "" && sameFile(s.SiteFiles, filepath.Dir(s.TLSKey)) {
-		return errors.New("this folder holds --tls-key, which would become public; use a folder of its own")
+		return errors.New("--site-files: this folder holds --tls-key, which would become public; use a folder of its own")
 	}
 	return nil
 }
@@ -49,31 +71,4 @@ func sameFile(a, b string) bool {
 	first, firstErr := os.Stat(a)
 	second, secondErr := os.Stat(b)
 	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
-}
-
-// logHiddenFiles only informs, so it may neither stop the start nor hold it up for long.
-func (n *node) logHiddenFiles(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
-	defer cancel()
-	if err := n.visits.LogHiddenFiles(ctx); err != nil {
-		n.log.Warn("not every site file was checked for an older link with its name", "error", err)
-	}
-	return nil
-}
-
-// notFoundURL returns --not-found-url, clean. It is checked against the default domain
-// alone, so that adding a domain cannot keep a node from starting.
-func (n *node) notFoundURL() (string, error) {
-	if n.settings.NotFoundURL == "" {
-		return "", nil
-	}
-	site, err := link.NewSite(n.site.URL(""))
-	if err != nil {
-		return "", err
-	}
-	clean, err := site.CleanLandingURL("", n.settings.NotFoundURL, link.Schemes{"http", "https"})
-	if err != nil {
-		return "", fmt.Errorf("--not-found-url: %w", err)
-	}
-	return clean, nil
 }

@@ -9,6 +9,8 @@ import (
 	"os"
 	"sync/atomic"
 	"time"
+
+	"duan/internal/service/certificates"
 )
 
 const certificateCheck = 2 * time.Second
@@ -41,21 +43,32 @@ func (c *certificate) reload(context.Context) error {
 	return err
 }
 
-// secure returns the configuration of HTTPS, or nil if there is to be none.
-func (n *node) secure(ctx context.Context) (*tls.Config, error) {
-	if n.settings.AutoHTTPS {
-		return n.secureAutomatically()
-	}
-	if n.settings.TLSCert == "" {
+// loadCertificate returns the configuration of HTTPS with --tls-cert, or else nil.
+func loadCertificate(ctx context.Context, p *process) (*tls.Config, error) {
+	if p.settings.TLSCert == "" {
 		return nil, nil
 	}
-	c := &certificate{certFile: n.settings.TLSCert, keyFile: n.settings.TLSKey}
+	c := &certificate{certFile: p.settings.TLSCert, keyFile: p.settings.TLSKey}
 	if err := c.reload(ctx); err != nil {
 		return nil, fmt.Errorf("--tls-cert and --tls-key: %w", err)
 	}
-	n.every(certificateCheck, "loading the new certificate", c.reload)
+	p.every(certificateCheck, "loading the new certificate", c.reload)
 	return &tls.Config{
 		MinVersion:     tls.VersionTLS12,
 		GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return c.current.Load(), nil },
 	}, nil
+}
+
+// https is how the ports are secured. config is nil for plain HTTP, and certificates without --auto-https.
+type https struct {
+	config       *tls.Config
+	certificates *certificates.Service
+}
+
+func startHTTPS(ctx context.Context, b base, ports listeners) (https, error) {
+	if b.settings.AutoHTTPS {
+		return startAutoHTTPS(b, ports)
+	}
+	config, err := loadCertificate(ctx, b.process)
+	return https{config: config}, err
 }

@@ -26,10 +26,10 @@ func (a *API) clickRoutes() {
 func (a *API) listClicks(ctx context.Context, actor accounts.Actor, in *clicksInput) (*huma.StreamResponse, error) {
 	if in.Format == "csv" {
 		return a.stream("text/csv; charset=utf-8", func(ctx context.Context, w io.Writer) error {
-			return a.Clicks.WriteCSV(ctx, actor, in.Query, in.Cursor, w)
+			return a.Clicks.WriteCSV(ctx, actor, in.ClickQuery, in.Cursor, w)
 		}), nil
 	}
-	page, err := a.Clicks.Feed(ctx, actor, in.Query, in.Cursor, in.Limit)
+	page, err := a.Clicks.Feed(ctx, actor, in.ClickQuery, in.Cursor, in.Limit)
 	if err != nil {
 		return nil, err
 	}

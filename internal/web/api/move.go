@@ -50,11 +50,11 @@ func (a *API) move(w http.ResponseWriter, r *http.Request, actor accounts.Actor,
 		}
 		return control.Flush()
 	}
-	showProgress := func(p backup.MoveProgress) error { return write(MoveLine{Progress: p}) }
+	showProgress := func(p backup.MoveProgress) error { return write(MoveLine{MoveProgress: p}) }
 	err := a.Moving.Move(r.Context(), actor, request, showProgress)
 	switch {
 	case err != nil && begun:
-		_ = write(MoveLine{Progress: backup.MoveProgress{Stage: "stopped"}, Error: ProblemOf(err)})
+		_ = write(MoveLine{MoveProgress: backup.MoveProgress{Stage: "stopped"}, Error: ProblemOf(err)})
 	case err != nil:
 		WriteProblem(w, err)
 	}

@@ -1,4 +1,4 @@
-package server
+package datadir
 
 import (
 	"context"
@@ -14,6 +14,7 @@ import (
 
 	"duan/internal/lib/durable"
 	"duan/internal/node/codes"
+	"duan/internal/server/engines"
 	"duan/internal/store"
 	"duan/internal/store/sqlstore"
 	"duan/internal/store/storecopy"
@@ -32,7 +33,7 @@ type Restoration struct {
 // Restore checks a backup, and puts a copy of it in place of the SQLite store that
 // address and folder name, as --store and --data do. It only reads the backup.
 func Restore(ctx context.Context, backup, address, folder string) (Restoration, error) {
-	target, isFile := SQLitePath(storeAddress(address, folder))
+	target, isFile := engines.SQLitePath(storeAddress(address, folder))
 	if !isFile {
 		return Restoration{}, errors.New("a backup file restores only a SQLite store; use this engine's own tool")
 	}
@@ -58,7 +59,7 @@ func Restore(ctx context.Context, backup, address, folder string) (Restoration, 
 	if err != nil {
 		return Restoration{}, err
 	}
-	if err := checkBackup(ctx, staged); err != nil {
+	if err := CheckBackup(ctx, staged); err != nil {
 		return Restoration{}, fmt.Errorf("%s is not a sound backup of duan, so nothing was changed: %w", backup, err)
 	}
 	if err := markFile(target); err != nil {
@@ -126,8 +127,8 @@ func copyFile(from, to string) error {
 	})
 }
 
-// checkBackup returns an error unless a file is a whole store that this program can serve.
-func checkBackup(ctx context.Context, path string) error {
+// CheckBackup returns an error unless a file is a whole store that this program can serve.
+func CheckBackup(ctx context.Context, path string) error {
 	db, err := sqlstore.ReadSQLite(ctx, path)
 	if err != nil {
 		return err
@@ -184,14 +185,14 @@ func renameIfThere(from, to string) error {
 func MarkRestored(ctx context.Context, address, folder string) (err error) {
 	address = storeAddress(address, folder)
 	// Opening it for writing would set up a store where there is none.
-	found, err := ReadStore(ctx, address)
+	found, err := engines.Read(ctx, address)
 	if err != nil {
 		return err
 	}
 	if err := errors.Join(checkUsed(ctx, found), found.Close()); err != nil {
 		return err
 	}
-	db, err := OpenStore(ctx, address)
+	db, err := engines.Open(ctx, address)
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package server
+package router
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 	"duan/internal/link"
 	"duan/internal/service/certificates"
 	"duan/internal/service/visits"
+	"duan/internal/web/port"
 	"duan/internal/web/visit"
 )
 
@@ -16,20 +17,22 @@ const challengePath = "/.well-known/acme-challenge/"
 // plainPort is --http-listen. A visit is redirected at once, which spares it a handshake.
 // Whatever could carry a secret is sent to HTTPS.
 type plainPort struct {
-	routes       *router
+	routes       *Router
 	site         *link.Site
 	certificates *certificates.Service
 	visits       *visit.Handler
 }
 
-func (n *node) newPlainPort(routes *router) *plainPort {
-	isVisit := func(path string) bool { return routes.isVisit(path) && !strings.HasPrefix(path, challengePath) }
-	return &plainPort{
-		routes:       routes,
-		site:         n.site,
-		certificates: n.certificates,
-		visits:       visit.NewHandler(plainVisits{Service: n.visits, site: n.site}, isVisit),
+// Plain returns the handlers of the plain port beside HTTPS. certificates is nil without --auto-https.
+func (rt *Router) Plain(certificates *certificates.Service) (port.Shortcut, http.Handler) {
+	isVisit := func(path string) bool { return rt.isVisit(path) && !strings.HasPrefix(path, challengePath) }
+	p := &plainPort{
+		routes:       rt,
+		site:         rt.config.Site,
+		certificates: certificates,
+		visits:       visit.NewHandler(plainVisits{Service: rt.config.Visits, site: rt.config.Site}, isVisit),
 	}
+	return p.visits, p
 }
 
 func (p *plainPort) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -38,7 +41,7 @@ func (p *plainPort) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case p.certificates.AnswerChallenge(w, r):
 	case p.routes.isProbe(path):
 		p.routes.servePublic(w, r)
-	case reads && (p.routes.isVisit(path) || p.routes.isDomainHome(r.Host, path)):
+	case reads && (p.routes.isVisit(path) || p.routes.config.Visits.HasOwnHome(r.Host, path)):
 		p.visits.ServeHTTP(w, r)
 	default:
 		http.Redirect(w, r, secureOrigin(p.site, r.Host)+r.URL.RequestURI(), http.StatusPermanentRedirect)

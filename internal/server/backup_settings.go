@@ -1,14 +1,12 @@
 package server
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	"duan/internal/link"
-	"duan/internal/service/backup"
+	"duan/internal/server/engines"
 )
 
 // BackupSettings are the settings of scheduled backups.
@@ -35,7 +33,7 @@ func (l *Length) UnmarshalText(text []byte) error {
 }
 
 func (s BackupSettings) checkBackups(store string) error {
-	_, isFile := SQLitePath(store)
+	_, isFile := engines.SQLitePath(store)
 	switch {
 	case s.BackupDir != "" && store != "" && !isFile:
 		return errors.New("--backup-dir is for SQLite; back this store up with its engine's own tool")
@@ -46,26 +44,5 @@ func (s BackupSettings) checkBackups(store string) error {
 	case s.BackupKeep < 1:
 		return errors.New("--backup-keep must be at least 1")
 	}
-	return nil
-}
-
-// copyStore writes a backup, if the store is SQLite and has not moved.
-func (n *node) copyStore(ctx context.Context, out io.Writer) error {
-	if !n.store.Exclusive() {
-		return backup.ErrNeedsSQLite.New()
-	}
-	return n.filters.Backup(ctx, out)
-}
-
-func (n *node) scheduleBackups(context.Context) error {
-	s := n.settings
-	if s.BackupDir == "" {
-		return nil
-	}
-	n.backups = backup.NewSchedule(backup.ScheduleConfig{
-		Folder: s.BackupDir, Every: time.Duration(s.BackupEvery), Keep: s.BackupKeep, StoreID: n.storeID(),
-		Copy: n.copyStore, Check: checkBackup, Log: n.log, Now: n.now,
-	})
-	n.every(min(time.Duration(s.BackupEvery), time.Minute), "making a backup", n.backups.RunIfDue)
 	return nil
 }

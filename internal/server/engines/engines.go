@@ -1,4 +1,5 @@
-package server
+// Package engines opens the store that an address names. It is the one place that lists the engines.
+package engines
 
 import (
 	"context"
@@ -9,12 +10,6 @@ import (
 	"duan/internal/store/mongostore"
 	"duan/internal/store/sqlstore"
 )
-
-// SQLitePath returns the file that a store's URL names, if it names one.
-func SQLitePath(address string) (string, bool) {
-	path, isFile := strings.CutPrefix(address, "sqlite:")
-	return strings.TrimPrefix(path, "//"), isFile && path != ""
-}
 
 // opener opens the store that a URL names.
 type opener func(ctx context.Context, address string) (store.Store, error)
@@ -39,8 +34,8 @@ func sharedEngine(address string) (_ engine, found bool) {
 	return engine{}, false
 }
 
-// OpenStore opens the store that a URL names, and sets it up or migrates it if need be.
-func OpenStore(ctx context.Context, address string) (store.Store, error) {
+// Open opens the store that a URL names, and sets it up or migrates it if need be.
+func Open(ctx context.Context, address string) (store.Store, error) {
 	if path, isFile := SQLitePath(address); isFile {
 		return sqlstore.OpenSQLite(ctx, path)
 	}
@@ -50,9 +45,9 @@ func OpenStore(ctx context.Context, address string) (store.Store, error) {
 	return nil, errStoreURL
 }
 
-// ReadStore opens the store that a URL names for reading, in the format that it
+// Read opens the store that a URL names for reading, in the format that it
 // has. It neither migrates the store nor fences off its servers.
-func ReadStore(ctx context.Context, address string) (store.Store, error) {
+func Read(ctx context.Context, address string) (store.Store, error) {
 	if path, isFile := SQLitePath(address); isFile {
 		return sqlstore.ReadSQLite(ctx, path)
 	}

@@ -1,4 +1,6 @@
-package server
+// Package datadir looks after a node's data folder: what the commands need to reach the node, what
+// the folder remembers of its store, and putting a backup in that store's place.
+package datadir
 
 import (
 	"encoding/json"
@@ -7,11 +9,10 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 )
 
-// DataFolder returns folder, or if that is empty the default one.
-func DataFolder(folder string) (string, error) {
+// Choose returns folder, or if that is empty the default one.
+func Choose(folder string) (string, error) {
 	if folder != "" {
 		return folder, nil
 	}
@@ -33,19 +34,20 @@ func DataFolder(folder string) (string, error) {
 	return filepath.Join(base, "duan"), nil
 }
 
-// Local is what a server leaves in its data folder for the commands.
-type Local struct {
+// Client is what a server leaves in its data folder for the commands.
+type Client struct {
 	Server string `json:"server"`
 	Key    string `json:"key"`
 	// Certificate is the file of the certificate that the server shows there, if it has HTTPS.
 	Certificate string `json:"certificate,omitempty"`
 }
 
-func localPath(folder string) string { return filepath.Join(folder, "client.json") }
+// ClientPath returns the file that holds a Client.
+func ClientPath(folder string) string { return filepath.Join(folder, "client.json") }
 
-// ReadLocal returns what a server left in folder, which is empty if none has.
-func ReadLocal(folder string) (local Local, err error) {
-	data, err := os.ReadFile(localPath(folder))
+// ReadClient returns what a server left in folder, which is empty if none has.
+func ReadClient(folder string) (local Client, err error) {
+	data, err := os.ReadFile(ClientPath(folder))
 	if errors.Is(err, os.ErrNotExist) {
 		return local, nil
 	}
@@ -53,17 +55,10 @@ func ReadLocal(folder string) (local Local, err error) {
 		err = json.Unmarshal(data, &local)
 	}
 	if err != nil {
-		return Local{}, fmt.Errorf("reading %s: %w", localPath(folder), err)
+		return Client{}, fmt.Errorf("reading %s: %w", ClientPath(folder), err)
 	}
 	return local, nil
 }
 
-func (l Local) write(folder string) error { return writeJSON(localPath(folder), l) }
-
-// commandName returns how the user runs this program.
-func commandName() string {
-	if strings.Contains(os.Args[0], "go-build") {
-		return "go run ./cmd/duan"
-	}
-	return os.Args[0]
-}
+// Save leaves c in a folder.
+func (c Client) Save(folder string) error { return writeJSON(ClientPath(folder), c) }

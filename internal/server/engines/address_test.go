@@ -1,4 +1,4 @@
-package server
+package engines
 
 import "testing"
 
@@ -10,7 +10,7 @@ func TestAStoresPlaceHasNoPartOfItsPassword(t *testing.T) {
 		"postgres://duan:se/cret@db/duan",
 		"postgres://db/duan?password=se@cret",
 	} {
-		if got := placeOf(address); got != "postgres://db/duan" {
+		if got := PlaceOf(address); got != "postgres://db/duan" {
 			t.Errorf("the place of %s is %s", address, got)
 		}
 	}

@@ -1,4 +1,4 @@
-package server
+package datadir
 
 import (
 	"encoding/json"
@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"duan/internal/lib/durable"
 	"duan/internal/node/codes"
@@ -39,27 +38,13 @@ func readMemory(folder string) (memory folderMemory, err error) {
 	return memory, nil
 }
 
-// placeOf returns a store's URL without its user, password and options.
-func placeOf(address string) string {
-	if path, isFile := SQLitePath(address); isFile {
-		if absolute, err := filepath.Abs(path); err == nil {
-			return absolute
-		}
-		return path
-	}
-	scheme, rest, _ := strings.Cut(address, "://")
-	// A password may hold a bare "?", so the user goes before the options do.
-	authority, _, _ := strings.Cut(rest, "/")
-	rest, _, _ = strings.Cut(rest[strings.LastIndex(authority, "@")+1:], "?")
-	return scheme + "://" + rest[strings.LastIndex(rest, "@")+1:]
-}
-
 // hasServed reports whether a server of any release has run with a data folder.
 func hasServed(folder string) bool {
-	return exists(localPath(folder)) || exists(journalPath(folder))
+	return exists(ClientPath(folder)) || exists(JournalPath(folder))
 }
 
-func journalPath(folder string) string { return filepath.Join(folder, "journal") }
+// JournalPath returns the folder of the click journal.
+func JournalPath(folder string) string { return filepath.Join(folder, "journal") }
 
 func exists(path string) bool {
 	_, err := os.Stat(path)
