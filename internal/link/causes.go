@@ -23,8 +23,6 @@ var (
 	errPermanentButLimited = fault.Define1[int]("permanent-but-limited", fault.InvalidField,
 		"browsers remember a {status} redirect, so it cannot have an expiry, limit, rate or password; "+
 			"set redirect to 302 or 307")
-	errLinkTooNew = fault.Define("link-too-new", fault.Unavailable,
-		"this link has settings that only a newer version of duan knows; upgrade this node")
 	errTooManyFilters = fault.Define1[int]("too-many-filters", fault.InvalidField,
 		"a filter can be repeated at most {max} times")
 	errBadExpiry = fault.Define1[string]("bad-expiry", fault.InvalidField,

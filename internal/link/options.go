@@ -56,21 +56,6 @@ type Options struct {
 	// Origin is a keyed hash of the fields that the link was made with, by which a repeated
 	// request is told from another. It is set by the link's first change.
 	Origin int64 `json:"origin,omitempty"`
-
-	// Needs is the least Format that may serve the link. A release sets it on a
-	// link that has a restriction which earlier releases would skip.
-	Needs int `json:"needs,omitempty"`
-	// Newer is the options as they were stored, if they have members that this
-	// program does not know. The store writes those members back.
-	Newer string `json:"-"`
-}
-
-// CheckFormat returns an error if only a newer program may serve the link.
-func (o *Options) CheckFormat() error {
-	if o.Needs > Format {
-		return errLinkTooNew.New().After(time.Second)
-	}
-	return nil
 }
 
 // Limited reports whether some visits are turned away, in which case browsers

@@ -8,13 +8,8 @@ import (
 	"duan/internal/link"
 )
 
-const (
-	// Format is the version of the stored format that this program writes.
-	Format = link.Format
-	// LeastFormat is the oldest Format whose programs may share a store with this
-	// one. A release raises it only if they would otherwise give wrong answers.
-	LeastFormat = 2
-)
+// Format is the version of the stored format that this program writes. It never serves a store of a later one.
+const Format = link.Format
 
 var (
 	// ErrTooNew refuses a store that needs a program of a later Format.
@@ -23,8 +18,7 @@ var (
 	ErrNoStore = errors.New("it holds no duan store; check its path or URL")
 )
 
-// CheckReadable returns an error unless this program can read all of a store that
-// has the given format. It may still serve a newer one: see CheckServable.
+// CheckReadable returns an error unless this program can read a store that has the given format.
 func CheckReadable(format int) error {
 	switch {
 	case format == 0:
@@ -35,8 +29,8 @@ func CheckReadable(format int) error {
 	return nil
 }
 
-// leastRecord is the system record in which a store names the least format that
-// may serve it. Every later format must keep it where it is.
+// leastRecord is the system record in which a store names the format of the newest node that has
+// served it. Running nodes poll it, so every later format must keep it where it is.
 const leastRecord = "least format"
 
 type least struct {
@@ -44,7 +38,7 @@ type least struct {
 }
 
 // CheckServable returns ErrTooNew if the store asks for a later Format than this
-// program's. The store's own format does not matter.
+// program's.
 func CheckServable(ctx context.Context, s Records) error {
 	needed, err := Load[least](ctx, s, KindSystem, leastRecord)
 	if err != nil && !errors.Is(err, ErrNotFound) {

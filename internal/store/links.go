@@ -94,7 +94,7 @@ const PageBytes = 2 << 20
 
 // Size returns about how many bytes of text the row holds.
 func (r *Row) Size() int {
-	size := len(r.ID) + len(r.Code) + len(r.LongURL) + len(r.Title) + len(r.Channel) + len(r.Newer)
+	size := len(r.ID) + len(r.Code) + len(r.LongURL) + len(r.Title) + len(r.Channel)
 	size += len(r.Campaign) + len(r.ExternalID) + r.Metadata.Size() + r.Routing.Size()
 	for _, tag := range r.Tags {
 		size += len(tag)

@@ -1,12 +1,10 @@
 package store
 
 import (
-	"bytes"
 	"encoding/json"
 	"reflect"
 
 	"duan/internal/lib/fault"
-	"duan/internal/lib/unknown"
 	"duan/internal/link"
 )
 
@@ -15,7 +13,7 @@ func EncodeOptions(o *link.Options) ([]byte, error) {
 	if reflect.ValueOf(o).Elem().IsZero() {
 		return nil, nil
 	}
-	data, err := unknown.Keep([]byte(o.Newer), o)
+	data, err := json.Marshal(o)
 	if err != nil || string(data) == "{}" {
 		return nil, err
 	}
@@ -30,11 +28,5 @@ func (r *Row) DecodeOptions(data []byte) error {
 	if len(data) == 0 {
 		return nil
 	}
-	strict := json.NewDecoder(bytes.NewReader(data))
-	strict.DisallowUnknownFields()
-	if strict.Decode(&r.Options) == nil {
-		return nil
-	}
-	r.Options = link.Options{Newer: string(data)}
 	return fault.Permanent(json.Unmarshal(data, &r.Options))
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"duan/internal/lib/fault"
-	"duan/internal/lib/unknown"
 )
 
 // Record is a small document that is changed by compare-and-swap.
@@ -79,17 +78,11 @@ func Decode[T any](r Record) (T, error) {
 
 // Encode returns a new record with a JSON body.
 func Encode[T any](kind Kind, name string, body T) (Record, error) {
-	return rewrite(Record{Kind: kind, Name: name}, &body)
-}
-
-// rewrite returns r with a new body, and with the members of its old body that
-// this program does not know.
-func rewrite[T any](r Record, body *T) (_ Record, err error) {
-	if err := r.Kind.check(); err != nil {
+	if err := kind.check(); err != nil {
 		return Record{}, err
 	}
-	r.Body, err = unknown.Keep(r.Body, body)
-	return r, err
+	data, err := json.Marshal(&body)
+	return Record{Kind: kind, Name: name, Body: data}, err
 }
 
 // ErrUnchanged is for a change passed to Modify to say that nothing is to be
@@ -98,7 +91,7 @@ var ErrUnchanged = errors.New("unchanged")
 
 // Modify applies change to a record's JSON body, which is zero if the record is
 // absent, and starts again whenever someone else got there first. It returns
-// the body as it then stands. Members that T has no field for are kept.
+// the body as it then stands.
 func Modify[T any](ctx context.Context, s Records, kind Kind, name string, change func(body *T) error) (T, error) {
 	for {
 		var body T
@@ -114,10 +107,11 @@ func Modify[T any](ctx context.Context, s Records, kind Kind, name string, chang
 		} else if err != nil {
 			return body, err
 		}
-		next, err := rewrite(Record{Kind: kind, Name: name, Version: old.Version, Body: old.Body}, &body)
+		next, err := Encode(kind, name, body)
 		if err != nil {
 			return body, err
 		}
+		next.Version = old.Version
 		if err := s.PutRecord(ctx, next); !errors.Is(err, ErrConflict) {
 			return body, err
 		}

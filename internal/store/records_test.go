@@ -26,21 +26,6 @@ func advance(c *counter) error {
 	return nil
 }
 
-func TestModifyKeepsTheMembersOfANewerRelease(t *testing.T) {
-	db := openStore(t)
-	newer := store.Record{Kind: store.KindCounter, Name: "n", Body: []byte(`{"next":1,"later":true}`)}
-	if err := db.PutRecord(t.Context(), newer); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := store.Modify(t.Context(), db, newer.Kind, newer.Name, advance); err != nil {
-		t.Fatal(err)
-	}
-	got, err := db.GetRecord(t.Context(), newer.Kind, newer.Name)
-	if want := `{"later":true,"next":2}`; err != nil || string(got.Body) != want {
-		t.Errorf("got %s, %v; want %s", got.Body, err, want)
-	}
-}
-
 func TestAKindThatCopyWouldMissCannotBeWritten(t *testing.T) {
 	if _, err := store.Modify(t.Context(), openStore(t), "unlisted", "n", advance); err == nil {
 		t.Error("Modify took it")

@@ -87,7 +87,7 @@ func NewLinks(size uint64, load Loader) *Links {
 
 func weigh(key string, e *Entry) uint32 {
 	size := entryOverhead + 3*len(key) + len(e.LongURL) + len(e.Title) + len(e.Channel) + len(e.Fold) + len(e.PasswordHash)
-	size += len(e.Newer) + len(e.Campaign) + len(e.ExternalID) + e.Metadata.Size() + 64*len(e.Metadata)
+	size += len(e.Campaign) + len(e.ExternalID) + e.Metadata.Size() + 64*len(e.Metadata)
 	size += e.Routing.Size()
 	for _, tag := range e.Tags {
 		size += len(tag) + 16

@@ -68,7 +68,7 @@ func (l *Links) Load(ctx context.Context, ref link.Ref) (*store.Row, error) {
 	row, err := l.Store.Get(ctx, id)
 	// Using up a visit is not logged, so such links are always read from the store.
 	// So are links with unknown options, which a newer node must not find missing.
-	if err != nil || row.MaxVisits > 0 || row.Newer != "" {
+	if err != nil || row.MaxVisits > 0 {
 		return row, err
 	}
 	if data, err := json.Marshal(cachedLink{ReadAt: readAt, Link: row.Link, Version: row.Version}); err == nil {

@@ -7,7 +7,9 @@ import (
 	"sync"
 	"time"
 
+	"duan/internal/lib/retry"
 	"duan/internal/store"
+	"duan/internal/store/lease"
 )
 
 // A lock is a lease that its holder renews, so that a node which dies holds up the others only briefly.
@@ -16,11 +18,6 @@ const (
 	renewEvery  = 5 * time.Second
 	pollEvery   = 500 * time.Millisecond
 )
-
-type lease struct {
-	Holder string    `json:"holder"`
-	Until  time.Time `json:"until"`
-}
 
 var errLocked = errors.New("someone else holds the lock")
 
@@ -42,13 +39,9 @@ func newLocks(records store.Records, now func() time.Time) *locks {
 func (l *locks) hold(ctx context.Context, name, holder string, length time.Duration) error {
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
-	_, err := store.Modify(ctx, l.records, store.KindCertificate, "lock/"+name, func(current *lease) error {
-		if current.Holder != holder && l.now().Before(current.Until) {
+	_, err := store.Modify(ctx, l.records, store.KindCertificate, "lock/"+name, func(current *lease.Lease) error {
+		if !current.Take(holder, l.now(), length) {
 			return errLocked
-		}
-		*current = lease{Holder: holder}
-		if length > 0 {
-			current.Until = l.now().Add(length).UTC()
 		}
 		return nil
 	})
@@ -57,42 +50,23 @@ func (l *locks) hold(ctx context.Context, name, holder string, length time.Durat
 
 func (l *locks) Lock(ctx context.Context, name string) error {
 	holder := rand.Text()
-	for {
-		err := l.hold(ctx, name, holder, leaseLength)
-		if err == nil {
-			l.keep(name, holder)
-		}
-		if !errors.Is(err, errLocked) {
-			return err
-		}
-		select {
-		case <-time.After(pollEvery):
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+	whileLocked := func(err error, _ int) (time.Duration, bool) { return pollEvery, errors.Is(err, errLocked) }
+	err := retry.Do(ctx, whileLocked, func() error { return l.hold(ctx, name, holder, leaseLength) })
+	if err == nil {
+		l.keep(name, holder)
 	}
+	return err
 }
 
-// keep renews a lease until it is released.
+// keep renews a lease until it is released. At worst it runs out, and a certificate is ordered twice.
 func (l *locks) keep(name, holder string) {
-	stop := make(chan struct{})
-	var renewing sync.WaitGroup
-	renewing.Go(func() {
-		for {
-			select {
-			case <-time.After(renewEvery):
-				// At worst the lease runs out, and a certificate is ordered twice.
-				_ = l.hold(context.Background(), name, holder, leaseLength)
-			case <-stop:
-				return
-			}
-		}
+	stop := lease.KeepRenewing(context.Background(), renewEvery, func(ctx context.Context) error {
+		return l.hold(ctx, name, holder, leaseLength)
 	})
 	l.mu.Lock()
 	earlier := l.held[name]
 	l.held[name] = func() error {
-		close(stop)
-		renewing.Wait()
+		stop()
 		return l.hold(context.Background(), name, holder, 0)
 	}
 	l.mu.Unlock()

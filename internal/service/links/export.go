@@ -28,10 +28,6 @@ func (s *Service) Export(ctx context.Context, actor accounts.Actor, filter link.
 		}
 		records := make([]link.Record, len(rows))
 		for i := range rows {
-			// The export would lack a restriction that this program does not know.
-			if err := rows[i].CheckFormat(); err != nil {
-				return err
-			}
 			records[i] = exported(rows[i], &views[i])
 			if withHashes {
 				records[i].PasswordHash = rows[i].PasswordHash

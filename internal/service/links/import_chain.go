@@ -32,7 +32,6 @@ func (s *Service) skipOwnLink(ctx context.Context, a *arrival, r *link.Record) e
 	}
 	view := s.view(&next.Link, tally.Total{})
 	record := exported(next, &view)
-	record.Disabled = record.Disabled || next.CheckFormat() != nil
 	a.result.Notes = append(a.result.Notes, r.Skip(clean, record.Hop())...)
 	return nil
 }

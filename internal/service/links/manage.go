@@ -182,9 +182,6 @@ func (s *Service) change(ctx context.Context, actor accounts.Actor, ref link.Ref
 
 // revise applies edit to a row in memory, and reports whether that changed it.
 func (s *Service) revise(actor accounts.Actor, row *store.Row, edit func(*link.Link) error) (changed bool, err error) {
-	if err := row.CheckFormat(); err != nil {
-		return false, err
-	}
 	old := row.Link
 	if err := edit(&row.Link); err != nil {
 		return false, err

@@ -41,9 +41,6 @@ func (s *Service) location(v *Visit, entry *cache.Entry, destination string) str
 
 // follow answers a visit to a link that exists.
 func (s *Service) follow(ctx context.Context, v *Visit, entry *cache.Entry) Answer {
-	if err := entry.CheckFormat(); err != nil {
-		return s.refusal(err)
-	}
 	if entry.Routing != nil {
 		return s.followRouted(ctx, v, entry)
 	}

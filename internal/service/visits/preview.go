@@ -14,9 +14,6 @@ import (
 
 // preview shows where a link goes, and takes reports of abuse. It counts nothing.
 func (s *Service) preview(ctx context.Context, v *Visit, entry *cache.Entry) Answer {
-	if err := entry.CheckFormat(); err != nil {
-		return s.refusal(err)
-	}
 	now := s.now()
 	fallsBack := entry.Routes().FallbackURL != "" && entry.Lapsed(now)
 	preview := s.describe(v, entry, fallsBack)

@@ -132,7 +132,7 @@ func (s *Service) send(ctx context.Context, h *hook, try sent, items []item, sch
 		try = p.record(try, scheduled, s.now())
 		dropped = p.Dropped - before
 		if scheduled && p.Holder == s.name {
-			p.lease(s.name, s.now())
+			p.Take(s.name, s.now(), leaseTime)
 		}
 		return nil
 	})

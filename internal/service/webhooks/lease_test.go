@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"duan/internal/store/lease"
 	"duan/internal/store/outbox"
 )
 
@@ -39,7 +40,7 @@ func TestANodeThatLostItsLeaseDoesNotTakeItBack(t *testing.T) {
 	f := newFixture(t)
 	f.deliverWhile(func() {
 		_, err := f.changeProgress(t.Context(), f.hook, func(p *progress) error {
-			p.lease("other", f.now())
+			p.Lease = lease.Lease{Holder: "other", Until: f.now().Add(leaseTime)}
 			return nil
 		})
 		if err != nil {

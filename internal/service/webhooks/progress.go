@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"duan/internal/store"
+	"duan/internal/store/lease"
 	"duan/internal/store/outbox"
 	"duan/internal/store/sequence"
 )
@@ -70,9 +71,8 @@ type progress struct {
 	CreatedAt time.Time `json:"created"`
 	// Positions is where the undelivered events start. It is nil if the record is absent.
 	Positions map[outbox.Type]sequence.Position `json:"positions"`
-	// Holder is the node that delivers, until LeaseEnd.
-	Holder   string    `json:"holder,omitempty"`
-	LeaseEnd time.Time `json:"leaseEnd,omitzero"`
+	// Lease is that of the node which delivers.
+	lease.Lease
 	// Paused holds all deliveries until an admin resumes them.
 	Paused bool `json:"paused,omitempty"`
 	// MaxBytes, if set, is a lower limit on deliveries, since the receiver has answered 413.
@@ -116,8 +116,7 @@ func (s *Service) changeProgress(ctx context.Context, h *hook, change func(*prog
 // mayDeliver reports whether a node may deliver events of a type now.
 func (p *progress) mayDeliver(node string, t outbox.Type, now time.Time) bool {
 	backingOff := now.Before(p.Failing[t].NextTry)
-	leasedToAnother := p.Holder != node && !now.After(p.LeaseEnd)
-	return p.Positions != nil && !p.Paused && !backingOff && !leasedToAnother
+	return p.Positions != nil && !p.Paused && !backingOff && p.IsOpenTo(node, now)
 }
 
 // limit returns the most bytes that a delivery's items may take.

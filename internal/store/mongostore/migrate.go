@@ -78,7 +78,7 @@ func (s *Store) isSharded(ctx context.Context) (bool, error) {
 	return sharded, nil
 }
 
-// setUp brings the store up to store.Format. It leaves a later one as it is.
+// setUp brings the store up to store.Format. It refuses a later one.
 func (s *Store) setUp(ctx context.Context) error {
 	sharded, err := s.isSharded(ctx)
 	if err != nil {
@@ -92,10 +92,8 @@ func (s *Store) setUp(ctx context.Context) error {
 			return err
 		case found == want:
 			return nil
-		case found.Version > store.Format && found.From != 0 && found.From < store.Format:
-			return store.CheckReadable(found.Version)
 		case found.Version > store.Format:
-			return nil
+			return store.CheckReadable(found.Version)
 		}
 		err = s.advance(ctx, found, want)
 		if err == nil {

@@ -142,8 +142,12 @@ func keepsALinkMadeWhileItsNameIsFree(t *testing.T, address string) {
 
 func leavesANewerFormatAsItIs(t *testing.T, address string) {
 	newer := formatDocument{Version: store.Format + 1}
-	must(t, open(t, address).swapFormat(t.Context(), formatDocument{Version: store.Format}, newer))
-	found, err := open(t, address).readFormat(t.Context())
+	s := open(t, address)
+	must(t, s.swapFormat(t.Context(), formatDocument{Version: store.Format}, newer))
+	if _, err := Open(t.Context(), address); !errors.Is(err, store.ErrTooNew) {
+		t.Errorf("opening it gave %v, want ErrTooNew", err)
+	}
+	found, err := s.readFormat(t.Context())
 	if err != nil || found != newer {
 		t.Errorf("the format is %+v, %v", found, err)
 	}

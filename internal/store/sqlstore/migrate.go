@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"duan/internal/lib/retry"
+	"duan/internal/store"
 )
 
 // schemas holds a folder for each engine, and in it a file for each format.
@@ -45,12 +46,12 @@ type migrator struct {
 	blocked func(error) bool
 }
 
-// run brings the schema up to a format. It leaves a later one as it is.
+// run brings the schema up to a format. It refuses one that is later than this program's.
 func (m migrator) run(ctx context.Context, db *sql.DB, format int) error {
 	// An empty store has no format to read, and any other error will come again.
 	found, err := storedFormat(ctx, db)
 	if err == nil && found >= format {
-		return nil
+		return store.CheckReadable(found)
 	}
 	for blocked := 0; ; {
 		err := m.attempt(ctx, db, format)

@@ -149,8 +149,9 @@ func leaveANewerFormat(d database) {
 	d.makeFormatOne()
 	check(d.t, d.migrate(d.t.Context(), store.Format))
 	check(d.t, d.exec(fmt.Sprintf("INSERT INTO duan_format (version_id, is_applied) VALUES (%d, TRUE)", store.Format+1)))
-	s, err := d.open(d.t.Context())
-	wantOldRecord(d.t, s, err)
+	if _, err := d.open(d.t.Context()); !errors.Is(err, store.ErrTooNew) {
+		d.t.Errorf("opening it gave %v, want ErrTooNew", err)
+	}
 	wantFormat(d.t, d.db, store.Format+1)
 	if _, err := d.read(d.t.Context()); !errors.Is(err, store.ErrTooNew) {
 		d.t.Errorf("reading it whole gave %v, want ErrTooNew", err)

@@ -69,7 +69,7 @@ func TestOnlyAnIdleDuanStoreIsRead(t *testing.T) {
 	}
 }
 
-func TestASQLiteFileOfANewerFormatIsServedButNotReadWhole(t *testing.T) {
+func TestASQLiteFileOfANewerFormatIsNeitherServedNorRead(t *testing.T) {
 	path := formatOneFile(t)
 	s, err := OpenSQLite(t.Context(), path)
 	wantOldRecord(t, s, err)
@@ -82,6 +82,7 @@ func TestASQLiteFileOfANewerFormatIsServedButNotReadWhole(t *testing.T) {
 	if _, err := ReadSQLite(t.Context(), path); !errors.Is(err, store.ErrTooNew) {
 		t.Errorf("got %v, want ErrTooNew", err)
 	}
-	s, err = OpenSQLite(t.Context(), path)
-	wantOldRecord(t, s, err)
+	if _, err := OpenSQLite(t.Context(), path); !errors.Is(err, store.ErrTooNew) {
+		t.Errorf("opening it gave %v, want ErrTooNew", err)
+	}
 }

@@ -5,8 +5,6 @@ import (
 	"database/sql"
 	"fmt"
 	"slices"
-
-	"duan/internal/store"
 )
 
 // firstTables are the tables of format 1, each with columns that tell it from
@@ -60,10 +58,6 @@ func (e *engine) checkNamesAreFree(ctx context.Context, db *sql.DB) error {
 
 // checkTables refuses a store that has lost a table, or the right to read one.
 func checkTables(ctx context.Context, db *sql.DB) error {
-	format, err := storedFormat(ctx, db)
-	if err != nil || format > store.Format {
-		return err
-	}
 	for _, table := range []string{"links", "tags", "claims", "counts", "totals", "records", "secrets", "campaigns", "blocks"} {
 		if _, err := texts(ctx, db, "SELECT 1 FROM duan_"+table+" LIMIT 0"); err != nil {
 			return fmt.Errorf("the table duan_%s cannot be read: %w", table, err)
