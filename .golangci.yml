@@ -19,12 +19,17 @@ linters:
         server:
           files: ["**/internal/server/**", "!$test"]
           list-mode: lax
-          allow: [duan/internal/server, duan/internal/web, duan/internal/service, duan/internal/node, duan/internal/store, duan/internal/link, duan/internal/lib]
+          allow: [duan/internal/server, duan/internal/web, duan/internal/files, duan/internal/service, duan/internal/node, duan/internal/store, duan/internal/link, duan/internal/lib]
           deny: [{pkg: duan/, desc: imports point down}]
         web:
           files: ["**/internal/web/**", "!$test"]
           list-mode: lax
-          allow: [duan/internal/web, duan/internal/service, duan/internal/node, duan/internal/store, duan/internal/link, duan/internal/lib]
+          allow: [duan/internal/web, duan/internal/files, duan/internal/service, duan/internal/node, duan/internal/store, duan/internal/link, duan/internal/lib]
+          deny: [{pkg: duan/, desc: imports point down}]
+        files:
+          files: ["**/internal/files/**", "!$test"]
+          list-mode: lax
+          allow: [duan/internal/files, duan/internal/service, duan/internal/node, duan/internal/store, duan/internal/link, duan/internal/lib]
           deny: [{pkg: duan/, desc: imports point down}]
         service:
           files: ["**/internal/service/**", "!$test"]

@@ -5,23 +5,23 @@ import (
 	"fmt"
 	"net/url"
 
+	"duan/internal/files"
 	"duan/internal/lib/fault"
 	"duan/internal/link"
-	"duan/internal/service/bulk"
 	"duan/internal/web/api"
 )
 
-// Describe implements bulk.Backend.
+// Describe implements files.Backend.
 func (c *client) Describe(ctx context.Context) (link.Service, error) {
 	return fetch[link.Service](ctx, c, call{method: "GET", path: "/service"})
 }
 
-// Lookup implements bulk.Backend.
+// Lookup implements files.Backend.
 func (c *client) Lookup(ctx context.Context, shortURL string) (link.View, error) {
 	return fetch[link.View](ctx, c, call{method: "GET", path: "/lookup", query: url.Values{"shortURL": {shortURL}}})
 }
 
-// LookupClicks implements bulk.Backend.
+// LookupClicks implements files.Backend.
 func (c *client) LookupClicks(ctx context.Context, shortURLs []string) ([]link.Clicks, error) {
 	body := api.ShortURLs{ShortURLs: shortURLs}
 	answer, err := fetch[api.ClickResults](ctx, c, call{method: "POST", path: "/lookup/clicks", body: body})
@@ -41,12 +41,12 @@ type madeLinks struct {
 	} `json:"results"`
 }
 
-// Create implements bulk.Backend.
-func (c *client) Create(ctx context.Context, requests []link.Request) ([]bulk.Made, error) {
+// Create implements files.Backend.
+func (c *client) Create(ctx context.Context, requests []link.Request) ([]files.Made, error) {
 	answer, err := fetch[madeLinks](ctx, c, call{method: "POST", path: "/links/batch", body: api.Batch{Links: requests}})
-	made := make([]bulk.Made, len(answer.Results))
+	made := make([]files.Made, len(answer.Results))
 	for i, r := range answer.Results {
-		made[i] = bulk.Made{
+		made[i] = files.Made{
 			ShortURL: r.Link.ShortURL, Status: r.Link.Status, Campaign: r.Link.Campaign,
 			Reused: r.Reused, Err: errorOf(r.Error),
 		}
@@ -54,7 +54,7 @@ func (c *client) Create(ctx context.Context, requests []link.Request) ([]bulk.Ma
 	return made, c.oneEach(len(requests), len(made), err)
 }
 
-// Import implements bulk.Backend.
+// Import implements files.Backend.
 func (c *client) Import(ctx context.Context, records []link.Record) ([]link.Imported, error) {
 	answer, err := fetch[api.ImportResults](ctx, c, call{method: "POST", path: "/import", body: api.ImportBatch{Links: records}})
 	results := make([]link.Imported, len(answer.Results))

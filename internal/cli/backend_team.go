@@ -5,12 +5,12 @@ import (
 	"net/url"
 	"slices"
 
+	"duan/internal/files"
 	"duan/internal/lib/fault"
 	"duan/internal/link"
-	"duan/internal/service/bulk"
 )
 
-// teamBackend is a bulk.Backend whose links go to a team.
+// teamBackend is a files.Backend whose links go to a team.
 type teamBackend struct {
 	*client
 	team string
@@ -18,7 +18,7 @@ type teamBackend struct {
 
 // connectInTeam returns the backend for a team, or for none if team is empty. It refuses a
 // wrong name now, and not in each row.
-func (r *Remote) connectInTeam(ctx context.Context, team string) (bulk.Backend, error) {
+func (r *Remote) connectInTeam(ctx context.Context, team string) (files.Backend, error) {
 	c, err := r.connect()
 	if err != nil || team == "" {
 		return c, err
@@ -31,8 +31,8 @@ func (r *Remote) connectInTeam(ctx context.Context, team string) (bulk.Backend, 
 	return teamBackend{client: c, team: team}, nil
 }
 
-// Create implements bulk.Backend.
-func (b teamBackend) Create(ctx context.Context, requests []link.Request) ([]bulk.Made, error) {
+// Create implements files.Backend.
+func (b teamBackend) Create(ctx context.Context, requests []link.Request) ([]files.Made, error) {
 	requests = slices.Clone(requests)
 	for i := range requests {
 		requests[i].Team = b.team
@@ -40,7 +40,7 @@ func (b teamBackend) Create(ctx context.Context, requests []link.Request) ([]bul
 	return b.client.Create(ctx, requests)
 }
 
-// Import implements bulk.Backend.
+// Import implements files.Backend.
 func (b teamBackend) Import(ctx context.Context, records []link.Record) ([]link.Imported, error) {
 	records = slices.Clone(records)
 	for i := range records {

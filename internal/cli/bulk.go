@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"duan/internal/service/bulk"
+	"duan/internal/files/shorten"
 )
 
 type bulkCommand struct {
@@ -16,7 +16,7 @@ type bulkCommand struct {
 	Output string `short:"o" placeholder:"OUT" help:"Where to write the rows with their links; - for standard output. By default, beside FILE, with -short in its name."`
 	DryRun bool   `help:"Check every row, and make and write nothing."`
 	Team   string `placeholder:"NAME" help:"The team that gets the links."`
-	bulk.ShortenOptions
+	shorten.Options
 	Remote
 }
 
@@ -34,7 +34,7 @@ func (c *bulkCommand) Run(ctx context.Context, console Console) error {
 	if err != nil {
 		return err
 	}
-	plan, err := bulk.NewPlan(ctx, backend, file, c.ShortenOptions, time.Now())
+	plan, err := shorten.NewPlan(ctx, backend, file, c.Options, time.Now())
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}
@@ -81,7 +81,7 @@ func isWorkbook(path string) bool {
 	return strings.HasPrefix(strings.ToLower(filepath.Ext(path)), ".xls")
 }
 
-func (c *bulkCommand) run(ctx context.Context, console Console, plan *bulk.Plan) (summary bulk.Summary, err error) {
+func (c *bulkCommand) run(ctx context.Context, console Console, plan *shorten.Plan) (summary shorten.Summary, err error) {
 	watcher, finish := console.watch("Shortening", plan.Rows)
 	defer finish()
 	if c.DryRun {

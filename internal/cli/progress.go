@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"duan/internal/files"
 	"duan/internal/lib/fault"
-	"duan/internal/service/bulk"
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
@@ -36,12 +36,12 @@ func (c Console) newBar(description string, total int64) *progressbar.ProgressBa
 }
 
 // explain says how a file has been understood.
-func (c Console) explain(findings bulk.Findings) {
+func (c Console) explain(findings files.Findings) {
 	fmt.Fprintf(c.Err, "Read %d rows from %s.\n", findings.Rows, printable(findings.Format.String()))
 	c.explainChoices(findings)
 }
 
-func (c Console) explainChoices(findings bulk.Findings) {
+func (c Console) explainChoices(findings files.Findings) {
 	for _, column := range findings.Columns {
 		fmt.Fprintf(c.Err, "  %s: %s\n", column.Use, printable(column.String()))
 	}
@@ -57,7 +57,7 @@ const reminderInterval = 30 * time.Second
 const unknownRows = -1
 
 // watch shows a job's progress, its remarks on rows, and why it waits.
-func (c Console) watch(doing string, rows int) (_ bulk.Watcher, finish func()) {
+func (c Console) watch(doing string, rows int) (_ files.Watcher, finish func()) {
 	bar := c.newBar(doing, int64(cmp.Or(rows, 1)))
 	var writing sync.Mutex
 	say := func(line string) {
@@ -67,9 +67,9 @@ func (c Console) watch(doing string, rows int) (_ bulk.Watcher, finish func()) {
 		fmt.Fprintln(c.Err, printable(line))
 	}
 	reminder := rate.Sometimes{Interval: reminderInterval}
-	return bulk.Watcher{
+	return files.Watcher{
 		Progress: func(done int) { _ = bar.Set(done) },
-		Remark: func(r bulk.Remark) {
+		Remark: func(r files.Remark) {
 			if r.Code != "" {
 				r.Code = fmt.Sprintf(" (%s)", r.Code)
 			}

@@ -8,13 +8,13 @@ import (
 	"os"
 	"time"
 
-	"duan/internal/service/bulk"
+	"duan/internal/files/results"
 )
 
 type resultsCommand struct {
 	File   string `arg:"" help:"A CSV, TSV or xlsx file that has short links, such as bulk writes."`
 	Output string `short:"o" placeholder:"OUT" help:"Where to write the rows with their clicks; - for standard output. By default, beside FILE, with -results, -clicked or -unclicked in its name."`
-	bulk.ClickOptions
+	results.Options
 	Remote
 }
 
@@ -35,7 +35,7 @@ func (c *resultsCommand) Run(ctx context.Context, console Console) error {
 	if err != nil {
 		return err
 	}
-	sheet, err := bulk.NewClickSheet(ctx, client, file, c.ClickOptions, time.Now())
+	sheet, err := results.Open(ctx, client, file, c.Options, time.Now())
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}
@@ -43,7 +43,7 @@ func (c *resultsCommand) Run(ctx context.Context, console Console) error {
 	fmt.Fprintf(console.Err, "Reading %s.\n", printable(sheet.Format.String()))
 	console.explainChoices(sheet.Findings)
 
-	var summary bulk.ClickSummary
+	var summary results.Summary
 	watcher, finish := console.watch("Counting", unknownRows)
 	err = console.writeOutput(output, 0o666, func(out io.Writer) (err error) {
 		summary, err = sheet.Run(ctx, out, watcher)

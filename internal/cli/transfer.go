@@ -8,13 +8,14 @@ import (
 	"strings"
 	"time"
 
-	"duan/internal/service/bulk"
+	"duan/internal/files/export"
+	"duan/internal/files/importer"
 )
 
 type importCommand struct {
 	File string `arg:"" help:"An export of YOURLS, Shlink, Kutt, Dub, Bitly or duan, or a table of short links and destinations."`
 	Team string `placeholder:"NAME" help:"The team that gets the links. Those of duan's own export keep their owners."`
-	bulk.ImportOptions
+	importer.Options
 	Remote
 }
 
@@ -28,7 +29,7 @@ func (c *importCommand) Run(ctx context.Context, console Console) error {
 	if err != nil {
 		return err
 	}
-	source, err := bulk.NewImport(ctx, backend, file, c.ImportOptions, time.Now())
+	source, err := importer.Open(ctx, backend, file, c.Options, time.Now())
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}
@@ -54,8 +55,8 @@ func (c *importCommand) Run(ctx context.Context, console Console) error {
 }
 
 type exportCommand struct {
-	Output string      `short:"o" placeholder:"OUT" help:"The file to write. By default, standard output."`
-	Format bulk.Format `enum:",jsonl,csv" default:"" help:"jsonl, which restores everything, or csv. By default, csv if OUT ends in .csv."`
+	Output string        `short:"o" placeholder:"OUT" help:"The file to write. By default, standard output."`
+	Format export.Format `enum:",jsonl,csv" default:"" help:"jsonl, which restores everything, or csv. By default, csv if OUT ends in .csv."`
 	Filter
 	Remote
 }
@@ -64,7 +65,7 @@ func (c *exportCommand) Run(ctx context.Context, console Console) error {
 	if isWorkbook(c.Output) {
 		return usagef("an export is JSON Lines or CSV; name it .csv to open it in a spreadsheet")
 	} else if c.Format == "" && strings.EqualFold(filepath.Ext(c.Output), ".csv") {
-		c.Format = bulk.CSV
+		c.Format = export.CSV
 	}
 	query := c.query()
 	query.Set("format", string(c.Format))

@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 	"time"
 
+	"duan/internal/files/jobs"
 	"duan/internal/node/cache"
 	"duan/internal/node/codes"
 	"duan/internal/node/redis"
-	"duan/internal/service/bulk/jobs"
 	"duan/internal/service/links"
 	"duan/internal/store"
 )

@@ -10,9 +10,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"duan/internal/files/export"
 	"duan/internal/service/accounts"
 	"duan/internal/service/backup"
-	"duan/internal/service/bulk"
 )
 
 // MoveLine is one line of the answer of POST /move.
@@ -21,7 +21,7 @@ type MoveLine struct {
 	Error *Problem `json:"error,omitempty" doc:"In the last line, if the move has stopped."`
 }
 
-var jsonLines = bulk.JSONLines.MediaType()
+var jsonLines = export.JSONLines.MediaType()
 
 func (a *API) moveRoute() {
 	op := operation("Transfer", "move", "POST", "/move", "Move from SQLite to a shared store, with a line of progress each second")

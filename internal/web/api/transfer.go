@@ -7,10 +7,10 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"duan/internal/files/export"
 	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/service/accounts"
-	"duan/internal/service/bulk"
 )
 
 // ImportBatch is the body of POST /import.
@@ -34,7 +34,7 @@ type ImportResult struct {
 type exportInput struct {
 	link.Filter
 	Repeated
-	Format bulk.Format `query:"format" enum:"jsonl,csv" default:"jsonl"`
+	Format export.Format `query:"format" enum:"jsonl,csv" default:"jsonl"`
 }
 
 func (a *API) transferRoutes() {
@@ -46,15 +46,15 @@ func (a *API) transferRoutes() {
 	load := operation("Transfer", "importLinks", "POST", "/import", "Import up to 1,000 links, keeping their codes")
 	load.MaxBodyBytes = maxBatch
 	route(a, load, a.importLinks)
-	export := operation("Transfer", "exportLinks", "GET", "/export", "Export links, deleted ones included, one a line")
-	route(a, gives(export, a.schemaOf(reflect.TypeFor[link.Record]()), bulk.JSONLines.MediaType(), "text/csv"),
+	exporting := operation("Transfer", "exportLinks", "GET", "/export", "Export links, deleted ones included, one a line")
+	route(a, gives(exporting, a.schemaOf(reflect.TypeFor[link.Record]()), export.JSONLines.MediaType(), "text/csv"),
 		func(_ context.Context, actor accounts.Actor, in *exportInput) (*huma.StreamResponse, error) {
 			filter, err := in.filter()
 			if err != nil {
 				return nil, err
 			}
 			return a.stream(in.Format.MediaType(), func(ctx context.Context, w io.Writer) error {
-				exporter := bulk.Exporter{Format: in.Format, Out: w}
+				exporter := export.Writer{Format: in.Format, Out: w}
 				if err := a.Links.Export(ctx, actor, filter, exporter.Write); err != nil {
 					return err
 				}

@@ -3,8 +3,8 @@ package dashboard
 import (
 	"net/url"
 
+	"duan/internal/files/export"
 	"duan/internal/link"
-	"duan/internal/service/bulk"
 	"duan/internal/service/campaigns"
 	"duan/internal/service/links"
 	"duan/internal/service/shares"
@@ -88,11 +88,11 @@ func (d *Dashboard) campaignResults(rq *request) error {
 		return err
 	}
 	if rq.URL.Query().Get("only") == "unclicked" {
-		return rq.sendLinks(campaign.Name+"-unclicked", bulk.CSV, func(write func([]link.Record) error) error {
+		return rq.sendLinks(campaign.Name+"-unclicked", export.CSV, func(write func([]link.Record) error) error {
 			return d.Campaigns.Unclicked(rq.Context(), rq.actor(), &campaign, write)
 		})
 	}
-	return rq.sendLinks(campaign.Name+"-results", bulk.CSV, func(write func([]link.Record) error) error {
+	return rq.sendLinks(campaign.Name+"-results", export.CSV, func(write func([]link.Record) error) error {
 		return d.Links.Export(rq.Context(), rq.actor(), campaign.Filter(), write)
 	})
 }

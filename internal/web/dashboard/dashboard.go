@@ -13,13 +13,13 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"duan/internal/files/jobs"
 	"duan/internal/lib/clientip"
 	"duan/internal/lib/qr"
 	"duan/internal/link"
 	"duan/internal/node/ratelimit"
 	"duan/internal/service/abuse"
 	"duan/internal/service/accounts"
-	"duan/internal/service/bulk/jobs"
 	"duan/internal/service/campaigns"
 	"duan/internal/service/certificates"
 	"duan/internal/service/domains"

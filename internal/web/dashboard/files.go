@@ -5,8 +5,8 @@ import (
 	"net/url"
 	"time"
 
+	"duan/internal/files/jobs"
 	"duan/internal/lib/sheet"
-	"duan/internal/service/bulk/jobs"
 	"duan/internal/store/once"
 )
 

@@ -1,8 +1,8 @@
 package dashboard
 
 import (
-	"duan/internal/service/bulk"
-	"duan/internal/service/bulk/jobs"
+	"duan/internal/files/jobs"
+	"duan/internal/files/results"
 	"duan/internal/web/i18n"
 )
 
@@ -12,9 +12,9 @@ type clicksJobData struct {
 	Choices, Reading []field
 }
 
-func (rq *request) clickOptions() bulk.ClickOptions {
-	return bulk.ClickOptions{
-		Only:     bulk.Outcome(rq.text("only")),
+func (rq *request) clickOptions() results.Options {
+	return results.Options{
+		Only:     results.Outcome(rq.text("only")),
 		Columns:  rq.list("columns"),
 		Zone:     rq.text("tz"),
 		Header:   rq.text("header") == "yes",
@@ -27,8 +27,8 @@ func (rq *request) showClicksJob(job jobs.Job) error {
 	o := &job.ClickOptions
 	only := rq.field("only", "select", i18n.Message("Rows to keep")).
 		Offer("", rq.say(i18n.Message("All rows"))).
-		Offer(string(bulk.Clicked), rq.say(i18n.Message("Those who clicked"))).
-		Offer(string(bulk.Unclicked), rq.say(i18n.Message("Those who did not click")))
+		Offer(string(results.Clicked), rq.say(i18n.Message("Those who clicked"))).
+		Offer(string(results.Unclicked), rq.say(i18n.Message("Those who did not click")))
 	header := rq.detected("header", i18n.Message("First row")).
 		Offer("yes", rq.say(i18n.Message("Headings"))).
 		Offer("no", rq.say(i18n.Message("Data")))

@@ -4,25 +4,26 @@ import (
 	"cmp"
 	"strconv"
 
+	"duan/internal/files/jobs"
+	"duan/internal/files/parse"
+	"duan/internal/files/shorten"
 	"duan/internal/lib/sheet"
-	"duan/internal/service/bulk"
-	"duan/internal/service/bulk/jobs"
 	"duan/internal/web/i18n"
 )
 
 // A job's page is one form. Each of its buttons sends all the options, so that
 // what is on the screen is what is applied.
 
-var useLabels = map[bulk.Use]i18n.Message{
-	bulk.UseIgnore:  i18n.Message("Ignore"),
-	bulk.UseURL:     i18n.Message("Destination"),
-	bulk.UseID:      i18n.Message("Customer's id"),
-	bulk.UseAlias:   i18n.Message("Alias"),
-	bulk.UseChannel: i18n.Message("Channel"),
-	bulk.UseTitle:   i18n.Message("Title"),
-	bulk.UseTags:    i18n.Message("Tags"),
-	bulk.UseExpires: i18n.Message("Expires"),
-	bulk.UseEarlier: i18n.Message("Earlier result"),
+var useLabels = map[shorten.Use]i18n.Message{
+	shorten.UseIgnore:  i18n.Message("Ignore"),
+	shorten.UseURL:     i18n.Message("Destination"),
+	shorten.UseID:      i18n.Message("Customer's id"),
+	shorten.UseAlias:   i18n.Message("Alias"),
+	shorten.UseChannel: i18n.Message("Channel"),
+	shorten.UseTitle:   i18n.Message("Title"),
+	shorten.UseTags:    i18n.Message("Tags"),
+	shorten.UseExpires: i18n.Message("Expires"),
+	shorten.UseEarlier: i18n.Message("Earlier result"),
 }
 
 func useField(column int) string { return "use-" + strconv.Itoa(column) }
@@ -37,8 +38,8 @@ func (rq *request) hasJobOptions() bool {
 	return false
 }
 
-func (rq *request) jobOptions() bulk.ShortenOptions {
-	o := bulk.ShortenOptions{
+func (rq *request) jobOptions() shorten.Options {
+	o := shorten.Options{
 		Column:   rq.text("column"),
 		Template: rq.text("template"),
 		Ignore:   rq.list("ignore"),
@@ -53,10 +54,10 @@ func (rq *request) jobOptions() bulk.ShortenOptions {
 		Expires:  rq.text("expires"),
 
 		Options:     rq.sheetOptions(),
-		DateOptions: bulk.DateOptions{DateOrder: rq.text("dateOrder"), Zone: rq.text("tz")},
+		DateOptions: parse.DateOptions{DateOrder: rq.text("dateOrder"), Zone: rq.text("tz")},
 	}
 	for column := 0; rq.PostForm.Has(useField(column)); column++ {
-		o.Uses = append(o.Uses, bulk.Use(rq.text(useField(column))))
+		o.Uses = append(o.Uses, shorten.Use(rq.text(useField(column))))
 	}
 	return o
 }
@@ -119,7 +120,7 @@ func (rq *request) jobForm(job *jobs.Job) (form jobForm) {
 	return form
 }
 
-func examplePlace(preview *bulk.Preview) string {
+func examplePlace(preview *shorten.Preview) string {
 	if preview == nil || len(preview.Columns) == 0 {
 		return "{A}"
 	}
@@ -130,7 +131,7 @@ func (rq *request) useFields(job *jobs.Job) (fields []field) {
 	for index, column := range job.Preview.Columns {
 		label := cmp.Or(column.Heading, rq.say(i18n.Message("Column %s"), column.Letter))
 		f := rq.Field(useField(index), "select", label)
-		for _, use := range bulk.Uses {
+		for _, use := range shorten.Uses {
 			f = f.Offer(string(use), rq.say(useLabels[use]))
 		}
 		if index < len(job.Options.Uses) {

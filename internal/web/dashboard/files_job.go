@@ -9,9 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"duan/internal/files"
+	"duan/internal/files/jobs"
+	"duan/internal/files/shorten"
 	"duan/internal/link"
-	"duan/internal/service/bulk"
-	"duan/internal/service/bulk/jobs"
 	"duan/internal/web/httpx"
 	"duan/internal/web/i18n"
 )
@@ -76,7 +77,7 @@ func (rq *request) optionsInForce(job *jobs.Job) (facts []fact) {
 	o := &job.Options
 	add(i18n.Message("Template"), o.Template)
 	for index, column := range job.Preview.Columns {
-		if use := o.Uses[index]; use != bulk.UseIgnore {
+		if use := o.Uses[index]; use != shorten.UseIgnore {
 			name := rq.say(i18n.Message("Column %s"), column.Letter)
 			add(useLabels[use], strings.TrimSpace(name+" "+column.Heading))
 		}
@@ -98,11 +99,11 @@ func (rq *request) optionsInForce(job *jobs.Job) (facts []fact) {
 }
 
 // SampleURL returns a sample's destination as a browser would show it.
-func (jobData) SampleURL(sample bulk.Sample) string { return link.Display(sample.LongURL) }
+func (jobData) SampleURL(sample files.Sample) string { return link.Display(sample.LongURL) }
 
 // UseOf words what a column of an import is used as.
-func (rq *request) UseOf(column bulk.Column) string {
-	if label, known := useLabels[bulk.Use(column.Use)]; known {
+func (rq *request) UseOf(column files.Column) string {
+	if label, known := useLabels[shorten.Use(column.Use)]; known {
 		return rq.say(label)
 	}
 	return rq.Language.Value("field", column.Use)

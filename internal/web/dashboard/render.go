@@ -22,14 +22,14 @@ import (
 )
 
 //go:embed assets pages
-var files embed.FS
+var embedded embed.FS
 
 // assetVersion is in the assets' addresses, so that browsers can keep them for good.
 var assetVersion = sync.OnceValue(func() string {
 	hash := sha256.New()
-	names, _ := fs.Glob(files, "assets/*")
+	names, _ := fs.Glob(embedded, "assets/*")
 	for _, name := range names {
-		data, _ := files.ReadFile(name)
+		data, _ := embedded.ReadFile(name)
 		hash.Write(data)
 	}
 	return fmt.Sprintf("%.5x", hash.Sum(nil))
@@ -39,7 +39,7 @@ func serveAsset(w http.ResponseWriter, r *http.Request) {
 	if r.PathValue("version") == assetVersion() {
 		w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
 	}
-	http.ServeFileFS(w, r, files, "assets/"+r.PathValue("name"))
+	http.ServeFileFS(w, r, embedded, "assets/"+r.PathValue("name"))
 }
 
 // templates holds the pages in each language, parsed when it is first asked for.
@@ -47,7 +47,7 @@ var templates = func() map[i18n.Language]func() *template.Template {
 	all := make(map[i18n.Language]func() *template.Template)
 	for _, language := range i18n.Languages {
 		all[language] = sync.OnceValue(func() *template.Template {
-			return template.Must(template.New("").Funcs(functions(language)).ParseFS(files, "pages/*.html"))
+			return template.Must(template.New("").Funcs(functions(language)).ParseFS(embedded, "pages/*.html"))
 		})
 	}
 	return all

@@ -1,0 +1,149 @@
+package importer
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"duan/internal/files"
+	"duan/internal/files/layout"
+	"duan/internal/files/parse"
+	"duan/internal/lib/sheet"
+)
+
+// jsonObject is what an object says besides a link's fields. Only at its end is
+// it known whether the object was a link, or a page that holds links.
+type jsonObject struct {
+	ignored files.NameList
+	// fromShlink is set by the members that only Shlink writes.
+	fromShlink bool
+	// totalLinks and totalPages count what is on all pages.
+	totalLinks, totalPages int
+	// hasNext is set if another page follows.
+	hasNext bool
+}
+
+// paging is how APIs say how many links there are.
+type paging struct {
+	TotalLinks json.Number     `json:"total_links"`
+	TotalItems int             `json:"totalItems"`
+	Total      json.Number     `json:"total"`
+	Next       json.RawMessage `json:"next"`
+	PagesCount int             `json:"pagesCount"`
+}
+
+func (o *jsonObject) readPaging(key string, raw json.RawMessage) {
+	switch parse.HeadingKey(key) {
+	case "listcomplete":
+		o.hasNext = string(raw) == "false"
+	case "hasmore", "hasnext", "hasnextpage", "next", "nextpage", "nextpagetoken", "nextcursor":
+		o.hasNext = o.hasNext || isSetInJSON(raw)
+	case "total", "totalcount":
+		o.totalLinks = parse.Number(strings.Trim(string(raw), `"`))
+	case "pagination", "stats", "meta":
+		var p paging
+		_ = json.Unmarshal(raw, &p) // what cannot be read says nothing of pages
+		o.totalLinks = max(o.totalLinks, parse.Number(p.TotalLinks.String()), parse.Number(p.Total.String()), p.TotalItems)
+		o.hasNext = o.hasNext || isSetInJSON(p.Next)
+		o.totalPages = max(o.totalPages, p.PagesCount)
+	}
+}
+
+func isSetInJSON(raw json.RawMessage) bool {
+	return !slices.Contains([]string{"", `""`, "null", "false", "0"}, string(raw))
+}
+
+// countPage is called at the end of each list or object that holds links, the innermost first.
+func (r *jsonReader) countPage(page *jsonObject) {
+	if r.row > r.rowsOnPages { // Only the last page says whether more follow.
+		r.rowsOnPages = r.row
+		r.hasNext = false
+	}
+	r.hasNext = r.hasNext || page.hasNext
+	r.totalLinks = max(r.totalLinks, page.totalLinks)
+	if page.totalPages > 0 {
+		r.totalPages = max(r.totalPages, page.totalPages)
+		r.pages++
+	}
+}
+
+// limitHolders are the members in which a link may keep its limits, as Shlink's do.
+var limitHolders = []string{"meta", "settings", "options", "limits", "restrictions"}
+
+// limitFields are those that are read from such a member.
+var limitFields = []layout.Field{layout.Expires, fieldMaxVisits, fieldDisabled, fieldHasPassword}
+
+func (r *jsonReader) member(d *json.Decoder, key string, e *entry, object *jsonObject) error {
+	var raw json.RawMessage
+	if err := d.Decode(&raw); err != nil {
+		return err
+	}
+	object.readPaging(key, raw)
+	object.fromShlink = object.fromShlink || key == "visitsSummary" || key == "visitsCount"
+	var members map[string]json.RawMessage
+	isWanted := raw[0] == '{' && !slices.Contains(r.unwanted, parse.HeadingKey(key))
+	switch {
+	case isWanted && key == "visitsSummary" && json.Unmarshal(raw, &members) == nil && members["total"] != nil:
+		r.setMember(e, meaning{name: key, field: fieldClicks}, members["total"], object)
+	case isWanted && slices.Contains(limitHolders, key):
+		if json.Unmarshal(raw, &members) != nil {
+			e.err = errJSONBadMeta.New()
+		}
+		object.fromShlink = object.fromShlink || key == "meta" && members["validSince"] != nil
+		for _, inner := range slices.Sorted(maps.Keys(members)) {
+			m := r.meaningOf(inner)
+			m.name = key + "." + inner
+			if !slices.Contains(limitFields, m.field) {
+				m.field = ""
+			}
+			r.setMember(e, m, members[inner], object)
+		}
+	default:
+		r.setMember(e, r.meaningOf(key), raw, object)
+	}
+	return nil
+}
+
+// jsonTag is a tag's name, given alone or in an object.
+type jsonTag string
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (t *jsonTag) UnmarshalJSON(data []byte) error {
+	var object struct{ Name json.RawMessage }
+	if json.Unmarshal(data, &object) == nil && object.Name != nil {
+		data = object.Name
+	}
+	return json.Unmarshal(data, (*string)(t))
+}
+
+func (r *jsonReader) setMember(e *entry, m meaning, raw json.RawMessage, object *jsonObject) {
+	var list []string
+	var tags []jsonTag
+	text := string(raw)
+	isCompound := raw[0] == '{' || raw[0] == '['
+	switch {
+	case text == "null":
+		return
+	case !m.isKnown():
+		object.ignored.Add(m.name)
+		return
+	case m.field == layout.Tags && json.Unmarshal(raw, &tags) == nil:
+		e.tags = make([]string, len(tags))
+		for i, tag := range tags {
+			e.tags[i] = string(tag)
+		}
+		return
+	case m.field == fieldCustomURL && json.Unmarshal(raw, &list) == nil:
+		text = strings.Join(list, " ")
+	case isCompound && slices.Contains(jsonFields, m.field):
+	case isCompound && (m.field == fieldCampaign || m.field == layout.ExternalID || slices.Contains(routingFields, m.field)):
+		object.ignored.Add(m.name) // another product's, which is more than a name
+		return
+	case isCompound:
+		e.err = errJSONNotPlain.New(m.name)
+	case raw[0] == '"':
+		_ = json.Unmarshal(raw, &text) // the decoder has found it valid
+	}
+	r.set(e, m, sheet.Cell{Text: strings.TrimSpace(text)})
+}

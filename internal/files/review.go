@@ -1,0 +1,33 @@
+package files
+
+import (
+	"cmp"
+	"time"
+
+	"duan/internal/lib/fault"
+)
+
+// Review is what a run would do, as far as that can be told without making anything.
+type Review struct {
+	// Links is how many links the good rows ask for, and Bad counts the other rows.
+	Links, Bad int
+	Samples    []Sample
+	// LinkForEachRow is set if identical rows get a link each.
+	LinkForEachRow bool
+}
+
+// Sample is one of the first links that a sheet asks for.
+type Sample struct {
+	Row                            int
+	LongURL, Alias, Channel, Title string
+	ExternalID                     string
+	Tags                           []string
+	ExpiresAt                      time.Time
+}
+
+func (w Watcher) KeepingFirstError(first **fault.Error) Watcher {
+	return Watcher{Remark: func(r Remark) {
+		*first = cmp.Or(*first, r.Err)
+		w.TellRemark(r)
+	}}
+}
