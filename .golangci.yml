@@ -61,7 +61,6 @@ linters:
           deny:
             - {pkg: duan/internal/web/api, desc: share it through web/httpx}
             - {pkg: duan/internal/web/visit, desc: share it through web/httpx}
-            - {pkg: duan/internal/web/dashboard, desc: share it through web/httpx}
         engines:
           files: ["**/internal/**", "!**/internal/server/**", "!$test"]
           deny:

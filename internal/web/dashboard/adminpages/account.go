@@ -1,0 +1,52 @@
+package adminpages
+
+import (
+	"duan/internal/service/accounts"
+	"duan/internal/web/dashboard/page"
+	"duan/internal/web/i18n"
+)
+
+// ownID names the signed-in user, as a name that others look like might not.
+func (rq *request) ownID() string { return page.IDText(rq.Session.ID) }
+
+func accountPage(rq *request) error {
+	keys, _, err := rq.App.Accounts.Keys(rq.Context(), rq.Actor(), accounts.KeyQuery{User: rq.ownID()})
+	if err != nil {
+		rq.Fail(err)
+	}
+	return show(rq, "account", "account", keys)
+}
+
+func changeAccount(rq *request) error {
+	switch rq.Text("do") {
+	case "key":
+		return addKey(rq, "")
+	case "revoke":
+		return revokeKey(rq, rq.Text("id"))
+	case "zone":
+		return rq.chooseOwnZone()
+	case "sign-out":
+		return signOutEverywhere(rq)
+	}
+	return setPassword(rq)
+}
+
+func signOutEverywhere(rq *request) error {
+	if err := rq.App.Accounts.SignOutUser(rq.Context(), rq.Actor(), rq.ownID()); err != nil {
+		return err
+	}
+	rq.SetCookie(page.SessionCookie, "", 0)
+	rq.Tell(i18n.Message("Signed %s out, and cleared the password."), rq.Session.Name)
+	return rq.GoTo("sign-in", nil)
+}
+
+func setPassword(rq *request) error {
+	current, password := rq.Form.Get("current"), rq.Form.Get("password")
+	token, err := rq.App.Accounts.SetPassword(rq.Context(), rq.Session, current, password, rq.Address())
+	if err != nil {
+		return err
+	}
+	rq.SetCookie(page.SessionCookie, token, accounts.SessionLength)
+	rq.Tell(i18n.Message("Your password is set, and your other sign-ins have ended."))
+	return rq.GoTo("", nil)
+}

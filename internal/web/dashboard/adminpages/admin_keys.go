@@ -1,0 +1,90 @@
+package adminpages
+
+import (
+	"cmp"
+
+	"duan/internal/service/accounts"
+	"duan/internal/web/dashboard/page"
+	"duan/internal/web/form"
+	"duan/internal/web/i18n"
+)
+
+func listKeys(rq *request) (listing, error) {
+	owner, err := rq.userField(rq.Session.Name)
+	if err != nil {
+		return listing{}, err
+	}
+	team := rq.FieldFor("team", "text", i18n.Message("Team")).Hinted(rq.Say(i18n.Message("If set, the key acts only there.")))
+	l := listing{
+		Form: []form.Field{
+			rq.FieldFor("name", "text", i18n.Message("Name")),
+			owner,
+			rq.Choice("scope", i18n.Message("Scope"), "create", "read", "full"),
+			team,
+			rq.FieldFor("yourls", "checkbox", i18n.Message("Also take timestamped signatures, for YOURLS apps")),
+		},
+		Add: i18n.Message("Make a key"),
+		Header: []i18n.Message{
+			i18n.Message("Name"), i18n.Message("User"), i18n.Message("Scope"),
+			i18n.Message("Created"), i18n.Message("Last used"),
+		},
+		Empty: i18n.Message("No keys yet. A key lets a program or the command line use the API."),
+	}
+	query := accounts.KeyQuery{Limit: adminPageSize, Cursor: rq.Cursor()}
+	keys, next, err := rq.App.Accounts.Keys(rq.Context(), rq.Actor(), query)
+	l.Next = next
+	for _, k := range keys {
+		l.Rows = append(l.Rows, row{
+			ID:      k.ID,
+			Subject: rq.KeyName(k),
+			Cells:   []string{cmp.Or(k.Name, k.ID), k.User, rq.KeyScope(k), rq.When(k.CreatedAt), rq.When(k.LastUsedAt)},
+			Actions: []action{{Do: "remove", Label: i18n.Message("Revoke"), Question: rq.AskToRevoke(k)}},
+		})
+	}
+	return l, err
+}
+
+// KeyScope words what a key may do, and where.
+func (rq *request) KeyScope(k accounts.Key) string {
+	scope := page.Word(rq.Language, string(k.Scope))
+	if k.Team != "" {
+		scope += " · " + k.Team
+	}
+	if k.YOURLS {
+		scope += " · YOURLS"
+	}
+	return scope
+}
+
+// KeyName returns how messages name a key.
+func (*request) KeyName(k accounts.Key) string { return cmp.Or(k.Name, k.ID) + " (" + k.User + ")" }
+
+// AskToRevoke returns the question before a key is revoked.
+func (rq *request) AskToRevoke(k accounts.Key) string {
+	return rq.Say(i18n.Message("Revoke the key %s? Programs that use it stop working."), rq.KeyName(k))
+}
+
+func changeKeys(rq *request, do, id string) error {
+	if do == "remove" {
+		return revokeKey(rq, id)
+	}
+	return addKey(rq, rq.Text("user"))
+}
+
+// addKey makes a key for a user, or for the viewer if user is empty.
+func addKey(rq *request, user string) error {
+	request := accounts.NewKey{User: user, Name: rq.Text("name"), Scope: accounts.Scope(rq.Text("scope")), Team: rq.Text("team")}
+	request.YOURLS = rq.Checked("yourls")
+	key, err := rq.App.Accounts.AddKey(rq.Context(), rq.Actor(), request)
+	if err != nil {
+		return err
+	}
+	return rq.Reveal(key.Key, i18n.Message("Copy the key %s now. No other page shows it."), rq.KeyName(key))
+}
+
+func revokeKey(rq *request, id string) error {
+	if err := rq.App.Accounts.RemoveKey(rq.Context(), rq.Actor(), id); err != nil {
+		return err
+	}
+	return rq.Done(i18n.Message("Revoked the key %s."), rq.subject())
+}

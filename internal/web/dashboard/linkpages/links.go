@@ -1,0 +1,40 @@
+package linkpages
+
+import (
+	"duan/internal/link"
+	"duan/internal/service/links"
+	"duan/internal/web/dashboard/page"
+	"duan/internal/web/form"
+	"duan/internal/web/i18n"
+)
+
+type linksData struct {
+	link.Page
+	Filtered bool
+	// Searching is set if the page is short because only some links have been read.
+	Searching bool
+	Status    form.Field
+}
+
+func linksPage(rq *request) error {
+	filter, err := rq.LinkFilter()
+	if err != nil {
+		return err
+	}
+	found, err := rq.App.Links.List(rq.Context(), rq.Actor(), filter, rq.URL.Query().Get("cursor"), links.DefaultPage)
+	if err != nil {
+		rq.Fail(err)
+	}
+	status := rq.Field("status", "select", "").Offer("", rq.Language.Say(i18n.Message("Any status")))
+	for _, s := range link.Statuses {
+		status = status.Offer(string(s), page.Word(rq.Language, string(s)))
+	}
+	data := linksData{
+		Page:      found,
+		Filtered:  !filter.IsZero(),
+		Searching: found.Next != "" && len(found.Links) < links.DefaultPage,
+		Status:    status.Or(string(filter.Status)),
+	}
+	data.Links = withSelected(rq, found.Links)
+	return show(rq, "links", "links", data)
+}

@@ -1,0 +1,262 @@
+package linkpages
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"duan/internal/link"
+	"duan/internal/service/links"
+	"duan/internal/web/dashboard/page"
+	"duan/internal/web/i18n"
+)
+
+// All the links that match a filter are changed in three steps, each of which has
+// the filter in its address: choosing a change, confirming it, and going on with
+// it for as long as one request is too short.
+const (
+	// countingTime is how long a page counts links, and changingTime how long a
+	// request goes on starting further pages of a change.
+	countingTime = 15 * time.Second
+	changingTime = 3 * time.Second
+)
+
+// manyAction is what is to be done with the links.
+type manyAction string
+
+const (
+	editAll    manyAction = "edit"
+	disableAll manyAction = "disable"
+	enableAll  manyAction = "enable"
+	eraseAll   manyAction = "erase"
+)
+
+type manyData struct {
+	Filters []shownFilter
+	// List is the address of the links, and Start that of the first step.
+	List, Start string
+	// OwnOnly is set for an admin whose filter names no owner.
+	OwnOnly bool
+	Mutable bool
+	// ForOwn and ForAll, if set, review an erasure again for the viewer's place and for every owner.
+	ForOwn, ForAll string
+	// Do is empty at the first step. Running is set at the third.
+	Do      manyAction
+	Running bool
+	Set     links.Changes
+	// Counts has a Next if there was no time to count all.
+	Counts  links.Progress
+	Counted bool
+}
+
+type shownFilter struct {
+	Name, Value string
+	Label       i18n.Message
+}
+
+var filterLabels = map[string]i18n.Message{
+	"q":          i18n.Message("Search"),
+	"tag":        i18n.Message("Tag"),
+	"channel":    i18n.Message("Channel"),
+	"campaign":   i18n.Message("Campaign"),
+	"externalID": i18n.Message("External id"),
+	"longURL":    i18n.Message("Destination"),
+	"status":     i18n.Message("Status"),
+	"clicked":    i18n.Message("Clicked"),
+	"owner":      i18n.Message("Owner"),
+	"team":       i18n.Message("Team"),
+}
+
+// pager does one page of a change.
+type pager func(links.Selection) (links.Progress, error)
+
+// manySelection returns the links that the address names. The first step's form
+// has a field for the owner, which may be left empty; no other filter may.
+func (rq *request) manySelection() links.Selection {
+	query := rq.URL.Query()
+	if query.Has("do") && query.Get("owner") == "" {
+		query.Del("owner")
+	}
+	return links.Selection{Where: links.WhereOf(query), Code: query.Get("code"), Domain: query.Get("domain")}
+}
+
+func manyPage(rq *request) error {
+	selection := rq.manySelection()
+	data := rq.newManyData(selection)
+	pager, err := rq.readPager(&data)
+	switch {
+	case err != nil:
+	case pager != nil && rq.Text("cursor") != "":
+		data.Running = true
+		data.Counts, err = rq.countsSoFar()
+	case pager != nil:
+		selection.DryRun = true
+		err = takePages(pager, selection, countingTime, &data.Counts)
+	}
+	if selection.Code != "" && (err != nil || pager == nil) { // one link's first step is its own pager
+		return cmp.Or(err, error(page.ErrNoPage))
+	}
+	if links.IsOtherOwnersMatch(err) {
+		data.ForOwn = rq.erasingFor(selection, rq.App.Accounts.Name(rq.Actor().Place()))
+	}
+	if data.ForOwn != "" || len(data.Counts.OtherOwners) > 0 {
+		data.ForAll = rq.erasingFor(selection, link.AllOwners)
+	}
+	if err != nil {
+		rq.Fail(err)
+		data.Do, data.Running, data.Counts = "", false, links.Progress{}
+	}
+	data.Counted = data.Do != ""
+	if !data.Counted {
+		count := func(s links.Selection) (links.Progress, error) {
+			return rq.App.Links.Count(rq.Context(), rq.Actor(), s)
+		}
+		if err := takePages(count, selection, countingTime, &data.Counts); err != nil {
+			return err
+		}
+	}
+	return show(rq, "many", "links", data)
+}
+
+// erasingFor returns the address at which to confirm an erasure for another owner.
+func (rq *request) erasingFor(selection links.Selection, owner string) string {
+	where := selection.Where
+	where.Owner, where.Team = links.Values{owner}, nil
+	query := where.Query()
+	query.Set("do", string(eraseAll))
+	return page.WithQuery(rq.Path("links/edit"), query)
+}
+
+func (rq *request) newManyData(selection links.Selection) manyData {
+	query := selection.Where.Query()
+	data := manyData{
+		List:    page.WithQuery(rq.Path("links"), query),
+		Start:   page.WithQuery(rq.Path("links/edit"), query),
+		OwnOnly: rq.IsAdmin() && selection.Code == "" && !query.Has("owner") && !query.Has("team") && rq.Session.Team == 0,
+		Mutable: rq.App.Links.Describe().MutableLinks,
+	}
+	if selection.Code != "" {
+		data.List = page.WithQuery(rq.Path("link"), page.RefQuery(rq.Ref()))
+		data.Start = data.List
+		data.Filters = []shownFilter{{Name: "code", Label: i18n.Message("Link"), Value: rq.ReadableRef(rq.Ref())}}
+	}
+	for _, name := range slices.Sorted(maps.Keys(query)) {
+		for _, value := range query[name] {
+			data.Filters = append(data.Filters, shownFilter{Name: name, Label: filterLabels[name], Value: value})
+		}
+	}
+	return data
+}
+
+// readPager returns the change that the address names, or nil, and describes it in data.
+func (rq *request) readPager(data *manyData) (_ pager, err error) {
+	do := manyAction(rq.Text("do"))
+	switch do {
+	case eraseAll:
+		data.Do = do
+		return func(s links.Selection) (links.Progress, error) {
+			return rq.App.Links.Erase(rq.Context(), rq.Actor(), s)
+		}, nil
+	case disableAll, enableAll:
+		data.Set.Disabled = new(do == disableAll)
+	case editAll:
+		data.Set, err = rq.readChanges()
+	default:
+		return nil, nil
+	}
+	data.Do = do
+	return func(s links.Selection) (links.Progress, error) {
+		return rq.App.Links.EditMany(rq.Context(), rq.Actor(), links.ManyEdit{Selection: s, Set: data.Set})
+	}, err
+}
+
+func (rq *request) readChanges() (links.Changes, error) {
+	set := links.Changes{AddTags: rq.TextList("addTags"), RemoveTags: rq.TextList("removeTags")}
+	if from, to := rq.Text("from"), rq.Text("to"); from != "" || to != "" {
+		set.ReplacePrefix = &links.Prefix{From: from, To: to}
+	}
+	expiry, err := link.ParseExpiry(rq.Text("expiresAt"), rq.Now())
+	switch {
+	case err != nil:
+		return set, err
+	case expiry.IsZero():
+		set.ExpiresAt.Set = rq.Checked("noExpiry")
+	case rq.Checked("noExpiry"):
+		return set, errExpirySetAndRemoved.New().In("noExpiry")
+	default:
+		set.ExpiresAt = link.Some(expiry)
+	}
+	return set, nil
+}
+
+// takePages adds pages to total until there are no more, or the time is up.
+func takePages(page pager, selection links.Selection, within time.Duration, total *links.Progress) error {
+	for started := time.Now(); ; {
+		progress, err := page(selection)
+		if err != nil {
+			return err
+		}
+		total.Add(progress)
+		if total.Next == "" || time.Since(started) > within {
+			return nil
+		}
+		selection.Cursor = total.Next
+	}
+}
+
+// countsSoFar returns what the earlier requests of a change did.
+func (rq *request) countsSoFar() (counts links.Progress, err error) {
+	for name, count := range countFields(&counts) {
+		n, err := rq.Number(name)
+		if err != nil {
+			return links.Progress{}, err
+		}
+		*count = int(n)
+	}
+	return counts, nil
+}
+
+func countFields(counts *links.Progress) map[string]*int {
+	return map[string]*int{"changed": &counts.Changed, "unchanged": &counts.Unchanged, "failed": &counts.Failed}
+}
+
+func changeMany(rq *request) error {
+	selection := rq.manySelection()
+	data := rq.newManyData(selection)
+	pager, err := rq.readPager(&data)
+	if err != nil {
+		return err
+	}
+	if pager == nil {
+		return page.ErrNoPage
+	}
+	counts, err := rq.countsSoFar()
+	if err != nil {
+		return err
+	}
+	selection.Cursor = rq.Text("cursor")
+	if err := takePages(pager, selection, changingTime, &counts); err != nil {
+		return err
+	}
+	if counts.Next != "" {
+		query := rq.URL.Query()
+		query.Set("cursor", counts.Next)
+		for name, count := range countFields(&counts) {
+			query.Set(name, strconv.Itoa(*count))
+		}
+		return rq.GoTo("links/edit", query)
+	}
+	did := i18n.Message("Links changed: %s of the %s that matched.")
+	if data.Do == eraseAll {
+		did = i18n.Message("Links erased: %s of the %s that matched.")
+	}
+	rq.Tell(did, humanize.Comma(int64(counts.Changed)), humanize.Comma(int64(counts.Matched())))
+	if counts.Failed > 0 {
+		rq.Warn(rq.Say(i18n.Message("Links that cannot take this change: %s."), humanize.Comma(int64(counts.Failed))))
+	}
+	return rq.Redirect(data.List)
+}

@@ -1,0 +1,36 @@
+package widget
+
+import (
+	"slices"
+
+	"duan/internal/link"
+	"duan/internal/service/shares"
+	"duan/internal/web/i18n"
+)
+
+// SharesOf returns the public pages of one link or campaign.
+func (rq *Kit) SharesOf(owner, team string, target shares.Target) ([]shares.Share, error) {
+	if rq.OnlyViews(team) {
+		return nil, nil
+	}
+	list, err := rq.App.Shares.List(rq.Context(), rq.Actor(), link.Whose{Owner: owner}, "", shares.MaxShares)
+	return slices.DeleteFunc(list.Shares, func(s shares.Share) bool { return s.Target != target }), err
+}
+
+// ChangeShares does what the forms of the template "sharing" say.
+func (rq *Kit) ChangeShares(request shares.Request) (err error) {
+	name := request.Code + request.Campaign
+	if rq.Text("do") == "unshare" {
+		if err := rq.App.Shares.Remove(rq.Context(), rq.Actor(), rq.Text("id")); err != nil {
+			return err
+		}
+		return rq.Done(i18n.Message("That public page of %s no longer opens."), name)
+	}
+	if request.ExpiresAt, err = link.ParseExpiry(rq.Text("lasts"), rq.Now()); err != nil {
+		return err
+	}
+	if _, err := rq.App.Shares.Add(rq.Context(), rq.Actor(), request); err != nil {
+		return err
+	}
+	return rq.Done(i18n.Message("Made a public page for %s. Its address is under Share."), name)
+}
