@@ -14,6 +14,7 @@ import (
 // has changed the same field. Its template calls field.Editing, and its act calls
 // edits.changed, each with the value as it is stored now.
 
+// Fingerprint stands for a value in a form, and is short.
 func Fingerprint(value string) string {
 	sum := sha256.Sum256([]byte(value))
 	return hex.EncodeToString(sum[:8])

@@ -24,6 +24,7 @@ type Field struct {
 	input Input
 }
 
+// Option is one choice of a list.
 type Option struct {
 	Value, Label string
 }

@@ -11,6 +11,7 @@ const separators = ",，、"
 
 var listItem = regexp.MustCompile(`\s*(?:"((?:[^"]|"")*)"|“([^”]*)”|([^` + separators + `]*))\s*(?:[` + separators + `]|$)`)
 
+// SplitList returns the items of a typed list.
 func SplitList(text string) []string {
 	var items []string
 	for _, match := range listItem.FindAllStringSubmatch(text, -1) {

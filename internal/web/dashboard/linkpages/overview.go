@@ -5,6 +5,9 @@ import (
 	"duan/internal/web/dashboard/widget"
 )
 
+// topLinks is how many links the overview ranks.
+const topLinks = 10
+
 type overviewData struct {
 	Report widget.Report
 	Top    []stats.Ranked
@@ -27,7 +30,7 @@ func overviewPage(rq *request) error {
 	if period.From == "" {
 		period.From = "1970-01-02"
 	}
-	ranking, err := rq.App.Stats.Top(rq.Context(), rq.Actor(), group, period, widget.TopLinks)
+	ranking, err := rq.App.Stats.Top(rq.Context(), rq.Actor(), group, period, topLinks)
 	if err != nil {
 		return err
 	}

@@ -96,6 +96,7 @@ func (rq *View) takeDraft(token once.Token) {
 	}
 }
 
+// SignInPage shows the form for signing in.
 func SignInPage(rq *View) error { return show(rq, "sign-in", "", struct{}{}) }
 
 // StepField is the name of the editor's buttons. A form that has it is shown again, and not acted on.

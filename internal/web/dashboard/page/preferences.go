@@ -9,6 +9,7 @@ import (
 	"duan/internal/web/i18n"
 )
 
+// PreferenceLifetime is how long a browser keeps its reader's choices.
 const PreferenceLifetime = 365 * 24 * time.Hour
 
 // usePreferences applies a change of language or theme, which any form can bring.

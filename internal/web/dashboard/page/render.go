@@ -29,6 +29,7 @@ func plainQR(shortURL string) (template.URL, error) {
 	return InlineSVG(image), err
 }
 
+// InlineSVG returns an image as an address that holds it.
 func InlineSVG(image []byte) template.URL {
 	return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(image))
 }

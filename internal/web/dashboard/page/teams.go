@@ -79,24 +79,24 @@ func (rq *View) SwitchTo(team, page string) (err error) {
 	return rq.GoTo(page, nil)
 }
 
-// place is one choice of the switch.
-type place struct {
+// Place is one choice of the switch.
+type Place struct {
 	// ID is empty for the viewer's own links.
 	ID, Name string
 	Current  bool
 }
 
 // Places returns the choices of the switch, or nothing for someone who has no team.
-func (rq *View) Places() []place {
+func (rq *View) Places() []Place {
 	teams := rq.App.Accounts.TeamsOf(rq.Actor())
 	if len(teams) == 0 {
 		return nil
 	}
 	teams = slices.Concat(teams[:min(len(teams), offeredTeams)], rq.App.Accounts.OwnTeams(rq.Actor()), []link.Owner{0, rq.Session.Team})
 	slices.Sort(teams)
-	var places []place
+	var places []Place
 	for _, team := range slices.Compact(teams) {
-		p := place{Name: rq.placeName(team), Current: team == rq.Session.Team}
+		p := Place{Name: rq.placeName(team), Current: team == rq.Session.Team}
 		if team != 0 {
 			p.ID = IDText(team)
 		}

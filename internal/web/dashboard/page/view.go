@@ -18,6 +18,7 @@ import (
 	"duan/internal/web/i18n"
 )
 
+// IDText returns an owner's id as forms and cookies hold it.
 func IDText(id link.Owner) string { return strconv.FormatInt(int64(id), 10) }
 
 func (rq *View) Cursor() string { return rq.URL.Query().Get("cursor") }
@@ -33,6 +34,7 @@ func (rq *View) Choice(name string, label i18n.Message, values ...string) form.F
 	return f
 }
 
+// The names of cookies.
 const (
 	SessionCookie = "duan_session"
 	themeCookie   = "duan_theme"
@@ -109,6 +111,7 @@ func (rq *View) SetCookie(name, value string, lifetime time.Duration) {
 // Path returns the address of a page of the dashboard.
 func (rq *View) Path(page string) string { return rq.App.Site.Path() + "/-/" + page }
 
+// WithQuery adds to a path the parameters that are not empty.
 func WithQuery(path string, query url.Values) string {
 	for name := range query {
 		if query.Get(name) == "" {
@@ -132,6 +135,7 @@ func (rq *View) Here() string { return rq.URL.RequestURI() }
 // Self returns this page's address, for a form that must not keep its fragment.
 func (rq *View) Self() string { return rq.App.Site.Path() + rq.Here() }
 
+// RefQuery returns the parameters that name a link.
 func RefQuery(ref link.Ref) url.Values { return url.Values{"code": {ref.Code}, "domain": {ref.Domain}} }
 
 // LinkPath returns the address of a page about one link.

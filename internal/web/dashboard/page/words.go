@@ -32,6 +32,7 @@ var words = map[string]i18n.Message{
 	"incomplete": i18n.Message("To be set up"), "stopped": i18n.Message("Stopped"),
 }
 
+// Word translates one of the services' fixed names.
 func Word(l i18n.Language, name string) string {
 	if m, known := words[name]; known {
 		return l.Say(m)

@@ -38,16 +38,16 @@ func OfferLabels(view *page.View) error {
 	return json.NewEncoder(rq.Writer).Encode(names)
 }
 
-// unknownLabel is a tag or channel in the address that no link has.
-type unknownLabel struct {
+// UnknownLabel is a tag or channel in the address that no link has.
+type UnknownLabel struct {
 	Filter, Name string
 	// Known are the names that start like it, or else the first of all.
 	Known []string
 }
 
 // UnknownLabels returns the filters that can match nothing, with names that would.
-func (rq *Kit) UnknownLabels() ([]unknownLabel, error) {
-	var unknown []unknownLabel
+func (rq *Kit) UnknownLabels() ([]UnknownLabel, error) {
+	var unknown []UnknownLabel
 	for _, filter := range []string{"tag", "channel"} {
 		name := strings.TrimSpace(rq.URL.Query().Get(filter))
 		if name == "" || rq.Problem != nil {
@@ -61,7 +61,7 @@ func (rq *Kit) UnknownLabels() ([]unknownLabel, error) {
 			return nil, err
 		}
 		if !slices.Contains(known, name) {
-			unknown = append(unknown, unknownLabel{Filter: filter, Name: name, Known: known})
+			unknown = append(unknown, UnknownLabel{Filter: filter, Name: name, Known: known})
 		}
 	}
 	return unknown, nil

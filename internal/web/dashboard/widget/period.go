@@ -84,20 +84,20 @@ func (rq *Kit) ReadFigures(ask func(stats.Period) (stats.Report, error)) (stats.
 	return figures, chosen, err
 }
 
-// hiddenField is one name and value of an address.
-type hiddenField struct {
+// HiddenField is one name and value of an address.
+type HiddenField struct {
 	Name, Value string
 }
 
 // Kept returns this page's parameters, less those named, for a form to send again.
-func (rq *Kit) Kept(without ...string) (kept []hiddenField) {
+func (rq *Kit) Kept(without ...string) (kept []HiddenField) {
 	query := rq.URL.Query()
 	for _, name := range slices.Sorted(maps.Keys(query)) {
 		if name == "cursor" || slices.Contains(without, name) {
 			continue
 		}
 		for _, value := range query[name] {
-			kept = append(kept, hiddenField{Name: name, Value: value})
+			kept = append(kept, HiddenField{Name: name, Value: value})
 		}
 	}
 	return kept

@@ -14,7 +14,6 @@ import (
 
 const (
 	shownShares = 8
-	TopLinks    = 10
 )
 
 // Report is statistics, ready to be drawn.
