@@ -218,6 +218,24 @@ func TestANodeThatWakesInASnapshotDropsTheCodesThatItHeld(t *testing.T) {
 	n.give()
 }
 
+func TestOneLongPausePassesEveryShortOneSinceTheSnapshot(t *testing.T) {
+	l := leaper{options: defaults(KindCounter), radix: 62}
+	snapshot := history{starting: true, stored: checkpoint{Stopped: true, At: time.Unix(0, 0)}}
+	for _, pause := range []time.Duration{time.Second, 5 * time.Minute, day} {
+		lost := snapshot
+		for range 10 {
+			// A start after the pause, and then 4,000 links in a second.
+			lost.now = lost.stored.At.Add(pause)
+			lost.highest = l.floor(lost) + 4000
+			lost.stored.At = lost.now.Add(time.Second)
+		}
+		snapshot.now = lost.stored.At
+		if landed := l.floor(snapshot); landed < lost.highest {
+			t.Errorf("with pauses of %s the counter returns to %d, below %d", pause, landed, lost.highest)
+		}
+	}
+}
+
 func TestSevenCharactersLastTwentyYearsOfDailyStarts(t *testing.T) {
 	l := leaper{options: defaults(KindCounter), radix: 62}
 	h := history{starting: true, stored: checkpoint{Stopped: true, At: time.Unix(0, 0)}, now: time.Unix(0, 0).Add(day)}

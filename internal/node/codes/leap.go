@@ -9,14 +9,11 @@ import (
 // again. Nothing need show that this has happened, as when a machine returns to a snapshot. So
 // whenever a counter goes on after a pause, it leaps by the time since the store's last checkpoint.
 // That lands above what was counted meanwhile, also in an earlier return to the same snapshot.
+// The leap is in proportion to the time, so that one long pause passes any number of short ones.
 const (
 	// lifetime is how long the codes of one length would last if only leaps used them.
 	// For seven characters that is 4,460 a second, or four times the design load.
 	lifetime = 25 * 365 * day
-	// The first burstTime of a pause counts burstFactor times, since a snapshot is often taken
-	// just before a large job, and put back soon after.
-	burstTime   = 5 * time.Minute
-	burstFactor = 50
 	// fullRate is more numbers than a stripe's counter can use in a second. A known restore
 	// leaps at that rate, even if it makes codes longer.
 	fullRate = 250_000
@@ -84,8 +81,9 @@ func (l leaper) floor(h history) uint64 {
 		}
 		return max(floor, h.memory.Ceiling, leap(from, pause.Seconds()*l.fullRate()))
 	case pause > 0 && (h.starting || h.resumed()):
-		seconds := pause.Seconds() + (burstFactor-1)*min(pause, burstTime).Seconds()
-		return max(floor, leap(from, seconds*l.usualRate(from)))
+		if distance := pause.Seconds() * l.usualRate(from); distance >= 1 {
+			return max(floor, leap(from, distance))
+		}
 	}
 	return floor
 }
