@@ -86,15 +86,28 @@ func (p Proxies) BelievesForCounting(peer netip.Addr) bool { return !p.named || 
 // heard from, so X-Forwarded-For is read from its end, for as long as the one
 // who spoke is trusted. Anything before that is the client's own claim.
 func (p Proxies) Client(peer netip.Addr, forwardedFor string) netip.Addr {
-	for forwardedFor != "" && p.Trusts(peer) {
+	client, _ := p.ClientAndClaim(peer, forwardedFor)
+	return client
+}
+
+// ClientAndClaim also returns the address that the client says it heard from, as a CDN does.
+// That is the zero Addr if it says nothing, or if the operator has named the proxies.
+func (p Proxies) ClientAndClaim(peer netip.Addr, forwardedFor string) (client, claim netip.Addr) {
+	for forwardedFor != "" {
 		comma := strings.LastIndexByte(forwardedFor, ',')
 		address := parseHop(forwardedFor[comma+1:])
 		if !address.IsValid() {
 			break
 		}
+		if !p.Trusts(peer) {
+			if !p.named {
+				claim = address
+			}
+			break
+		}
 		peer, forwardedFor = address, forwardedFor[:max(comma, 0)]
 	}
-	return plain(peer)
+	return plain(peer), claim
 }
 
 // Visitor returns the address to count a visit under. realIP is the header X-Real-IP.

@@ -45,3 +45,15 @@ func TestNoneGoesWithNoNetwork(t *testing.T) {
 		t.Error("none was taken beside a network")
 	}
 }
+
+func TestACDNsClaimIsTheLastAddressBeforeItsOwn(t *testing.T) {
+	const forwardedFor = "192.0.2.1, 198.51.100.2, 203.0.113.3"
+	peer := netip.MustParseAddr("127.0.0.1")
+	client, claim := Proxies{}.ClientAndClaim(peer, forwardedFor)
+	if client.String() != "203.0.113.3" || claim.String() != "198.51.100.2" {
+		t.Errorf("the client is %s, and claims %s", client, claim)
+	}
+	if _, claim := (Proxies{named: true}).ClientAndClaim(peer, forwardedFor); claim.IsValid() {
+		t.Errorf("with no proxy trusted, %s is believed", claim)
+	}
+}

@@ -26,6 +26,9 @@ type Rates struct {
 // usualMissRate applies without --miss-rate. A private address may be a proxy's, with everyone behind it.
 var usualMissRate = link.Rate{Count: 600, Per: time.Minute}
 
+// missesOfAProxy is how many visitors' worth of unknown codes may come through one address.
+const missesOfAProxy = 10
+
 // purpose is what a limit is for. Each has its own buckets, so that a flood
 // against one cannot push out those of another.
 type purpose byte
@@ -97,12 +100,18 @@ type who struct {
 	name    string
 }
 
-// bucket covers the rate too, so that a new rate starts afresh.
-func (l *Limits) bucket(p purpose, w who, rate link.Rate) Bucket {
-	address := w.address.As16()
-	if !w.address.Is4() {
+// subscriber returns the part of an address that tells one customer of a network from another.
+func subscriber(a netip.Addr) [16]byte {
+	address := a.As16()
+	if !a.Is4() {
 		clear(address[8:]) // one subscriber has a whole /64
 	}
+	return address
+}
+
+// bucket covers the rate too, so that a new rate starts afresh.
+func (l *Limits) bucket(p purpose, w who, rate link.Rate) Bucket {
+	address := subscriber(w.address)
 	data := append(append(append(make([]byte, 0, 160), l.salt[:]...), byte(p)), address[:]...)
 	data = binary.AppendVarint(binary.AppendVarint(data, int64(rate.Count)), int64(rate.Per))
 	sum := sha256.Sum256(append(data, w.name...))
@@ -135,12 +144,22 @@ func (l *Limits) CreateAnonymously(ctx context.Context, from netip.Addr) error {
 }
 
 // Miss counts n unknown codes. With n of 0 it only asks.
-func (l *Limits) Miss(ctx context.Context, from netip.Addr, n int) error {
+//
+// If from says that it passes the visit on for someone, that one is behind. A CDN's visitors
+// then have a limit each. Anyone can say so, and therefore from has a wider one for them all.
+func (l *Limits) Miss(ctx context.Context, from, behind netip.Addr, n int) error {
 	var rate link.Rate
 	if l.rates.MissRate != nil {
 		rate = *l.rates.MissRate
 	} else if clientip.IsPublic(from) {
 		rate = usualMissRate
+	}
+	if behind.IsValid() {
+		visitor := subscriber(behind)
+		if err := l.take(ctx, misses, who{from, string(visitor[:])}, rate, n, "unknown codes"); err != nil {
+			return err
+		}
+		rate.Count *= missesOfAProxy
 	}
 	return l.take(ctx, misses, who{address: from}, rate, n, "unknown codes")
 }

@@ -38,7 +38,7 @@ func TestEachLimitTakesItsBurstAndRefillsWhenItSays(t *testing.T) {
 	}{
 		{"creates", 1000, 6 * time.Second, func(l *Limits, _ int) error { return l.Create(ctx, 3, 1) }},
 		{"anonymous", 10, 6 * time.Second, func(l *Limits, _ int) error { return l.CreateAnonymously(ctx, one) }},
-		{"misses", 10, 6 * time.Second, func(l *Limits, _ int) error { return l.Miss(ctx, one, 1) }},
+		{"misses", 10, 6 * time.Second, func(l *Limits, _ int) error { return l.Miss(ctx, one, netip.Addr{}, 1) }},
 		{"visits", 10, 6 * time.Second, func(l *Limits, _ int) error { return l.Visit(ctx, "id", perMinute, 1) }},
 		{"keys", 20, 3 * time.Second, func(l *Limits, _ int) error { return l.Key(ctx, one, "wrong", false) }},
 		{"passwords", 10, 6 * time.Second, func(l *Limits, _ int) error { return guess(l.Password(one, "id")) }},
@@ -84,8 +84,8 @@ func TestNewAddressesNeitherGrowALimitNorFreeAGuesser(t *testing.T) {
 	limits, _ := stoppedLimits(t, Rates{MissRate: &link.Rate{Count: 1, Per: time.Hour}})
 	let := 0
 	for i := range 3 * maxBuckets {
-		_ = limits.Miss(t.Context(), nthAddress(i+1), 1)
-		if i%100 == 0 && limits.Miss(t.Context(), nthAddress(0), 1) == nil {
+		_ = limits.Miss(t.Context(), nthAddress(i+1), netip.Addr{}, 1)
+		if i%100 == 0 && limits.Miss(t.Context(), nthAddress(0), netip.Addr{}, 1) == nil {
 			let++
 		}
 	}
@@ -100,11 +100,31 @@ func TestGuessingCodesIsLimitedByDefaultForPublicAddressesAlone(t *testing.T) {
 	limits, _ := stoppedLimits(t, Rates{})
 	for address, want := range map[string]int{"203.0.113.7": 600, "10.0.0.1": 1000, "127.0.0.1": 1000} {
 		guesses := 0
-		for guesses < 1000 && limits.Miss(t.Context(), netip.MustParseAddr(address), 1) == nil {
+		for guesses < 1000 && limits.Miss(t.Context(), netip.MustParseAddr(address), netip.Addr{}, 1) == nil {
 			guesses++
 		}
 		if guesses != want {
 			t.Errorf("%s made %d guesses, want %d", address, guesses, want)
 		}
+	}
+}
+
+func TestAGuesserBehindACDNStopsNobodyElse(t *testing.T) {
+	limits, _ := stoppedLimits(t, Rates{})
+	cdn, liar := netip.MustParseAddr("203.0.113.7"), netip.MustParseAddr("203.0.113.8")
+	passed := map[netip.Addr]int{}
+	for i := range 10_000 {
+		if limits.Miss(t.Context(), cdn, nthAddress(0), 1) == nil {
+			passed[cdn]++
+		}
+		if limits.Miss(t.Context(), liar, nthAddress(i), 1) == nil {
+			passed[liar]++
+		}
+	}
+	if passed[cdn] != 600 || passed[liar] != 6000 {
+		t.Errorf("%d guesses passed from one visitor, and %d from one who claims to be many", passed[cdn], passed[liar])
+	}
+	if err := limits.Miss(t.Context(), cdn, nthAddress(1), 0); err != nil {
+		t.Errorf("another visitor of the CDN: %v", err)
 	}
 }

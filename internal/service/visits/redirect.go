@@ -161,7 +161,7 @@ func (s *Service) route(ctx context.Context, v *Visit) Answer {
 
 // search answers a visit to anything but the exact code of a cached link.
 func (s *Service) search(ctx context.Context, v *Visit, ref link.Ref) Answer {
-	if err := s.limits.Miss(ctx, s.address(v), 0); err != nil {
+	if err := s.countMisses(ctx, v, 0); err != nil {
 		return s.refusal(err)
 	}
 	code, preview := link.VisitedCode(ref.Code)
@@ -178,10 +178,16 @@ func (s *Service) search(ctx context.Context, v *Visit, ref link.Ref) Answer {
 		// Browsers ask for such things as /favicon.ico unbidden, and that is no miss.
 		return notFound
 	}
-	if err := s.limits.Miss(ctx, s.address(v), 1); err != nil {
+	if err := s.countMisses(ctx, v, 1); err != nil {
 		return s.refusal(err)
 	}
 	return s.unknown(v, ref, preview)
+}
+
+// countMisses applies the limit on unknown codes. With n of 0 it only asks.
+func (s *Service) countMisses(ctx context.Context, v *Visit, n int) error {
+	client, claim := s.proxies.ClientAndClaim(v.Peer, v.ForwardedFor)
+	return s.limits.Miss(ctx, client, claim, n)
 }
 
 // address returns the address that limits apply to.

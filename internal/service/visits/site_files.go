@@ -32,7 +32,7 @@ func (s *Service) linkOrFile(ctx context.Context, v *Visit, ref link.Ref, file *
 		return serveFile(v, file)
 	}
 	// Looking for the link costs the store what an unknown code does.
-	if err := s.limits.Miss(ctx, s.address(v), 1); err != nil {
+	if err := s.countMisses(ctx, v, 1); err != nil {
 		return s.refusal(err)
 	}
 	entry, err := s.hider(ctx, ref)
