@@ -109,7 +109,8 @@ func (a *act) contestAlias(ctx context.Context) {
 // useUpLimited sends a crowd to a link that lets only some through.
 func (a *act) useUpLimited(ctx context.Context) {
 	o := a.newKeyedOrder()
-	o.MaxVisits = 1 + a.random.IntN(4)
+	// With a limit of 10 or less, a GET would get the Continue page and spend no visit.
+	o.MaxVisits = 11 + a.random.IntN(4)
 	a.place(ctx, o)
 	if l := a.publish(ctx, o); l != nil {
 		a.together(o.MaxVisits+2, func(a *act) { a.visit(ctx, a.anyNode(), l) })
