@@ -16,5 +16,5 @@ const (
 	againField     = "form.again"
 	withoutField   = "form.without"
 	// WasPrefix starts the name of a field that tells what another held at first.
-	WasPrefix = "form.Was."
+	WasPrefix = "form.was."
 )
