@@ -1,5 +1,10 @@
 // Package link defines a short link, and the rules for its destination, alias and
 // settings. It does no I/O.
+//
+// Rules, the fallback, the start, the card and openInBrowser are behind one pointer in Options. It
+// is nil on a plain link, whose visit therefore pays one comparison. Copies of a link share it, so
+// an edit must replace it. Choosing a rule is a pure function of the rules and a visit's Facts,
+// which the dashboard's trial calls too.
 package link
 
 import (

@@ -1,11 +1,3 @@
-// Package store is the contract between duan and its databases. It asks for no
-// join and no transaction across links, so that a sharded document store can
-// keep it. Package storetest holds the suite that every store passes.
-//
-// A write that returns nil is durable, and every later read on any node sees
-// it. A write that returns an error other than those named here may or may not
-// have happened. An error that would come again at every try is marked with
-// fault.Permanent. Names, ids and text are compared as bytes.
 package store
 
 import "errors"

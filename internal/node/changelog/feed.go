@@ -2,6 +2,10 @@
 // change holds on the node that made it before the maker is answered. On a
 // shared store it also goes into a log there, which every node polls, so that
 // it holds everywhere within a second, with or without Redis.
+//
+// An entry only names what to read again. Entries have no gaps, so a node that finds its last one
+// gone knows that it may have missed some, and reads everything again. After 3 seconds without the
+// log, a node answers 503 to whatever needs a key. It stays ready, and serves cached redirects.
 package changelog
 
 import (

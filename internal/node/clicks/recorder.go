@@ -1,7 +1,3 @@
-// Package clicks counts visits. A redirect appends its click to a buffer; once
-// a second the buffer goes to a journal in the data folder; and in the
-// background the journal is summed and added to the store. No click is counted
-// twice, and a crash loses only what was still in the buffer.
 package clicks
 
 import (

@@ -1,6 +1,3 @@
-// Package codes makes short codes, and maps every code to the key that it is
-// stored under. A generator only advises: it makes clashes rare, and the
-// store's unique key decides.
 package codes
 
 import (

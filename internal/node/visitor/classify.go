@@ -1,5 +1,3 @@
-// Package visitor tells who is visiting: a bot or a person, from which source and
-// country, and with which device, browser and system.
 package visitor
 
 import (

@@ -1,5 +1,9 @@
 // Package certificates gets and renews a certificate for each of the service's domains,
 // and for no other name. Nodes share them through the store, and one orders at a time.
+//
+// certmagic orders and renews them, with records as its storage and leases as its locks. Orders
+// follow the list of domains, and never a handshake. Failures are records too, so every node shows
+// them and pauses after them.
 package certificates
 
 import (

@@ -1,6 +1,15 @@
 // Package visits turns a visit into an answer. It knows no HTTP library, so
 // that every listener behaves alike. It says "no such link" only when the store
 // has said so.
+//
+// Each code has one load in flight, and there is a cap on loads overall. A visitor who joined a
+// load that was already under way checks a miss again, since the link may be newer than that load.
+//
+// Bans are matched at the visit, so one covers a million links without rewriting them. A cached
+// link keeps its verdict until the bans change.
+//
+// A split places a visitor by a hash of their identity and the link's id, under a key from the
+// store's secret. The day's key would move everyone at midnight.
 package visits
 
 import (

@@ -4,6 +4,10 @@
 // queues that it wants. So an event is written once however many webhooks want it, and a
 // receiver that is down holds up nobody else. Every method that takes an actor needs
 // an admin's full key.
+//
+// A node delivers under a short lease, and two that both deliver only cause a repeat. Nothing in a
+// queue holds a destination or an external id. Links are read when an event is sent, so an erasure
+// holds at once.
 package webhooks
 
 import (

@@ -1,6 +1,14 @@
 // Package clicklog keeps single clicks, in blocks, each exactly once. The blocks
 // are a sequence in the order of their arrival, which feeds and webhooks follow,
 // and have an index by the time of their clicks.
+//
+// A row for each click would cost more than the visit. Clicks are stored once they are journalled,
+// and at the latest before their sums. A block's tag comes from its place in the journal. Its
+// record in the index by time is written first and says where the block will go, so a replay finds
+// it.
+//
+// There is no index by link: a link's counts say when it was clicked, and the index by time does
+// the rest.
 package clicklog
 
 import (

@@ -1,9 +1,3 @@
-// Package storecopy copies everything from one store to an empty one, through the
-// store's contract alone, whether the source is stopped or in use.
-//
-// A copy reads both stores side by side, and writes what differs. So it keeps no place,
-// and one that was cut short passes quickly over what it has done. It ends by reading
-// both again, to verify that nothing differs.
 package storecopy
 
 import (

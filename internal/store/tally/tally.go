@@ -1,6 +1,3 @@
-// Package tally holds sums of visits and their stored form. Its promise is that
-// every breakdown of a tally adds up to the tally's clicks, however often it is
-// merged and trimmed. Rule and Fallbacks say how they differ.
 package tally
 
 import (

@@ -1,6 +1,11 @@
 // Package port serves one listening port. It offers each request of HTTP/1.1 to a
 // Shortcut, and lends the connection to net/http for whatever that does not take.
 // So net/http stays the one authority on HTTP, and a visit costs two system calls.
+//
+// The shortcut exists because net/http costs a visit twice as much as all the rest. It takes only
+// what it is sure of, and fuzz tests in package visit hold it to what net/http reads. net/http
+// serves all of HTTP/2. A connection is taken back after a loan, as a proxy's pooled connections
+// need. A chunked request closes its connection, since only net/http knows where it ends.
 package port
 
 import (
