@@ -34,7 +34,6 @@ type madeLinks struct {
 		Link struct {
 			ShortURL string      `json:"shortURL"`
 			Status   link.Status `json:"status"`
-			Campaign string      `json:"campaign"`
 		} `json:"link"`
 		Reused bool         `json:"reused"`
 		Error  *api.Problem `json:"error"`
@@ -47,8 +46,7 @@ func (c *client) Create(ctx context.Context, requests []link.Request) ([]files.M
 	made := make([]files.Made, len(answer.Results))
 	for i, r := range answer.Results {
 		made[i] = files.Made{
-			ShortURL: r.Link.ShortURL, Status: r.Link.Status, Campaign: r.Link.Campaign,
-			Reused: r.Reused, Err: errorOf(r.Error),
+			ShortURL: r.Link.ShortURL, Status: r.Link.Status, Reused: r.Reused, Err: errorOf(r.Error),
 		}
 	}
 	return made, c.oneEach(len(requests), len(made), err)

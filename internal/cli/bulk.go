@@ -52,9 +52,6 @@ func (c *bulkCommand) Run(ctx context.Context, console Console) error {
 		fmt.Fprintf(console.Err, "Dry run: %d rows would give %d links, and %d would fail. Taken aliases and bans are not checked.\n", summary.Rows, summary.Made, summary.Failed)
 	default:
 		fmt.Fprintf(console.Err, "%d rows: %d new links, %d reused, %d failed. Wrote %s.\n", summary.Rows, summary.Made, summary.Reused, summary.Failed, c.Output)
-		if summary.Outside > 0 {
-			fmt.Fprintf(console.Err, "%d of the reused links are outside the campaign, and not in its figures.\n", summary.Outside)
-		}
 	}
 	if summary.Failed > 0 {
 		return fmt.Errorf("%d of %d rows failed", summary.Failed, summary.Rows)

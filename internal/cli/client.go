@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"duan/internal/lib/fault"
+	"duan/internal/lib/retry"
 	"duan/internal/server/datadir"
 	"duan/internal/web/api"
 )
@@ -155,4 +156,16 @@ func fetch[T any](ctx context.Context, c *client, call call) (answer T, err erro
 		return answer, fmt.Errorf("the answer of %s cannot be read: %w", c.server, err)
 	}
 	return answer, nil
+}
+
+// fetchRetrying is fetch, repeated for as long as the policy says.
+func fetchRetrying[T any](ctx context.Context, c *client, at call, policy retry.Policy) (answer T, err error) {
+	err = retry.Do(ctx, policy, func() (err error) {
+		answer, err = fetch[T](ctx, c, at)
+		return err
+	})
+	if err != nil && ctx.Err() != nil {
+		return answer, errInterrupted
+	}
+	return answer, err
 }

@@ -58,18 +58,13 @@ func (p *Picked) run(
 }
 
 func sendPage(ctx context.Context, c *client, at call) (api.Progress, error) {
-	for try := 1; ; try++ {
-		page, err := fetch[api.Progress](ctx, c, at)
+	return fetchRetrying[api.Progress](ctx, c, at, func(err error, failures int) (time.Duration, bool) {
 		refusal, answered := errors.AsType[*fault.Error](err)
-		if !answered || refusal.Reason() != fault.Unavailable || try == pageTries {
-			return page, err
+		if !answered || refusal.Reason() != fault.Unavailable || failures == pageTries {
+			return 0, false
 		}
-		select {
-		case <-time.After(max(refusal.RetryAfter(), time.Second)):
-		case <-ctx.Done():
-			return page, errInterrupted
-		}
-	}
+		return max(refusal.RetryAfter(), time.Second), true
+	})
 }
 
 // brokeOff adds to an error how to go on.

@@ -208,16 +208,10 @@ func (c *client) createLinks(ctx context.Context, requests []link.Request) ([]ap
 		view, err := fetch[link.View](ctx, c, call{method: "POST", path: "/links", body: requests[0]})
 		return []api.BatchResult{{Link: &view}}, err
 	}
-	for {
-		answer, err := fetch[api.BatchResults](ctx, c, call{method: "POST", path: "/links/batch", body: api.Batch{Links: requests}})
-		err = c.oneEach(len(requests), len(answer.Results), err)
-		if !fault.Is(err, fault.RateLimited) {
-			return answer.Results, err
-		}
-		select {
-		case <-time.After(max(fault.Explain(err).RetryAfter(), time.Second)):
-		case <-ctx.Done():
-			return nil, errInterrupted
-		}
+	whileLimited := func(err error, _ int) (time.Duration, bool) {
+		return max(fault.Explain(err).RetryAfter(), time.Second), fault.Is(err, fault.RateLimited)
 	}
+	at := call{method: "POST", path: "/links/batch", body: api.Batch{Links: requests}}
+	answer, err := fetchRetrying[api.BatchResults](ctx, c, at, whileLimited)
+	return answer.Results, c.oneEach(len(requests), len(answer.Results), err)
 }

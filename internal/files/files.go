@@ -31,6 +31,7 @@ func (c Column) Label() string {
 	return fmt.Sprintf("%s (%q)", c.Letter, c.Heading)
 }
 
+// SiteOf returns the short domains of a service.
 func SiteOf(service link.Service) (*link.Site, error) {
 	site, err := link.NewSite(service.BaseURL)
 	if err != nil {
@@ -54,13 +55,8 @@ type Backend interface {
 type Made struct {
 	ShortURL string
 	Status   link.Status
-	Campaign string
 	Reused   bool
 	Err      error
-	// Renewed is set if the row held a link of another campaign.
-	Renewed bool
-	// Differs is set for a link that was kept, though its settings are not the row's.
-	Differs bool
 }
 
 // Remark is something that a user must be told of one row.
@@ -131,18 +127,21 @@ type Watcher struct {
 // Wording puts an error in the words of whoever will read it.
 type Wording func(*fault.Error) string
 
+// TellWaiting calls Waiting, if there is one.
 func (w Watcher) TellWaiting(n fault.Note) {
 	if w.Waiting != nil {
 		w.Waiting(n)
 	}
 }
 
+// TellProgress calls Progress, if there is one.
 func (w Watcher) TellProgress(done int) {
 	if w.Progress != nil {
 		w.Progress(done)
 	}
 }
 
+// TellRemark calls Remark, if there is one.
 func (w Watcher) TellRemark(r Remark) {
 	if w.Remark != nil {
 		w.Remark(r)

@@ -7,32 +7,34 @@ import (
 	"time"
 
 	"duan/internal/lib/fault"
+	"duan/internal/lib/retry"
 	"duan/internal/link"
 )
 
 // patience is how long a service that is away is waited for.
 const patience = time.Minute
 
-// Persist repeats a call that is safe to repeat. It waits out rate limits for as
-// long as it takes, and an outage for a while. waiting, if not nil, is given the
-// reason for each wait.
-func Persist[T any](ctx context.Context, waiting func(*fault.Error), call func() (T, error)) (T, error) {
-	for giveUp := time.Now().Add(patience); ; {
-		result, err := call()
+// Retry repeats a call that is safe to repeat. It waits out rate limits for as long as it
+// takes, and an outage for a while. waiting, if not nil, is given the reason for each wait.
+func Retry[T any](ctx context.Context, waiting func(*fault.Error), call func() (T, error)) (result T, err error) {
+	giveUp := time.Now().Add(patience)
+	policy := func(err error, _ int) (time.Duration, bool) {
+		why := fault.Explain(err)
 		if fault.Is(err, fault.RateLimited) {
-			giveUp = time.Now().Add(fault.Explain(err).RetryAfter() + patience)
+			giveUp = time.Now().Add(why.RetryAfter() + patience)
 		} else if !fault.Is(err, fault.Unavailable) || ctx.Err() != nil || time.Now().After(giveUp) {
-			return result, err
+			return 0, false
 		}
 		if waiting != nil {
-			waiting(fault.Explain(err))
+			waiting(why)
 		}
-		select {
-		case <-time.After(max(fault.Explain(err).RetryAfter(), 100*time.Millisecond)):
-		case <-ctx.Done():
-			return result, ctx.Err()
-		}
+		return max(why.RetryAfter(), 100*time.Millisecond), true
 	}
+	err = retry.Do(ctx, policy, func() (err error) {
+		result, err = call()
+		return err
+	})
+	return result, err
 }
 
 // IsOutage reports whether a note given to Watcher.Waiting tells of an outage, which

@@ -25,6 +25,7 @@ type Sample struct {
 	ExpiresAt                      time.Time
 }
 
+// KeepingFirstError returns a watcher of remarks alone, which also stores the first row's error in first.
 func (w Watcher) KeepingFirstError(first **fault.Error) Watcher {
 	return Watcher{Remark: func(r Remark) {
 		*first = cmp.Or(*first, r.Err)

@@ -10,9 +10,9 @@ import (
 	"strings"
 )
 
-// spool keeps rows' new cells in a temporary file. They cannot go straight to
+// Spool keeps rows' new cells in a temporary file. They cannot go straight to
 // the output, whose header depends on whether any row fails.
-type spool struct {
+type Spool struct {
 	file   *os.File
 	buffer *bufio.Writer
 	reader *bufio.Reader
@@ -28,17 +28,19 @@ type spooled struct {
 	cells []string
 }
 
-func NewSpool(folder string) (*spool, error) {
+// NewSpool makes its file in folder. It must be closed.
+func NewSpool(folder string) (*Spool, error) {
 	file, err := os.CreateTemp(folder, "duan-bulk-*")
 	if err != nil {
 		return nil, err
 	}
 	// Where an open file can be removed, not even a kill leaves it behind.
 	_ = os.Remove(file.Name())
-	return &spool{file: file, buffer: bufio.NewWriterSize(file, 64<<10), scratch: make([]byte, 0, 256)}, nil
+	return &Spool{file: file, buffer: bufio.NewWriterSize(file, 64<<10), scratch: make([]byte, 0, 256)}, nil
 }
 
-func (s *spool) Add(row int, cells []string) error {
+// Add keeps a row's cells. Rows are added in order.
+func (s *Spool) Add(row int, cells []string) error {
 	s.scratch = binary.LittleEndian.AppendUint64(s.scratch[:0], uint64(row))
 	for i, cell := range cells {
 		if i > 0 {
@@ -51,7 +53,7 @@ func (s *spool) Add(row int, cells []string) error {
 	return err
 }
 
-func (s *spool) read() error {
+func (s *Spool) read() error {
 	head := s.scratch[:8]
 	if _, err := io.ReadFull(s.reader, head); err != nil {
 		return err
@@ -64,7 +66,7 @@ func (s *spool) read() error {
 }
 
 // Take returns a row's cells, or none. Rows are taken in order, after the last add.
-func (s *spool) Take(row int) ([]string, error) {
+func (s *Spool) Take(row int) ([]string, error) {
 	if s.reader == nil {
 		if err := s.buffer.Flush(); err != nil {
 			return nil, err
@@ -84,7 +86,8 @@ func (s *spool) Take(row int) ([]string, error) {
 	return s.next.cells, nil
 }
 
-func (s *spool) Close() {
+// Close removes the file.
+func (s *Spool) Close() {
 	s.file.Close()
 	_ = os.Remove(s.file.Name())
 }

@@ -23,6 +23,7 @@ func HeadOf(file sheet.File) []byte {
 
 var sqlTable = regexp.MustCompile(`(?i)CREATE TABLE|(INSERT|REPLACE)\b.* INTO `)
 
+// IsDump reports whether the HeadOf a file is that of a SQL dump.
 func IsDump(head []byte) bool { return sqlStart.Match(head) && sqlTable.Match(head) }
 
 // PreviewLetters is how much of a cell is shown to its user.
@@ -46,11 +47,13 @@ type NameList struct {
 	More bool
 }
 
+// The most names in a list, and the bytes of one that is shown whole.
 const (
 	maxNames = 100
 	MaxName  = 200
 )
 
+// Add lists a name, unless it is there already.
 func (l *NameList) Add(name string) {
 	if len(name) > MaxName {
 		name = fmt.Sprintf("%.50s", name)

@@ -61,7 +61,6 @@ func (r *Recorder) Create(_ context.Context, requests []link.Request) (made []fi
 			r.Requests = append(r.Requests, request)
 		}
 		made = append(made, files.Made{ShortURL: fmt.Sprint("S", len(r.Requests)), Status: link.StatusActive, Err: err})
-		made[len(made)-1].Campaign = request.Campaign
 	}
 	return made, Sendable(requests)
 }

@@ -66,12 +66,12 @@ func (c *chains) observe(longURL string) {
 // collect is shown each record in the second.
 func (c *chains) collect(r *link.Record) {
 	ref := c.hosts.refOf(r)
-	namesakes, wanted := c.targets[ref]
+	spellings, wanted := c.targets[ref]
 	if !wanted || r.Deleted || c.bytes > chainBytes || c.hosts.lacks(hostOf(r.ShortURL)) {
 		return
 	}
 	c.bytes += chainCost + len(r.Code) + len(r.LongURL) + r.BatchWeight()
-	c.targets[ref] = append(namesakes, chainLink{code: strings.Clone(r.Code), Hop: r.Hop()})
+	c.targets[ref] = append(spellings, chainLink{code: strings.Clone(r.Code), Hop: r.Hop()})
 }
 
 // resolve gives a record the destination at the end of its chain, and the limits
@@ -83,13 +83,13 @@ func (c *chains) resolve(r *link.Record) (notes []fault.Note) {
 	resolved := *r
 	for range maxChain {
 		ref, shortURL, isOurs := c.pointedAt(resolved.LongURL)
-		namesakes := c.targets[folded(ref)]
-		if !isOurs || len(namesakes) == 0 {
+		spellings := c.targets[folded(ref)]
+		if !isOurs || len(spellings) == 0 {
 			*r = resolved
 			return notes
 		}
 		// As in a visit, the exact code wins, and other spellings reach the first.
-		next := namesakes[max(0, slices.IndexFunc(namesakes, func(l chainLink) bool { return l.code == ref.Code }))]
+		next := spellings[max(0, slices.IndexFunc(spellings, func(l chainLink) bool { return l.code == ref.Code }))]
 		notes = append(notes, resolved.Skip(shortURL, next.Hop)...)
 	}
 	return nil

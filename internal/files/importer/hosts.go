@@ -39,7 +39,7 @@ func (h *hosts) lacks(host string) bool {
 	return err != nil
 }
 
-func (h *hosts) observe(e *entry) {
+func (h *hosts) observe(e *sourceLink) {
 	host := hostOf(e.cells[layout.ShortURL].URL())
 	domain := e.text(fieldDomain)
 	switch {
@@ -77,7 +77,7 @@ func (h *hosts) notes() (notes []fault.Note) {
 }
 
 // check refuses a link of duan's own export that would land among another domain's.
-func (h *hosts) check(e *entry) error {
+func (h *hosts) check(e *sourceLink) error {
 	if !e.own() {
 		return nil
 	}

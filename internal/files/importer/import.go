@@ -41,7 +41,7 @@ type Import struct {
 
 	backend   files.Backend
 	source    *source
-	entries   iter.Seq2[*entry, error]
+	links     iter.Seq2[*sourceLink, error]
 	table     sheet.Table
 	converter converter
 	hosts     *hosts
@@ -83,7 +83,7 @@ func Open(ctx context.Context, backend files.Backend, file sheet.File, o Options
 
 // survey is the first whole reading.
 func (im *Import) survey(ctx context.Context) error {
-	for e, err := range im.entries {
+	for e, err := range im.links {
 		if err != nil {
 			return err
 		}
@@ -102,7 +102,7 @@ func (im *Import) survey(ctx context.Context) error {
 	return im.collectChains(ctx)
 }
 
-func (im *Import) observe(e *entry) {
+func (im *Import) observe(e *sourceLink) {
 	dates := im.converter.dates
 	dates.Observe(e.row, e.cells[fieldCreated])
 	dates.Observe(e.row, e.cells[layout.Expires])
@@ -165,7 +165,7 @@ func (im *Import) collectChains(ctx context.Context) error {
 	if len(im.chains.targets) == 0 {
 		return nil
 	}
-	for e, err := range im.entries {
+	for e, err := range im.links {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
@@ -177,8 +177,8 @@ func (im *Import) collectChains(ctx context.Context) error {
 	return nil
 }
 
-// records returns an entry's links, and what could not be carried over.
-func (im *Import) records(e *entry) ([]link.Record, []fault.Note, error) {
+// records returns a sourceLink's links, and what could not be carried over.
+func (im *Import) records(e *sourceLink) ([]link.Record, []fault.Note, error) {
 	if err := im.hosts.check(e); err != nil {
 		return nil, nil, err
 	}
@@ -193,8 +193,8 @@ func (im *Import) Close() {
 }
 
 func (im *Import) recognise(file sheet.File, o Options) error {
-	stream := func(read func(*bufio.Reader, func(*entry, error) bool)) iter.Seq2[*entry, error] {
-		return func(yield func(*entry, error) bool) {
+	stream := func(read func(*bufio.Reader, func(*sourceLink, error) bool)) iter.Seq2[*sourceLink, error] {
+		return func(yield func(*sourceLink, error) bool) {
 			if text, err := sheet.Decode(file, o.Encoding); err != nil {
 				yield(nil, err)
 			} else {
@@ -205,11 +205,11 @@ func (im *Import) recognise(file sheet.File, o Options) error {
 	switch head := files.HeadOf(file); {
 	case len(head) == 0:
 		// YOURLS's plugin writes an empty file when there are no links.
-		im.Format, im.entries = formatEmpty.New(), func(func(*entry, error) bool) {}
+		im.Format, im.links = formatEmpty.New(), func(func(*sourceLink, error) bool) {}
 	case head[0] == '{' || head[0] == '[':
-		im.Format, im.entries = formatJSON.New(), stream(im.source.readJSON)
+		im.Format, im.links = formatJSON.New(), stream(im.source.readJSON)
 	case files.IsDump(head):
-		im.Format, im.entries = formatDump.New(), stream(im.source.readDump)
+		im.Format, im.links = formatDump.New(), stream(im.source.readDump)
 	default:
 		return im.openRows(file, o)
 	}
@@ -223,13 +223,13 @@ func (im *Import) openRows(file sheet.File, o Options) error {
 	table, l, err := layout.OpenTable(file, o.Options, rows.arrange)
 	switch {
 	case err == nil:
-		im.Columns, im.entries = l.Used, rows.entries(table, l)
+		im.Columns, im.links = l.Used, rows.links(table, l)
 	case errUnknownTable.Is(err):
 		table = openPairs(file, o.Options)
 		if table == nil {
 			return err
 		}
-		im.entries = readPairs(table)
+		im.links = readPairs(table)
 	default:
 		return err
 	}

@@ -39,7 +39,7 @@ func (im *Import) Run(ctx context.Context, watcher files.Watcher) (Summary, erro
 func (im *Import) runOn(ctx context.Context, backend files.Backend, watcher files.Watcher) (Summary, error) {
 	run := &importing{backend: backend, watcher: watcher}
 	done := 0
-	for e, err := range im.entries {
+	for e, err := range im.links {
 		if err != nil {
 			return run.summary, err
 		}
@@ -62,7 +62,7 @@ func (im *Import) runOn(ctx context.Context, backend files.Backend, watcher file
 // maxCustom is the most short URLs that one row may have.
 const maxCustom = 20
 
-func (run *importing) add(im *Import, e *entry) {
+func (run *importing) add(im *Import, e *sourceLink) {
 	records, notes, err := im.records(e)
 	if err == nil && len(records) == 0 {
 		err = errRowWithoutShortURL.New()
@@ -96,7 +96,7 @@ func (run *importing) flush(ctx context.Context) (err error) {
 	var results []link.Imported
 	if len(run.records) > 0 {
 		waiting := func(why *fault.Error) { run.watcher.TellWaiting(files.NoteWaiting.New(why)) }
-		results, err = files.Persist(ctx, waiting, func() ([]link.Imported, error) { return run.backend.Import(ctx, run.records) })
+		results, err = files.Retry(ctx, waiting, func() ([]link.Imported, error) { return run.backend.Import(ctx, run.records) })
 		if err != nil {
 			return err
 		}

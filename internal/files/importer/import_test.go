@@ -98,7 +98,7 @@ func FuzzDump(f *testing.F) {
 		// Whatever the text is, it stays one value when a dump quotes it.
 		quoted := strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(text)
 		var titles []string
-		newSource(nil).readDump(bufio.NewReader(strings.NewReader("INSERT INTO t (keyword,url,title) VALUES ('a','b','"+quoted+"');")), func(e *entry, err error) bool {
+		newSource(nil).readDump(bufio.NewReader(strings.NewReader("INSERT INTO t (keyword,url,title) VALUES ('a','b','"+quoted+"');")), func(e *sourceLink, err error) bool {
 			must(t, err)
 			titles = append(titles, e.text(layout.Title))
 			return true

@@ -29,8 +29,8 @@ const (
 
 // otherRules turns those fields into rules.
 type otherRules struct {
-	entry     *entry
-	converter *converter
+	sourceLink *sourceLink
+	converter  *converter
 
 	rules link.Rules
 	// unread says what could not be carried over.
@@ -40,8 +40,8 @@ type otherRules struct {
 func (o *otherRules) read() {
 	o.readShlinkRules()
 	devices := readOther[struct{ IOS, Android, Desktop string }](o, fieldShlinkDevices)
-	o.addDevice("iOS", fieldIOS, cmp.Or(devices.IOS, o.entry.cells[fieldIOS].URL()))
-	o.addDevice("Android", fieldAndroid, cmp.Or(devices.Android, o.entry.cells[fieldAndroid].URL()))
+	o.addDevice("iOS", fieldIOS, cmp.Or(devices.IOS, o.sourceLink.cells[fieldIOS].URL()))
+	o.addDevice("Android", fieldAndroid, cmp.Or(devices.Android, o.sourceLink.cells[fieldAndroid].URL()))
 	o.addDevice("desktop", fieldShlinkDevices, devices.Desktop)
 	o.readCountries()
 	o.readTest()
@@ -51,7 +51,7 @@ func (o *otherRules) read() {
 // readOther returns the JSON in a field, or the zero value if there is none that fits T.
 func readOther[T any](o *otherRules, f layout.Field) (value T) {
 	var read T
-	if text := o.entry.text(f); text != "" && json.Unmarshal([]byte(text), &read) != nil {
+	if text := o.sourceLink.text(f); text != "" && json.Unmarshal([]byte(text), &read) != nil {
 		o.unread = append(o.unread, errCellNotRouting.New(f, text))
 		return value
 	}
@@ -116,9 +116,9 @@ type dubVariant struct {
 
 func (o *otherRules) readTest() {
 	variants := readOther[[]dubVariant](o, fieldDubTest)
-	end, err := o.converter.expiry(o.entry.cells[fieldDubTestEnd])
+	end, err := o.converter.expiry(o.sourceLink.cells[fieldDubTestEnd])
 	if err != nil {
-		o.unread = append(o.unread, errCellNotRouting.New(fieldDubTestEnd, o.entry.text(fieldDubTestEnd)))
+		o.unread = append(o.unread, errCellNotRouting.New(fieldDubTestEnd, o.sourceLink.text(fieldDubTestEnd)))
 		return
 	}
 	for i, variant := range variants {
@@ -129,11 +129,11 @@ func (o *otherRules) readTest() {
 
 // readSplit reads a second destination, which gets half of the visitors unless the file gives its share.
 func (o *otherRules) readSplit() {
-	longURL := o.entry.cells[fieldSplitURL].URL()
+	longURL := o.sourceLink.cells[fieldSplitURL].URL()
 	if longURL == "" {
 		return
 	}
-	text := cmp.Or(o.entry.text(fieldSplitPercent), "50")
+	text := cmp.Or(o.sourceLink.text(fieldSplitPercent), "50")
 	percent, err := strconv.ParseFloat(strings.Replace(strings.TrimRight(text, " %"), ",", ".", 1), 64)
 	if err != nil {
 		o.unread = append(o.unread, errCellNotRouting.New(fieldSplitPercent, text))

@@ -121,7 +121,7 @@ func (c *converter) restrict(r *link.Record, rule restriction) (note fault.Note,
 }
 
 // lacksUsedVisits reports whether a link has a limit on visits, and no count of them.
-func (e *entry) lacksUsedVisits() bool {
+func (e *sourceLink) lacksUsedVisits() bool {
 	if e.own() || e.text(fieldClicks) != "" || e.text(fieldUsedVisits) != "" {
 		return false
 	}

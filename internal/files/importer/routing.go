@@ -29,7 +29,7 @@ var routingFields = []layout.Field{
 
 // routing reads a link's rules, fallback and card. What cannot be read refuses a row of
 // duan's own export. In another file the name may mean something else, so it gives a note.
-func (c *converter) routing(e *entry, r *link.Record) (notes []fault.Note, err error) {
+func (c *converter) routing(e *sourceLink, r *link.Record) (notes []fault.Note, err error) {
 	var unread []error
 	if r.Rules, err = readJSONCell[link.Rules](e, fieldRules); err != nil {
 		unread = append(unread, err)
@@ -45,7 +45,7 @@ func (c *converter) routing(e *entry, r *link.Record) (notes []fault.Note, err e
 		return nil, unread[0]
 	}
 	if len(r.Rules) == 0 && !e.own() {
-		others := otherRules{entry: e, converter: c}
+		others := otherRules{sourceLink: e, converter: c}
 		others.read()
 		r.Rules = others.rules
 		unread = append(unread, others.unread...)
@@ -71,7 +71,7 @@ func isDestination(text string) bool { return sheet.MayBeURL(text) || appLink.Ma
 var appLink = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:\S`)
 
 // readJSONCell refuses a member that T lacks, since a rule without it would take more visitors.
-func readJSONCell[T any](e *entry, f layout.Field) (value T, err error) {
+func readJSONCell[T any](e *sourceLink, f layout.Field) (value T, err error) {
 	var strict link.Optional[T]
 	if text := e.text(f); text != "" && json.Unmarshal([]byte(text), &strict) != nil {
 		return value, errCellNotRouting.New(f, text)

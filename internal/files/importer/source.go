@@ -90,8 +90,8 @@ var singleFields = []layout.Field{
 	layout.URL, fieldCode, fieldPath, fieldDomain, layout.Expires, fieldMaxVisits, fieldStatus, fieldDisabled, fieldFallback,
 }
 
-// set gives an entry one of its values.
-func (s *source) set(e *entry, m meaning, cell sheet.Cell) {
+// set gives a sourceLink one of its values.
+func (s *source) set(e *sourceLink, m meaning, cell sheet.Cell) {
 	if parse.IsNull(cell.Text) && !slices.Contains(wordFields, m.field) {
 		cell = sheet.Cell{}
 	}

@@ -31,11 +31,11 @@ type jsonReader struct {
 	rowsOnPages int
 	// known is set once something has been seen that has a destination.
 	known bool
-	yield func(*entry, error) bool
+	yield func(*sourceLink, error) bool
 }
 
 // readJSON takes JSON Lines a line at a time, so that a bad line fails alone.
-func (s *source) readJSON(in *bufio.Reader, yield func(*entry, error) bool) {
+func (s *source) readJSON(in *bufio.Reader, yield func(*sourceLink, error) bool) {
 	r := &jsonReader{source: s, yield: yield}
 	head, _ := in.Peek(maxJSONLine)
 	first, rest, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
@@ -86,7 +86,7 @@ func (r *jsonReader) lines(in io.Reader) error {
 		if r.row = number - 1; json.Valid(lines.Bytes()) {
 			err = r.values(json.NewDecoder(bytes.NewReader(lines.Bytes())))
 		} else if len(bytes.TrimSpace(lines.Bytes())) > 0 {
-			err = r.emit(&entry{err: errLineNotJSON.New()})
+			err = r.emit(&sourceLink{err: errLineNotJSON.New()})
 		}
 		if err != nil {
 			return err
@@ -116,9 +116,9 @@ func (r *jsonReader) value(d *json.Decoder, depth int, item bool) error {
 	} else if _, compound := open.(json.Delim); err != nil || !compound && !item {
 		return err
 	} else if !compound {
-		return r.emit(&entry{err: errJSONNotALink.New()})
+		return r.emit(&sourceLink{err: errJSONNotALink.New()})
 	}
-	e, holder := &entry{cells: make(map[layout.Field]sheet.Cell)}, open == json.Delim('[')
+	e, holder := &sourceLink{cells: make(map[layout.Field]sheet.Cell)}, open == json.Delim('[')
 	var object jsonObject
 	for d.More() && err == nil {
 		var key string
@@ -154,7 +154,7 @@ func (r *jsonReader) value(d *json.Decoder, depth int, item bool) error {
 	return r.emit(e)
 }
 
-func (r *jsonReader) emit(e *entry) error {
+func (r *jsonReader) emit(e *sourceLink) error {
 	r.row++
 	if e.row = r.row; !r.yield(e, nil) {
 		return errStop

@@ -74,7 +74,7 @@ var limitHolders = []string{"meta", "settings", "options", "limits", "restrictio
 // limitFields are those that are read from such a member.
 var limitFields = []layout.Field{layout.Expires, fieldMaxVisits, fieldDisabled, fieldHasPassword}
 
-func (r *jsonReader) member(d *json.Decoder, key string, e *entry, object *jsonObject) error {
+func (r *jsonReader) member(d *json.Decoder, key string, e *sourceLink, object *jsonObject) error {
 	var raw json.RawMessage
 	if err := d.Decode(&raw); err != nil {
 		return err
@@ -117,7 +117,7 @@ func (t *jsonTag) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*string)(t))
 }
 
-func (r *jsonReader) setMember(e *entry, m meaning, raw json.RawMessage, object *jsonObject) {
+func (r *jsonReader) setMember(e *sourceLink, m meaning, raw json.RawMessage, object *jsonObject) {
 	var list []string
 	var tags []jsonTag
 	text := string(raw)

@@ -102,8 +102,8 @@ func countPairs(table sheet.Table) (links int) {
 	return links
 }
 
-func readPairs(table sheet.Table) iter.Seq2[*entry, error] {
-	return func(yield func(*entry, error) bool) {
+func readPairs(table sheet.Table) iter.Seq2[*sourceLink, error] {
+	return func(yield func(*sourceLink, error) bool) {
 		for row, err := range table.Rows() {
 			if err != nil {
 				yield(nil, err)
@@ -113,7 +113,7 @@ func readPairs(table sheet.Table) iter.Seq2[*entry, error] {
 			if !isMeant {
 				continue
 			}
-			e := p.entry()
+			e := p.sourceLink()
 			e.row, e.memory = row.Number, row.Memory()
 			// A further cell could be a limit, or the rest of a URL that holds the separator.
 			if row.Width() > 2 && e.err == nil {
@@ -126,7 +126,7 @@ func readPairs(table sheet.Table) iter.Seq2[*entry, error] {
 	}
 }
 
-func (p pair) entry() *entry {
+func (p pair) sourceLink() *sourceLink {
 	cells := map[layout.Field]sheet.Cell{layout.ShortURL: p.short, layout.URL: p.long}
 	if strings.HasPrefix(p.short.URL(), "/") {
 		cells = map[layout.Field]sheet.Cell{fieldPath: p.short, layout.URL: p.long}
@@ -139,9 +139,9 @@ func (p pair) entry() *entry {
 	isPattern := sourcePattern.MatchString(p.short.URL()) || targetPattern.MatchString(p.long.URL())
 	switch {
 	case isPattern, len(words) > 0 && shortAddress.MatchString(p.short.URL()):
-		return &entry{err: errLineIsPattern.New(p.line)}
+		return &sourceLink{err: errLineIsPattern.New(p.line)}
 	case !p.isLink():
-		return &entry{err: errLineNotALink.New(p.line)}
+		return &sourceLink{err: errLineNotALink.New(p.line)}
 	}
-	return &entry{cells: cells}
+	return &sourceLink{cells: cells}
 }

@@ -186,7 +186,7 @@ func (d *dump) names() (names []string) {
 	return names
 }
 
-func (s *source) readDump(in *bufio.Reader, yield func(*entry, error) bool) {
+func (s *source) readDump(in *bufio.Reader, yield func(*sourceLink, error) bool) {
 	d, found := &dump{source: s, in: in}, false
 	for t := d.next(); t.kind != 0 && d.err == nil; t = d.next() {
 		if t.is("create") {
@@ -210,7 +210,7 @@ func isYOURLS(columns []string) bool {
 	return slices.Contains(columns, "keyword") && slices.Contains(columns, "url")
 }
 
-func (d *dump) insert(yield func(*entry, error) bool) bool {
+func (d *dump) insert(yield func(*sourceLink, error) bool) bool {
 	table, after := d.name()
 	var columns []string
 	switch {
@@ -232,7 +232,7 @@ func (d *dump) insert(yield func(*entry, error) bool) bool {
 		if d.err != nil {
 			return true
 		}
-		if d.row++; !yield(d.entry(columns, values), nil) {
+		if d.row++; !yield(d.sourceLink(columns, values), nil) {
 			return false
 		}
 		end := d.next()
@@ -243,8 +243,8 @@ func (d *dump) insert(yield func(*entry, error) bool) bool {
 	return true
 }
 
-func (d *dump) entry(columns []string, values []token) *entry {
-	e := &entry{row: d.row, cells: make(map[layout.Field]sheet.Cell)}
+func (d *dump) sourceLink(columns []string, values []token) *sourceLink {
+	e := &sourceLink{row: d.row, cells: make(map[layout.Field]sheet.Cell)}
 	if len(values) != len(columns) {
 		e.err = errDumpRowWidth.New(len(values), len(columns))
 		return e

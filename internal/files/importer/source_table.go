@@ -93,8 +93,8 @@ func productOf(header *sheet.Row) product {
 	return ""
 }
 
-func (t *tableSource) entries(table sheet.Table, l *layout.Layout) iter.Seq2[*entry, error] {
-	return func(yield func(*entry, error) bool) {
+func (t *tableSource) links(table sheet.Table, l *layout.Layout) iter.Seq2[*sourceLink, error] {
+	return func(yield func(*sourceLink, error) bool) {
 		for row, err := range table.Rows() {
 			if err != nil {
 				yield(nil, err)
@@ -103,7 +103,7 @@ func (t *tableSource) entries(table sheet.Table, l *layout.Layout) iter.Seq2[*en
 			if row.Number <= l.Start || row.Width() == 0 {
 				continue
 			}
-			e := t.entry(row, l)
+			e := t.sourceLink(row, l)
 			e.err = cmp.Or(l.Overflow(table, row), e.err)
 			if !yield(e, nil) {
 				return
@@ -112,8 +112,8 @@ func (t *tableSource) entries(table sheet.Table, l *layout.Layout) iter.Seq2[*en
 	}
 }
 
-func (t *tableSource) entry(row *sheet.Row, l *layout.Layout) *entry {
-	e := &entry{row: row.Number, cells: make(map[layout.Field]sheet.Cell, len(l.Columns)), fromShlink: t.product == shlink}
+func (t *tableSource) sourceLink(row *sheet.Row, l *layout.Layout) *sourceLink {
+	e := &sourceLink{row: row.Number, cells: make(map[layout.Field]sheet.Cell, len(l.Columns)), fromShlink: t.product == shlink}
 	e.memory = row.Memory()
 	restore := csvsafe.Unguard
 	if _, own := l.Columns[fieldExactCase]; own {

@@ -35,8 +35,7 @@ func (b backend) Create(ctx context.Context, requests []link.Request) ([]files.M
 	for i, r := range results {
 		shortURLs[i] = r.Link.ShortURL
 		made[i] = files.Made{
-			ShortURL: r.Link.ShortURL, Status: r.Link.Status, Campaign: r.Link.Campaign,
-			Reused: r.Reused, Err: r.Err,
+			ShortURL: r.Link.ShortURL, Status: r.Link.Status, Reused: r.Reused, Err: r.Err,
 		}
 	}
 	return made, errors.Join(err, b.m.noteLinks(b.jobID, shortURLs...))

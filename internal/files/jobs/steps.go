@@ -146,7 +146,7 @@ func (w *work) shorten(ctx context.Context, job Job, file sheet.File) (Result, e
 		return err
 	})
 	result := Result{Made: summary.Made, Existing: summary.Reused, Failures: summary.Failed}
-	if summary.Made+summary.Reused > summary.Outside {
+	if summary.Made+summary.Reused > 0 {
 		result.Campaign = plan.Campaign()
 	}
 	return result, err

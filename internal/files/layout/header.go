@@ -25,8 +25,8 @@ type headerSearch struct {
 	options *HeaderHints
 	// widest is the most cells that any row has filled.
 	widest int
-	// Before is the rows above the first URL, since a header comes before that.
-	Before []*sheet.Row
+	// before is the rows above the first URL, since a header comes before that.
+	before []*sheet.Row
 }
 
 func filled(row *sheet.Row) (n int) {
@@ -44,17 +44,32 @@ func FindHeader(rows []*sheet.Row, names []string, options *HeaderHints) (*sheet
 	if options.NoHeader {
 		return new(sheet.Row), fault.Note{}, nil
 	}
-	s := NewHeaderSearch(rows, names, options)
-	named, isWanted := s.ByHeadings()
+	s := newHeaderSearch(rows, names, options)
+	named, isWanted := s.byHeadings()
 	// Without URLs to show where the data starts, a customer's cell may say "Website".
 	if named != nil && (isWanted || !options.Template) {
 		return named, fault.Note{}, nil
 	}
-	return s.ByContrast()
+	return s.byContrast()
 }
 
-func NewHeaderSearch(rows []*sheet.Row, names []string, options *HeaderHints) *headerSearch {
-	s := &headerSearch{rows: rows, options: options, Before: rows}
+// GuessHeader is FindHeader for a preview. It takes no hint from a template or from the names
+// of columns, so that the header stays put while the user chooses those, and it never fails.
+func GuessHeader(rows []*sheet.Row, hints HeaderHints) (*sheet.Row, fault.Note) {
+	if hints.NoHeader {
+		return new(sheet.Row), fault.Note{}
+	}
+	search := newHeaderSearch(rows, nil, &HeaderHints{Header: hints.Header})
+	hasURLs := len(search.before) < len(rows)
+	if named, _ := search.byHeadings(); named != nil && hasURLs {
+		return named, fault.Note{}
+	}
+	header, doubt, _ := search.byContrast() // it fails only under a template
+	return header, doubt
+}
+
+func newHeaderSearch(rows []*sheet.Row, names []string, options *HeaderHints) *headerSearch {
+	s := &headerSearch{rows: rows, options: options, before: rows}
 	// A letter or number names a place, and any row could hold it by chance.
 	s.wanted = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return placeOf(name) >= 0 })
 	for _, row := range rows {
@@ -63,16 +78,16 @@ func NewHeaderSearch(rows []*sheet.Row, names []string, options *HeaderHints) *h
 	// A title may hold a URL too, but it stands alone in its row.
 	firstURL := slices.IndexFunc(rows, func(r *sheet.Row) bool { return r.HasURL() && (filled(r) > 1 || s.widest == 1) })
 	if firstURL >= 0 {
-		s.Before = rows[:firstURL]
+		s.before = rows[:firstURL]
 	}
 	return s
 }
 
-// ByHeadings returns the row with the most known headings, or nil, and whether
+// byHeadings returns the row with the most known headings, or nil, and whether
 // the user has named one of them.
-func (s *headerSearch) ByHeadings() (best *sheet.Row, isWanted bool) {
+func (s *headerSearch) byHeadings() (best *sheet.Row, isWanted bool) {
 	bestScore := 0
-	for _, row := range s.Before {
+	for _, row := range s.before {
 		score, hasWanted := 0, false
 		for _, c := range row.Cells {
 			if slices.ContainsFunc(s.wanted, func(name string) bool { return parse.HeadingKey(name) == parse.HeadingKey(c.Text) }) {
@@ -85,7 +100,7 @@ func (s *headerSearch) ByHeadings() (best *sheet.Row, isWanted bool) {
 		if score > 0 && filled(row) > 1 {
 			score++ // a title such as "Links" stands alone
 		}
-		nearerToURLs := score > 0 && s.widest == 1 && len(s.Before) < len(s.rows)
+		nearerToURLs := score > 0 && s.widest == 1 && len(s.before) < len(s.rows)
 		if score > bestScore || score == bestScore && nearerToURLs {
 			best, bestScore, isWanted = row, score, hasWanted
 		}
@@ -98,12 +113,12 @@ func (s *headerSearch) ByHeadings() (best *sheet.Row, isWanted bool) {
 
 // candidate returns the place of the one row that could be a header, or -1.
 func (s *headerSearch) candidate() int {
-	if s.widest == 1 && len(s.Before) < len(s.rows) {
-		return len(s.Before) - 1
+	if s.widest == 1 && len(s.before) < len(s.rows) {
+		return len(s.before) - 1
 	}
-	first := slices.IndexFunc(s.Before, func(r *sheet.Row) bool { return s.widest == 1 || filled(r) > max(1, s.widest/2) })
+	first := slices.IndexFunc(s.before, func(r *sheet.Row) bool { return s.widest == 1 || filled(r) > max(1, s.widest/2) })
 	// A title of several cells is followed by a fuller row of headings.
-	for first >= 0 && first+1 < len(s.Before) && filled(s.rows[first+1]) > filled(s.rows[first]) {
+	for first >= 0 && first+1 < len(s.before) && filled(s.rows[first+1]) > filled(s.rows[first]) {
 		if s.signsOf(first+1) != (signs{header: true}) {
 			break
 		}
@@ -112,8 +127,8 @@ func (s *headerSearch) candidate() int {
 	return first
 }
 
-// ByContrast decides by how the candidate differs from the rows below it.
-func (s *headerSearch) ByContrast() (*sheet.Row, fault.Note, error) {
+// byContrast decides by how the candidate differs from the rows below it.
+func (s *headerSearch) byContrast() (*sheet.Row, fault.Note, error) {
 	none := new(sheet.Row)
 	at := s.candidate()
 	if s.options.Header {
@@ -158,9 +173,9 @@ func (s *headerSearch) signsOf(at int) (seen signs) {
 		if own == shapeEmpty {
 			continue
 		}
-		usual := UsualShape(s.rows[at+1:], column)
+		usual := usualShape(s.rows[at+1:], column)
 		switch {
-		case own == usual && own != shapeWords, own == shapeEmail, own == ShapeNumber && len(cell.Text) >= longNumber:
+		case own == usual && own != shapeWords, own == shapeEmail, own == shapeNumber && len(cell.Text) >= longNumber:
 			seen.data = true
 		case own != shapeWords && own != shapeCode:
 		case usual != shapeEmpty && usual != shapeWords, isUsualHeading(cell.Text):
@@ -186,7 +201,7 @@ const (
 	shapeWords
 	// shapeCode has both letters and digits.
 	shapeCode
-	ShapeNumber
+	shapeNumber
 	shapeEmail
 	shapeURL
 	shapes
@@ -206,11 +221,11 @@ func shapeOf(cell sheet.Cell) shape {
 	case strings.ContainsFunc(text, unicode.IsLetter):
 		return shapeCode
 	}
-	return ShapeNumber
+	return shapeNumber
 }
 
-// UsualShape returns the shape that most filled cells of a column have, or shapeEmpty.
-func UsualShape(rows []*sheet.Row, column int) shape {
+// usualShape returns the shape that most filled cells of a column have, or shapeEmpty.
+func usualShape(rows []*sheet.Row, column int) shape {
 	var counts [shapes]int
 	for _, row := range rows {
 		counts[shapeOf(row.Cell(column))]++
@@ -223,3 +238,6 @@ func UsualShape(rows []*sheet.Row, column int) shape {
 	}
 	return shapeEmpty
 }
+
+// IsNumeric reports whether most filled cells of a column are numbers.
+func IsNumeric(rows []*sheet.Row, column int) bool { return usualShape(rows, column) == shapeNumber }

@@ -25,6 +25,7 @@ const (
 // Headings maps each heading's key to its field.
 type Headings map[string]Field
 
+// With adds headings for a field. keys are separated by spaces.
 func (h Headings) With(f Field, keys string) Headings {
 	for key := range strings.FieldsSeq(keys) {
 		h[key] = f
@@ -38,6 +39,7 @@ const (
 	ShortKeys = "shorturl shortlink shortenedurl bitlink 短链 短链接 短网址 短連結 短鏈接 短網址"
 )
 
+// CommonHeadings returns those that both a sheet to shorten and a file to import can have.
 func CommonHeadings() Headings {
 	return Headings{}.With(URL, destinationKeys).
 		With(Channel, "channel 渠道 管道 通路").

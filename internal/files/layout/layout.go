@@ -2,8 +2,11 @@
 package layout
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,6 +39,34 @@ type Layout struct {
 	Doubt fault.Note
 }
 
+// New returns a layout in which no column has a use yet. rows are the sheet's Sample.
+func New(rows []*sheet.Row, header *sheet.Row, doubt fault.Note) *Layout {
+	l := &Layout{Header: header, Start: header.Number, Doubt: doubt, Columns: map[Field]int{}, Ignored: map[int]bool{}}
+	for _, row := range rows {
+		l.Width = max(l.Width, len(row.Cells))
+	}
+	return l
+}
+
+// IsData reports whether a row is below the header, and not empty.
+func (l *Layout) IsData(row *sheet.Row) bool { return row.Number > l.Start && row.Width() > 0 }
+
+// DataRows reads a table's rows of data. It ends with an error once ctx is done.
+func (l *Layout) DataRows(ctx context.Context, table sheet.Table) iter.Seq2[*sheet.Row, error] {
+	return func(yield func(*sheet.Row, error) bool) {
+		for row, err := range table.Rows() {
+			if err := cmp.Or(err, ctx.Err()); err != nil {
+				yield(nil, err)
+				return
+			}
+			if l.IsData(row) && !yield(row, nil) {
+				return
+			}
+		}
+	}
+}
+
+// Column describes a column to the user.
 func (l *Layout) Column(use Field, index int) files.Column {
 	return files.Column{Use: string(use), Letter: sheet.ColumnName(index), Heading: fmt.Sprintf("%.200s", l.Header.Cell(index).Text)}
 }
@@ -49,6 +80,7 @@ func (l *Layout) Assign(f Field, index int) error {
 	return nil
 }
 
+// Cell returns a row's cell for a field. It is empty if no column has the field.
 func (l *Layout) Cell(row *sheet.Row, f Field) sheet.Cell {
 	if index, found := l.Columns[f]; found {
 		return row.Cell(index)
@@ -114,6 +146,7 @@ func OpenTable(file sheet.File, o sheet.Options, arrange func(sheet.Table) (*Lay
 	}
 }
 
+// HeadingIndex returns the column with a heading, or -1. An exact match wins over one that differs in case or punctuation.
 func HeadingIndex(header *sheet.Row, name string) int {
 	if exact := slices.IndexFunc(header.Cells, func(c sheet.Cell) bool { return c.Text == name }); exact >= 0 || parse.HeadingKey(name) == "" {
 		return exact
@@ -165,6 +198,7 @@ func (l *Layout) Ignore(names []string) error {
 	return nil
 }
 
+// ListHeadings returns the first headings, as the end of an error message.
 func (l *Layout) ListHeadings() string {
 	var names []string
 	for _, c := range l.Header.Cells[:min(l.Header.Width(), 30)] {
@@ -231,14 +265,14 @@ func (l *Layout) NameOf(index int) string {
 	return number
 }
 
-// maxNamesakes bounds the columns of one name that are examined.
-const maxNamesakes = 10
+// maxHeaded bounds the columns of one name that are examined.
+const maxHeaded = 10
 
 // Headed returns the free columns that are headed name, name_2 and so on.
 func (l *Layout) Headed(name string) (columns []int) {
 	for column, cell := range l.Header.Cells {
 		rest, found := strings.CutPrefix(parse.HeadingKey(cell.Text), parse.HeadingKey(name))
-		if found && (rest == "" || parse.Number(rest) > 1) && !l.Ignored[column] && len(columns) < maxNamesakes {
+		if found && (rest == "" || parse.Number(rest) > 1) && !l.Ignored[column] && len(columns) < maxHeaded {
 			columns = append(columns, column)
 		}
 	}

@@ -37,6 +37,7 @@ type dateExample struct {
 
 func (e dateExample) found() bool { return e.row > 0 }
 
+// NewDates reads times that name no zone in fallback, unless the options give one.
 func NewDates(o DateOptions, fallback *time.Location) (d *Dates, err error) {
 	d = &Dates{order: o.DateOrder, Zone: fallback}
 	if o.Zone != "" {
@@ -77,6 +78,7 @@ func split(text string) (date, clock []string) {
 	return date[1:], clock
 }
 
+// Number returns a whole number, or 0 if text is none.
 func Number(text string) int {
 	n, _ := strconv.Atoi(text)
 	return n

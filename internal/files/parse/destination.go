@@ -17,6 +17,7 @@ import (
 // The service takes whatever can be read as a URL. A cell was typed or pasted
 // among others, so more is asked of it: it must hold one URL, and mean it.
 
+// WebSchemes are the schemes of web pages.
 var WebSchemes = link.Schemes{"http", "https"}
 
 // Destination returns the one URL that a cell holds.

@@ -33,15 +33,11 @@ func (c *Sheet) arrange(table sheet.Table) (*layout.Layout, error) {
 		return nil, layout.MissingColumn{Err: files.ErrFileEmpty.New()}
 	}
 	o := &c.options
-	l := new(layout.Layout)
-	l.Header, l.Doubt, err = layout.FindHeader(rows, o.Columns, &layout.HeaderHints{Header: o.Header, NoHeader: o.NoHeader})
+	header, doubt, err := layout.FindHeader(rows, o.Columns, &layout.HeaderHints{Header: o.Header, NoHeader: o.NoHeader})
 	if err != nil {
 		return nil, err
 	}
-	l.Start = l.Header.Number
-	for _, row := range rows {
-		l.Width = max(l.Width, len(row.Cells))
-	}
+	l := layout.New(rows, header, doubt)
 	rows = slices.DeleteFunc(rows, func(row *sheet.Row) bool { return row.Number <= l.Start })
 	c.Notes = nil // they may be of another sheet
 	if c.links, err = c.findLinks(l, rows); err != nil {

@@ -2,8 +2,7 @@ package results
 
 import (
 	"context"
-
-	"golang.org/x/sync/errgroup"
+	"iter"
 
 	"duan/internal/files"
 	"duan/internal/files/parse"
@@ -25,11 +24,10 @@ type clickCell struct {
 	clicks   link.Clicks
 }
 
-// clickBatch is some rows that are being looked up. Their clicks are set before done closes.
+// clickBatch is some rows that are being looked up.
 type clickBatch struct {
 	rows         []clickRow
 	cells, bytes int
-	done         chan struct{}
 }
 
 const (
@@ -40,26 +38,11 @@ const (
 
 // lookUpAll passes each row to visit with its clicks, in order.
 func (c *Sheet) lookUpAll(ctx context.Context, watcher files.Watcher, visit func(*clickRow) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	queue := make(chan *clickBatch, lookUpsInFlight-1)
-	group.Go(func() error {
-		defer close(queue)
-		return c.batches(ctx, func(b *clickBatch) {
-			select {
-			case queue <- b:
-				group.Go(func() error { return c.lookUp(ctx, b, watcher) })
-			case <-ctx.Done():
-			}
-		})
-	})
-	group.Go(func() error {
-		rowsDone := 0
-		for b := range queue {
-			select {
-			case <-b.done:
-			case <-ctx.Done():
-				return ctx.Err()
-			}
+	rowsDone := 0
+	return files.Pipeline[*clickBatch]{
+		InFlight: lookUpsInFlight,
+		Send:     func(ctx context.Context, b *clickBatch) error { return c.lookUp(ctx, b, watcher) },
+		Receive: func(b *clickBatch) error {
 			for i := range b.rows {
 				if err := visit(&b.rows[i]); err != nil {
 					return err
@@ -67,37 +50,37 @@ func (c *Sheet) lookUpAll(ctx context.Context, watcher files.Watcher, visit func
 			}
 			rowsDone += len(b.rows)
 			watcher.TellProgress(rowsDone)
-		}
-		return ctx.Err()
-	})
-	return group.Wait()
+			return nil
+		},
+	}.Run(ctx, c.batches(ctx))
 }
 
-func (c *Sheet) batches(ctx context.Context, dispatch func(*clickBatch)) error {
-	b := &clickBatch{done: make(chan struct{})}
-	for row, err := range c.table.Rows() {
-		if err != nil {
-			return err
+func (c *Sheet) batches(ctx context.Context) iter.Seq2[*clickBatch, error] {
+	return func(yield func(*clickBatch, error) bool) {
+		b := new(clickBatch)
+		for row, err := range c.layout.DataRows(ctx, c.table) {
+			if err == nil {
+				err = c.CountRow(ctx)
+			}
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			cells := c.linksIn(row)
+			for _, cell := range cells {
+				b.bytes += len(cell.shortURL)
+			}
+			b.rows = append(b.rows, clickRow{number: row.Number, cells: cells})
+			b.cells += len(cells)
+			if b.cells+len(cells) > link.MaxBatch || b.bytes > lookUpBytes {
+				if !yield(b, nil) {
+					return
+				}
+				b = new(clickBatch)
+			}
 		}
-		if row.Number <= c.layout.Start || row.Width() == 0 {
-			continue
-		}
-		if err := c.CountRow(ctx); err != nil {
-			return err
-		}
-		cells := c.linksIn(row)
-		for _, cell := range cells {
-			b.bytes += len(cell.shortURL)
-		}
-		b.rows = append(b.rows, clickRow{number: row.Number, cells: cells})
-		b.cells += len(cells)
-		if b.cells+len(cells) > link.MaxBatch || b.bytes > lookUpBytes {
-			dispatch(b)
-			b = &clickBatch{done: make(chan struct{})}
-		}
+		yield(b, nil)
 	}
-	dispatch(b)
-	return nil
 }
 
 func (c *Sheet) linksIn(row *sheet.Row) []clickCell {
@@ -148,7 +131,7 @@ func (c *Sheet) lookUp(ctx context.Context, b *clickBatch, watcher files.Watcher
 		}
 	}
 	waiting := func(why *fault.Error) { watcher.TellWaiting(files.NoteWaiting.New(why)) }
-	answers, err := files.Persist(ctx, waiting, func() ([]link.Clicks, error) { return c.backend.LookupClicks(ctx, shortURLs) })
+	answers, err := files.Retry(ctx, waiting, func() ([]link.Clicks, error) { return c.backend.LookupClicks(ctx, shortURLs) })
 	if err != nil {
 		return err
 	}
@@ -158,6 +141,5 @@ func (c *Sheet) lookUp(ctx context.Context, b *clickBatch, watcher files.Watcher
 			cell.err = errNotOwnLink.New(cell.shortURL)
 		}
 	}
-	close(b.done)
 	return nil
 }

@@ -32,10 +32,5 @@ var (
 			"empty the cell for a new link")
 	noteColumnRenewed = fault.DefineNote2[string, string]("column-renewed",
 		"Column {column} has links of the campaign {campaign:80q}. Its rows get new ones, and the old go on working.")
-	noteCampaignNotSet = fault.DefineNote1[*fault.Error]("campaign-not-set",
-		"The links are put in no campaign, and the name only tells this run from others: {why}")
-	noteOutsideCampaign = fault.DefineNote1[string]("outside-campaign",
-		"it keeps {shortURL:200}, which is older than campaigns and so is outside the campaign; "+
-			"to make new links in it, add --id-column, or --distinct under a new name")
 	noteRowWithoutID = fault.DefineNote("row-without-id", "its id is empty, so its link carries none")
 )

@@ -49,9 +49,8 @@ func Inspect(ctx context.Context, backend files.Backend, file sheet.File, o Opti
 	if head := files.HeadOf(file); files.IsDump(head) || jsonStart.Match(head) {
 		return nil, o, errExportForSheet.New()
 	}
-	p := &Plan{options: o, backend: backend}
-	p.options.Domain = "" // it has no bearing on the preview
-	if err := p.describeService(ctx); err != nil {
+	service, err := connect(ctx, backend, "") // the domain has no bearing on the preview
+	if err != nil {
 		return nil, o, err
 	}
 	table, l, rows, err := openForPreview(file, &o)
@@ -60,7 +59,8 @@ func Inspect(ctx context.Context, backend files.Backend, file sheet.File, o Opti
 	}
 	defer table.Close()
 	if o.Uses == nil {
-		if o.Uses, err = p.guessUses(l, rows); err != nil {
+		a := arranger{options: &o, service: service}
+		if o.Uses, err = a.suggest(l, rows); err != nil {
 			return nil, o, err
 		}
 	}
@@ -81,11 +81,8 @@ func Inspect(ctx context.Context, backend files.Backend, file sheet.File, o Opti
 func openForPreview(file sheet.File, o *Options) (table sheet.Table, l *layout.Layout, rows []*sheet.Row, err error) {
 	for _, needsURLs := range []bool{true, false} {
 		table, l, err = layout.OpenTable(file, o.Options, func(table sheet.Table) (_ *layout.Layout, err error) {
-			if rows, err = layout.Sample(table); err != nil {
+			if rows, err = sampleOf(table); err != nil {
 				return nil, err
-			}
-			if len(rows) == 0 {
-				return nil, layout.MissingColumn{Err: files.ErrFileEmpty.New()}
 			}
 			hasChoice := o.Sheet == "" && len(sheet.OtherSheets(table)) > 0
 			if needsURLs && hasChoice && !slices.ContainsFunc(rows, (*sheet.Row).HasURL) {

@@ -3,9 +3,11 @@ package shorten
 import (
 	"context"
 	"strings"
+	"time"
 
 	"duan/internal/files"
 	"duan/internal/lib/fault"
+	"duan/internal/lib/sheet"
 	"duan/internal/link"
 )
 
@@ -14,55 +16,57 @@ const (
 	sampleLetters = 2000
 )
 
-// Review checks every row, and refuses a sheet in which none is good.
+// DryRun checks each row as far as that can be done without making anything.
+// It cannot tell whether an alias is free or a destination banned.
+func (p *Plan) DryRun(ctx context.Context, watcher files.Watcher) (Summary, error) {
+	r := p.newRun(&checker{service: p.service, now: p.source.now}, watcher)
+	err := r.do(ctx)
+	return r.summary, err
+}
+
+// Review is DryRun with samples. It refuses a sheet in which no row is good.
 func (p *Plan) Review(ctx context.Context, watcher files.Watcher) (*files.Review, error) {
 	if p.Rows == 0 {
 		return nil, files.ErrFileEmpty.New()
 	}
 	var first *fault.Error
-	summary, err := p.DryRun(ctx, watcher.KeepingFirstError(&first))
-	if err != nil {
+	checker := &checker{service: p.service, now: p.source.now}
+	r := p.newRun(checker, watcher.KeepingFirstError(&first))
+	if err := r.do(ctx); err != nil {
 		return nil, err
 	}
-	if summary.Made == 0 {
+	if r.summary.Made == 0 {
 		return nil, files.ErrNoGoodRow.New(first)
 	}
-	samples, err := p.samples(min(summary.Made, sampleLinks))
-	return &files.Review{Links: summary.Made, Bad: summary.Failed, Samples: samples, LinkForEachRow: p.options.Distinct}, err
+	return &files.Review{
+		Links: r.summary.Made, Bad: r.summary.Failed, Samples: checker.samples, LinkForEachRow: p.source.options.Distinct,
+	}, nil
 }
 
-func (p *Plan) samples(count int) (samples []files.Sample, err error) {
-	for row, err := range p.table.Rows() {
-		if err != nil {
-			return nil, err
-		}
-		if !p.isData(row) {
-			continue
-		}
-		requests, _ := p.requests(row) // a bad row has none
-		for _, r := range requests {
-			if p.check(&r, p.service.Schemes) != nil {
-				continue
-			}
-			samples = append(samples, p.sampleOf(row.Number, &r))
-			if len(samples) == count {
-				return samples, nil
-			}
-		}
+// checker is the linker of a dry run. It keeps the first good links as samples.
+type checker struct {
+	service *service
+	now     time.Time
+	samples []files.Sample
+}
+
+func (c *checker) prepare(_ *sheet.Row, w *wantedLink) {
+	r := &w.request
+	w.made = files.Made{Status: link.StatusActive, Err: c.service.check(r, c.now)}
+	if w.made.Err != nil || len(c.samples) == sampleLinks {
+		return
 	}
-	return samples, nil
-}
-
-func (p *Plan) sampleOf(row int, checked *link.Request) files.Sample {
-	longURL, _ := link.CleanURL(checked.LongURL, p.service.Schemes)
-	return files.Sample{
-		Row:        row,
+	longURL, _ := link.CleanURL(r.LongURL, c.service.settings.Schemes)
+	c.samples = append(c.samples, files.Sample{
+		Row:        w.row,
 		LongURL:    files.Abridged(longURL, sampleLetters),
-		Alias:      strings.Clone(checked.Alias),
-		Channel:    strings.Clone(checked.Channel),
-		Title:      strings.Clone(checked.Title),
-		ExternalID: strings.Clone(checked.ExternalID),
-		Tags:       checked.Tags,
-		ExpiresAt:  checked.ExpiresAt,
-	}
+		Alias:      strings.Clone(r.Alias),
+		Channel:    strings.Clone(r.Channel),
+		Title:      strings.Clone(r.Title),
+		ExternalID: strings.Clone(r.ExternalID),
+		Tags:       r.Tags,
+		ExpiresAt:  r.ExpiresAt,
+	})
 }
+
+func (*checker) send(context.Context, []wantedLink, func(*fault.Error)) error { return nil }

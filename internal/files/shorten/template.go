@@ -39,13 +39,13 @@ func parseTemplate(text string) (*template, error) {
 
 var (
 	formulaError = regexp.MustCompile(`^#(N/A|[A-Z/0]+!|NAME\?|#+)$`)
-	// dressedNumber is a whole number with grouped, full-width or decimal digits.
-	dressedNumber = regexp.MustCompile(`^(\d{1,3}([,.'\x{a0}\x{202f}]\d{3})+([.,]0+)?|\d+[.,]0+|[０-９]+)$`)
+	// formattedNumber is a whole number with grouped, full-width or decimal digits.
+	formattedNumber = regexp.MustCompile(`^(\d{1,3}([,.'\x{a0}\x{202f}]\d{3})+([.,]0+)?|\d+[.,]0+|[０-９]+)$`)
 )
 
-// templateValue is what a cell shows, less any guard, and a format that only dresses a whole number.
+// templateValue is what a cell shows, less any guard, and a format that only groups a whole number's digits.
 func templateValue(c sheet.Cell) string {
-	if c.Value != "" && strings.Trim(c.Value, "0123456789") == "" && dressedNumber.MatchString(c.Text) {
+	if c.Value != "" && strings.Trim(c.Value, "0123456789") == "" && formattedNumber.MatchString(c.Text) {
 		return c.Value
 	}
 	return csvsafe.Unguard(c.Text)
@@ -58,7 +58,7 @@ func (t *template) doubt(row *sheet.Row) fault.Note {
 		if column == noColumn {
 			continue
 		}
-		if value := templateValue(row.Cell(column)); strings.Trim(value, "0123456789") != "" && dressedNumber.MatchString(value) {
+		if value := templateValue(row.Cell(column)); strings.Trim(value, "0123456789") != "" && formattedNumber.MatchString(value) {
 			return noteDressedNumber.New(t.names[i], value, row.Number)
 		}
 	}
@@ -68,9 +68,9 @@ func (t *template) doubt(row *sheet.Row) fault.Note {
 // totalLabels start a row of sums.
 var totalLabels = strings.Fields("total totals sum subtotal grandtotal 合计 合計 总计 總計 小计 小計")
 
-// oddity returns a note if a row may be no customer's, as with a row of sums or
+// warning returns a note if a row may be no customer's, as with a row of sums or
 // of units, or if it has a word such as NaN among numbers.
-func (t *template) oddity(row *sheet.Row) fault.Note {
+func (t *template) warning(row *sheet.Row) fault.Note {
 	for i, column := range t.columns {
 		if column == noColumn {
 			continue

@@ -44,9 +44,8 @@ func (t *template) hasColumns() bool {
 	return slices.ContainsFunc(t.columns, func(column int) bool { return column != noColumn })
 }
 
-// arrangeTemplate finds the column of each of the template's places.
-func (p *Plan) arrangeTemplate(l *layout.Layout, rows []*sheet.Row) error {
-	t := p.template
+// findColumns finds the column of each of the template's places.
+func (t *template) findColumns(l *layout.Layout, rows []*sheet.Row) error {
 	t.columns, t.numeric = nil, nil
 	data := slices.DeleteFunc(slices.Clone(rows), func(row *sheet.Row) bool { return row.Number <= l.Start })
 	l.DataColumn = slices.IndexFunc(rows[len(rows)-1].Cells, func(c sheet.Cell) bool { return c.URL() != "" })
@@ -64,26 +63,23 @@ func (p *Plan) arrangeTemplate(l *layout.Layout, rows []*sheet.Row) error {
 			l.DataColumn = index
 		}
 		t.columns = append(t.columns, index)
-		t.numeric = append(t.numeric, layout.UsualShape(data, index) == layout.ShapeNumber)
+		t.numeric = append(t.numeric, layout.IsNumeric(data, index))
 		l.Used = append(l.Used, l.Column("template", index))
 	}
 	return nil
 }
 
 // checkPlaces refuses a template with a place that nothing fills.
-func (p *Plan) checkPlaces(l *layout.Layout) error {
-	if p.template == nil {
-		return nil
-	}
+func (t *template) checkPlaces(l *layout.Layout, o *Options) error {
 	_, hasChannelColumn := l.Columns[layout.Channel]
-	for i, name := range p.template.names {
-		if p.template.columns[i] != noColumn {
+	for i, name := range t.names {
+		if t.columns[i] != noColumn {
 			continue
 		}
-		if parse.HeadingKey(name) == placeChannel && !hasChannelColumn && len(p.options.Channels) == 0 {
+		if parse.HeadingKey(name) == placeChannel && !hasChannelColumn && len(o.Channels) == 0 {
 			return layout.MissingColumn{Err: errTemplateWithoutChannel.New().In("template")}
 		}
-		if parse.HeadingKey(name) == placeCampaign && p.options.Campaign == "" {
+		if parse.HeadingKey(name) == placeCampaign && o.Campaign == "" {
 			return layout.MissingColumn{Err: errTemplateWithoutCampaign.New().In("template")}
 		}
 	}

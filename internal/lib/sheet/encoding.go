@@ -156,7 +156,8 @@ func surveyLines(r io.Reader) (s survey, err error) {
 	return s, lines.Err()
 }
 
-// guess weighs how usual a sample's characters would be in each encoding.
+// guess weighs how usual a sample's characters would be in each encoding. General detectors
+// such as chardet are trained on prose, and misread lists of Chinese names.
 func guess(sample []byte) (*charset, error) {
 	type scored struct {
 		*charset

@@ -10,7 +10,7 @@ import (
 
 // callerFields reads a link's campaign, id and metadata. One that does not fit is
 // left out with a note, since another product may mean something else by the name.
-func (e *entry) callerFields(r *link.Record) (notes []fault.Note) {
+func (e *sourceLink) callerFields(r *link.Record) (notes []fault.Note) {
 	leftOut := func(err error) {
 		if err != nil {
 			notes = append(notes, noteFieldLeftOut.New(fault.Explain(err)))

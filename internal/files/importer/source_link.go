@@ -86,8 +86,8 @@ var importHeadings = func() layout.Headings {
 	return h
 }()
 
-// entry is one link as a file has it, or the reason why it cannot be read.
-type entry struct {
+// sourceLink is one link as a file has it, or the reason why it cannot be read.
+type sourceLink struct {
 	row   int
 	cells map[layout.Field]sheet.Cell
 	// tags is set by formats that have lists.
@@ -100,20 +100,20 @@ type entry struct {
 	err    error
 }
 
-func (e *entry) customURLs() []string {
+func (e *sourceLink) customURLs() []string {
 	urls := strings.FieldsFunc(e.text(fieldCustomURL), func(r rune) bool { return strings.ContainsRune(",;| ", r) })
 	return urls[:min(len(urls), maxCustom+1)]
 }
 
-func (e *entry) text(f layout.Field) string { return e.cells[f].Text }
+func (e *sourceLink) text(f layout.Field) string { return e.cells[f].Text }
 
-func (e *entry) own() bool {
+func (e *sourceLink) own() bool {
 	_, own := e.cells[fieldExactCase]
 	return own
 }
 
 // flag reads a yes or a no. Any other word counts as a yes, and is not known.
-func (e *entry) flag(f layout.Field) (set, known bool) { return readFlag(e.text(f)) }
+func (e *sourceLink) flag(f layout.Field) (set, known bool) { return readFlag(e.text(f)) }
 
 func readFlag(text string) (set, known bool) {
 	switch strings.ToLower(text) {
@@ -127,7 +127,7 @@ func readFlag(text string) (set, known bool) {
 
 // flags refuses a word that it does not know, such as a spreadsheet's FALSCH,
 // since a wrong guess could delete a link for good.
-func (e *entry) flags(r *link.Record) error {
+func (e *sourceLink) flags(r *link.Record) error {
 	r.HasPassword, _ = e.flag(fieldHasPassword) // the column may hold the password itself
 	for _, f := range []struct {
 		layout.Field
@@ -150,7 +150,7 @@ func (e *entry) flags(r *link.Record) error {
 
 var groupedNumber = regexp.MustCompile(`^\d{1,3}([,.'’ ]\d{3})+$`)
 
-func (e *entry) count(f layout.Field) (int64, error) {
+func (e *sourceLink) count(f layout.Field) (int64, error) {
 	n, isNumber := readCount(e.cells[f])
 	if !isNumber {
 		return 0, errCellNotNumber.New(f, e.text(f))
@@ -172,7 +172,7 @@ func readCount(cell sheet.Cell) (n int64, isNumber bool) {
 	return n, err == nil && n >= 0
 }
 
-// converter turns entries into records.
+// converter turns links into records.
 type converter struct {
 	dates *parse.Dates
 	now   time.Time
@@ -198,7 +198,7 @@ func (c *converter) codeOf(text string, isURL bool) string {
 
 // code refuses a code that its short URL contradicts, as when a spreadsheet has
 // made 7 of 007.
-func (c *converter) code(e *entry, shortURL string) (string, error) {
+func (c *converter) code(e *sourceLink, shortURL string) (string, error) {
 	code, inURL := cmp.Or(e.text(fieldCode), c.codeOf(e.text(fieldPath), false)), c.codeOf(shortURL, true)
 	if code != "" && inURL != "" && !strings.HasSuffix("/"+inURL, "/"+code) && !strings.HasSuffix("/"+code, "/"+inURL) {
 		return "", errCodeDiffersFromURL.New(code, inURL)
@@ -206,9 +206,9 @@ func (c *converter) code(e *entry, shortURL string) (string, error) {
 	return cmp.Or(code, inURL), nil
 }
 
-// records returns an entry's link, one for each further short URL that it has,
+// records returns a sourceLink's link, one for each further short URL that it has,
 // and what could not be carried over.
-func (c *converter) records(e *entry) (records []link.Record, notes []fault.Note, err error) {
+func (c *converter) records(e *sourceLink) (records []link.Record, notes []fault.Note, err error) {
 	if err := cmp.Or(e.err, parse.CheckHyperlink(e.cells[layout.URL]), parse.CheckHyperlink(e.cells[layout.ShortURL])); err != nil {
 		return nil, nil, err
 	}
@@ -277,7 +277,7 @@ func (c *converter) records(e *entry) (records []link.Record, notes []fault.Note
 }
 
 // limits never lets a link through without a limit that it had.
-func (c *converter) limits(e *entry, r *link.Record) (notes []fault.Note, err error) {
+func (c *converter) limits(e *sourceLink, r *link.Record) (notes []fault.Note, err error) {
 	if r.ExpiresAt, err = c.expiry(e.cells[layout.Expires]); err != nil {
 		return nil, err
 	}
@@ -303,7 +303,7 @@ func (c *converter) limits(e *entry, r *link.Record) (notes []fault.Note, err er
 
 // history lets a link through without its clicks or creation time, unless the
 // clicks count against a limit.
-func (c *converter) history(e *entry, r *link.Record) (notes []fault.Note, err error) {
+func (c *converter) history(e *sourceLink, r *link.Record) (notes []fault.Note, err error) {
 	r.Clicks, err = e.count(fieldClicks)
 	if r.MaxVisits > 0 && !e.own() && e.text(fieldUsedVisits) == "" {
 		r.UsedVisits = r.Clicks
