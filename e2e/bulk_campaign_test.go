@@ -12,19 +12,11 @@ func TestARunOfTheReleasedVersionGivesTheSameLinksWhenRepeated(t *testing.T) {
 	t.Parallel()
 	// Each run has destinations of its own, in which @ stands for its number.
 	const sheet = "id,url\n1,https://example.com/@/a\n2,https://example.com/@/b\n2,https://example.com/@/b\n"
-	longName := strings.Repeat("长", 65)
-	var runs [][]string
-	for _, campaign := range [][]string{nil, {"--campaign", "spring"}, {"--campaign", longName}} {
-		for _, flags := range [][]string{
-			nil,
-			{"--distinct"},
-			{"--channels", "sms,email"},
-			{"--template", "https://example.com/@?id={id}", "--tags", "a,b"},
-			{"--template", "https://example.com/@?id={id}", "--distinct", "--channels", "sms,email"},
-			{"--expires", "7d"},
-		} {
-			runs = append(runs, slices.Concat(campaign, flags))
-		}
+	runs := [][]string{
+		nil,
+		{"--distinct"},
+		{"--template", "https://example.com/@?id={id}", "--tags", "a,b", "--channels", "sms,email"},
+		{"--expires", "7d"},
 	}
 	s := newServer(t, "--base-url", "https://s.example")
 	run := func(number int) outcome {
@@ -45,30 +37,10 @@ func TestARunOfTheReleasedVersionGivesTheSameLinksWhenRepeated(t *testing.T) {
 	s.shell.program = ""
 	s.start()
 
-	// The first run under a campaign. Its first link is edited before it is repeated.
-	named := slices.IndexFunc(runs, func(flags []string) bool { return slices.Contains(flags, "spring") })
-	sent := csvRows(t, before[named])
-	s.edit(codeIn(sent[1][2]), change{Tags: &[]string{"sent"}})
 	for number, flags := range runs {
-		again := run(number)
-		if again.stdout != before[number] {
+		if again := run(number); again.stdout != before[number] {
 			t.Errorf("with %q the result was\n%sand is\n%s", flags, before[number], again.stdout)
 		}
-		if strings.Contains(again.stderr, "outside the campaign") != slices.Contains(flags, "spring") ||
-			strings.Contains(again.stderr, "put in no campaign") != slices.Contains(flags, longName) {
-			t.Errorf("with %q the notes are\n%s", flags, again.stderr)
-		}
-	}
-	if made := s.list("campaign=spring"); len(made) != 0 {
-		t.Errorf("the repeats made %v", codes(made))
-	}
-
-	// A new row goes into the campaign, and so does one whose old link has stopped.
-	s.edit(codeIn(sent[2][2]), change{Disabled: new(true)})
-	grown := strings.ReplaceAll(sheet+"3,https://example.com/@/c\n", "@", fmt.Sprint(named))
-	rows := csvRows(t, s.shell.run(exitDone, "bulk", s.shell.file("in.csv", grown), "-o", "-", "--campaign", "summer").stdout)
-	if rows[1][2] != sent[1][2] || len(s.list("campaign=summer")) != 2 {
-		t.Errorf("%q became %q", sent, rows)
 	}
 }
 

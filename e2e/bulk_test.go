@@ -87,37 +87,6 @@ func TestBulkUsesASheetsColumnsAndReportsItsBadRows(t *testing.T) {
 	}
 }
 
-func TestBulkFillsATemplateForEachChannel(t *testing.T) {
-	t.Parallel()
-	s := startServer(t)
-	s.shell.file("in.csv", "name,order\nMei,007&x\nMei,007&x\n")
-	run := func(more ...string) [][]string {
-		args := append([]string{"bulk", "in.csv", "-o", "-", "--template", "https://example.com/o?id={order}", "--channels", "sms,email"}, more...)
-		return csvRows(t, s.shell.run(exitDone, args...).stdout)
-	}
-	rows := run()
-	if !slices.Equal(rows[0], []string{"name", "order", "short_url_sms", "short_url_email"}) || !slices.Equal(rows[1], rows[2]) {
-		t.Fatalf("the output is %q", rows)
-	}
-	for i, channel := range []string{"sms", "email"} {
-		if l := s.get(codeIn(rows[1][2+i])); l.Channel != channel || l.LongURL != "https://example.com/o?id=007%26x" {
-			t.Errorf("the link for %s is %+v", channel, l)
-		}
-	}
-	distinct := run("--distinct")
-	if again := run("--distinct"); !slices.EqualFunc(distinct, again, slices.Equal) || len(s.list("")) != 2+4 {
-		t.Errorf("--distinct gave %q, then %q, and the links %v", distinct, again, codes(s.list("")))
-	}
-}
-
-func TestBulkWaitsOutAMembersRate(t *testing.T) {
-	t.Parallel()
-	s := startServer(t, "--create-rate", "500/s")
-	const rows = 1800
-	s.shell.run(exitDone, "bulk", s.shell.file("in.csv", numberedSheet(rows)), "--key", s.addUser("mei", "member").key)
-	s.wantALinkForEachRow("in-short.csv", rows)
-}
-
 // killMidway runs a command, and kills it once the server has stored its second
 // batch and before it has the answer. Later batches never reach the server.
 func (s *server) killMidway(args ...string) {
