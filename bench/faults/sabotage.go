@@ -24,7 +24,7 @@ type sabotage struct {
 var sabotages = []sabotage{
 	{
 		// A create is answered just before its commit.
-		name: "durability", pkg: "duan/internal/service/links", file: "writer.go",
+		name: "durability", pkg: "duan/internal/service/links", file: "committer.go",
 		sound: "stored, err := w.commit(context.Background(), rows)",
 		with: `stored, err := slices.Repeat([]bool{true}, len(rows)), error(nil)
 			time.AfterFunc(100*time.Millisecond, func() { w.commit(context.Background(), rows) })`,

@@ -7,7 +7,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"duan/internal/link"
-	"duan/internal/service/links"
+	"duan/internal/service/batch"
 )
 
 type editCommand struct {
@@ -38,9 +38,9 @@ func (c *editCommand) Run(ctx context.Context, console Console) error {
 		filters.setIn(&edit)
 		filters = Described{}
 	}
-	set := links.Changes{Edit: edit, AddTags: c.AddTags, RemoveTags: c.RemoveTags}
+	set := batch.Changes{Edit: edit, AddTags: c.AddTags, RemoveTags: c.RemoveTags}
 	if c.ReplacePrefix != nil {
-		set.ReplacePrefix = &links.Prefix{From: *c.ReplacePrefix, To: *c.With}
+		set.ReplacePrefix = &batch.Prefix{From: *c.ReplacePrefix, To: *c.With}
 	}
 	switch {
 	case !reflect.ValueOf(set).IsZero():

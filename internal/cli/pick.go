@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"duan/internal/link"
-	"duan/internal/service/links"
+	"duan/internal/service/batch"
 )
 
 // Picked is the argument and flags of a command that acts on one link, or on all
@@ -34,28 +34,28 @@ type Described struct {
 }
 
 // selection returns the links that the flags name. A code is not yet looked up.
-func (p *Picked) selection(d Described) (links.Selection, error) {
-	where := links.Where{
+func (p *Picked) selection(d Described) (batch.Selection, error) {
+	where := batch.Where{
 		Search: p.Search, Campaign: p.Campaign, Channel: p.Channel, Status: p.Status, Owner: p.Owner, Team: p.Team,
 		Tag: d.Tag, LongURL: d.LongURL, ExternalID: d.ExternalID,
 	}
 	if p.Clicked != nil {
-		where.Clicked = links.Values{strconv.FormatBool(*p.Clicked)}
+		where.Clicked = batch.Values{strconv.FormatBool(*p.Clicked)}
 	}
 	filtered := len(where.Query()) > 0
 	switch {
 	case p.Code == "" && !filtered:
-		return links.Selection{}, usagef("name a link by its code, or many by a filter such as --campaign")
+		return batch.Selection{}, usagef("name a link by its code, or many by a filter such as --campaign")
 	case p.Code != "" && filtered:
-		return links.Selection{}, usagef("give either a code or filters, not both")
+		return batch.Selection{}, usagef("give either a code or filters, not both")
 	case p.Code == "" && p.Domain != "":
-		return links.Selection{}, usagef("--domain goes with a code, and is no filter")
+		return batch.Selection{}, usagef("--domain goes with a code, and is no filter")
 	}
-	return links.Selection{Where: where, Code: p.Code, Domain: p.Domain, DryRun: p.DryRun, Cursor: p.Resume}, nil
+	return batch.Selection{Where: where, Code: p.Code, Domain: p.Domain, DryRun: p.DryRun, Cursor: p.Resume}, nil
 }
 
 // edit makes the changes. For one link it shows the link, and for many the counts.
-func (p *Picked) edit(ctx context.Context, console Console, d Described, set links.Changes) error {
+func (p *Picked) edit(ctx context.Context, console Console, d Described, set batch.Changes) error {
 	selection, err := p.selection(d)
 	if err != nil {
 		return err
@@ -65,13 +65,13 @@ func (p *Picked) edit(ctx context.Context, console Console, d Described, set lin
 		target := Target{Code: p.Code, Domain: p.Domain, Remote: p.Remote}
 		return target.edit(ctx, console, set.Edit)
 	}
-	return p.run(ctx, console, "changed", selection, func(page links.Selection) call {
-		return call{method: "POST", path: "/links/edit", body: links.ManyEdit{Selection: page, Set: set}}
+	return p.run(ctx, console, "changed", selection, func(page batch.Selection) call {
+		return call{method: "POST", path: "/links/edit", body: batch.ManyEdit{Selection: page, Set: set}}
 	})
 }
 
 func (p *Picked) setDisabled(ctx context.Context, console Console, d Described, disabled bool) error {
-	return p.edit(ctx, console, d, links.Changes{Edit: link.Edit{Disabled: &disabled}})
+	return p.edit(ctx, console, d, batch.Changes{Edit: link.Edit{Disabled: &disabled}})
 }
 
 type disableCommand struct {
@@ -109,7 +109,7 @@ func (c *eraseCommand) Run(ctx context.Context, console Console) error {
 	if err != nil {
 		return err
 	}
-	return c.run(ctx, console, "erased", selection, func(page links.Selection) call {
+	return c.run(ctx, console, "erased", selection, func(page batch.Selection) call {
 		return call{method: "POST", path: "/links/erase", body: page}
 	})
 }

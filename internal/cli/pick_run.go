@@ -9,7 +9,7 @@ import (
 
 	"duan/internal/lib/fault"
 	"duan/internal/link"
-	"duan/internal/service/links"
+	"duan/internal/service/batch"
 	"duan/internal/web/api"
 )
 
@@ -19,7 +19,7 @@ const pageTries = 5
 // run sends a call for each page of a selection, and prints the counts. verb says
 // what becomes of the links.
 func (p *Picked) run(
-	ctx context.Context, console Console, verb string, selection links.Selection, callFor func(links.Selection) call,
+	ctx context.Context, console Console, verb string, selection batch.Selection, callFor func(batch.Selection) call,
 ) error {
 	client, err := p.connect()
 	if err != nil {
@@ -33,7 +33,7 @@ func (p *Picked) run(
 		selection.Domain, selection.Code = ref.Domain, ref.Code
 	}
 	bar := console.newBar("Links", -1)
-	var total links.Progress
+	var total batch.Progress
 	for more := true; more; more = total.Next != "" {
 		page, err := sendPage(ctx, client, callFor(selection))
 		_ = bar.Clear()
@@ -68,7 +68,7 @@ func sendPage(ctx context.Context, c *client, at call) (api.Progress, error) {
 }
 
 // brokeOff adds to an error how to go on.
-func brokeOff(err error, total links.Progress, verb, cursor string) error {
+func brokeOff(err error, total batch.Progress, verb, cursor string) error {
 	if total.Next == "" {
 		return err
 	}
@@ -76,7 +76,7 @@ func brokeOff(err error, total links.Progress, verb, cursor string) error {
 	return fmt.Errorf(advice, err, total.Changed, verb, cursor)
 }
 
-func (p *Picked) printTotal(console Console, total links.Progress, verb string) error {
+func (p *Picked) printTotal(console Console, total batch.Progress, verb string) error {
 	if p.JSON {
 		return console.printJSON(total)
 	}

@@ -19,21 +19,24 @@ func (n *node) newRouter(certificates *certificates.Service) *router.Router {
 	access, admin, linking, reading := n.access, n.admin, n.linking, n.reading
 	memory := httpx.NewMemory()
 	own := api.New(api.Services{
-		Links: linking.links, Labels: reading.labels, Accounts: access.accounts, Abuse: admin.abuse, Domains: admin.domains,
+		Links: linking.links, Query: linking.query, Batch: linking.batch, Transfer: linking.transfer,
+		Labels: reading.labels, Accounts: access.accounts, Abuse: admin.abuse, Domains: admin.domains,
 		Stats: reading.stats, Zone: n.visiting.zone, Clicks: reading.keptClicks, Campaigns: reading.campaigns,
 		Shares: reading.shares, Webhooks: reading.webhooks, Backups: n.upkeep.backups, Moving: n.upkeep.mover,
 		Certificates: certificates, Site: n.site.Site, QRLogo: n.site.qrLogo, Memory: memory, Proxies: access.proxies, Log: n.log,
 	})
 	asShlink := shlink.New(shlink.Services{
-		Links: linking.links, Tags: tags.New(linking.links, reading.labels), Stats: reading.stats, Clicks: reading.keptClicks,
+		Links: linking.links, Query: linking.query, Tags: tags.New(linking.query, linking.batch, reading.labels),
+		Stats: reading.stats, Clicks: reading.keptClicks,
 		Accounts: access.accounts, Domains: admin.domains, Site: n.site.Site, Files: n.site.files, Landing: n.site.landing,
 		Ready: func() bool { return !n.outdated.Load() }, Memory: memory, Proxies: access.proxies, Log: n.log, Now: n.now,
 	})
 	asYOURLS := yourls.New(yourls.Services{
-		Links: linking.links, Accounts: access.accounts, Memory: memory, Proxies: access.proxies, Log: n.log,
+		Links: linking.links, Query: linking.query, Accounts: access.accounts, Memory: memory, Proxies: access.proxies, Log: n.log,
 	})
 	pages := dashboard.New(dashboard.Services{
-		Links: linking.links, Labels: reading.labels, Accounts: access.accounts, Abuse: admin.abuse, Domains: admin.domains,
+		Links: linking.links, Query: linking.query, Batch: linking.batch, Transfer: linking.transfer,
+		Labels: reading.labels, Accounts: access.accounts, Abuse: admin.abuse, Domains: admin.domains,
 		Stats: reading.stats, Zone: n.visiting.zone, Clicks: reading.keptClicks, Campaigns: reading.campaigns,
 		Shares: reading.shares, Webhooks: reading.webhooks, Jobs: linking.jobs, SignOn: access.signOn, Certificates: certificates,
 		Forms: access.forms, Limits: access.limits, Site: n.site.Site, QRLogo: n.site.qrLogo,

@@ -8,16 +8,23 @@ import (
 
 	"duan/internal/files/jobs"
 	"duan/internal/node/cache"
+	"duan/internal/node/changelog"
 	"duan/internal/node/codes"
 	"duan/internal/node/redis"
+	"duan/internal/service/batch"
+	"duan/internal/service/labels"
 	"duan/internal/service/links"
-	"duan/internal/store"
+	"duan/internal/service/query"
+	"duan/internal/service/transfer"
 )
 
 // linking is the services that make, change and erase links.
 type linking struct {
-	links *links.Service
-	jobs  *jobs.Manager
+	links    *links.Service
+	query    *query.Service
+	transfer *transfer.Service
+	batch    *batch.Service
+	jobs     *jobs.Manager
 }
 
 func startLinking(ctx context.Context, b base, access *access, admin *admin, events *events) (*linking, error) {
@@ -26,15 +33,20 @@ func startLinking(ctx context.Context, b base, access *access, admin *admin, eve
 	if err != nil {
 		return nil, err
 	}
+	tracker := labels.Track(b.store, b.feed)
+	b.onClose(tracker.Stop)
+	if err := b.feed.Follow(ctx, changelog.Labels, tracker.Refresh); err != nil {
+		return nil, err
+	}
 	l.links, err = links.New(ctx, links.Config{
 		Rules: links.Rules{
 			Schemes: b.site.schemes, Redirect: s.Redirect, Reuse: s.Reuse, Mutable: s.MutableLinks,
 			Countries: s.GeoIP != "" || s.CountryHeader != "",
 		},
-		Store: b.store, Secret: b.secret, Codes: generator, Cache: b.cache, Memos: startMemos(b), Files: b.site.files,
+		Store: tracker, Secret: b.secret, Codes: generator, Cache: b.cache, Memos: startMemos(b), Files: b.site.files,
 		Feed: b.feed, Bans: access.bans, Limits: access.limits, Hasher: access.hasher, Audit: access.audit,
 		Site: b.site.Site, APIPaths: s.compatPaths(), Domains: admin.domains, Accounts: access.accounts,
-		Erasers: l.erasers(b, admin, events), AfterErasing: l.afterErasing(b), Outbox: events.outbox, Log: b.log, Now: b.now,
+		Outbox: events.outbox, Log: b.log, Now: b.now,
 	})
 	if err != nil {
 		return nil, err
@@ -43,11 +55,30 @@ func startLinking(ctx context.Context, b base, access *access, admin *admin, eve
 	if err := l.refuseHiddenLinks(ctx); err != nil {
 		return nil, err
 	}
-	if l.jobs, err = jobs.NewManager(filepath.Join(s.Data, "jobs"), b.store, l.links, access.accounts, b.log, b.now); err != nil {
+	l.query, err = query.New(query.Config{
+		Links: l.links, Store: b.store, Accounts: access.accounts, Site: b.site.Site, Secret: b.secret,
+	})
+	if err != nil {
+		return nil, err
+	}
+	l.transfer = transfer.New(transfer.Config{
+		Links: l.links, Query: l.query, Store: b.store, Accounts: access.accounts, Site: b.site.Site,
+		Bans: access.bans, Audit: access.audit,
+	})
+	l.jobs, err = jobs.NewManager(filepath.Join(s.Data, "jobs"), b.store, l.links, l.query, l.transfer, access.accounts, b.log, b.now)
+	if err != nil {
 		return nil, err
 	}
 	b.onClose(l.jobs.Close)
 	b.every(time.Hour, "removing old files", l.jobs.Expire)
+	l.batch, err = batch.New(batch.Config{
+		Links: l.links, Query: l.query, Store: b.store, Accounts: access.accounts, Site: b.site.Site,
+		Bans: access.bans, Audit: access.audit, Hasher: access.hasher, Secret: b.secret, Log: b.log, Now: b.now,
+		Erasers: l.erasers(b, admin, events), SweepTags: tracker.Sweep, AfterErasing: l.afterErasing(b),
+	})
+	if err != nil {
+		return nil, err
+	}
 	l.startErasing(b, admin)
 	return l, nil
 }
@@ -89,10 +120,8 @@ func (l *linking) refuseHiddenLinks(ctx context.Context) error {
 
 // erasers lists everything outside the links that keeps a link's destination, id or
 // description. Whatever starts to keep those needs a line here.
-func (l *linking) erasers(b base, admin *admin, events *events) []links.Eraser {
-	// The jobs need the links, and so are made after this list.
-	uploads := func(ctx context.Context, rows []*store.Row) error { return l.jobs.Erase(ctx, rows) }
-	erasers := []links.Eraser{admin.reports.Erase, events.clickEraser.Note, uploads}
+func (l *linking) erasers(b base, admin *admin, events *events) []batch.Eraser {
+	erasers := []batch.Eraser{admin.reports.Erase, events.clickEraser.Note, l.jobs.Erase}
 	if b.redisLinks != nil {
 		erasers = append(erasers, b.redisLinks.Erase)
 	}
@@ -112,12 +141,12 @@ func (l *linking) afterErasing(b base) func(context.Context) {
 func (l *linking) startErasing(b base, admin *admin) {
 	b.every(time.Second, "removing files that hold erased links", l.jobs.RemoveErased)
 	b.every(5*time.Second, "clearing erased links from SQLite's files", b.scrub)
-	b.every(time.Hour, "trimming the records of edits", l.links.TrimRuns)
+	b.every(time.Hour, "trimming the records of edits", l.batch.TrimRuns)
 	if b.settings.EraseExpiredAfter == 0 {
 		return
 	}
-	retention := links.Retention{After: time.Duration(b.settings.EraseExpiredAfter), Reported: admin.reports.Reported}
+	retention := batch.Retention{After: time.Duration(b.settings.EraseExpiredAfter), Reported: admin.reports.Reported}
 	b.every(time.Second, "erasing expired links", func(ctx context.Context) error {
-		return l.links.EraseExpired(ctx, retention)
+		return l.batch.EraseExpired(ctx, retention)
 	})
 }

@@ -27,13 +27,13 @@ func startReading(
 ) (*reading, error) {
 	keep := time.Duration(b.settings.KeepClicks)
 	r := &reading{
-		stats: &stats.Service{Store: b.store, Links: linking.links, Accounts: access.accounts, Now: b.now},
+		stats: &stats.Service{Store: b.store, Links: linking.links, Query: linking.query, Accounts: access.accounts, Now: b.now},
 		keptClicks: stats.NewKeptClicks(stats.KeptConfig{
 			Store: b.store, Log: events.clickLog, Keep: keep, Links: linking.links, Accounts: access.accounts,
 			Site: b.site.Site, Now: b.now,
 		}),
 		labels:    labels.NewService(b.store, access.accounts),
-		campaigns: campaigns.New(b.store, access.accounts, linking.links),
+		campaigns: campaigns.New(b.store, access.accounts, linking.query, linking.transfer),
 	}
 	r.shares = shares.New(shares.Config{
 		Records: b.store, Accounts: access.accounts, Links: linking.links, Campaigns: r.campaigns, Stats: r.stats,

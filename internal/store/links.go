@@ -140,13 +140,12 @@ type Links interface {
 	Claim(ctx context.Context, claims []Claim) error
 	// Claims returns up to limit claims whose tokens follow after, in order.
 	Claims(ctx context.Context, after Token, limit int) ([]Claim, error)
-	// Update stores the row's LongURL, Options and Digest if its stored version
-	// is still row.Version, and otherwise returns ErrConflict. Digest.Request
-	// must be unchanged or 0, which frees the digest for another link.
-	Update(ctx context.Context, row *Row) error
-	// UpdateMany is Update for different links at once, and reports for each whether
-	// it is stored. One that was stored and at once changed again by someone else
-	// may be reported as not. After an error, any of them may have been stored.
+	// UpdateMany stores the LongURL, Options and Digest of each revision's New, if the link's
+	// stored version is still that row's Version. Digest.Request must be unchanged or 0, which
+	// frees the digest for another link.
+	//
+	// It reports for each link whether it is stored. In a batch of several, one that was stored and at
+	// once changed again by someone else may be reported as not. After an error, any may have been stored.
 	UpdateMany(ctx context.Context, revisions []Revision) ([]bool, error)
 	// UseVisit adds one to the link's Used if that is below limit, and reports
 	// whether it did. It leaves Version alone.

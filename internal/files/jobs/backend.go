@@ -24,7 +24,7 @@ func (b backend) Lookup(ctx context.Context, shortURL string) (link.View, error)
 }
 
 func (b backend) LookupClicks(ctx context.Context, shortURLs []string) ([]link.Clicks, error) {
-	clicks, err := b.m.links.LookupClicks(ctx, b.current(), shortURLs)
+	clicks, err := b.m.query.LookupClicks(ctx, b.current(), shortURLs)
 	return clicks, errors.Join(err, b.m.noteLinks(b.jobID, shortURLs...))
 }
 
@@ -42,7 +42,7 @@ func (b backend) Create(ctx context.Context, requests []link.Request) ([]files.M
 }
 
 func (b backend) Import(ctx context.Context, records []link.Record) ([]link.Imported, error) {
-	imported, err := b.m.links.Import(ctx, b.current(), records)
+	imported, err := b.m.transfer.Import(ctx, b.current(), records)
 	shortURLs := make([]string, len(imported))
 	for i, one := range imported {
 		shortURLs[i] = one.ShortURL

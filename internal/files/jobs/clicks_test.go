@@ -34,7 +34,7 @@ func TestAnotherUsersLinksHaveNoClicksToShow(t *testing.T) {
 	shortURL := strings.TrimSpace(string(text[strings.LastIndexByte(string(text), ',')+1:]))
 	member := accounts.Actor{ID: 77, Name: "mei", Role: accounts.Member, Scope: accounts.Read}
 	for actor, want := range map[*accounts.Actor]bool{&admin: true, &member: false} {
-		answers, err := f.links.LookupClicks(t.Context(), *actor, []string{"nonsense", shortURL})
+		answers, err := f.query.LookupClicks(t.Context(), *actor, []string{"nonsense", shortURL})
 		must(t, err)
 		if answers[0].Found || answers[1].Found != want {
 			t.Errorf("%s is told %+v", actor.Name, answers)

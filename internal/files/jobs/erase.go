@@ -21,7 +21,7 @@ const (
 	maxTraces = 200_000
 )
 
-// Erase is the links.Eraser of uploads and their results.
+// Erase is the batch.Eraser of uploads and their results.
 func (m *Manager) Erase(ctx context.Context, rows []*store.Row) error {
 	var data []byte
 	for _, row := range rows {

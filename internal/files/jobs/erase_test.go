@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"duan/internal/service/links"
+	"duan/internal/service/batch"
 )
 
 func TestAnErasureRemovesTheFilesThatHoldItsLink(t *testing.T) {
@@ -20,7 +20,7 @@ func TestAnErasureRemovesTheFilesThatHoldItsLink(t *testing.T) {
 		kept := []string{f.run(f.upload(others, Ready), Done).ID, f.upload(others, Ready).ID}
 		slices.Sort(kept)
 
-		_, err = f.links.Erase(t.Context(), admin, links.Selection{Where: links.Where{LongURL: links.Values{"https://example.com/hers"}}})
+		_, err = f.batch.Erase(t.Context(), admin, batch.Selection{Where: batch.Where{LongURL: batch.Values{"https://example.com/hers"}}})
 		must(t, err)
 		if restart { // as a node that was down during the erasure
 			f.reopen(f.folder)

@@ -3,25 +3,15 @@ package jobs
 import (
 	"context"
 	"io"
-	"log/slog"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
-	"duan/internal/lib/password"
-	"duan/internal/link"
-	"duan/internal/node/banlist"
-	"duan/internal/node/cache"
-	"duan/internal/node/changelog"
-	"duan/internal/node/codes"
-	"duan/internal/node/ratelimit"
 	"duan/internal/service/accounts"
-	"duan/internal/service/links"
+	"duan/internal/service/batch"
+	"duan/internal/service/links/linkstest"
 	"duan/internal/store"
-	"duan/internal/store/audit"
-	"duan/internal/store/sqlstore"
 )
 
 var admin = accounts.Actor{ID: accounts.AdminID, Name: "admin", Role: accounts.Admin, Scope: accounts.Full}
@@ -53,48 +43,21 @@ func (s *slowStore) ByDigests(ctx context.Context, digests []store.Digest) ([]*s
 // fixture is a Manager over SQLite, with a clock that the test controls.
 type fixture struct {
 	*Manager
+	batch   *batch.Service
 	t       *testing.T
 	slow    *slowStore
 	elapsed atomic.Int64
 }
 
 func newFixture(t *testing.T) *fixture {
-	db, err := sqlstore.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "duan.db"))
-	must(t, err)
-	t.Cleanup(func() { must(t, db.Close()) })
+	db := linkstest.OpenStore(t)
 	f := &fixture{t: t, slow: &slowStore{Store: db}}
 	now := func() time.Time { return time.Unix(1_800_000_000, f.elapsed.Load()) }
-	log := slog.New(slog.DiscardHandler)
-	c := links.Config{
-		Rules: links.Rules{Schemes: link.Schemes{"https"}, Redirect: 302, Reuse: links.ReuseAlways},
-		Store: f.slow, Log: log, Now: now,
-		Feed: changelog.NewFeed(), Bans: banlist.NewBans(db), Hasher: password.NewHasher(),
-		Limits: ratelimit.NewLimits(ratelimit.Rates{}, [32]byte{}, nil, now), Audit: audit.NewLog(db, log, now),
-	}
-	t.Cleanup(c.Limits.Close)
-	c.Site, err = link.NewSite("https://go.example")
-	must(t, err)
-	c.Accounts, err = accounts.Open(t.Context(), accounts.Config{Records: db, Feed: c.Feed, Audit: c.Audit, Now: now})
-	must(t, err)
-	options := codes.Options{
-		Codes: "random", CodeLength: 7, CodeOrder: codes.Plain, CodeAlphabet: "base62", Hash: "murmur3", SegmentSize: 100,
-	}
-	c.Codes, err = codes.New(options, codes.Parts{Records: db, Now: now})
-	must(t, err)
-	keys := codes.NewKeys(c.Secret)
-	c.Cache = cache.NewLinks(1<<20, func(ctx context.Context, ref link.Ref) (*store.Row, error) {
-		return db.Get(ctx, keys.ID(ref))
-	})
-	t.Cleanup(c.Cache.Close)
-	must(t, c.Feed.Follow(t.Context(), changelog.Links, c.Cache.Refresh))
-	memos := cache.NewReuse(1<<20, time.Hour, now)
-	t.Cleanup(memos.Close)
-	c.Memos = memos
-	c.Erasers = []links.Eraser{func(ctx context.Context, rows []*store.Row) error { return f.Erase(ctx, rows) }}
-	service, err := links.New(t.Context(), c)
-	must(t, err)
-	t.Cleanup(service.Close)
-	f.Manager, err = NewManager(t.TempDir(), db, service, c.Accounts, log, now)
+	w := linkstest.New(t, f.slow)
+	w.Eraser = func(ctx context.Context, rows []*store.Row) error { return f.Erase(ctx, rows) }
+	f.batch = w.Batch
+	var err error
+	f.Manager, err = NewManager(t.TempDir(), db, w.Links, w.Query, w.Transfer, w.Accounts, w.Log, now)
 	must(t, err)
 	t.Cleanup(func() { f.Close() })
 	return f
@@ -104,7 +67,7 @@ func newFixture(t *testing.T) *fixture {
 func (f *fixture) reopen(folder string) {
 	f.t.Helper()
 	f.Close()
-	reopened, err := NewManager(folder, f.slow, f.links, f.accounts, f.log, f.now)
+	reopened, err := NewManager(folder, f.slow, f.links, f.query, f.transfer, f.accounts, f.log, f.now)
 	must(f.t, err)
 	f.Manager = reopened
 }

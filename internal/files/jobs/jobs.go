@@ -15,6 +15,8 @@ import (
 	"duan/internal/link"
 	"duan/internal/service/accounts"
 	"duan/internal/service/links"
+	"duan/internal/service/query"
+	"duan/internal/service/transfer"
 	"duan/internal/store"
 	"duan/internal/store/sequence"
 )
@@ -68,6 +70,8 @@ var errStoppedByUser = errors.New("the job's user stopped it")
 type Manager struct {
 	folder         string
 	links          *links.Service
+	query          *query.Service
+	transfer       *transfer.Service
 	accounts       *accounts.Accounts
 	log            *slog.Logger
 	now            func() time.Time
@@ -87,9 +91,10 @@ type Manager struct {
 // NewManager returns a manager of the jobs in folder. Those that were busy when the
 // server last ran are left for their users to start again.
 func NewManager(
-	folder string, records store.Records, links *links.Service, accounts *accounts.Accounts, log *slog.Logger, now func() time.Time,
+	folder string, records store.Records, links *links.Service, query *query.Service, transfer *transfer.Service,
+	accounts *accounts.Accounts, log *slog.Logger, now func() time.Time,
 ) (*Manager, error) {
-	m := &Manager{folder: folder, links: links, accounts: accounts, log: log, now: now}
+	m := &Manager{folder: folder, links: links, query: query, transfer: transfer, accounts: accounts, log: log, now: now}
 	m.erasures = sequence.New[struct{}](records, store.KindFileErasure, now)
 	m.removing = make(chan struct{}, 1)
 	m.readings = newPool(readingMemory)

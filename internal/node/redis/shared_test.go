@@ -224,7 +224,10 @@ func TestRedisIsNeverTheRecord(t *testing.T) {
 
 	v.Kill()
 	row.LongURL = "https://example.com/elsewhere"
-	must(t, a.feed.Make(t.Context(), cache.Changed(row.Ref), func(ctx context.Context) error { return s.store.Update(ctx, row) }))
+	must(t, a.feed.Make(t.Context(), cache.Changed(row.Ref), func(ctx context.Context) error {
+		_, err := s.store.UpdateMany(ctx, []store.Revision{{Old: row, New: row}})
+		return err
+	}))
 	must(t, b.links.Log.Poll(t.Context()))
 	wantNewNumbers("while Redis is down", a)
 	if got := b.load(row); got.LongURL != row.LongURL {

@@ -13,7 +13,8 @@ import (
 	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/service/accounts"
-	"duan/internal/service/links"
+	"duan/internal/service/query"
+	"duan/internal/service/transfer"
 	"duan/internal/store"
 )
 
@@ -98,12 +99,13 @@ type Page struct {
 type Service struct {
 	store    store.Campaigns
 	accounts *accounts.Accounts
-	links    *links.Service
+	query    *query.Service
+	transfer *transfer.Service
 }
 
 // New returns the service.
-func New(s store.Campaigns, accounts *accounts.Accounts, links *links.Service) *Service {
-	return &Service{store: s, accounts: accounts, links: links}
+func New(s store.Campaigns, accounts *accounts.Accounts, query *query.Service, transfer *transfer.Service) *Service {
+	return &Service{store: s, accounts: accounts, query: query, transfer: transfer}
 }
 
 // List returns a page of the campaigns that the actor sees, or of one owner's or team's.

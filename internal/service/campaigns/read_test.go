@@ -62,7 +62,7 @@ func handedOver(t testing.TB, users int) (*Service, *countingStore) {
 		}
 	}
 	counting := &countingStore{Campaigns: db}
-	return New(counting, all, nil), counting
+	return New(counting, all, nil, nil), counting
 }
 
 func TestACampaignInManyPiecesIsPutTogetherOnce(t *testing.T) {

@@ -20,7 +20,7 @@ func (s *Service) Unclicked(ctx context.Context, actor accounts.Actor, c *Campai
 	clickers := make(map[uint64]bool)
 	filter := c.Filter()
 	filter.Clicked = link.WasClicked
-	err := s.links.Walk(ctx, actor, filter, func(rows []*store.Row) error {
+	err := s.query.Walk(ctx, actor, filter, func(rows []*store.Row) error {
 		for _, row := range rows {
 			if row.ExternalID != "" {
 				clickers[maphash.String(seed, row.ExternalID)] = true
@@ -35,7 +35,7 @@ func (s *Service) Unclicked(ctx context.Context, actor accounts.Actor, c *Campai
 		return err
 	}
 	filter.Clicked = link.NotClicked
-	return s.links.Export(ctx, actor, filter, func(records []link.Record) error {
+	return s.transfer.Export(ctx, actor, filter, func(records []link.Record) error {
 		return write(slices.DeleteFunc(records, func(r link.Record) bool {
 			return r.Deleted || clickers[maphash.String(seed, r.ExternalID)]
 		}))

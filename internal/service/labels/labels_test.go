@@ -52,7 +52,8 @@ func TestATagThatWasLostBeforeTheUpgradeIsSweptToo(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer db.Close()
-	tracker, feed := Track(db), changelog.NewFeed()
+	feed := changelog.NewFeed()
+	tracker := Track(db, feed)
 	defer tracker.Stop()
 	var lost []label
 	for owner := range link.Owner(10) {
@@ -63,7 +64,7 @@ func TestATagThatWasLostBeforeTheUpgradeIsSweptToo(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := tracker.Sweep(t.Context(), feed, ""); err != nil {
+	if _, err := tracker.Sweep(t.Context(), ""); err != nil {
 		t.Fatal(err)
 	}
 	left, err := db.ListRecords(t.Context(), store.RecordQuery{Kind: store.KindLabel, Limit: 10})

@@ -2,12 +2,12 @@ package labels
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
 	"github.com/maypok86/otter/v2"
 
+	"duan/internal/node/changelog"
 	"duan/internal/store"
 )
 
@@ -21,12 +21,13 @@ const (
 // Tracker is a store that records the labels of the links that are written to it.
 type Tracker struct {
 	store.Store
+	feed     *changelog.Feed
 	recorded *otter.Cache[label, bool]
 }
 
-// Track wraps s. Call Stop once it is done with.
-func Track(s store.Store) *Tracker {
-	return &Tracker{Store: s, recorded: otter.Must(&otter.Options[label, bool]{
+// Track wraps s. Have feed call Refresh for changelog.Labels. Call Stop once it is done with.
+func Track(s store.Store, feed *changelog.Feed) *Tracker {
+	return &Tracker{Store: s, feed: feed, recorded: otter.Must(&otter.Options[label, bool]{
 		MaximumSize:      maxRemembered,
 		ExpiryCalculator: otter.ExpiryWriting[label, bool](rememberFor),
 	})}
@@ -43,45 +44,25 @@ func (t *Tracker) Insert(ctx context.Context, rows []*store.Row) ([]bool, error)
 	return t.Store.Insert(ctx, rows)
 }
 
-// Update implements store.Links.
-func (t *Tracker) Update(ctx context.Context, row *store.Row) error {
-	old, err := t.Get(ctx, row.ID)
-	if errors.Is(err, store.ErrNotFound) {
-		return store.ErrConflict
-	}
-	if err != nil {
-		return err
-	}
-	return t.revise(ctx, []store.Revision{{Old: old, New: row}}, func() error { return t.Store.Update(ctx, row) })
-}
-
-// UpdateMany implements store.Links.
-func (t *Tracker) UpdateMany(ctx context.Context, revisions []store.Revision) (stored []bool, err error) {
-	err = t.revise(ctx, revisions, func() (err error) {
-		stored, err = t.Store.UpdateMany(ctx, revisions)
-		return err
-	})
-	return stored, err
-}
-
-// revise notes lost tags before a write, in case of a crash, and again after it, in case
-// a sweep in between found them still in use.
-func (t *Tracker) revise(ctx context.Context, revisions []store.Revision, write func() error) error {
+// UpdateMany implements store.Links. It notes lost tags before the write, in case of a crash,
+// and again after it, in case a sweep in between found them still in use.
+func (t *Tracker) UpdateMany(ctx context.Context, revisions []store.Revision) ([]bool, error) {
 	rows := make([]*store.Row, len(revisions))
 	for i, r := range revisions {
 		rows[i] = r.New
 	}
 	if err := t.record(ctx, rows); err != nil {
-		return err
+		return nil, err
 	}
 	lost := lossesOf(revisions)
 	if err := add(ctx, t.Store, lost); err != nil {
-		return err
+		return nil, err
 	}
-	if err := write(); err != nil {
-		return err
+	stored, err := t.Store.UpdateMany(ctx, revisions)
+	if err != nil {
+		return nil, err
 	}
-	return add(ctx, t.Store, lost)
+	return stored, add(ctx, t.Store, lost)
 }
 
 func (t *Tracker) record(ctx context.Context, rows []*store.Row) error {

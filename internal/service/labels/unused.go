@@ -62,7 +62,7 @@ func isUsed(ctx context.Context, s store.Links, tag string) (bool, error) {
 
 // Sweep checks some of the tags that links have lost, and removes the records of those that no
 // link has. Its cursor is empty at first, and it returns the next, or "" after the last.
-func (t *Tracker) Sweep(ctx context.Context, feed *changelog.Feed, cursor string) (next string, err error) {
+func (t *Tracker) Sweep(ctx context.Context, cursor string) (next string, err error) {
 	query := store.RecordQuery{Kind: store.KindLabel, After: cursor, Limit: checkedPerStep}
 	queued, err := store.ListWithPrefix(ctx, t, queuePrefix, query)
 	if err != nil || len(queued) == 0 {
@@ -76,7 +76,7 @@ func (t *Tracker) Sweep(ctx context.Context, feed *changelog.Feed, cursor string
 		}
 		tags, queueNames = append(tags, stored.Name), append(queueNames, r.Name)
 	}
-	used, err := t.removeUnused(ctx, feed, tags)
+	used, err := t.removeUnused(ctx, tags)
 	if err != nil {
 		return "", err
 	}
@@ -84,14 +84,14 @@ func (t *Tracker) Sweep(ctx context.Context, feed *changelog.Feed, cursor string
 		return "", err
 	}
 	// A link that lost one of these meanwhile found it queued already.
-	if _, err := t.removeUnused(ctx, feed, used); err != nil || len(queued) < checkedPerStep {
+	if _, err := t.removeUnused(ctx, used); err != nil || len(queued) < checkedPerStep {
 		return "", err
 	}
 	return queueNames[len(queueNames)-1], nil
 }
 
 // removeUnused returns the tags that are in use, and removes the records of the others.
-func (t *Tracker) removeUnused(ctx context.Context, feed *changelog.Feed, tags []string) (used []string, err error) {
+func (t *Tracker) removeUnused(ctx context.Context, tags []string) (used []string, err error) {
 	var names []string
 	for _, tag := range tags {
 		inUse, err := isUsed(ctx, t, tag)
@@ -113,7 +113,7 @@ func (t *Tracker) removeUnused(ctx context.Context, feed *changelog.Feed, tags [
 	}
 	// Every node then records a tag again when a link next gets it. The change names
 	// no tag, since the log of changes is stored.
-	return used, feed.Make(ctx, changelog.Change{Topic: changelog.Labels}, func(ctx context.Context) error {
+	return used, t.feed.Make(ctx, changelog.Change{Topic: changelog.Labels}, func(ctx context.Context) error {
 		return t.DeleteRecords(ctx, store.KindLabel, names...)
 	})
 }

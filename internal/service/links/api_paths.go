@@ -10,17 +10,6 @@ import (
 // pathStep is how many links are read at a time from below an API's path.
 const pathStep = 100
 
-// refuseServedCode returns an error if the service itself answers at a new link's code.
-func (s *Service) refuseServedCode(code, field string) error {
-	switch {
-	case s.files.Takes(code):
-		return errCodeIsSiteFile.New(code).In(field)
-	case s.apiPaths.Take(code):
-		return errCodeIsAPIPath.New(code).In(field)
-	}
-	return nil
-}
-
 // HiddenByAPI returns the short URL of a link that is active, or is yet to start, at
 // a path where an API answers in its place. It returns "" if there is none.
 func (s *Service) HiddenByAPI(ctx context.Context) (string, error) {
@@ -41,7 +30,7 @@ func (s *Service) HiddenByAPI(ctx context.Context) (string, error) {
 
 // firstLiveAt relies on codes with a slash being stored as they are, and so side by side.
 func (s *Service) firstLiveAt(ctx context.Context, domain string, path link.APIPath) (*store.Row, error) {
-	from := s.keys.ID(link.Ref{Domain: domain, Code: string(path)})
+	from := s.Keys.ID(link.Ref{Domain: domain, Code: string(path)})
 	to := from + "\x00"
 	if path.IsPrefix() {
 		to = from + "\xff" // No UTF-8 has this byte.
@@ -52,7 +41,7 @@ func (s *Service) firstLiveAt(ctx context.Context, domain string, path link.APIP
 			return nil, err
 		}
 		for _, row := range rows {
-			if s.status(&row.Link).Live() {
+			if s.Status(&row.Link).Live() {
 				return row, nil
 			}
 		}

@@ -8,9 +8,10 @@ var (
 		"there is no link with the code {code:80q}; codes are case-sensitive")
 	errNotAShortURL = fault.Define2[string, string]("not-a-short-url", fault.NotFound,
 		"{url:100q} is not one of this service's short URLs, which start with {base}/")
-	errLinkDeleted      = fault.Define("link-deleted", fault.Conflict, "this link is deleted, and cannot be changed")
-	errLinkErased       = fault.Define("link-erased", fault.Conflict, "the link that this form made has been erased")
-	errDestinationFixed = fault.Define("destination-fixed", fault.Immutable,
+	errLinkDeleted = fault.Define("link-deleted", fault.Conflict, "this link is deleted, and cannot be changed")
+	errLinkErased  = fault.Define("link-erased", fault.Conflict, "the link that this form made has been erased")
+	// ErrDestinationFixed is also the answer to a batch edit that can repoint none of its links.
+	ErrDestinationFixed = fault.Define("destination-fixed", fault.Immutable,
 		"a destination cannot be changed unless its link was made editable, or the server runs with "+
 			"--mutable-links; make a new link and disable this one")
 	errBadFallback      = fault.Define1[*fault.Error]("bad-fallback", fault.InvalidURL, "fallbackURL: {why}")
@@ -18,23 +19,6 @@ var (
 		"this server cannot tell countries, so no rule can name them; it needs --geoip or --country-header")
 	errDeleteNotAllowed = fault.Define("delete-not-allowed", fault.Immutable,
 		"a link cannot be deleted unless the server runs with --mutable-links; disable it instead")
-	errNoFilter = fault.Define("no-filter", fault.InvalidField,
-		"where names no filter; name one, such as a campaign, or an owner for all of that user's links")
-	errBlankFilter = fault.Define1[string]("blank-filter", fault.InvalidField,
-		"the filter {filter} has an empty value; give it one, or leave it out")
-	errNoSuchStatus = fault.Define1[string]("no-such-status", fault.InvalidField,
-		"{status:40q} is not a status; use active, scheduled, disabled, banned, expired, used-up or deleted")
-	errCodeOrFilter = fault.Define("code-or-filter", fault.InvalidField,
-		"send either where, or a code and perhaps its domain")
-	errOtherOwnersMatch = fault.Define1[string]("other-owners-match", fault.Conflict,
-		"nothing was erased, since links of other owners match too: {owners}; "+
-			"name one owner with --owner, which may be you, or all with --all-owners (\"owner\": \"*\")")
-	errNothingToSet = fault.Define("nothing-to-set", fault.InvalidField, "set names nothing to change")
-	errSetTwice     = fault.Define2[string, string]("set-twice", fault.InvalidField,
-		"{first} and {second} cannot be used together")
-	errTagAddedAndRemoved = fault.Define1[string]("tag-added-and-removed", fault.InvalidField,
-		"the tag {tag:q} cannot be both added and removed")
-	errBlankPrefix   = fault.Define("blank-prefix", fault.InvalidField, "replacePrefix needs both from and to")
 	errBatchTooLarge = fault.Define2[int, int]("batch-too-large", fault.TooLarge,
 		"a batch holds at most {max} links, and this one has {count}; split it")
 	errFieldsNeedKey = fault.Define("fields-need-key", fault.Unauthorized,
@@ -55,18 +39,6 @@ var (
 		"this idempotency key belongs to another request; repeat that one unchanged, or use a new key")
 	errAlreadyShort = fault.Define("already-short", fault.InvalidURL,
 		"this is already one of this service's own short URLs; use it as it is")
-	errImportTooLarge = fault.Define2[int, int]("import-too-large", fault.TooLarge,
-		"an import holds at most {max} links, and this one has {count}; split it")
-	errCodeDeleted = fault.Define1[string]("code-deleted", fault.AliasTaken,
-		"the code {code:q} was deleted here, and is never given out again")
-	errCodeTaken = fault.Define1[string]("code-taken", fault.AliasTaken,
-		"the code {code:q} is taken by a link to somewhere else, which is left as it is")
-	errRecordWithoutCode = fault.Define("record-without-code", fault.InvalidAlias,
-		"the link has no code; for a domain's root, use --home-url")
-	errCodeNotServable = fault.Define1[*fault.Error]("code-not-servable", fault.InvalidAlias,
-		"its code cannot be served here: {why}")
-	errClicksOutOfRange = fault.Define("clicks-out-of-range", fault.InvalidField,
-		"clicks and usedVisits must be from 0 to 2^53")
 	errExpiryPast     = fault.Define("expiry-past", fault.InvalidField, "expiresAt is in the past")
 	errCodeIsSiteFile = fault.Define1[string]("code-is-site-file", fault.AliasTaken,
 		"{code:q} is the name of a file that this service serves, so no new link can have it")
@@ -76,8 +48,4 @@ var (
 		"the alias {alias:q} is taken, as it is or in another case; choose another")
 	errDomainIsTeams = fault.Define1[string]("domain-is-teams", fault.Forbidden,
 		"{domain} is only for the links of one team; make the link in that team, or choose another domain")
-	errNotAUser = fault.Define1[string]("not-a-user", fault.Conflict,
-		"{name:80q} is a user in the file, and a team here; rename it in the file, or name it as the link's team")
-	errNotATeam = fault.Define1[string]("not-a-team", fault.Conflict,
-		"{name:80q} is a team in the file, and a user here; rename it in the file")
 )

@@ -4,12 +4,22 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"log/slog"
 	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/maypok86/otter/v2"
 
 	"duan/internal/lib/fault"
+	"duan/internal/lib/password"
 	"duan/internal/link"
+	"duan/internal/node/banlist"
+	"duan/internal/node/cache"
 	"duan/internal/node/codes"
+	"duan/internal/node/ratelimit"
 	"duan/internal/service/accounts"
+	"duan/internal/service/domains"
 	"duan/internal/store"
 	"duan/internal/store/tally"
 )
@@ -17,6 +27,34 @@ import (
 // maxClashes ends a search for a free code. Generators move on faster with each
 // clash, so only a broken one gets this far.
 const maxClashes = 100
+
+// Creator answers requests for links, with a new link or one that exists.
+type Creator struct {
+	// Created and Reused count the links handed out.
+	Created, Reused atomic.Int64
+
+	rules    *Rules
+	checker  *Checker
+	viewer   *Viewer
+	writer   *Writer
+	digester *Digester
+	keys     *codes.Keys
+	store    store.Store
+	codes    codes.Generator
+	cache    *cache.Links
+	memos    Memos
+	domains  *domains.Service
+	accounts *accounts.Accounts
+	bans     *banlist.Bans
+	limits   *ratelimit.Limits
+	hasher   *password.Hasher
+	log      *slog.Logger
+	now      func() time.Time
+
+	making         making
+	totals         *otter.Cache[store.ID, tally.Total]
+	campaignsSince time.Time
+}
 
 // Result is what became of one request.
 type Result struct {
@@ -56,8 +94,8 @@ func unfinished(jobs []*job) []*job {
 }
 
 // CreateOne makes one link, or returns the one that the request is answered by.
-func (s *Service) CreateOne(ctx context.Context, actor accounts.Actor, request link.Request) (Result, error) {
-	results, err := s.Create(ctx, actor, []link.Request{request})
+func (c *Creator) CreateOne(ctx context.Context, actor accounts.Actor, request link.Request) (Result, error) {
+	results, err := c.Create(ctx, actor, []link.Request{request})
 	if err != nil {
 		return Result{}, err
 	}
@@ -66,30 +104,30 @@ func (s *Service) CreateOne(ctx context.Context, actor accounts.Actor, request l
 
 // Create answers each request separately and in order. It returns an error only
 // if it hands out no link at all.
-func (s *Service) Create(ctx context.Context, actor accounts.Actor, requests []link.Request) ([]Result, error) {
-	if err := s.admit(ctx, actor, requests); err != nil {
+func (c *Creator) Create(ctx context.Context, actor accounts.Actor, requests []link.Request) ([]Result, error) {
+	if err := c.admit(ctx, actor, requests); err != nil {
 		return nil, err
 	}
-	passwords := passwords{service: s}
+	passwords := passwords{hasher: c.hasher}
 	results := make([]Result, len(requests))
 	jobs := make([]*job, 0, len(requests))
 	for i := range requests {
 		var j *job
-		if j, results[i].Err = s.newJob(ctx, actor, &requests[i], &passwords); j != nil {
+		if j, results[i].Err = c.newJob(ctx, actor, &requests[i], &passwords); j != nil {
 			j.result = &results[i]
 			jobs = append(jobs, j)
 		}
 	}
-	failure := s.run(ctx, jobs)
-	if err := s.keepDomains(ctx, furtherDomains(jobs)); err != nil {
+	failure := c.run(ctx, jobs)
+	if err := c.writer.KeepDomains(ctx, furtherDomains(jobs)); err != nil {
 		return nil, errors.Join(failure, err)
 	}
-	failure = errors.Join(failure, s.answer(ctx, jobs, failure))
+	failure = errors.Join(failure, c.answer(ctx, jobs, failure))
 	if failure != nil {
 		if !slices.ContainsFunc(results, func(r Result) bool { return r.Err == nil }) {
 			return nil, failure
 		}
-		s.log.Error("part of a batch failed", "error", failure)
+		c.log.Error("part of a batch failed", "error", failure)
 	}
 	return results, nil
 }
@@ -109,10 +147,10 @@ func furtherDomains(jobs []*job) (hosts []string) {
 
 // run takes the jobs through rounds of looking for a link and inserting one,
 // until each is finished. A row that the store refuses goes round again.
-func (s *Service) run(ctx context.Context, jobs []*job) error {
+func (c *Creator) run(ctx context.Context, jobs []*job) error {
 	for ; len(jobs) > 0; jobs = unfinished(jobs) {
-		turn := s.making.begin(jobs)
-		if err := s.round(ctx, turn); err != nil {
+		turn := c.making.begin(jobs)
+		if err := c.round(ctx, turn); err != nil {
 			return err
 		}
 		if turn.blocker == nil {
@@ -122,76 +160,76 @@ func (s *Service) run(ctx context.Context, jobs []*job) error {
 			return err
 		}
 		// Those that were held up can all look for the new link at once.
-		if err := s.findExisting(ctx, unfinished(jobs)); err != nil {
+		if err := c.findExisting(ctx, unfinished(jobs)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *Service) findExisting(ctx context.Context, jobs []*job) error {
-	if err := s.findByToken(ctx, jobs); err != nil {
+func (c *Creator) findExisting(ctx context.Context, jobs []*job) error {
+	if err := c.findByToken(ctx, jobs); err != nil {
 		return err
 	}
-	if err := s.findFormat1(ctx, jobs); err != nil {
+	if err := c.findFormat1(ctx, jobs); err != nil {
 		return err
 	}
-	if err := s.findEarlier(ctx, jobs); err != nil {
+	if err := c.findEarlier(ctx, jobs); err != nil {
 		return err
 	}
-	return s.findReusable(ctx, unfinished(jobs))
+	return c.findReusable(ctx, unfinished(jobs))
 }
 
-func (s *Service) round(ctx context.Context, turn turn) error {
+func (c *Creator) round(ctx context.Context, turn turn) error {
 	defer turn.end()
 	jobs := turn.jobs
-	if err := s.findExisting(ctx, jobs); err != nil {
+	if err := c.findExisting(ctx, jobs); err != nil {
 		return err
 	}
 	var rows []*store.Row
 	jobs = unfinished(jobs)
 	for _, j := range jobs {
-		if err := s.pickCode(ctx, j); err != nil {
+		if err := c.pickCode(ctx, j); err != nil {
 			return err
 		}
 		if j.err == nil {
-			j.row.ID, j.row.CreatedAt = s.keys.ID(j.row.Ref), s.stamp()
+			j.row.ID, j.row.CreatedAt = c.keys.ID(j.row.Ref), c.writer.Stamp()
 			rows = append(rows, &j.row)
 		}
 	}
-	outcomes, err := s.insert(ctx, rows)
+	outcomes, err := c.writer.Insert(ctx, rows)
 	if err != nil {
 		return err
 	}
 	for i, j := range unfinished(jobs) {
-		j.stored, j.err = outcomes[i].stored, outcomes[i].err
+		j.stored, j.err = outcomes[i].Stored, outcomes[i].Err
 		if !j.finished() {
 			j.clashes++
 		}
 	}
-	if s.rules.Reuse == ReuseRecent {
-		s.remember(ctx, jobs)
+	if c.rules.Reuse == ReuseRecent {
+		c.remember(ctx, jobs)
 	}
 	return nil
 }
 
-func (s *Service) pickCode(ctx context.Context, j *job) (err error) {
+func (c *Creator) pickCode(ctx context.Context, j *job) (err error) {
 	if j.clashes > maxClashes {
 		return fault.Permanent(errors.New("no free code was found; check the settings for codes"))
 	}
 	// This comes late so that an idempotency key still finds its expired link.
-	if at := j.row.ExpiresAt; !at.IsZero() && !at.After(s.now()) {
+	if at := j.row.ExpiresAt; !at.IsZero() && !at.After(c.now()) {
 		j.err = errExpiryPast.New().In("expiresAt")
 		return nil
 	}
 	if j.row.Alias {
-		j.err = s.refuseServedCode(j.row.Code, "alias")
+		j.err = c.checker.RefuseServedCode(j.row.Code, "alias")
 		if j.err != nil || j.clashes == 0 {
 			return nil
 		}
 		// The store does not say why it refused a row, and the cause may have been
 		// a digest that has since been freed.
-		taken, err := s.aliasTaken(ctx, &j.row)
+		taken, err := c.aliasTaken(ctx, &j.row)
 		if taken {
 			j.err = errAliasTaken.New(j.row.Code).In("alias")
 		}
@@ -207,22 +245,22 @@ func (s *Service) pickCode(ctx context.Context, j *job) (err error) {
 		want.Request = binary.BigEndian.AppendUint64(want.Request, uint64(j.digest.Request))
 	}
 	for {
-		j.row.Code, err = s.codes.Next(ctx, want)
+		j.row.Code, err = c.codes.Next(ctx, want)
 		if err != nil {
 			return err
 		}
-		served := link.Reserved(j.row.Code) || s.refuseServedCode(j.row.Code, "code") != nil
-		if !served && !s.bans.MatchCode(j.row.Ref) {
+		served := link.Reserved(j.row.Code) || c.checker.RefuseServedCode(j.row.Code, "code") != nil
+		if !served && !c.bans.MatchCode(j.row.Ref) {
 			return nil
 		}
 		want.Clashes, want.Taken = want.Clashes+1, j.row.Code
 	}
 }
 
-func (s *Service) aliasTaken(ctx context.Context, row *store.Row) (bool, error) {
-	_, err := s.store.Get(ctx, row.ID)
+func (c *Creator) aliasTaken(ctx context.Context, row *store.Row) (bool, error) {
+	_, err := c.store.Get(ctx, row.ID)
 	if errors.Is(err, store.ErrNotFound) {
-		_, err = s.store.ByFold(ctx, row.Fold)
+		_, err = c.store.ByFold(ctx, row.Fold)
 	}
 	if errors.Is(err, store.ErrNotFound) {
 		return false, nil
@@ -231,13 +269,13 @@ func (s *Service) aliasTaken(ctx context.Context, row *store.Row) (bool, error) 
 }
 
 // answer fills in the results. Jobs that failure cut short get that as theirs.
-func (s *Service) answer(ctx context.Context, jobs []*job, failure error) error {
+func (c *Creator) answer(ctx context.Context, jobs []*job, failure error) error {
 	var reused []*job
 	for _, j := range jobs {
 		switch {
 		case j.stored:
-			j.result.Link = s.view(&j.row.Link, tally.Total{})
-			s.Created.Add(1)
+			j.result.Link = c.viewer.View(&j.row.Link, tally.Total{})
+			c.Created.Add(1)
 		case j.found != nil:
 			reused = append(reused, j)
 		case j.err != nil:
@@ -253,11 +291,11 @@ func (s *Service) answer(ctx context.Context, jobs []*job, failure error) error 
 	for i, j := range reused {
 		rows[i] = j.found
 	}
-	totals, err := s.recentTotals(ctx, rows)
+	totals, err := c.recentTotals(ctx, rows)
 	for i, j := range reused {
 		if j.result.Err = err; err == nil {
-			j.result.Link, j.result.Reused = s.viewFound(j, totals[i]), true
-			s.Reused.Add(1)
+			j.result.Link, j.result.Reused = c.viewFound(j, totals[i]), true
+			c.Reused.Add(1)
 		}
 	}
 	return err
@@ -265,17 +303,17 @@ func (s *Service) answer(ctx context.Context, jobs []*job, failure error) error 
 
 // viewFound shows the link that a job has found. Those who share a link but may not read it
 // learn only its code and status: the rest is what they sent.
-func (s *Service) viewFound(j *job, total tally.Total) link.View {
+func (c *Creator) viewFound(j *job, total tally.Total) link.View {
 	if j.row.Owner == accounts.AnonymousID {
-		return s.view(&j.found.Link, tally.Total{})
+		return c.viewer.View(&j.found.Link, tally.Total{})
 	}
 	if mayRead(j.actor, &j.found.Link) {
-		return s.view(&j.found.Link, total)
+		return c.viewer.View(&j.found.Link, total)
 	}
 	sent := j.row.Link
 	sent.Ref, sent.CreatedAt, sent.Campaign = j.found.Ref, j.found.CreatedAt, j.found.Campaign
-	view := s.view(&sent, tally.Total{})
-	view.Status, view.Maker = s.status(&j.found.Link), ""
+	view := c.viewer.View(&sent, tally.Total{})
+	view.Status, view.Maker = c.viewer.Status(&j.found.Link), ""
 	view.Scheduled = view.Status == link.StatusScheduled
 	return view
 }

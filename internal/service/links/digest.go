@@ -10,13 +10,13 @@ import (
 	"duan/internal/store"
 )
 
-// digester hashes what links are found by. What it hashes, and in which order,
+// Digester hashes what links are found by. What it hashes, and in which order,
 // is part of the stored format. The salt keeps clashes from being planned.
-type digester struct {
+type Digester struct {
 	salt [32]byte
 }
 
-func (d *digester) start(buffer []byte, purpose byte) []byte {
+func (d *Digester) start(buffer []byte, purpose byte) []byte {
 	return append(append(buffer, d.salt[:]...), purpose)
 }
 
@@ -26,12 +26,18 @@ func half(data []byte) int64 {
 	return int64(binary.BigEndian.Uint64(sum[:]) | 1)
 }
 
-func (d *digester) destination(longURL string) int64 {
+// Sum returns a salted hash of data. Each use has a purpose byte of its own.
+func (d *Digester) Sum(purpose byte, data []byte) [sha256.Size]byte {
+	return sha256.Sum256(append(d.start(nil, purpose), data...))
+}
+
+// Destination returns the half of a digest by which a destination's links are found.
+func (d *Digester) Destination(longURL string) int64 {
 	return half(append(d.start(make([]byte, 0, 320), 'd'), longURL...))
 }
 
 // digest covers every field that must match for a link to be reused.
-func (d *digester) digest(l *link.Link) store.Digest {
+func (d *Digester) digest(l *link.Link) store.Digest {
 	var alias string
 	var forward, expires int64
 	if l.Alias {
@@ -53,7 +59,7 @@ func (d *digester) digest(l *link.Link) store.Digest {
 		data = append(binary.AppendUvarint(data, uint64(len(text))), text...)
 	}
 	data = append(data, laterOptions(l.Options)...)
-	return store.Digest{Destination: d.destination(l.LongURL), Request: half(data)}
+	return store.Digest{Destination: d.Destination(l.LongURL), Request: half(data)}
 }
 
 // laterOptions returns the stored form of the options that format 1 lacks, so
@@ -75,7 +81,7 @@ func laterOptions(o link.Options) []byte {
 	return append([]byte{0}, data...)
 }
 
-func (d *digester) token(owner link.Owner, key string) store.Token {
+func (d *Digester) token(owner link.Owner, key string) store.Token {
 	sum := sha256.Sum256(append(binary.AppendVarint(d.start(nil, 't'), int64(owner)), key...))
 	return store.Token(sum[:16])
 }

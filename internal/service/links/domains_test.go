@@ -26,8 +26,9 @@ func (p pausedStore) Insert(ctx context.Context, rows []*store.Row) ([]bool, err
 func TestALinkThatLandsAfterItsDomainWasRemovedIsStillServed(t *testing.T) {
 	f := newFixture(t, ReuseAlways, codes.KindCounter)
 	db := f.faults.Store
-	f.domains = domains.New(domains.Config{Store: db, Feed: f.feed, Site: f.site, Accounts: f.accounts, Audit: f.audit, Now: f.now})
-	must(t, f.feed.Follow(t.Context(), changelog.Domains, f.domains.RefreshDomains))
+	f.domains = domains.New(domains.Config{Store: db, Feed: f.Writer.feed, Site: f.site, Accounts: f.accounts, Audit: f.audit, Now: f.now})
+	f.Writer.domains = f.domains
+	must(t, f.Writer.feed.Follow(t.Context(), changelog.Domains, f.domains.RefreshDomains))
 	_, err := f.domains.AddDomain(t.Context(), admin, domains.NewDomain{Host: "b.example"})
 	must(t, err)
 

@@ -10,7 +10,7 @@ import (
 
 func TestKeepEarlierFindsALinkWhateverHasBecomeOfIt(t *testing.T) {
 	f := newFixture(t, ReuseAlways, codes.KindCounter)
-	f.rules.Mutable = true
+	f.Rules.Mutable = true
 	create := func(request link.Request) link.View {
 		result, err := f.CreateOne(t.Context(), admin, request)
 		must(t, err)

@@ -42,8 +42,6 @@ type faultyStore struct {
 	store.Store
 	// linkCalls counts the reads and inserts of links.
 	linkCalls atomic.Int64
-	// lists counts the lists of links that are read.
-	lists atomic.Int64
 	// toLose is how many of the next commits report an error.
 	toLose atomic.Int64
 }
@@ -67,11 +65,6 @@ func (f *faultyStore) Get(ctx context.Context, id store.ID) (*store.Row, error) 
 func (f *faultyStore) ByDigests(ctx context.Context, digests []store.Digest) ([]*store.Row, error) {
 	f.linkCalls.Add(1)
 	return f.Store.ByDigests(ctx, digests)
-}
-
-func (f *faultyStore) List(ctx context.Context, q store.Query) ([]*store.Row, error) {
-	f.lists.Add(1)
-	return f.Store.List(ctx, q)
 }
 
 // fixture is a Service with faults and a clock that the test controls.
@@ -164,4 +157,11 @@ func (f *fixture) addUser(name string, teams ...string) accounts.Actor {
 	actor := f.accounts.Reader(user.ID)
 	actor.Name, actor.Scope = name, accounts.Full
 	return actor
+}
+
+func (f *fixture) create(actor accounts.Actor, request link.Request) link.View {
+	f.t.Helper()
+	result, err := f.CreateOne(f.t.Context(), actor, request)
+	must(f.t, err)
+	return result.Link
 }

@@ -27,7 +27,7 @@ func loadCampaignsSince(ctx context.Context, records store.Records, now time.Tim
 }
 
 // findFormat1 finishes the jobs that keep a link which was made in format 1.
-func (s *Service) findFormat1(ctx context.Context, jobs []*job) error {
+func (c *Creator) findFormat1(ctx context.Context, jobs []*job) error {
 	var keeping []*job
 	var digests []store.Digest
 	var tokens []store.Token
@@ -37,37 +37,37 @@ func (s *Service) findFormat1(ctx context.Context, jobs []*job) error {
 		}
 		plain := j.row.Link
 		plain.Campaign = ""
-		digest := s.digester.digest(&plain)
+		digest := c.digester.digest(&plain)
 		keeping = append(keeping, j)
 		digests = append(digests, digest)
-		tokens = append(tokens, s.digester.earlierToken(digest))
+		tokens = append(tokens, c.digester.earlierToken(digest))
 	}
 	if len(keeping) == 0 {
 		return nil
 	}
-	unchanged, err := s.store.ByDigests(ctx, digests)
+	unchanged, err := c.store.ByDigests(ctx, digests)
 	if err != nil {
 		return err
 	}
-	edited, err := s.store.ByTokens(ctx, tokens)
+	edited, err := c.store.ByTokens(ctx, tokens)
 	if err != nil {
 		return err
 	}
 	rows := make([]*store.Row, len(keeping))
 	for i, j := range keeping {
-		if s.servesFromFormat1(edited[i], j) {
+		if c.servesFromFormat1(edited[i], j) {
 			rows[i] = edited[i]
-		} else if s.servesFromFormat1(unchanged[i], j) {
+		} else if c.servesFromFormat1(unchanged[i], j) {
 			rows[i] = unchanged[i]
 		}
 	}
-	return s.reuse(ctx, keeping, rows)
+	return c.reuse(ctx, keeping, rows)
 }
 
 // servesFromFormat1 reports whether a row is from format 1, and still leads where a job asks.
-func (s *Service) servesFromFormat1(row *store.Row, j *job) bool {
-	if row == nil || !row.CreatedAt.Before(s.campaignsSince) {
+func (c *Creator) servesFromFormat1(row *store.Row, j *job) bool {
+	if row == nil || !row.CreatedAt.Before(c.campaignsSince) {
 		return false
 	}
-	return row.Owner == j.row.Owner && row.LongURL == j.row.LongURL && s.status(&row.Link).Live()
+	return row.Owner == j.row.Owner && row.LongURL == j.row.LongURL && c.viewer.Status(&row.Link).Live()
 }

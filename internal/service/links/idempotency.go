@@ -14,7 +14,7 @@ import (
 const secretCodeLength = 16
 
 // findByToken finishes the jobs whose idempotency key has been sent before.
-func (s *Service) findByToken(ctx context.Context, jobs []*job) error {
+func (c *Creator) findByToken(ctx context.Context, jobs []*job) error {
 	var keyed []*job
 	var tokens []store.Token
 	for _, j := range jobs {
@@ -25,7 +25,7 @@ func (s *Service) findByToken(ctx context.Context, jobs []*job) error {
 	if len(keyed) == 0 {
 		return nil
 	}
-	rows, err := s.store.ByTokens(ctx, tokens)
+	rows, err := c.store.ByTokens(ctx, tokens)
 	if err != nil {
 		return err
 	}
@@ -33,7 +33,7 @@ func (s *Service) findByToken(ctx context.Context, jobs []*job) error {
 		if rows[i] == nil {
 			continue
 		}
-		j.err = s.checkRepeat(ctx, j, rows[i])
+		j.err = c.checkRepeat(ctx, j, rows[i])
 		if j.err == nil {
 			j.found = rows[i]
 		}
@@ -42,13 +42,13 @@ func (s *Service) findByToken(ctx context.Context, jobs []*job) error {
 }
 
 // checkRepeat returns an error unless a job repeats the request that made a link.
-func (s *Service) checkRepeat(ctx context.Context, j *job, row *store.Row) error {
+func (c *Creator) checkRepeat(ctx context.Context, j *job, row *store.Row) error {
 	refusal := errIdempotencyKeyReused.New().In("idempotencyKey")
 	// A link that is never reused, such as a secret one, is private to those who may read it.
 	if !j.reusable && !mayRead(j.actor, &row.Link) {
 		return refusal
 	}
-	if !s.sameFixedFields(j, row) || !s.sameOrigin(j, row) {
+	if !c.sameFixedFields(j, row) || !c.sameOrigin(j, row) {
 		return refusal
 	}
 	// After an edit, the link's password may no longer be the one that it was made with.
@@ -68,35 +68,35 @@ func mayRead(actor accounts.Actor, l *link.Link) bool {
 }
 
 // sameFixedFields compares the fields that no edit changes.
-func (s *Service) sameFixedFields(j *job, row *store.Row) bool {
+func (c *Creator) sameFixedFields(j *job, row *store.Row) bool {
 	asked := &j.row
 	sameCode := asked.Alias == row.Alias && (!asked.Alias || asked.Code == row.Code)
 	if j.secret && len(row.Code) != secretCodeLength {
 		sameCode = false
 	}
-	beforeCampaigns := row.Campaign == "" && row.CreatedAt.Before(s.campaignsSince)
+	beforeCampaigns := row.Campaign == "" && row.CreatedAt.Before(c.campaignsSince)
 	sameCampaign := asked.Campaign == row.Campaign || beforeCampaigns
 	return sameCode && sameCampaign && asked.Domain == row.Domain && asked.Channel == row.Channel
 }
 
 // sameOrigin compares the fields that an edit can change, as they were when the link was made.
-func (s *Service) sameOrigin(j *job, row *store.Row) bool {
-	asked := s.digester.origin(&j.row.Link)
+func (c *Creator) sameOrigin(j *job, row *store.Row) bool {
+	asked := c.digester.origin(&j.row.Link)
 	switch {
 	case row.Origin != 0:
 		return asked == row.Origin
 	case row.Version == 0:
-		return asked == s.digester.origin(&row.Link)
+		return asked == c.digester.origin(&row.Link)
 	}
 	// An earlier release changed the link, and kept no origin.
-	return row.Deleted || s.mayRepoint(&row.Link) || row.LongURL == j.row.LongURL
+	return row.Deleted || c.checker.MayRepoint(&row.Link) || row.LongURL == j.row.LongURL
 }
 
 // origin returns the Options.Origin of a link as it was made. It is part of the stored format.
 //
 // Of the start and the expiry it covers only whether they are set, since a retry works out
 // "in 7 days" anew. It leaves out the redirect status, which follows the server's default.
-func (d *digester) origin(made *link.Link) int64 {
+func (d *Digester) origin(made *link.Link) int64 {
 	const set = 1
 	l := link.Link{LongURL: made.LongURL, Options: made.Options}
 	l.Alias, l.Campaign, l.Redirect = false, "", 0
@@ -113,11 +113,4 @@ func (d *digester) origin(made *link.Link) int64 {
 		data = append(data, set)
 	}
 	return half(data)
-}
-
-// keepOrigin must come before each update of a row. old is the link as it is stored.
-func (s *Service) keepOrigin(row *store.Row, old *link.Link) {
-	if row.Version == 0 {
-		row.Origin = s.digester.origin(old)
-	}
 }

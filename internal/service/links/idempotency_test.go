@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"duan/internal/link"
+	"duan/internal/node/codes"
 	"duan/internal/service/accounts"
 )
 
@@ -15,7 +16,8 @@ func order() link.Request {
 }
 
 func TestAnIdempotencyKeyAnswersOnlyItsOwnRequest(t *testing.T) {
-	f := newMutableFixture(t)
+	f := newFixture(t, ReuseAlways, codes.KindCounter)
+	f.Rules.Mutable = true
 	others := map[string]func(*link.Request){
 		"destination": func(r *link.Request) { r.LongURL = "https://example.com/moved" },
 		"alias":       func(r *link.Request) { r.Alias = "receipt" },
@@ -47,13 +49,17 @@ func TestAnIdempotencyKeyAnswersOnlyItsOwnRequest(t *testing.T) {
 		must(t, err)
 		check("after an edit")
 	}
-	_, err := f.Erase(t.Context(), admin, Selection{Code: made.Code})
+	_, err := f.change(t.Context(), admin, made.Ref(), func(l *link.Link) error {
+		Empty(l)
+		l.Erased = true
+		return nil
+	})
 	must(t, err)
 	check("after an erasure")
 }
 
 func TestARetryMayWorkOutItsExpiryAnewButNotChangeItsPassword(t *testing.T) {
-	f := newMutableFixture(t)
+	f := newFixture(t, ReuseAlways, codes.KindCounter)
 	request := order()
 	request.Password, request.ExpiresAt = "sesame", f.now().Add(time.Hour)
 	made := f.create(admin, request)
@@ -68,7 +74,8 @@ func TestARetryMayWorkOutItsExpiryAnewButNotChangeItsPassword(t *testing.T) {
 }
 
 func TestACreateKeyReadsNoColleaguesLink(t *testing.T) {
-	f := newMutableFixture(t)
+	f := newFixture(t, ReuseAlways, codes.KindCounter)
+	f.Rules.Mutable = true
 	f.addTeam("shop")
 	mei, sam := f.addUser("mei", "shop"), f.addUser("sam", "shop")
 	sam.Scope = accounts.Create

@@ -3,15 +3,12 @@ package links
 import (
 	"context"
 	"errors"
-	"reflect"
 	"strings"
-	"time"
 
 	"golang.org/x/text/unicode/norm"
 
 	"duan/internal/lib/fault"
 	"duan/internal/link"
-	"duan/internal/node/cache"
 	"duan/internal/service/accounts"
 	"duan/internal/store"
 	"duan/internal/store/audit"
@@ -31,12 +28,12 @@ func (s *Service) find(ctx context.Context, actor accounts.Actor, scope accounts
 		return nil, missing
 	}
 	ref.Code = norm.NFC.String(ref.Code)
-	row, err := s.store.Get(ctx, s.keys.ID(ref))
+	row, err := s.store.Get(ctx, s.Keys.ID(ref))
 	if errors.Is(err, store.ErrNotFound) || err == nil && !actor.Sees(row.Owner) {
 		return nil, missing
 	}
 	if err == nil && scope == accounts.Full {
-		err = s.mayChange(actor, &row.Link)
+		err = s.Checker.MayChange(actor, &row.Link)
 	}
 	return row, err
 }
@@ -55,6 +52,11 @@ func (s *Service) show(ctx context.Context, row *store.Row, err error) (link.Vie
 // Find returns a link as it is stored, for an actor who may read it.
 func (s *Service) Find(ctx context.Context, actor accounts.Actor, ref link.Ref) (*store.Row, error) {
 	return s.find(ctx, actor, accounts.Read, ref)
+}
+
+// FindToChange is Find for an actor who means to change the link.
+func (s *Service) FindToChange(ctx context.Context, actor accounts.Actor, ref link.Ref) (*store.Row, error) {
+	return s.find(ctx, actor, accounts.Full, ref)
 }
 
 // Get returns a link.
@@ -81,60 +83,27 @@ func (s *Service) Lookup(ctx context.Context, actor accounts.Actor, shortURL str
 
 // Edit changes a link.
 func (s *Service) Edit(ctx context.Context, actor accounts.Actor, ref link.Ref, edit link.Edit) (link.View, error) {
-	passwords := passwords{service: s}
-	row, err := s.change(ctx, actor, ref, func(l *link.Link) error { return s.apply(ctx, l, edit, &passwords) })
+	passwords := passwords{hasher: s.hasher}
+	row, err := s.change(ctx, actor, ref, func(l *link.Link) error { return s.Checker.Apply(ctx, l, edit, passwords.hash) })
 	return s.show(ctx, row, err)
-}
-
-func (s *Service) apply(ctx context.Context, l *link.Link, edit link.Edit, passwords *passwords) error {
-	if l.Deleted {
-		return errLinkDeleted.New()
-	}
-	if edit.Password.Set {
-		hash, err := passwords.hash(ctx, edit.Password.Value)
-		if err != nil {
-			return err
-		}
-		l.PasswordHash = hash
-	}
-	if edit.LongURL != nil {
-		longURL, err := s.destination(*edit.LongURL)
-		if err != nil {
-			return err
-		}
-		if longURL != l.LongURL && !s.mayRepoint(l) {
-			return errDestinationFixed.New().In("longURL")
-		}
-		if err := refuseBanned(s.bans.MatchURL(longURL)); err != nil && longURL != l.LongURL {
-			return err
-		}
-		if longURL != l.LongURL {
-			l.Replaced = ""
-		}
-		l.LongURL = longURL
-	}
-	if edit.Disabled != nil {
-		l.Disabled = *edit.Disabled
-	}
-	return s.applyRoutes(l, edit)
 }
 
 // Delete erases a link's destination and description. Its code stays taken and
 // its clicks stay counted.
 func (s *Service) Delete(ctx context.Context, actor accounts.Actor, ref link.Ref) error {
 	_, err := s.change(ctx, actor, ref, func(l *link.Link) error {
-		if !s.rules.Mutable {
+		if !s.Rules.Mutable {
 			return errDeleteNotAllowed.New()
 		}
-		empty(l)
+		Empty(l)
 		return nil
 	})
 	return err
 }
 
-// empty makes a link a deleted one. It names what stays, so that any option that
+// Empty makes a link a deleted one. It names what stays, so that any option that
 // is added later, such as a further destination, goes.
-func empty(l *link.Link) {
+func Empty(l *link.Link) {
 	l.LongURL = ""
 	l.Options = link.Options{
 		Deleted:        true,
@@ -154,57 +123,23 @@ func (s *Service) change(ctx context.Context, actor accounts.Actor, ref link.Ref
 		if err != nil {
 			return nil, err
 		}
-		old := row.Link
-		changed, err := s.revise(actor, row, edit)
+		old := *row
+		changed, err := s.Writer.Prepare(actor, row, edit)
 		if err != nil {
 			return nil, err
 		}
 		if !changed {
-			// Someone else may have just made this change, and not yet told the cache.
-			s.cache.Forget(row.Ref)
+			s.Writer.Uncache(row.Ref)
 			return row, nil
 		}
-		if err := s.releaseDigest(ctx, row); err != nil {
+		stored, _, err := s.Writer.Update(ctx, []store.Revision{{Old: &old, New: row}})
+		if err != nil {
 			return nil, err
 		}
-		s.followDestination(row)
-		err = s.feed.Make(ctx, cache.Changed(row.Ref), func(ctx context.Context) error {
-			return s.announced.Update(ctx, row)
-		})
-		if err == nil {
-			s.note(ctx, actor, &old, &row.Link)
+		if stored == 1 {
+			s.note(ctx, actor, &old.Link, &row.Link)
+			return row, nil
 		}
-		if !errors.Is(err, store.ErrConflict) {
-			return row, err
-		}
-	}
-}
-
-// revise applies edit to a row in memory, and reports whether that changed it.
-func (s *Service) revise(actor accounts.Actor, row *store.Row, edit func(*link.Link) error) (changed bool, err error) {
-	old := row.Link
-	if err := edit(&row.Link); err != nil {
-		return false, err
-	}
-	if reflect.DeepEqual(&old, &row.Link) {
-		return false, nil
-	}
-	s.keepOrigin(row, &old)
-	row.NoteRepointing(&old, actor.ID)
-	row.EditedAt = time.Time{}
-	if !row.ExpiresAt.IsZero() {
-		row.EditedAt = s.now().UTC().Truncate(time.Second)
-	}
-	return true, nil
-}
-
-// followDestination keeps a changed link listed under its destination. It comes
-// after releaseDigest, which needs the old one.
-func (s *Service) followDestination(row *store.Row) {
-	if row.Deleted {
-		row.Digest.Destination = 0
-	} else if row.Digest.Destination != 0 {
-		row.Digest.Destination = s.digester.destination(row.LongURL)
 	}
 }
 
@@ -213,7 +148,7 @@ func (s *Service) note(ctx context.Context, actor accounts.Actor, old, now *link
 	entry := audit.Entry{User: actor.Name, Target: s.site.ShortURL(now.Ref)}
 	switch {
 	case now.Deleted:
-		entry.Action, entry.Detail = "link.delete", excerpts(append([]string{old.LongURL}, old.OtherDestinations()...))
+		entry.Action, entry.Detail = "link.delete", Excerpts(append([]string{old.LongURL}, old.OtherDestinations()...))
 	case now.LongURL != old.LongURL, !link.SameRoutes(&old.Options, &now.Options):
 		entry.Action, entry.Detail = "link.destination", describeRepointing(old, now)
 	case actor.ID == now.MadeBy(), actor.ID == s.accounts.Holder(now.Owner).ID:
@@ -241,11 +176,47 @@ func passwordChange(old, now *link.Link) string {
 	return "new password"
 }
 
-// excerpt keeps an entry of the audit log small, since members can cause them.
-func excerpt(longURL string) string {
+// Excerpt keeps an entry of the audit log small, since members can cause them.
+func Excerpt(longURL string) string {
 	const most = 2000
 	if len(longURL) <= most {
 		return longURL
 	}
 	return longURL[:most] + "…"
+}
+
+// RefOf returns the link that a short URL would name, if there can be one.
+func (s *Service) RefOf(shortURL string) (_ link.Ref, isOurs bool) {
+	clean, err := link.CleanURL(shortURL, link.Schemes{"http", "https"})
+	if err != nil {
+		return link.Ref{}, false
+	}
+	ref, isOurs := s.site.Parse(clean)
+	if !isOurs || !link.Possible(ref.Code) {
+		return link.Ref{}, false
+	}
+	ref.Code = norm.NFC.String(ref.Code)
+	return ref, true
+}
+
+// RefuseErased returns an error if a link has been erased. Call it before showing
+// a copy that was kept where no Eraser can read it.
+func (s *Service) RefuseErased(ctx context.Context, ref link.Ref) error {
+	row, err := s.store.Get(ctx, s.Keys.ID(ref))
+	if err == nil && row.Erased {
+		return errLinkErased.New()
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
+// Describe returns the settings that bear on making links.
+func (s *Service) Describe() link.Service {
+	return link.Service{
+		BaseURL: s.site.URL(""), BasePath: s.site.Path(), Domains: append([]string{}, s.site.Domains()...),
+		Schemes: s.Rules.Schemes, Reuse: string(s.Rules.Reuse), MutableLinks: s.Rules.Mutable,
+		Countries: s.Rules.Countries,
+	}
 }

@@ -29,7 +29,7 @@ func (pickyLinks) Insert(_ context.Context, rows []*store.Row) ([]bool, error) {
 
 func TestARowThatTheStoreRefusesFailsAloneAndHoldsUpNoOtherCaller(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		w := startWriter(pickyLinks{}, func() bool { return false })
+		w := startCommitter(pickyLinks{}, func() bool { return false })
 		defer w.stop()
 		var callers sync.WaitGroup
 		call := func(within time.Duration, ids ...store.ID) {
@@ -44,7 +44,7 @@ func TestARowThatTheStoreRefusesFailsAloneAndHoldsUpNoOtherCaller(t *testing.T) 
 					t.Errorf("inserting %q took %v, and gave %v", ids, took, err)
 				}
 				for i, o := range outcomes {
-					if bad := isBad(rows[i]); o.stored == bad || fault.Is(o.err, fault.Internal) != bad {
+					if bad := isBad(rows[i]); o.Stored == bad || fault.Is(o.Err, fault.Internal) != bad {
 						t.Errorf("%s came to %+v", ids[i], o)
 					}
 				}

@@ -18,17 +18,17 @@ import (
 func (s *Service) Revise(
 	ctx context.Context, actor accounts.Actor, ref link.Ref, decide func(current link.View) (link.Edit, error),
 ) (changed bool, err error) {
-	passwords := passwords{service: s}
+	passwords := passwords{hasher: s.hasher}
 	_, err = s.change(ctx, actor, ref, func(l *link.Link) error {
 		old := *l
-		edit, err := decide(s.view(l, tally.Total{}))
+		edit, err := decide(s.View(l, tally.Total{}))
 		if err != nil {
 			return err
 		}
 		if expiry := edit.ExpiresAt.Value; !expiry.IsZero() && !expiry.After(s.now()) {
 			return errExpiryPast.New().In("expiresAt")
 		}
-		err = s.apply(ctx, l, edit, &passwords)
+		err = s.Checker.Apply(ctx, l, edit, passwords.hash)
 		changed = !reflect.DeepEqual(old, *l)
 		return err
 	})

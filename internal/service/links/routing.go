@@ -8,15 +8,15 @@ import (
 	"duan/internal/link"
 )
 
-// cleanRoutes treats the destinations of rules, and a fallback, as destination treats
+// CleanRoutes treats the destinations of rules, and a fallback, as destination treats
 // a longURL. It replaces the rules, since requests may share them.
-func (s *Service) cleanRoutes(rules *link.Rules, fallbackURL *string) (err error) {
+func (c *Checker) CleanRoutes(rules *link.Rules, fallbackURL *string) (err error) {
 	if err := rules.CheckCount(); err != nil {
 		return err
 	}
 	clean := slices.Clone(*rules)
 	for i := range clean {
-		if clean[i].LongURL, err = s.destination(clean[i].LongURL); err != nil {
+		if clean[i].LongURL, err = c.Destination(clean[i].LongURL); err != nil {
 			return link.InRule(i, err)
 		}
 	}
@@ -24,7 +24,7 @@ func (s *Service) cleanRoutes(rules *link.Rules, fallbackURL *string) (err error
 	if *fallbackURL = strings.TrimSpace(*fallbackURL); *fallbackURL == "" {
 		return nil
 	}
-	if *fallbackURL, err = s.destination(*fallbackURL); err != nil {
+	if *fallbackURL, err = c.Destination(*fallbackURL); err != nil {
 		return inFallback(err)
 	}
 	return nil
@@ -36,59 +36,60 @@ func inFallback(err error) error {
 }
 
 // set checks the settings of a new link, and applies them.
-func (s *Service) set(l *link.Link, settings link.Settings) error {
-	if err := s.cleanRoutes(&settings.Rules, &settings.FallbackURL); err != nil {
+func (c *Checker) set(l *link.Link, settings link.Settings) error {
+	if err := c.CleanRoutes(&settings.Rules, &settings.FallbackURL); err != nil {
 		return err
 	}
-	if err := s.checkCountries(settings.Rules); err != nil {
+	if err := c.CheckCountries(settings.Rules); err != nil {
 		return err
 	}
-	return l.Set(settings, s.rules.Redirect)
+	return l.Set(settings, c.rules.Redirect)
 }
 
-func (s *Service) checkCountries(rules link.Rules) error {
-	if !s.rules.Countries && rules.NeedCountries() {
+// CheckCountries refuses rules by country on a server that cannot tell countries.
+func (c *Checker) CheckCountries(rules link.Rules) error {
+	if !c.rules.Countries && rules.NeedCountries() {
 		return errCountriesUnknown.New().In("rules")
 	}
 	return nil
 }
 
-// mayRepoint reports whether a link's destinations can be changed.
-func (s *Service) mayRepoint(l *link.Link) bool { return s.rules.Mutable || l.Editable }
+// MayRepoint reports whether a link's destinations can be changed.
+func (c *Checker) MayRepoint(l *link.Link) bool { return c.rules.Mutable || l.Editable }
 
 // applyRoutes is link.Apply, with the checks on a change of rules or fallback.
-func (s *Service) applyRoutes(l *link.Link, edit link.Edit) error {
+func (c *Checker) applyRoutes(l *link.Link, edit link.Edit) error {
 	old := *l
-	if err := s.cleanRoutes(&edit.Rules.Value, &edit.FallbackURL.Value); err != nil {
+	if err := c.CleanRoutes(&edit.Rules.Value, &edit.FallbackURL.Value); err != nil {
 		return err
 	}
 	if err := l.Apply(&edit); err != nil {
 		return err
 	}
 	if link.SameRoutes(&old.Options, &l.Options) {
-		return s.refuseBannedRoutes(&old, l)
+		return c.refuseBannedRoutes(&old, l)
 	}
-	if !s.mayRepoint(l) && old.Routes().FallbackURL != l.Routes().FallbackURL {
-		return errDestinationFixed.New().In("fallbackURL")
+	if !c.MayRepoint(l) && old.Routes().FallbackURL != l.Routes().FallbackURL {
+		return ErrDestinationFixed.New().In("fallbackURL")
 	}
-	if !s.mayRepoint(l) {
-		return errDestinationFixed.New().In("rules")
+	if !c.MayRepoint(l) {
+		return ErrDestinationFixed.New().In("rules")
 	}
 	l.Replaced = ""
-	if err := s.checkCountries(edit.Rules.Value); err != nil {
+	if err := c.CheckCountries(edit.Rules.Value); err != nil {
 		return err
 	}
-	return s.refuseBannedRoutes(&old, l)
+	return c.refuseBannedRoutes(&old, l)
 }
 
 // refuseBannedRoutes refuses a banned URL in a link's routing, unless the link had
 // it before: a link that has been banned can still be edited.
-func (s *Service) refuseBannedRoutes(old, l *link.Link) error {
+func (c *Checker) refuseBannedRoutes(old, l *link.Link) error {
 	if l.Routing == nil {
 		return nil
 	}
 	isNewAndBanned := func(url string) bool {
-		return s.bans.MatchURL(url) != 0 && !slices.Contains(slices.Collect(old.Destinations()), url)
+		return c.bans.MatchURL(url) != 0 && !slices.Contains(slices.Collect(old.Destinations()), url)
 	}
 	for i, rule := range l.Routing.Rules {
 		if isNewAndBanned(rule.LongURL) {
@@ -98,7 +99,7 @@ func (s *Service) refuseBannedRoutes(old, l *link.Link) error {
 	if isNewAndBanned(l.Routing.FallbackURL) {
 		return inFallback(errDestinationBanned.New())
 	}
-	if image := l.Routing.Card.Image; image != old.Routes().Card.Image && s.bans.MatchURL(image) != 0 {
+	if image := l.Routing.Card.Image; image != old.Routes().Card.Image && c.bans.MatchURL(image) != 0 {
 		return errDestinationBanned.New().In("card.image")
 	}
 	return nil
@@ -109,16 +110,16 @@ func (s *Service) refuseBannedRoutes(old, l *link.Link) error {
 func describeRepointing(old, now *link.Link) string {
 	var parts []string
 	if old.LongURL != now.LongURL {
-		parts = append(parts, excerpt(old.LongURL)+" to "+excerpt(now.LongURL))
+		parts = append(parts, Excerpt(old.LongURL)+" to "+Excerpt(now.LongURL))
 	}
 	if !link.SameRoutes(&old.Options, &now.Options) {
 		before, after := old.OtherDestinations(), now.OtherDestinations()
 		parts = append(parts, "rules or fallback changed")
 		if removed := without(before, after); len(removed) > 0 {
-			parts = append(parts, "removed "+excerpts(removed))
+			parts = append(parts, "removed "+Excerpts(removed))
 		}
 		if added := without(after, before); len(added) > 0 {
-			parts = append(parts, "added "+excerpts(added))
+			parts = append(parts, "added "+Excerpts(added))
 		}
 	}
 	return strings.Join(parts, "; ")
@@ -128,8 +129,9 @@ func without(all, some []string) []string {
 	return slices.DeleteFunc(slices.Clone(all), func(url string) bool { return slices.Contains(some, url) })
 }
 
-// excerpts is excerpt for several URLs.
-func excerpts(urls []string) string {
+// Excerpts is Excerpt for several URLs.
+// Excerpts is Excerpt for several URLs.
+func Excerpts(urls []string) string {
 	const most = 4000
 	var text strings.Builder
 	for _, url := range urls {
@@ -137,7 +139,7 @@ func excerpts(urls []string) string {
 			text.WriteString("…")
 			break
 		}
-		text.WriteString(excerpt(url) + " ")
+		text.WriteString(Excerpt(url) + " ")
 	}
 	return strings.TrimSpace(text.String())
 }

@@ -34,7 +34,7 @@ func (s *Service) TryRequest(
 		return Trial{}, err
 	}
 	request.Password = ""
-	j, err := s.newJob(ctx, actor, &request, &passwords{service: s})
+	j, err := s.newJob(ctx, actor, &request, &passwords{hasher: s.hasher})
 	if err != nil {
 		return Trial{}, err
 	}
@@ -50,7 +50,7 @@ func (s *Service) TryEdit(
 		return Trial{}, err
 	}
 	edit.Password = link.Optional[string]{}
-	if err := s.apply(ctx, &row.Link, edit, &passwords{service: s}); err != nil {
+	if err := s.Checker.Apply(ctx, &row.Link, edit, nil); err != nil {
 		return Trial{}, err
 	}
 	return s.try(&row.Link, facts), nil

@@ -1,181 +1,193 @@
 package links
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"runtime"
+	"log/slog"
+	"reflect"
 	"slices"
+	"sync/atomic"
 	"time"
 
-	"duan/internal/lib/fault"
+	"duan/internal/link"
+	"duan/internal/node/cache"
+	"duan/internal/node/changelog"
+	"duan/internal/service/accounts"
+	"duan/internal/service/domains"
 	"duan/internal/store"
 )
 
-const (
-	// A commit takes no more groups once it has this many rows.
-	maxCommitRows = 4000
-	// commitTimeout is long enough for a replica set to elect a new primary.
-	commitTimeout = 12 * time.Second
-	retryPause    = 100 * time.Millisecond
-)
+// writeBatch is the most links in one transaction, for which other writes may wait.
+const writeBatch = 2000
 
-var errStopped = errors.New("the server is stopping")
-
-// writer commits whatever rows are waiting as one transaction, on no timer: the
-// rows that arrive during one commit make up the next.
-type writer struct {
-	links store.Links
-	// isLocal is false for a store across a network. A commit's answer can be lost there,
-	// so it is tried again.
-	isLocal  func() bool
-	queue    chan *group
-	stopping chan struct{}
-	stopped  chan struct{}
+// Writer stores new and changed links, and tells caches, other nodes and webhooks. It checks nothing.
+type Writer struct {
+	store store.Store
+	// announced is the store, for writes that webhooks hear of.
+	announced store.Links
+	committer *committer
+	digester  *Digester
+	feed      *changelog.Feed
+	cache     *cache.Links
+	domains   *domains.Service
+	log       *slog.Logger
+	now       func() time.Time
+	// lastStamp is the creation time of the newest link, in microseconds.
+	lastStamp atomic.Int64
 }
 
-// group is one caller's rows. The outcome is set before done is closed.
-type group struct {
-	rows   []*store.Row
-	stored []bool
-	err    error
-	done   chan struct{}
-}
-
-func startWriter(links store.Links, isLocal func() bool) *writer {
-	w := &writer{
-		links:    links,
-		isLocal:  isLocal,
-		queue:    make(chan *group, 1024),
-		stopping: make(chan struct{}),
-		stopped:  make(chan struct{}),
+func startWriter(c Config, digester *Digester) *Writer {
+	announced := c.Outbox.Announcing(c.Store)
+	return &Writer{
+		store: c.Store, announced: announced, committer: startCommitter(announced, c.Store.Exclusive),
+		digester: digester, feed: c.Feed, cache: c.Cache, domains: c.Domains, log: c.Log, now: c.Now,
 	}
-	go w.run()
-	return w
 }
 
-// outcome is what became of one row. With neither field set, it clashed with another.
-type outcome struct {
-	stored bool
-	err    error
+// Stamp returns the time, but never the same one twice running, so that links are
+// listed in the order they were made and a retried insert knows its own row.
+func (w *Writer) Stamp() time.Time {
+	const smallStep = int64(time.Second / time.Microsecond)
+	for {
+		last := w.lastStamp.Load()
+		next := w.now().UnixMicro()
+		// A clock that has been set back by more than a small step was wrong, and is followed.
+		if next <= last && last-next < smallStep {
+			next = last + 1
+		}
+		if w.lastStamp.CompareAndSwap(last, next) {
+			return time.UnixMicro(next).UTC()
+		}
+	}
 }
 
-// insert stores rows in a commit that it shares with other callers. Once the rows
-// are queued it waits for their outcome, whatever becomes of ctx. A row that the
-// store will never take fails alone.
-func (w *writer) insert(ctx context.Context, rows []*store.Row) ([]outcome, error) {
-	stored, err := w.share(ctx, rows)
-	if fault.Is(err, fault.Internal) {
-		// The search runs in the caller's goroutine, so that it holds up no other.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitTimeout)
-		defer cancel()
-		return w.isolate(ctx, rows), nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	return outcomesOf(stored), nil
-}
-
-// isolate commits rows apart from other callers', and halves them until each one
-// that fails for good is alone.
-func (w *writer) isolate(ctx context.Context, rows []*store.Row) []outcome {
-	stored, err := w.commit(ctx, rows)
-	if err == nil {
-		return outcomesOf(stored)
-	}
-	if len(rows) == 1 || !fault.Is(err, fault.Internal) {
-		return slices.Repeat([]outcome{{err: err}}, len(rows))
-	}
-	half := len(rows) / 2
-	return append(w.isolate(ctx, rows[:half]), w.isolate(ctx, rows[half:])...)
-}
-
-func outcomesOf(stored []bool) []outcome {
-	outcomes := make([]outcome, len(stored))
-	for i := range stored {
-		outcomes[i].stored = stored[i]
-	}
-	return outcomes
-}
-
-// insert passes rows to the writer, and logs the first that fails by itself.
-func (s *Service) insert(ctx context.Context, rows []*store.Row) ([]outcome, error) {
-	outcomes, err := s.writer.insert(ctx, rows)
-	if i := slices.IndexFunc(outcomes, func(o outcome) bool { return o.err != nil }); i >= 0 {
-		s.log.Error("a link could not be stored", "error", outcomes[i].err)
+// Insert passes rows to the committer, and logs the first that fails by itself.
+func (w *Writer) Insert(ctx context.Context, rows []*store.Row) ([]Insertion, error) {
+	outcomes, err := w.committer.insert(ctx, rows)
+	if i := slices.IndexFunc(outcomes, func(o Insertion) bool { return o.Err != nil }); i >= 0 {
+		w.log.Error("a link could not be stored", "error", outcomes[i].Err)
 	}
 	return outcomes, err
 }
 
-// share queues rows for the next commit, and returns what that came to.
-func (w *writer) share(ctx context.Context, rows []*store.Row) ([]bool, error) {
-	if len(rows) == 0 {
-		return nil, nil
+// KeepDomains is called between storing links and acknowledging them, so that
+// none is left on a domain that was removed meanwhile.
+func (w *Writer) KeepDomains(ctx context.Context, hosts []string) error {
+	slices.Sort(hosts)
+	for _, host := range slices.Compact(hosts) {
+		if err := w.domains.Keep(ctx, host); err != nil {
+			return err
+		}
 	}
-	g := &group{rows: rows, done: make(chan struct{})}
-	select {
-	case w.queue <- g:
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	select {
-	case <-g.done:
-		return g.stored, g.err
-	case <-w.stopped:
-	}
-	select {
-	case <-g.done: // the last commit held these rows
-		return g.stored, g.err
-	default:
-		return nil, errStopped
-	}
+	return nil
 }
 
-func (w *writer) run() {
-	defer close(w.stopped)
-	for {
-		var first *group
-		select {
-		case first = <-w.queue:
-		case <-w.stopping:
-			return
+// Prepare applies edit to a row in memory, and reports whether that changed it.
+func (w *Writer) Prepare(actor accounts.Actor, row *store.Row, edit func(*link.Link) error) (changed bool, err error) {
+	old := row.Link
+	if err := edit(&row.Link); err != nil {
+		return false, err
+	}
+	if reflect.DeepEqual(&old, &row.Link) {
+		return false, nil
+	}
+	w.keepOrigin(row, &old)
+	row.NoteRepointing(&old, actor.ID)
+	row.EditedAt = time.Time{}
+	if !row.ExpiresAt.IsZero() {
+		row.EditedAt = w.now().UTC().Truncate(time.Second)
+	}
+	return true, nil
+}
+
+// Update returns how many it stored, and the links that had changed meanwhile.
+func (w *Writer) Update(ctx context.Context, revisions []store.Revision) (int, []store.ID, error) {
+	rows := make([]*store.Row, len(revisions))
+	for i, r := range revisions {
+		rows[i] = r.New
+	}
+	if err := w.releaseDigest(ctx, rows...); err != nil {
+		return 0, nil, err
+	}
+	count := 0
+	var lost []store.ID
+	for batch := range slices.Chunk(revisions, writeBatch) {
+		refs := make([]link.Ref, len(batch))
+		for i, r := range batch {
+			refs[i] = r.New.Ref
+			w.followDestination(r.New)
 		}
-		// Requests that are ready to run get to join this commit.
-		runtime.Gosched()
-		groups, rows := []*group{first}, append([]*store.Row(nil), first.rows...)
-		for len(rows) < maxCommitRows && len(w.queue) > 0 {
-			g := <-w.queue
-			groups, rows = append(groups, g), append(rows, g.rows...)
+		var stored []bool
+		err := w.feed.Make(ctx, cache.Changed(refs...), func(ctx context.Context) (err error) {
+			stored, err = w.announced.UpdateMany(ctx, batch)
+			return err
+		})
+		if err != nil {
+			return count, nil, err
 		}
-		stored, err := w.commit(context.Background(), rows)
-		for _, g := range groups {
-			if g.err = err; err == nil {
-				g.stored, stored = stored[:len(g.rows)], stored[len(g.rows):]
+		for i, r := range batch {
+			if stored[i] {
+				count++
+			} else {
+				lost = append(lost, r.Old.ID)
 			}
-			close(g.done)
 		}
+	}
+	return count, lost, nil
+}
+
+// followDestination keeps a changed link listed under its destination. It comes
+// after releaseDigest, which needs the old one.
+func (w *Writer) followDestination(row *store.Row) {
+	if row.Deleted {
+		row.Digest.Destination = 0
+	} else if row.Digest.Destination != 0 {
+		row.Digest.Destination = w.digester.Destination(row.LongURL)
 	}
 }
 
-func (w *writer) commit(ctx context.Context, rows []*store.Row) ([]bool, error) {
-	ctx, cancel := context.WithTimeout(ctx, commitTimeout)
-	defer cancel()
-	for {
-		stored, err := w.links.Insert(ctx, rows)
-		if err == nil || w.isLocal() || fault.Is(err, fault.Internal) {
-			return stored, err
+// releaseDigest lets later links answer the requests that rows were made for. The
+// caller then updates the rows.
+func (w *Writer) releaseDigest(ctx context.Context, rows ...*store.Row) error {
+	var claims []store.Claim
+	for _, row := range rows {
+		if row.Digest.Request != 0 && row.Owner != accounts.AnonymousID {
+			claims = append(claims, store.Claim{Token: w.digester.earlierToken(row.Digest), ID: row.ID})
 		}
-		select {
-		case <-time.After(retryPause):
-		case <-ctx.Done():
-			return nil, err
-		case <-w.stopping:
-			return nil, err
+	}
+	// Tokens are random. In order, each batch changes only its own part of the index.
+	slices.SortFunc(claims, func(a, b store.Claim) int { return cmp.Compare(a.Token, b.Token) })
+	for batch := range slices.Chunk(claims, writeBatch) {
+		if err := w.store.Claim(ctx, batch); err != nil {
+			return err
 		}
+	}
+	for _, row := range rows {
+		row.Digest.Request = 0
+	}
+	return nil
+}
+
+// keepOrigin must come before each update of a row. old is the link as it is stored.
+func (w *Writer) keepOrigin(row *store.Row, old *link.Link) {
+	if row.Version == 0 {
+		row.Origin = w.digester.origin(old)
 	}
 }
 
-func (w *writer) stop() {
-	close(w.stopping)
-	<-w.stopped
+// Uncache is for a link that an edit left as it was. Someone else may have just made
+// the same change, and not yet told the cache.
+func (w *Writer) Uncache(ref link.Ref) { w.cache.Forget(ref) }
+
+// retire frees the digest of a link that has stopped, so that a new link can answer its request.
+// Users see no change in the link, so webhooks are not told.
+func (w *Writer) retire(ctx context.Context, old *store.Row) error {
+	row := *old
+	w.keepOrigin(&row, &old.Link)
+	if err := w.releaseDigest(ctx, &row); err != nil {
+		return err
+	}
+	_, err := w.store.UpdateMany(ctx, []store.Revision{{Old: old, New: &row}})
+	w.cache.Forget(row.Ref)
+	return err
 }

@@ -54,7 +54,7 @@ func (s *slowLinks) Insert(_ context.Context, rows []*store.Row) ([]bool, error)
 func TestRowsThatWaitShareACommitAndAreAnsweredSeparately(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		links := &slowLinks{}
-		w := startWriter(links, func() bool { return true })
+		w := startCommitter(links, func() bool { return true })
 		defer w.stop()
 		var callers sync.WaitGroup
 		for _, ids := range [][]store.ID{{"a"}, {"b", ""}, {""}, {"", "c"}} {
@@ -81,7 +81,7 @@ func TestCommitThatKeepsFailingAcknowledgesNothing(t *testing.T) {
 	for _, retry := range []bool{false, true} {
 		synctest.Test(t, func(t *testing.T) {
 			links := &slowLinks{err: errLostAnswer}
-			w := startWriter(links, func() bool { return !retry })
+			w := startCommitter(links, func() bool { return !retry })
 			defer w.stop()
 			stored, err := w.insert(t.Context(), []*store.Row{{ID: "a"}})
 			if !errors.Is(err, errLostAnswer) || stored != nil || len(links.commits) > 1 != retry {

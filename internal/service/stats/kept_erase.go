@@ -39,7 +39,7 @@ func NewClickEraser(s store.Store, log *clicklog.Log, now func() time.Time) *Cli
 	return &ClickEraser{store: s, log: log, now: now}
 }
 
-// Note is a links.Eraser. It writes nothing to a store that has never had a single click.
+// Note is a batch.Eraser. It writes nothing to a store that has never had a single click.
 func (e *ClickEraser) Note(ctx context.Context, rows []*store.Row) error {
 	if end, err := e.log.End(ctx); err != nil || end == 0 {
 		return err

@@ -15,6 +15,7 @@ import (
 	"duan/internal/link"
 	"duan/internal/service/accounts"
 	"duan/internal/service/links"
+	"duan/internal/service/query"
 	"duan/internal/store"
 )
 
@@ -22,6 +23,7 @@ import (
 type Service struct {
 	Store    store.Store
 	Links    *links.Service
+	Query    *query.Service
 	Accounts *accounts.Accounts
 	Now      func() time.Time
 }
@@ -129,7 +131,7 @@ func (s *Service) readLinks(
 		defer visiting.Unlock()
 		visit(c)
 	}
-	err := s.Links.Walk(ctx, actor, filter, func(rows []*store.Row) error {
+	err := s.Query.Walk(ctx, actor, filter, func(rows []*store.Row) error {
 		subjects := subjectsOf(rows)
 		reading.Go(func() error { return s.Store.ReadCounts(ctx, subjects, span, inTurn) })
 		return nil

@@ -92,7 +92,7 @@ func best(all []store.Ranked, limit int) []store.Ranked {
 }
 
 func (s *Service) rank(ctx context.Context, actor accounts.Actor, group link.Filter, span store.Span, limit int) (top []store.Ranked, err error) {
-	err = s.Links.Walk(ctx, actor, group, func(rows []*store.Row) error {
+	err = s.Query.Walk(ctx, actor, group, func(rows []*store.Row) error {
 		totals := make(map[store.Subject]tally.Total)
 		err := s.Store.ReadCounts(ctx, subjectsOf(rows), span, func(c store.Count) {
 			t := totals[c.Subject]

@@ -22,6 +22,7 @@ import (
 	"duan/internal/node/visitor"
 	"duan/internal/service/accounts"
 	"duan/internal/service/links"
+	"duan/internal/service/query"
 	"duan/internal/service/stats"
 	"duan/internal/store"
 	"duan/internal/store/audit"
@@ -56,6 +57,8 @@ func newWorld(t testing.TB, now time.Time) *world {
 	t.Cleanup(func() { db.Close() })
 	w.Store, w.Now = db, func() time.Time { return time.Unix(w.clock.Load(), 0) }
 	w.Links, w.Accounts = newServices(t, db, w.Now)
+	w.Query, err = query.New(query.Config{Links: w.Links, Store: db, Accounts: w.Accounts})
+	must(t, err)
 	// These are not renewed, so all past days share one key.
 	w.keys = visitor.NewKeys(db, w.Now)
 	must(t, w.keys.Renew(t.Context(), time.UTC))

@@ -73,7 +73,7 @@ func (s *Service) count(ctx context.Context, actor accounts.Actor, name string) 
 }
 
 func (s *Service) retag(ctx context.Context, actor accounts.Actor, name, replacement string) error {
-	progress, err := s.links.Retag(ctx, actor, name, replacement)
+	progress, err := s.batch.Retag(ctx, actor, name, replacement)
 	if err == nil && progress.Failed > 0 {
 		return errTagStays.New(progress.Failed, name, progress.Failures[0].Err)
 	}

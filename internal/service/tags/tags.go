@@ -8,8 +8,9 @@ import (
 
 	"duan/internal/link"
 	"duan/internal/service/accounts"
+	"duan/internal/service/batch"
 	"duan/internal/service/labels"
-	"duan/internal/service/links"
+	"duan/internal/service/query"
 )
 
 const (
@@ -22,20 +23,21 @@ const (
 
 // Service is safe for concurrent use.
 type Service struct {
-	links  *links.Service
+	query  *query.Service
+	batch  *batch.Service
 	labels *labels.Service
 }
 
 // New returns a Service.
-func New(links *links.Service, labels *labels.Service) *Service {
-	return &Service{links: links, labels: labels}
+func New(query *query.Service, batch *batch.Service, labels *labels.Service) *Service {
+	return &Service{query: query, batch: batch, labels: labels}
 }
 
 // Names returns the first of the actor's tags in order, and whether there are more.
 func (s *Service) Names(ctx context.Context, actor accounts.Actor) (names []string, capped bool, err error) {
-	query := labels.Query{Kind: labels.Tag, Limit: labels.MaxPage}
+	wanted := labels.Query{Kind: labels.Tag, Limit: labels.MaxPage}
 	for range MaxNames / labels.MaxPage {
-		page, err := s.labels.List(ctx, actor, query)
+		page, err := s.labels.List(ctx, actor, wanted)
 		if err != nil {
 			return nil, false, err
 		}
@@ -45,7 +47,7 @@ func (s *Service) Names(ctx context.Context, actor accounts.Actor) (names []stri
 		if page.Next == "" {
 			return names, false, nil
 		}
-		query.Cursor = page.Next
+		wanted.Cursor = page.Next
 	}
 	return names, true, nil
 }
@@ -79,7 +81,7 @@ func cleanName(name string) (string, error) {
 type Total struct {
 	Name   string
 	Links  int
-	Visits links.Visits
+	Visits query.Visits
 	// Capped is set if only the tag's newest links were counted.
 	Capped bool
 }
@@ -103,6 +105,6 @@ func (s *Service) Totals(ctx context.Context, actor accounts.Actor, names []stri
 	return totals, nil
 }
 
-func (s *Service) survey(ctx context.Context, actor accounts.Actor, name string, reads int) (*links.Matches, error) {
-	return s.links.Survey(ctx, actor, links.Survey{Filter: link.Filter{Tag: name}, Reads: reads})
+func (s *Service) survey(ctx context.Context, actor accounts.Actor, name string, reads int) (*query.Matches, error) {
+	return s.query.Survey(ctx, actor, query.Survey{Filter: link.Filter{Tag: name}, Reads: reads})
 }

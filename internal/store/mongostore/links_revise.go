@@ -12,20 +12,7 @@ import (
 	"duan/internal/store"
 )
 
-// Update implements store.Links. A digest's claim lapses with the digest.
-func (s *Store) Update(ctx context.Context, row *store.Row) error {
-	d, err := documentOf(row)
-	if err != nil {
-		return err
-	}
-	result, err := s.links.UpdateOne(ctx, d.atVersion(), d.update())
-	if err == nil && result.MatchedCount == 0 {
-		return store.ErrConflict
-	}
-	return markPermanent(err)
-}
-
-// UpdateMany implements store.Links.
+// UpdateMany implements store.Links. A digest's claim lapses with the digest.
 func (s *Store) UpdateMany(ctx context.Context, revisions []store.Revision) ([]bool, error) {
 	if len(revisions) == 0 {
 		return nil, nil
@@ -44,8 +31,8 @@ func (s *Store) UpdateMany(ctx context.Context, revisions []store.Revision) ([]b
 	if err != nil {
 		return nil, markPermanent(err)
 	}
-	if int(result.MatchedCount) == len(writes) {
-		return slices.Repeat([]bool{true}, len(writes)), nil
+	if matched := int(result.MatchedCount); matched == 0 || matched == len(writes) {
+		return slices.Repeat([]bool{matched > 0}, len(writes)), nil
 	}
 	// The answer does not say which writes matched, so see what is there.
 	standing, err := s.peek(ctx, mapped(documents, idOf))

@@ -86,7 +86,7 @@ func fencesFormatOneOff(t *testing.T, address string) {
 		"List":           second(old.List(ctx, store.Query{Limit: 1})),
 		"HasLinks":       second(old.HasLinks(ctx, "absent.example")),
 		"Insert":         second(old.Insert(ctx, []*store.Row{newRow("new")})),
-		"Update":         old.Update(ctx, oldRow),
+		"UpdateMany":     second(old.UpdateMany(ctx, []store.Revision{{Old: oldRow, New: oldRow}})),
 		"UseVisit":       second(old.UseVisit(ctx, oldRow.ID, 5)),
 		"Claim":          old.Claim(ctx, []store.Claim{{Token: "0123456789abcdef", ID: oldRow.ID}}),
 		"Totals":         second(old.Totals(ctx, []store.ID{oldRow.ID})),

@@ -2,7 +2,6 @@ package outbox
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"duan/internal/link"
@@ -30,27 +29,6 @@ func (a announced) Insert(ctx context.Context, rows []*store.Row) ([]bool, error
 	return a.outbox.around(ctx, LinkCreated, events, insert)
 }
 
-func (a announced) changeOf(row *store.Row) Event {
-	return Event{Domain: row.Domain, Code: row.Code, Micros: a.outbox.now().UnixMicro(), Version: row.Version + 1}
-}
-
-func (a announced) Update(ctx context.Context, row *store.Row) error {
-	if !a.outbox.wants(LinkChanged) {
-		return a.Links.Update(ctx, row)
-	}
-	done, err := a.outbox.around(ctx, LinkChanged, []Event{a.changeOf(row)}, func() ([]bool, error) {
-		err := a.Links.Update(ctx, row)
-		if errors.Is(err, store.ErrConflict) {
-			return []bool{false}, nil
-		}
-		return []bool{true}, err
-	})
-	if err == nil && !done[0] {
-		return store.ErrConflict
-	}
-	return err
-}
-
 func (a announced) UpdateMany(ctx context.Context, revisions []store.Revision) ([]bool, error) {
 	update := func() ([]bool, error) { return a.Links.UpdateMany(ctx, revisions) }
 	if !a.outbox.wants(LinkChanged) {
@@ -58,7 +36,7 @@ func (a announced) UpdateMany(ctx context.Context, revisions []store.Revision) (
 	}
 	events := make([]Event, len(revisions))
 	for i, r := range revisions {
-		events[i] = a.changeOf(r.Old)
+		events[i] = Event{Domain: r.Old.Domain, Code: r.Old.Code, Micros: a.outbox.now().UnixMicro(), Version: r.Old.Version + 1}
 	}
 	return a.outbox.around(ctx, LinkChanged, events, update)
 }

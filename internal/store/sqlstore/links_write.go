@@ -134,41 +134,6 @@ func (s *Store) insertTags(ctx context.Context, tx querier, tags []tagged) error
 	return err
 }
 
-// Update implements store.Links.
-func (s *Store) Update(ctx context.Context, row *store.Row) error {
-	return s.transact(ctx, func(tx querier) error {
-		_, err := s.update(ctx, tx, row)
-		return err
-	})
-}
-
-// update returns the row as it was.
-func (s *Store) update(ctx context.Context, tx querier, row *store.Row) (*store.Row, error) {
-	options, err := row.EncodeOptions()
-	if err != nil {
-		return nil, err
-	}
-	old, err := oneLink(ctx, tx, selectLinks+" WHERE l.id = ? AND l.version = ?", raw(row.ID), row.Version)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil, store.ErrConflict
-	} else if err != nil {
-		return nil, err
-	}
-	err = swap(ctx, tx, "UPDATE duan_links SET url = ?, options = ?, destination = ?, request = ?, version = version + 1 WHERE id = ? AND version = ?",
-		row.LongURL, bytesOrNull(options), numberOrNull(row.Digest.Destination), numberOrNull(row.Digest.Request), raw(row.ID), row.Version)
-	if err != nil || slices.Equal(old.Terms(), row.Terms()) {
-		return old, err
-	}
-	for _, t := range appendTags(nil, old) {
-		if _, err := tx.ExecContext(ctx, "DELETE FROM duan_tags WHERE tag = ? AND created = ? AND id = ?", tagValues(nil, t)...); err != nil {
-			return nil, err
-		}
-	}
-	retagged := *old
-	retagged.Options = row.Options
-	return old, s.insertTags(ctx, tx, appendTags(nil, &retagged))
-}
-
 // swap runs a statement that must change a row, or returns store.ErrConflict.
 func swap(ctx context.Context, tx querier, query string, a ...any) error {
 	n, err := affected(ctx, tx, query, a...)

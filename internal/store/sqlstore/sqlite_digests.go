@@ -159,21 +159,6 @@ func indexEntries(ctx context.Context, tx querier, due []entry) error {
 	return err
 }
 
-// Update implements store.Links.
-func (s *SQLite) Update(ctx context.Context, row *store.Row) error {
-	return s.transact(ctx, func(tx querier) error {
-		old, err := s.update(ctx, tx, row)
-		if err != nil || old.Digest == row.Digest {
-			return err
-		}
-		_, err = tx.ExecContext(ctx, "DELETE FROM digests WHERE hint = ? AND id = ?", int64(hintOf(old.Digest)), raw(row.ID))
-		if err != nil || row.Digest.Destination == 0 {
-			return err
-		}
-		return indexEntries(ctx, tx, []entry{entryOf(row)})
-	})
-}
-
 // holders reads memory before the index, since that is the way entries move.
 func holders(ctx context.Context, q querier, w *waiting, digests []store.Digest) (map[store.Digest]*store.Row, error) {
 	var ids []store.ID

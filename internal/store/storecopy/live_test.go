@@ -75,8 +75,9 @@ func takeOver(ctx context.Context, s store.Store, old store.ID, heir store.Row) 
 	if row.Digest.Request != 0 {
 		heir.Digest = row.Digest
 	}
+	before := *row
 	row.Digest.Request, row.Tags = 0, []string{heir.Code}
-	if err := s.Update(ctx, row); err != nil {
+	if stored, err := s.UpdateMany(ctx, []store.Revision{{Old: &before, New: row}}); err != nil || !stored[0] {
 		return err
 	}
 	_, err = s.Insert(ctx, []*store.Row{&heir})

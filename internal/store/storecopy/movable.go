@@ -82,10 +82,6 @@ func (m *Movable) Claim(ctx context.Context, claims []store.Claim) error {
 	})
 }
 
-func (m *Movable) Update(ctx context.Context, row *store.Row) error {
-	return m.write(func(s store.Store) error { return s.Update(ctx, row) }, func(c *changes) { c.links.add(row.ID) })
-}
-
 func (m *Movable) UpdateMany(ctx context.Context, revisions []store.Revision) (stored []bool, err error) {
 	err = m.write(func(s store.Store) error {
 		stored, err = s.UpdateMany(ctx, revisions)

@@ -116,7 +116,7 @@ func campaignsAndExternalIDsFindTheirLinks(t fixture) {
 	t.wantRows("List by external id", t.list(store.Query{ExternalID: "客户-7"}), r)
 
 	r.ExternalID, r.Tags = "8", nil
-	t.must(t.store.Update(t.Context(), r))
+	t.must(t.tryUpdate(r))
 	r.Version++
 	t.wantRows("List by the old id", t.list(store.Query{ExternalID: "客户-7"}))
 	t.wantRows("List by the new id", t.list(store.Query{ExternalID: "8"}), r)

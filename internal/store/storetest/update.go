@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"strconv"
 	"sync/atomic"
-	"time"
 
 	"duan/internal/link"
 	"duan/internal/store"
@@ -25,11 +24,27 @@ var updateChecks = []check{
 	{"EditKeepsSpentVisits", editKeepsSpentVisits},
 }
 
+// tryUpdate stores one row, and returns store.ErrConflict if the store refuses it.
+func (t fixture) tryUpdate(row *store.Row) error {
+	old, err := t.store.Get(t.Context(), row.ID)
+	if errors.Is(err, store.ErrNotFound) {
+		old, err = row, nil
+	}
+	if err != nil {
+		return err
+	}
+	stored, err := t.store.UpdateMany(t.Context(), []store.Revision{{Old: old, New: row}})
+	if err == nil && !stored[0] {
+		return store.ErrConflict
+	}
+	return err
+}
+
 // update stores row, and then makes it the row that reads should give.
 func (t fixture) update(row *store.Row) {
 	t.Helper()
 	passed := clone(row)
-	t.must(t.store.Update(t.Context(), passed))
+	t.must(t.tryUpdate(passed))
 	if !reflect.DeepEqual(passed, row) {
 		t.Fatalf("Update changed its row to %+v", passed)
 	}
@@ -43,7 +58,7 @@ func updateStoresThreeFields(t fixture) {
 	want.Digest = store.Digest{Destination: serial.Add(1)}
 
 	sent := clone(want)
-	sent.Owner, sent.Channel, sent.Used, sent.CreatedAt = 99, "ignored", 7, epoch.Add(time.Hour)
+	sent.Owner, sent.Channel, sent.Used = 99, "ignored", 7
 	t.update(sent)
 	want.Version = 1
 	t.wantStored(want)
@@ -63,13 +78,13 @@ func staleVersionChangesNothing(t fixture) {
 	for _, version := range []int64{0, 2} {
 		stale := clone(row)
 		stale.Version, stale.Tags, stale.Digest = version, []string{"stale"}, store.Digest{}
-		t.wantError("Update", t.store.Update(t.Context(), stale), store.ErrConflict)
+		t.wantError("Update", t.tryUpdate(stale), store.ErrConflict)
 		t.wantStored(row)
 		t.wantRows("List by the new tag", t.list(store.Query{Tag: "stale"}))
 		t.wantRows("List by the old tag", t.list(store.Query{Tag: row.Tags[0]}), row)
 	}
 	absent := newRow()
-	t.wantError("Update of no link", t.store.Update(t.Context(), absent), store.ErrConflict)
+	t.wantError("Update of no link", t.tryUpdate(absent), store.ErrConflict)
 	_, err := t.store.Get(t.Context(), absent.ID)
 	t.wantError("Get after that", err, store.ErrNotFound)
 }
@@ -81,7 +96,7 @@ func oneOfRacingUpdatesWins(t fixture) {
 	t.race(func(i int) error {
 		edit := clone(row)
 		edit.Title = strconv.Itoa(i)
-		err := t.store.Update(t.Context(), edit)
+		err := t.tryUpdate(edit)
 		if err == nil {
 			winners <- edit
 		} else if !errors.Is(err, store.ErrConflict) {

@@ -23,13 +23,16 @@ import (
 	"duan/internal/service/abuse"
 	"duan/internal/service/accounts"
 	"duan/internal/service/backup"
+	"duan/internal/service/batch"
 	"duan/internal/service/campaigns"
 	"duan/internal/service/certificates"
 	"duan/internal/service/domains"
 	"duan/internal/service/labels"
 	"duan/internal/service/links"
+	"duan/internal/service/query"
 	"duan/internal/service/shares"
 	"duan/internal/service/stats"
+	"duan/internal/service/transfer"
 	"duan/internal/service/webhooks"
 	"duan/internal/web/httpx"
 )
@@ -47,6 +50,9 @@ const (
 // Services are what the API is in front of.
 type Services struct {
 	Links        *links.Service
+	Query        *query.Service
+	Batch        *batch.Service
+	Transfer     *transfer.Service
 	Labels       *labels.Service
 	Stats        *stats.Service
 	Zone         *stats.Zone
@@ -136,7 +142,7 @@ func config() huma.Config {
 	schemas.RegisterTypeAlias(reflect.TypeFor[link.Optional[link.Metadata]](), reflect.TypeFor[link.Metadata]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[link.Optional[link.Rules]](), reflect.TypeFor[link.Rules]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[link.Optional[link.Card]](), reflect.TypeFor[link.Card]())
-	schemas.RegisterTypeAlias(reflect.TypeFor[links.Values](), reflect.TypeFor[filterValues]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[batch.Values](), reflect.TypeFor[filterValues]())
 	return huma.Config{
 		OpenAPI: &huma.OpenAPI{
 			OpenAPI:  "3.1.0",

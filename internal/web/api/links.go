@@ -94,7 +94,7 @@ func (a *API) linkRoutes() {
 			if err != nil {
 				return nil, err
 			}
-			return answer(a.Links.List(ctx, actor, filter, in.Cursor, in.Limit))
+			return answer(a.Query.List(ctx, actor, filter, in.Cursor, in.Limit))
 		})
 	route(a, operation("Links", "getLink", "GET", "/links/{code}", "Get a link"),
 		func(ctx context.Context, actor accounts.Actor, in *LinkPath) (*body[link.View], error) {

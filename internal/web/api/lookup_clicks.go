@@ -21,7 +21,7 @@ func (a *API) lookUpClicksRoute() {
 	op := operation("Links", "lookUpClicks", "POST", "/lookup/clicks", "Get the clicks of up to 1,000 short URLs")
 	op.MaxBodyBytes = largeBody
 	route(a, op, func(ctx context.Context, actor accounts.Actor, in *body[ShortURLs]) (*body[ClickResults], error) {
-		results, err := a.Links.LookupClicks(ctx, actor, in.Body.ShortURLs)
+		results, err := a.Query.LookupClicks(ctx, actor, in.Body.ShortURLs)
 		return answer(ClickResults{Results: results}, err)
 	})
 }

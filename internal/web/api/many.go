@@ -6,12 +6,12 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"duan/internal/service/accounts"
-	"duan/internal/service/links"
+	"duan/internal/service/batch"
 )
 
 // Progress is the answer to one page of a change to many links.
 type Progress struct {
-	links.Progress
+	batch.Progress
 	Failures []Failure `json:"failures,omitempty" doc:"The first 20 of the links that failed."`
 }
 
@@ -21,7 +21,7 @@ type Failure struct {
 	Error    *Problem `json:"error"`
 }
 
-// filterValues describes links.Values in the OpenAPI file.
+// filterValues describes batch.Values in the OpenAPI file.
 type filterValues struct{}
 
 // Schema implements huma.SchemaProvider.
@@ -32,18 +32,18 @@ func (filterValues) Schema(huma.Registry) *huma.Schema {
 
 func (a *API) manyRoutes() {
 	route(a, operation("Links", "editLinks", "POST", "/links/edit", "Change all links that match, a page at a time"),
-		func(ctx context.Context, actor accounts.Actor, in *body[links.ManyEdit]) (*body[Progress], error) {
-			return answerProgress(a.Links.EditMany(ctx, actor, in.Body))
+		func(ctx context.Context, actor accounts.Actor, in *body[batch.ManyEdit]) (*body[Progress], error) {
+			return answerProgress(a.Batch.EditMany(ctx, actor, in.Body))
 		})
 	route(a, operation("Links", "eraseLinks", "POST", "/links/erase", "Erase links and their traces, a page at a time"),
-		func(ctx context.Context, actor accounts.Actor, in *body[links.Selection]) (*body[Progress], error) {
-			return answerProgress(a.Links.Erase(ctx, actor, in.Body))
+		func(ctx context.Context, actor accounts.Actor, in *body[batch.Selection]) (*body[Progress], error) {
+			return answerProgress(a.Batch.Erase(ctx, actor, in.Body))
 		})
-	giveExample[links.ManyEdit](a, `{"where": {"campaign": "spring"}, "set": {"disabled": true}, "dryRun": true}`)
-	giveExample[links.Selection](a, `{"where": {"externalID": "C-1042"}, "dryRun": true}`)
+	giveExample[batch.ManyEdit](a, `{"where": {"campaign": "spring"}, "set": {"disabled": true}, "dryRun": true}`)
+	giveExample[batch.Selection](a, `{"where": {"externalID": "C-1042"}, "dryRun": true}`)
 }
 
-func answerProgress(progress links.Progress, err error) (*body[Progress], error) {
+func answerProgress(progress batch.Progress, err error) (*body[Progress], error) {
 	out := Progress{Progress: progress}
 	for _, f := range progress.Failures {
 		out.Failures = append(out.Failures, Failure{ShortURL: f.ShortURL, Error: ProblemOf(f.Err)})

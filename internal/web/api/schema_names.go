@@ -18,6 +18,7 @@ var (
 	schemaPrefixes = map[string]string{
 		"abuse":    "Admin",
 		"accounts": "Account",
+		"batch":    "Links",
 		"domains":  "Admin",
 		"api":      "",
 	}

@@ -55,7 +55,7 @@ func (a *API) transferRoutes() {
 			}
 			return a.stream(in.Format.MediaType(), func(ctx context.Context, w io.Writer) error {
 				exporter := export.Writer{Format: in.Format, Out: w}
-				if err := a.Links.Export(ctx, actor, filter, exporter.Write); err != nil {
+				if err := a.Transfer.Export(ctx, actor, filter, exporter.Write); err != nil {
 					return err
 				}
 				return exporter.Write(nil)
@@ -64,7 +64,7 @@ func (a *API) transferRoutes() {
 }
 
 func (a *API) importLinks(ctx context.Context, actor accounts.Actor, in *body[ImportBatch]) (*body[ImportResults], error) {
-	results, err := a.Links.Import(ctx, actor, in.Body.Links)
+	results, err := a.Transfer.Import(ctx, actor, in.Body.Links)
 	out := ImportResults{Results: make([]ImportResult, len(results))}
 	for i, r := range results {
 		if r.Err != nil {

@@ -59,7 +59,7 @@ func (a *API) domain(name string) (string, error) {
 }
 
 // domainFilter returns nil if a list is to cover all domains.
-func (a *API) domainFilter(q *query) *string {
+func (a *API) domainFilter(q *parameters) *string {
 	if q.text("domain") == "" {
 		return nil
 	}

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"duan/internal/link"
-	"duan/internal/service/links"
+	"duan/internal/service/query"
 	"duan/internal/web/httpx"
 )
 
@@ -35,7 +35,7 @@ type tagTest struct {
 	all  bool
 }
 
-func (q *query) tagTest(name string) tagTest {
+func (q *parameters) tagTest(name string) tagTest {
 	test := tagTest{tags: q.tags(name)}
 	test.all = q.choice(name+"Mode", "any", "all") == "all" || len(test.tags) == 1
 	return test
@@ -68,7 +68,7 @@ func (t *linkTest) keeps(l *link.Link) bool {
 	return true
 }
 
-func (a *API) readSurvey(q *query) links.Survey {
+func (a *API) readSurvey(q *parameters) query.Survey {
 	test := linkTest{
 		domain:    a.domainFilter(q),
 		with:      q.tagTest("tags"),
@@ -77,7 +77,7 @@ func (a *API) readSurvey(q *query) links.Survey {
 		noExpired: q.flag("excludePastValidUntil"),
 		now:       a.services.Now(),
 	}
-	survey := links.Survey{Keep: test.keeps}
+	survey := query.Survey{Keep: test.keeps}
 	survey.From, survey.Until = q.period()
 	const maxSearch = 500
 	search, err := link.CleanText("searchTerm", q.text("searchTerm"), maxSearch)
@@ -85,7 +85,7 @@ func (a *API) readSurvey(q *query) links.Survey {
 	// Shlink searches short domains too, unless the call names one.
 	isSought := func(domain string) bool { return strings.Contains(domain, strings.ToLower(search)) }
 	if search != "" && test.domain == nil && slices.ContainsFunc(a.services.Site.Domains(), isSought) {
-		hasWords := links.HasWords(search)
+		hasWords := query.HasWords(search)
 		survey.Keep = func(l *link.Link) bool { return test.keeps(l) && (isSought(l.Domain) || hasWords(l)) }
 	} else {
 		survey.Filter.Search = search
@@ -96,7 +96,7 @@ func (a *API) readSurvey(q *query) links.Survey {
 	return survey
 }
 
-func (q *query) oldestFirst() bool {
+func (q *parameters) oldestFirst() bool {
 	switch q.text("orderBy") {
 	case "", "dateCreated-DESC":
 		return false
@@ -114,7 +114,7 @@ func (a *API) listShortURLs(ctx context.Context, c *call) error {
 	if c.query.err != nil {
 		return c.query.err
 	}
-	most := links.MaxPage
+	most := query.MaxPage
 	if wanted.size != allItems {
 		most = min(wanted.size, most)
 	}
@@ -124,7 +124,7 @@ func (a *API) listShortURLs(ctx context.Context, c *call) error {
 	}
 	defer release()
 
-	found, err := a.services.Links.Survey(ctx, c.actor, survey)
+	found, err := a.services.Query.Survey(ctx, c.actor, survey)
 	if err != nil {
 		return err
 	}

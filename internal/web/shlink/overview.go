@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"duan/internal/link"
-	"duan/internal/service/links"
+	"duan/internal/service/query"
 	"duan/internal/service/stats"
 )
 
@@ -22,6 +22,6 @@ func (a *API) visitsOverview(ctx context.Context, c *call) error {
 		return err
 	}
 	var all overview
-	all.Visits.NonOrphan = summaryOf(links.Visits{Clicks: report.Clicks, Bots: report.Bots})
+	all.Visits.NonOrphan = summaryOf(query.Visits{Clicks: report.Clicks, Bots: report.Bots})
 	return answer(c, all)
 }

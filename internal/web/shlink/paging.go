@@ -6,7 +6,7 @@ const allItems = -1
 // paging is the page that a call asks for.
 type paging struct{ page, size int }
 
-func (q *query) paging(usualSize int) paging {
+func (q *parameters) paging(usualSize int) paging {
 	p := paging{page: q.number("page", 1), size: q.number("itemsPerPage", usualSize)}
 	if p.page < 1 {
 		q.fail(badValue("page", "1 or more"))

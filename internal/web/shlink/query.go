@@ -12,14 +12,14 @@ import (
 	"duan/internal/link"
 )
 
-// query reads a call's parameters. It keeps the first mistake in err, so that a
+// parameters reads a call's parameters. It keeps the first mistake in err, so that a
 // handler can read them all and then check once.
-type query struct {
+type parameters struct {
 	values url.Values
 	err    error
 }
 
-func readQuery(raw string) (*query, error) {
+func readQuery(raw string) (*parameters, error) {
 	sent, err := url.ParseQuery(raw)
 	if err != nil {
 		return nil, errBadQuery.New()
@@ -32,11 +32,11 @@ func readQuery(raw string) (*query, error) {
 		}
 		values[name] = append(values[name], list...)
 	}
-	return &query{values: values}, nil
+	return &parameters{values: values}, nil
 }
 
 // allowOnly refuses other parameters, and a second value of one that is no list.
-func (q *query) allowOnly(names string) error {
+func (q *parameters) allowOnly(names string) error {
 	allowed := strings.Fields(names)
 	for _, name := range slices.Sorted(maps.Keys(q.values)) {
 		if !slices.Contains(allowed, name) {
@@ -49,14 +49,14 @@ func (q *query) allowOnly(names string) error {
 	return nil
 }
 
-func (q *query) fail(err error) { q.err = cmp.Or(q.err, err) }
+func (q *parameters) fail(err error) { q.err = cmp.Or(q.err, err) }
 
-func (q *query) has(name string) bool { return q.values.Has(name) }
+func (q *parameters) has(name string) bool { return q.values.Has(name) }
 
-func (q *query) text(name string) string { return q.values.Get(name) }
+func (q *parameters) text(name string) string { return q.values.Get(name) }
 
 // choice returns the first of choices if the parameter is left out.
-func (q *query) choice(name string, choices ...string) string {
+func (q *parameters) choice(name string, choices ...string) string {
 	value := cmp.Or(q.text(name), choices[0])
 	if !slices.Contains(choices, value) {
 		q.fail(badValue(name, strings.Join(choices, " or ")))
@@ -65,7 +65,7 @@ func (q *query) choice(name string, choices ...string) string {
 }
 
 // flag is true for a parameter that has no value.
-func (q *query) flag(name string) bool {
+func (q *parameters) flag(name string) bool {
 	if q.text(name) == "" {
 		return q.has(name)
 	}
@@ -76,7 +76,7 @@ func (q *query) flag(name string) bool {
 	return value
 }
 
-func (q *query) number(name string, usual int) int {
+func (q *parameters) number(name string, usual int) int {
 	if q.text(name) == "" {
 		return usual
 	}
@@ -87,7 +87,7 @@ func (q *query) number(name string, usual int) int {
 	return int(value)
 }
 
-func (q *query) tags(name string) []string {
+func (q *parameters) tags(name string) []string {
 	tags, err := link.CleanTags(q.values[name+"[]"])
 	q.fail(err)
 	return tags
@@ -95,7 +95,7 @@ func (q *query) tags(name string) []string {
 
 // period returns startDate, and the first moment after endDate. Shlink counts in whole
 // seconds, and includes both ends. A time that is left out is zero.
-func (q *query) period() (from, until time.Time) {
+func (q *parameters) period() (from, until time.Time) {
 	from, until = q.time("startDate"), q.time("endDate")
 	if !until.IsZero() {
 		until = until.Add(time.Second)
@@ -103,7 +103,7 @@ func (q *query) period() (from, until time.Time) {
 	return from, until
 }
 
-func (q *query) time(name string) time.Time {
+func (q *parameters) time(name string) time.Time {
 	if q.text(name) == "" {
 		return time.Time{}
 	}

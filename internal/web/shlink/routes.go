@@ -89,7 +89,7 @@ func lacking(why fault.Cause) handler {
 var versionPrefix = regexp.MustCompile(`^/rest(/v[123])?`)
 
 // findRoute returns a request's route and the name in its path, or nil.
-func findRoute(r *http.Request, q *query) (*route, string) {
+func findRoute(r *http.Request, q *parameters) (*route, string) {
 	path := versionPrefix.ReplaceAllString(r.URL.EscapedPath(), "")
 	for i := range routes {
 		route := &routes[i]

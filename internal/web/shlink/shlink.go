@@ -19,6 +19,7 @@ import (
 	"duan/internal/service/accounts"
 	"duan/internal/service/domains"
 	"duan/internal/service/links"
+	"duan/internal/service/query"
 	"duan/internal/service/stats"
 	"duan/internal/service/tags"
 	"duan/internal/web/httpx"
@@ -35,6 +36,7 @@ const (
 // Services are what the API is in front of.
 type Services struct {
 	Links    *links.Service
+	Query    *query.Service
 	Tags     *tags.Service
 	Stats    *stats.Service
 	Clicks   *stats.KeptClicks
@@ -76,7 +78,7 @@ type call struct {
 	actor accounts.Actor
 	// name is the code, tag or domain in the path.
 	name  string
-	query *query
+	query *parameters
 	// subject is what an error repeats of the request.
 	subject subject
 }

@@ -5,7 +5,7 @@ import (
 
 	"duan/internal/link"
 	"duan/internal/link/shlinkrules"
-	"duan/internal/service/links"
+	"duan/internal/service/query"
 )
 
 // text is null when it is empty.
@@ -41,7 +41,7 @@ type summary struct {
 	Bots    int64 `json:"bots"`
 }
 
-func summaryOf(visits links.Visits) summary {
+func summaryOf(visits query.Visits) summary {
 	people := visits.Clicks + visits.ImportedClicks
 	return summary{Total: people + visits.Bots, NonBots: people, Bots: visits.Bots}
 }
@@ -53,7 +53,7 @@ func (a *API) show(v link.View) shortURL {
 		LongURL:          v.LongURL,
 		Domain:           text(v.Domain),
 		DateCreated:      shlinkrules.Time(v.CreatedAt),
-		VisitsSummary:    summaryOf(links.Visits{Clicks: v.Clicks, Bots: v.Bots, ImportedClicks: v.ImportedClicks}),
+		VisitsSummary:    summaryOf(query.Visits{Clicks: v.Clicks, Bots: v.Bots, ImportedClicks: v.ImportedClicks}),
 		Meta:             meta{ValidSince: shlinkrules.Time(v.StartsAt), ValidUntil: shlinkrules.Time(v.ExpiresAt)},
 		Tags:             v.Tags,
 		Title:            text(v.Title),

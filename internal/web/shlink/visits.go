@@ -88,7 +88,7 @@ func (a *API) allVisits(ctx context.Context, c *call) error {
 	return a.listVisits(ctx, c, stats.ClickSearch{Domain: a.domainFilter(c.query)})
 }
 
-// listVisits completes a search from the call's query, and answers with a page of it.
+// listVisits completes a search from the call's parameters, and answers with a page of it.
 func (a *API) listVisits(ctx context.Context, c *call, search stats.ClickSearch) error {
 	search.From, search.To = c.query.period()
 	search.NoBots = c.query.flag("excludeBots")

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"duan/internal/link"
-	"duan/internal/service/links"
+	"duan/internal/service/query"
 	"duan/internal/web/httpx"
 )
 
@@ -41,7 +41,7 @@ func (c call) survey(ctx context.Context) ([]entry, *totals, error) {
 	var entries []entry
 	sum := &totals{}
 	for cursor := ""; ; {
-		page, err := c.links.List(ctx, c.actor, link.Filter{}, cursor, links.MaxPage)
+		page, err := c.query.List(ctx, c.actor, link.Filter{}, cursor, query.MaxPage)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -72,7 +72,7 @@ func (c call) totals(ctx context.Context) (answer, error) {
 func (call) totalsMemory() int64 { return surveyMemory }
 
 func (c call) stats(ctx context.Context) (answer, error) {
-	limit, err := c.number("limit", links.MaxPage)
+	limit, err := c.number("limit", query.MaxPage)
 	if err != nil {
 		return answer{}, err
 	}
@@ -94,7 +94,7 @@ func (c call) stats(ctx context.Context) (answer, error) {
 }
 
 func (c call) statsMemory() int64 {
-	limit, _ := c.number("limit", links.MaxPage) // stats refuses a bad one.
+	limit, _ := c.number("limit", query.MaxPage) // stats refuses a bad one.
 	return surveyMemory + int64(limit)*listedMemory
 }
 

@@ -16,6 +16,7 @@ import (
 	"duan/internal/lib/fault"
 	"duan/internal/service/accounts"
 	"duan/internal/service/links"
+	"duan/internal/service/query"
 	"duan/internal/web/httpx"
 )
 
@@ -25,6 +26,7 @@ const callTimeout = 25 * time.Second
 // Services are what the API calls.
 type Services struct {
 	Links    *links.Service
+	Query    *query.Service
 	Accounts *accounts.Accounts
 	Memory   *httpx.Memory
 	Proxies  clientip.Proxies
@@ -45,6 +47,7 @@ func New(services Services) *API {
 // call is a request whose sender is known.
 type call struct {
 	links      *links.Service
+	query      *query.Service
 	actor      accounts.Actor
 	parameters url.Values
 }
@@ -70,7 +73,7 @@ var actions = map[string]action{
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	parameters, err := readParameters(w, r)
 	out := output{w: w, format: parameters.Get("format")}
-	c := call{links: a.services.Links, parameters: parameters}
+	c := call{links: a.services.Links, query: a.services.Query, parameters: parameters}
 	if err != nil {
 		a.fail(out, c, call.refuse, err)
 		return

@@ -6,7 +6,7 @@ import (
 	"duan/internal/files/export"
 	"duan/internal/link"
 	"duan/internal/service/campaigns"
-	"duan/internal/service/links"
+	"duan/internal/service/query"
 	"duan/internal/service/shares"
 	"duan/internal/service/stats"
 	"duan/internal/web/dashboard/page"
@@ -16,8 +16,8 @@ import (
 const campaignLinks = 10
 
 func campaignsPage(rq *request) error {
-	query := rq.URL.Query()
-	page, err := rq.App.Campaigns.List(rq.Context(), rq.Actor(), link.ReadWhose(query), query.Get("cursor"), links.DefaultPage)
+	values := rq.URL.Query()
+	page, err := rq.App.Campaigns.List(rq.Context(), rq.Actor(), link.ReadWhose(values), values.Get("cursor"), query.DefaultPage)
 	if err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func campaignPage(rq *request) error {
 	if rq.WantsCSV() {
 		return rq.SendCSV("clicks-"+campaign.Name, &figures)
 	}
-	newest, err := rq.App.Links.List(rq.Context(), rq.Actor(), filter, "", campaignLinks)
+	newest, err := rq.App.Query.List(rq.Context(), rq.Actor(), filter, "", campaignLinks)
 	if err != nil {
 		return err
 	}
@@ -90,6 +90,6 @@ func campaignResults(rq *request) error {
 		})
 	}
 	return rq.SendLinks(campaign.Name+"-results", export.CSV, func(write func([]link.Record) error) error {
-		return rq.App.Links.Export(rq.Context(), rq.Actor(), campaign.Filter(), write)
+		return rq.App.Transfer.Export(rq.Context(), rq.Actor(), campaign.Filter(), write)
 	})
 }

@@ -17,6 +17,6 @@ func exportLinks(rq *request) error {
 		format = export.CSV
 	}
 	return rq.SendLinks("links-"+rq.Now().Format(time.DateOnly), format, func(write func([]link.Record) error) error {
-		return rq.App.Links.Export(rq.Context(), rq.Actor(), filter, write)
+		return rq.App.Transfer.Export(rq.Context(), rq.Actor(), filter, write)
 	})
 }

@@ -34,7 +34,7 @@ func homePage(rq *request) error {
 		}
 		data.Made = &made
 	}
-	recent, err := rq.App.Links.List(rq.Context(), rq.Actor(), link.Filter{}, "", recentLinks)
+	recent, err := rq.App.Query.List(rq.Context(), rq.Actor(), link.Filter{}, "", recentLinks)
 	if err != nil && rq.Problem == nil {
 		return err
 	}

@@ -2,7 +2,7 @@ package linkpages
 
 import (
 	"duan/internal/link"
-	"duan/internal/service/links"
+	"duan/internal/service/query"
 	"duan/internal/web/dashboard/page"
 	"duan/internal/web/form"
 	"duan/internal/web/i18n"
@@ -21,7 +21,7 @@ func linksPage(rq *request) error {
 	if err != nil {
 		return err
 	}
-	found, err := rq.App.Links.List(rq.Context(), rq.Actor(), filter, rq.URL.Query().Get("cursor"), links.DefaultPage)
+	found, err := rq.App.Query.List(rq.Context(), rq.Actor(), filter, rq.URL.Query().Get("cursor"), query.DefaultPage)
 	if err != nil {
 		rq.Fail(err)
 	}
@@ -32,7 +32,7 @@ func linksPage(rq *request) error {
 	data := linksData{
 		Page:      found,
 		Filtered:  !filter.IsZero(),
-		Searching: found.Next != "" && len(found.Links) < links.DefaultPage,
+		Searching: found.Next != "" && len(found.Links) < query.DefaultPage,
 		Status:    status.Or(string(filter.Status)),
 	}
 	data.Links = withSelected(rq, found.Links)

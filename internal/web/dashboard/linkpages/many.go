@@ -10,7 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"duan/internal/link"
-	"duan/internal/service/links"
+	"duan/internal/service/batch"
 	"duan/internal/web/dashboard/page"
 	"duan/internal/web/i18n"
 )
@@ -47,9 +47,9 @@ type manyData struct {
 	// Do is empty at the first step. Running is set at the third.
 	Do      manyAction
 	Running bool
-	Set     links.Changes
+	Set     batch.Changes
 	// Counts has a Next if there was no time to count all.
-	Counts  links.Progress
+	Counts  batch.Progress
 	Counted bool
 }
 
@@ -72,16 +72,16 @@ var filterLabels = map[string]i18n.Message{
 }
 
 // pager does one page of a change.
-type pager func(links.Selection) (links.Progress, error)
+type pager func(batch.Selection) (batch.Progress, error)
 
 // manySelection returns the links that the address names. The first step's form
 // has a field for the owner, which may be left empty; no other filter may.
-func (rq *request) manySelection() links.Selection {
+func (rq *request) manySelection() batch.Selection {
 	query := rq.URL.Query()
 	if query.Has("do") && query.Get("owner") == "" {
 		query.Del("owner")
 	}
-	return links.Selection{Where: links.WhereOf(query), Code: query.Get("code"), Domain: query.Get("domain")}
+	return batch.Selection{Where: batch.WhereOf(query), Code: query.Get("code"), Domain: query.Get("domain")}
 }
 
 func manyPage(rq *request) error {
@@ -100,7 +100,7 @@ func manyPage(rq *request) error {
 	if selection.Code != "" && (err != nil || pager == nil) { // one link's first step is its own pager
 		return cmp.Or(err, error(page.ErrNoPage))
 	}
-	if links.IsOtherOwnersMatch(err) {
+	if batch.IsOtherOwnersMatch(err) {
 		data.ForOwn = rq.erasingFor(selection, rq.App.Accounts.Name(rq.Actor().Place()))
 	}
 	if data.ForOwn != "" || len(data.Counts.OtherOwners) > 0 {
@@ -108,12 +108,12 @@ func manyPage(rq *request) error {
 	}
 	if err != nil {
 		rq.Fail(err)
-		data.Do, data.Running, data.Counts = "", false, links.Progress{}
+		data.Do, data.Running, data.Counts = "", false, batch.Progress{}
 	}
 	data.Counted = data.Do != ""
 	if !data.Counted {
-		count := func(s links.Selection) (links.Progress, error) {
-			return rq.App.Links.Count(rq.Context(), rq.Actor(), s)
+		count := func(s batch.Selection) (batch.Progress, error) {
+			return rq.App.Batch.Count(rq.Context(), rq.Actor(), s)
 		}
 		if err := takePages(count, selection, countingTime, &data.Counts); err != nil {
 			return err
@@ -123,15 +123,15 @@ func manyPage(rq *request) error {
 }
 
 // erasingFor returns the address at which to confirm an erasure for another owner.
-func (rq *request) erasingFor(selection links.Selection, owner string) string {
+func (rq *request) erasingFor(selection batch.Selection, owner string) string {
 	where := selection.Where
-	where.Owner, where.Team = links.Values{owner}, nil
+	where.Owner, where.Team = batch.Values{owner}, nil
 	query := where.Query()
 	query.Set("do", string(eraseAll))
 	return page.WithQuery(rq.Path("links/edit"), query)
 }
 
-func (rq *request) newManyData(selection links.Selection) manyData {
+func (rq *request) newManyData(selection batch.Selection) manyData {
 	query := selection.Where.Query()
 	data := manyData{
 		List:    page.WithQuery(rq.Path("links"), query),
@@ -158,8 +158,8 @@ func (rq *request) readPager(data *manyData) (_ pager, err error) {
 	switch do {
 	case eraseAll:
 		data.Do = do
-		return func(s links.Selection) (links.Progress, error) {
-			return rq.App.Links.Erase(rq.Context(), rq.Actor(), s)
+		return func(s batch.Selection) (batch.Progress, error) {
+			return rq.App.Batch.Erase(rq.Context(), rq.Actor(), s)
 		}, nil
 	case disableAll, enableAll:
 		data.Set.Disabled = new(do == disableAll)
@@ -169,15 +169,15 @@ func (rq *request) readPager(data *manyData) (_ pager, err error) {
 		return nil, nil
 	}
 	data.Do = do
-	return func(s links.Selection) (links.Progress, error) {
-		return rq.App.Links.EditMany(rq.Context(), rq.Actor(), links.ManyEdit{Selection: s, Set: data.Set})
+	return func(s batch.Selection) (batch.Progress, error) {
+		return rq.App.Batch.EditMany(rq.Context(), rq.Actor(), batch.ManyEdit{Selection: s, Set: data.Set})
 	}, err
 }
 
-func (rq *request) readChanges() (links.Changes, error) {
-	set := links.Changes{AddTags: rq.TextList("addTags"), RemoveTags: rq.TextList("removeTags")}
+func (rq *request) readChanges() (batch.Changes, error) {
+	set := batch.Changes{AddTags: rq.TextList("addTags"), RemoveTags: rq.TextList("removeTags")}
 	if from, to := rq.Text("from"), rq.Text("to"); from != "" || to != "" {
-		set.ReplacePrefix = &links.Prefix{From: from, To: to}
+		set.ReplacePrefix = &batch.Prefix{From: from, To: to}
 	}
 	expiry, err := link.ParseExpiry(rq.Text("expiresAt"), rq.Now())
 	switch {
@@ -194,7 +194,7 @@ func (rq *request) readChanges() (links.Changes, error) {
 }
 
 // takePages adds pages to total until there are no more, or the time is up.
-func takePages(page pager, selection links.Selection, within time.Duration, total *links.Progress) error {
+func takePages(page pager, selection batch.Selection, within time.Duration, total *batch.Progress) error {
 	for started := time.Now(); ; {
 		progress, err := page(selection)
 		if err != nil {
@@ -209,18 +209,18 @@ func takePages(page pager, selection links.Selection, within time.Duration, tota
 }
 
 // countsSoFar returns what the earlier requests of a change did.
-func (rq *request) countsSoFar() (counts links.Progress, err error) {
+func (rq *request) countsSoFar() (counts batch.Progress, err error) {
 	for name, count := range countFields(&counts) {
 		n, err := rq.Number(name)
 		if err != nil {
-			return links.Progress{}, err
+			return batch.Progress{}, err
 		}
 		*count = int(n)
 	}
 	return counts, nil
 }
 
-func countFields(counts *links.Progress) map[string]*int {
+func countFields(counts *batch.Progress) map[string]*int {
 	return map[string]*int{"changed": &counts.Changed, "unchanged": &counts.Unchanged, "failed": &counts.Failed}
 }
 

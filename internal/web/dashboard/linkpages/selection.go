@@ -7,7 +7,7 @@ import (
 
 	"duan/internal/lib/fault"
 	"duan/internal/link"
-	"duan/internal/service/links"
+	"duan/internal/service/query"
 	"duan/internal/web/form"
 	"duan/internal/web/i18n"
 )
@@ -95,7 +95,7 @@ func removeTags(tags []string) func(link.View) (link.Edit, error) {
 // a change have taken them out of the filter.
 func withSelected(rq *request, page []link.View) []link.View {
 	// A search shows less than two pages' worth.
-	const most = 2 * links.DefaultPage
+	const most = 2 * query.DefaultPage
 	selected := rq.selected()
 	for _, ref := range selected[:min(len(selected), most)] {
 		if slices.ContainsFunc(page, func(v link.View) bool { return v.Ref() == ref }) {

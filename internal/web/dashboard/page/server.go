@@ -26,14 +26,17 @@ import (
 	"duan/internal/node/ratelimit"
 	"duan/internal/service/abuse"
 	"duan/internal/service/accounts"
+	"duan/internal/service/batch"
 	"duan/internal/service/campaigns"
 	"duan/internal/service/certificates"
 	"duan/internal/service/domains"
 	"duan/internal/service/labels"
 	"duan/internal/service/links"
+	"duan/internal/service/query"
 	"duan/internal/service/shares"
 	"duan/internal/service/signon"
 	"duan/internal/service/stats"
+	"duan/internal/service/transfer"
 	"duan/internal/service/webhooks"
 	"duan/internal/store/once"
 	"duan/internal/web/httpx"
@@ -48,6 +51,9 @@ const (
 // Services are what the dashboard is in front of.
 type Services struct {
 	Links        *links.Service
+	Query        *query.Service
+	Batch        *batch.Service
+	Transfer     *transfer.Service
 	Labels       *labels.Service
 	Stats        *stats.Service
 	Zone         *stats.Zone

@@ -8,7 +8,7 @@ import (
 
 	"duan/internal/files/export"
 	"duan/internal/link"
-	"duan/internal/service/links"
+	"duan/internal/service/batch"
 	"duan/internal/web/dashboard/page"
 	"duan/internal/web/httpx"
 )
@@ -44,7 +44,7 @@ func (rq *Kit) Readable(v link.View) string { return rq.ReadableRef(v.Ref()) }
 
 // AllMatching returns the address at which to change all the links of this list.
 func (rq *Kit) AllMatching() string {
-	query := links.WhereOf(rq.URL.Query()).Query()
+	query := batch.WhereOf(rq.URL.Query()).Query()
 	for name, values := range query {
 		query[name] = slices.DeleteFunc(values, func(value string) bool { return strings.TrimSpace(value) == "" })
 	}

@@ -1,0 +1,79 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+
+	"duan/internal/lib/fault"
+	"duan/internal/link"
+	"duan/internal/service/accounts"
+)
+
+// importedOwners finds the users and teams that a batch of records names, and adds
+// those that are missing.
+type importedOwners struct {
+	service *Service
+	actor   accounts.Actor
+	known   map[importedName]link.Owner
+}
+
+type importedName struct {
+	name   string
+	isTeam bool
+}
+
+// adopt gives a link its owner and its maker.
+func (o *importedOwners) adopt(ctx context.Context, a *arrival, r *link.Record) (err error) {
+	a.Owner = o.actor.Place()
+	if name := cmp.Or(r.Team, r.Owner); name != "" {
+		if a.Owner, err = o.find(ctx, a, importedName{name: name, isTeam: r.Team != ""}); err != nil {
+			return err
+		}
+	}
+	maker := a.Owner
+	if r.Maker != "" {
+		maker, err = o.find(ctx, a, importedName{name: r.Maker})
+	} else if o.service.accounts.IsTeam(a.Owner) {
+		maker = o.actor.ID
+	}
+	if maker != a.Owner {
+		a.Maker = maker
+	}
+	return err
+}
+
+func (o *importedOwners) find(ctx context.Context, a *arrival, wanted importedName) (link.Owner, error) {
+	if id := o.known[wanted]; id != 0 {
+		return id, nil
+	}
+	id, err := o.service.accounts.Owner(ctx, wanted.name)
+	if fault.Is(err, fault.NotFound) {
+		id, err = o.add(ctx, a, wanted)
+	}
+	if err != nil {
+		return 0, err
+	}
+	if wanted.isTeam && !o.service.accounts.IsTeam(id) {
+		return 0, errNotATeam.New(wanted.name).In("team")
+	}
+	if !wanted.isTeam && o.service.accounts.IsTeam(id) {
+		return 0, errNotAUser.New(wanted.name).In("owner")
+	}
+	o.known[wanted] = id
+	return id, nil
+}
+
+func (o *importedOwners) add(ctx context.Context, a *arrival, wanted importedName) (link.Owner, error) {
+	if wanted.isTeam {
+		team, err := o.service.accounts.AddTeam(ctx, o.actor, accounts.NewTeam{Name: wanted.name})
+		if err == nil {
+			a.note(noteTeamAdded.New(team.Name))
+		}
+		return team.ID, err
+	}
+	user, err := o.service.accounts.AddUser(ctx, o.actor, accounts.NewUser{Name: wanted.name})
+	if err == nil {
+		a.note(noteOwnerAdded.New(user.Name))
+	}
+	return user.ID, err
+}

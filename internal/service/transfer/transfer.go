@@ -1,0 +1,47 @@
+// Package transfer imports and exports links.
+package transfer
+
+import (
+	"duan/internal/link"
+	"duan/internal/node/banlist"
+	"duan/internal/service/accounts"
+	"duan/internal/service/links"
+	"duan/internal/service/query"
+	"duan/internal/store"
+	"duan/internal/store/audit"
+)
+
+// Config is what a Service is made from.
+type Config struct {
+	Links    *links.Service
+	Query    *query.Service
+	Store    store.Store
+	Accounts *accounts.Accounts
+	Site     *link.Site
+	Bans     *banlist.Bans
+	Audit    *audit.Log
+}
+
+// Service imports and exports links. It is safe for concurrent use.
+type Service struct {
+	links    *links.Service
+	query    *query.Service
+	store    store.Store
+	accounts *accounts.Accounts
+	site     *link.Site
+	bans     *banlist.Bans
+	audit    *audit.Log
+}
+
+// New returns a Service.
+func New(c Config) *Service {
+	return &Service{
+		links:    c.Links,
+		query:    c.Query,
+		store:    c.Store,
+		accounts: c.Accounts,
+		site:     c.Site,
+		bans:     c.Bans,
+		audit:    c.Audit,
+	}
+}
