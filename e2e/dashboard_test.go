@@ -190,8 +190,8 @@ func TestASelectionChangesOnlyTheTickedLinks(t *testing.T) {
 func TestASearchGoesOnUntilItHasReadEveryLink(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
-	// No link can be skipped for a word as short as 针.
-	oldest := s.create(aliased("needle针"))
+	// No link can be skipped for a word of only accented letters.
+	oldest := s.create(aliased("needleé"))
 	// This is more links than one request reads.
 	for round := range 13 {
 		links := make([]newLink, 1000)
@@ -200,9 +200,9 @@ func TestASearchGoesOnUntilItHasReadEveryLink(t *testing.T) {
 		}
 		s.createBatch(links)
 	}
-	admin, short := s.signIn("admin"), "links?q=%E9%92%88"
+	admin, short := s.signIn("admin"), "links?q=%C3%A9"
 	wantText(t, "the first page", admin.get(short, http.StatusOK).body, "Search older links")
-	wantText(t, "the first page for a longer word", admin.get("links?q=needle", http.StatusOK).body, "needle针")
+	wantText(t, "the first page for a longer word", admin.get("links?q=needle", http.StatusOK).body, "needleé")
 	b := signedInTab(t, s)
 	b.open("/-/" + short)
 	b.await("#rows", "needle")

@@ -84,7 +84,14 @@ type Query struct {
 	Destination int64
 	// After, if its ID is set, skips the links up to and including it.
 	After Position
-	Limit int
+	// Before, if its ID is set, ends the list before that link.
+	Before Position
+	// Skip leaves out so many links at the start. It is not for use with Search, or in ListOwners.
+	Skip int
+	// Search lets the store leave out links that cannot match a search. It may then read any
+	// number of links to fill the list, so bound it with Before.
+	Search Prefilter
+	Limit  int
 	// Bytes, if set, ends the list with the row that takes its Size to that many.
 	Bytes int
 }

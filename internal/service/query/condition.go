@@ -2,9 +2,6 @@ package query
 
 import (
 	"slices"
-	"strings"
-
-	"golang.org/x/text/unicode/norm"
 
 	"duan/internal/link"
 	"duan/internal/service/accounts"
@@ -13,8 +10,7 @@ import (
 // condition is one part of a filter, in the form in which links are compared.
 type condition struct {
 	link.Filter
-	// words are those of Search, as searchable returns them.
-	words []string
+	words link.SearchWords
 	// owners are those of Whose.
 	owners accounts.Owners
 }
@@ -45,10 +41,8 @@ func (s *Service) newCondition(part link.Filter, owners accounts.Owners) (_ cond
 			part.Search = ref.Code
 		}
 	}
-	return condition{Filter: part, owners: owners, words: strings.Fields(searchable(part.Search))}, nil
+	return condition{Filter: part, owners: owners, words: link.ParseSearch(part.Search)}, nil
 }
-
-func searchable(text string) string { return strings.ToLower(norm.NFC.String(text)) }
 
 // meets tests all of a condition but Clicked, which needs the link's total.
 func (s *Service) meets(l *link.Link, c *condition) bool {
@@ -61,22 +55,6 @@ func (s *Service) meets(l *link.Link, c *condition) bool {
 		c.Tag != "" && !slices.Contains(l.Tags, c.Tag),
 		c.Status != "" && s.links.Status(l) != c.Status:
 		return false
-	case len(c.words) == 0:
-		return true
 	}
-	text := searchText(l)
-	return !slices.ContainsFunc(c.words, func(word string) bool { return !strings.Contains(text, word) })
-}
-
-// searchText holds each destination both as it is stored and as people write it.
-func searchText(l *link.Link) string {
-	text := l.Code + " " + l.LongURL + " " + l.Title + " " + l.Channel + " " + strings.Join(l.Tags, " ")
-	text += " " + l.Campaign + " " + l.ExternalID
-	if decoded := link.Decoded(l.LongURL); decoded != l.LongURL {
-		text += " " + decoded
-	}
-	for _, other := range l.OtherDestinations() {
-		text += " " + other + " " + link.Decoded(other)
-	}
-	return searchable(text)
+	return c.words.Match(l)
 }

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// MaxMatches is the most links that a survey finds.
+	// MaxMatches is the most links that a survey finds, unless it has a Limit.
 	MaxMatches = 10_000
 	// MaxSurveyed is the most links that a survey reads to find them.
 	MaxSurveyed = 100_000
@@ -25,6 +25,8 @@ type Survey struct {
 	From, Until time.Time
 	// Keep, if set, is a further test that each link must pass.
 	Keep func(*link.Link) bool
+	// Limit, if set, takes the place of MaxMatches.
+	Limit int
 	// Reads, if set, lowers MaxSurveyed.
 	Reads int
 }
@@ -38,7 +40,7 @@ type Matches struct {
 
 	service        *Service
 	ids            []store.ID
-	importedClicks int64
+	importedClicks []int64
 }
 
 // Survey finds the newest of the actor's links that match, as List would.
@@ -73,12 +75,12 @@ func (m *Matches) add(rows []*store.Row, survey *Survey) {
 		if row.CreatedAt.Before(survey.From) || survey.Keep != nil && !survey.Keep(&row.Link) {
 			continue
 		}
-		if len(m.ids) == MaxMatches {
+		if len(m.ids) == cmp.Or(survey.Limit, MaxMatches) {
 			m.Capped = true
 			return
 		}
 		m.ids = append(m.ids, row.ID)
-		m.importedClicks += row.ImportedClicks
+		m.importedClicks = append(m.importedClicks, row.ImportedClicks)
 	}
 }
 
@@ -86,7 +88,10 @@ func (m *Matches) add(rows []*store.Row, survey *Survey) {
 func (m *Matches) Len() int { return len(m.ids) }
 
 // Reverse puts the oldest first.
-func (m *Matches) Reverse() { slices.Reverse(m.ids) }
+func (m *Matches) Reverse() {
+	slices.Reverse(m.ids)
+	slices.Reverse(m.importedClicks)
+}
 
 // Views shows the links from one place up to another, less any deleted since the survey.
 func (m *Matches) Views(ctx context.Context, from, to int) ([]link.View, error) {
@@ -106,21 +111,31 @@ func (m *Matches) Views(ctx context.Context, from, to int) ([]link.View, error) 
 	return views, nil
 }
 
-// Visits is the sums of some links' totals, as a link.View has them.
+// Visits is the total of one link or of several, as a link.View has it.
 type Visits struct{ Clicks, Bots, ImportedClicks int64 }
 
-// Visits adds up the totals of all the links.
-func (m *Matches) Visits(ctx context.Context) (Visits, error) {
-	sum := Visits{ImportedClicks: m.importedClicks}
+// EachVisits returns the total of each link in turn.
+func (m *Matches) EachVisits(ctx context.Context) ([]Visits, error) {
+	each := make([]Visits, 0, len(m.ids))
 	for some := range slices.Chunk(m.ids, ScanStep) {
 		totals, err := m.service.store.Totals(ctx, some)
 		if err != nil {
-			return Visits{}, err
+			return nil, err
 		}
 		for _, total := range totals {
-			sum.Clicks += total.Clicks
-			sum.Bots += total.Bots
+			each = append(each, Visits{Clicks: total.Clicks, Bots: total.Bots, ImportedClicks: m.importedClicks[len(each)]})
 		}
 	}
-	return sum, nil
+	return each, nil
+}
+
+// Visits adds up the totals of all the links.
+func (m *Matches) Visits(ctx context.Context) (sum Visits, err error) {
+	each, err := m.EachVisits(ctx)
+	for _, v := range each {
+		sum.Clicks += v.Clicks
+		sum.Bots += v.Bots
+		sum.ImportedClicks += v.ImportedClicks
+	}
+	return sum, err
 }

@@ -153,11 +153,11 @@ func (s *Store) List(ctx context.Context, q store.Query) ([]*store.Row, error) {
 	if len(filter) > 0 {
 		index = filter[0].Key
 	}
-	if at := q.After.CreatedAt.UnixMicro(); q.After.ID != "" {
-		filter = append(filter, is("created", doc(is("$lte", at))),
-			is("$or", []bson.D{doc(is("created", doc(is("$lt", at)))), doc(is("_id", doc(is("$lt", textOf(q.After.ID)))))}))
+	if more := narrowing(&q); len(more) > 0 {
+		filter = append(filter, is("$and", more))
 	}
-	order := options.Find().SetSort(doc(is("created", -1), is("_id", -1))).SetLimit(int64(q.Limit)).SetHint(index)
+	order := options.Find().SetSort(doc(is("created", -1), is("_id", -1))).SetHint(index)
+	order.SetSkip(int64(q.Skip)).SetLimit(int64(q.Limit))
 	for {
 		documents, err := s.findPage(ctx, &q, filter, order)
 		if err != nil {

@@ -168,12 +168,20 @@ func (s *Store) page(ctx context.Context, q store.Query, query string, a args) (
 		created += " + 0"
 	}
 	if q.After.ID != "" {
-		clause, position := s.before(created, id, q.After)
+		clause, position := s.compare(created, id, "<", q.After)
 		query, a = query+" AND "+clause, append(a, position...)
 	}
-	query += " ORDER BY " + created + " DESC, " + id + " DESC LIMIT ?"
+	if q.Before.ID != "" {
+		clause, position := s.compare(created, id, ">", q.Before)
+		query, a = query+" AND "+clause, append(a, position...)
+	}
+	if len(q.Search) > 0 {
+		clause, patterns := s.prefilter(q.Search)
+		query, a = query+" AND "+clause, append(a, patterns...)
+	}
+	query += " ORDER BY " + created + " DESC, " + id + " DESC LIMIT ? OFFSET ?"
 	size := 0
-	err = eachRow(ctx, s.scans, query, append(a, q.Limit), func(rows *sql.Rows) error {
+	err = eachRow(ctx, s.scans, query, append(a, q.Limit, q.Skip), func(rows *sql.Rows) error {
 		r, err := scanLink(rows)
 		if err != nil {
 			return err

@@ -86,12 +86,14 @@ func mysqlEngine(address string) (*engine, error) {
 			least:     "LEAST",
 			greatest:  "GREATEST",
 			// The planner uses no index for a comparison of pairs.
-			before: func(created, id string, p store.Position) (string, args) {
+			compare: func(created, id, operator string, p store.Position) (string, args) {
 				at := p.CreatedAt.UnixMicro()
-				return "(" + created + " < ? OR " + created + " = ? AND " + id + " < ?)", args{at, at, []byte(p.ID)}
+				return "(" + created + " " + operator + " ? OR " + created + " = ? AND " + id + " " + operator + " ?)", args{at, at, []byte(p.ID)}
 			},
 		},
 	}
+	e.foldBytes = "CONVERT(%s USING utf8mb4) COLLATE utf8mb4_general_ci"
+	e.foldText = e.foldBytes
 	e.swapLinks, e.tagsPerDelete = swapByUpsert, 32
 	return e, nil
 }

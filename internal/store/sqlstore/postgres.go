@@ -88,6 +88,7 @@ func postgresEngine(address string) (*engine, error) {
 		},
 	}
 	e.insertNew, e.skipClashes = "INSERT INTO ", " ON CONFLICT DO NOTHING"
+	e.foldText, e.foldBytes = `lower(%s COLLATE "C")`, `lower(convert_from(%s, 'UTF8') COLLATE "C")`
 	e.swapLinks, e.tagsPerDelete = swapFromArrays, 32
 	e.unsafeSettings = "SELECT 'fsync = off' WHERE current_setting('fsync') = 'off'"
 	return e, nil

@@ -113,6 +113,7 @@ func OpenSQLite(ctx context.Context, path string) (_ *SQLite, err error) {
 	// Unlike ON CONFLICT DO NOTHING, this needs no statement journal.
 	s.insertNew = "INSERT OR IGNORE INTO "
 	s.least, s.greatest = "MIN", "MAX"
+	s.foldText, s.foldBytes = "%s", "CAST(%s AS TEXT)"
 	s.swapLinks, s.tagsPerDelete = swapOneByOne, 1
 	_ = os.Remove(file + backupSuffix) // left by a crash
 	db := newSQLite(s, file)

@@ -24,9 +24,11 @@ type dialect struct {
 	// which incoming names a column of the row that was to be inserted.
 	onClash  func(key string) string
 	incoming func(column string) string
-	// before compares the pair of columns (created, id) with a position.
-	before    func(created, id string, p store.Position) (string, args)
-	swapLinks linkSwapper
+	// compare sets the pair of columns (created, id) against a position, by the operator < or >.
+	compare func(created, id, operator string, p store.Position) (string, args)
+	// foldText and foldBytes format a column so that LIKE ignores the case of ASCII in it.
+	foldText, foldBytes string
+	swapLinks           linkSwapper
 	// tagsPerDelete is how many rows of the tags table one statement deletes.
 	tagsPerDelete int
 	// least and greatest name the functions that choose between two numbers.
@@ -42,8 +44,8 @@ func standardDialect() dialect {
 		incoming: func(column string) string { return "excluded." + column },
 		least:    "LEAST",
 		greatest: "GREATEST",
-		before: func(created, id string, p store.Position) (string, args) {
-			return "(" + created + ", " + id + ") < (?, ?)", args{p.CreatedAt.UnixMicro(), []byte(p.ID)}
+		compare: func(created, id, operator string, p store.Position) (string, args) {
+			return "(" + created + ", " + id + ") " + operator + " (?, ?)", args{p.CreatedAt.UnixMicro(), []byte(p.ID)}
 		},
 	}
 }

@@ -23,7 +23,7 @@ func Run(t *testing.T, open func(t *testing.T) store.Store) {
 		{"Insert", insertChecks},
 		{"Update", updateChecks},
 		{"Claims", claimChecks},
-		{"List", listChecks},
+		{"List", slices.Concat(listChecks, searchChecks)},
 		{"Records", recordChecks},
 		{"Counts", slices.Concat(countChecks, timeChecks)},
 		{"Top", topChecks},

@@ -85,7 +85,7 @@ func (a *API) readSurvey(q *parameters) query.Survey {
 	// Shlink searches short domains too, unless the call names one.
 	isSought := func(domain string) bool { return strings.Contains(domain, strings.ToLower(search)) }
 	if search != "" && test.domain == nil && slices.ContainsFunc(a.services.Site.Domains(), isSought) {
-		hasWords := query.HasWords(search)
+		hasWords := link.ParseSearch(search).Match
 		survey.Keep = func(l *link.Link) bool { return test.keeps(l) && (isSought(l.Domain) || hasWords(l)) }
 	} else {
 		survey.Filter.Search = search

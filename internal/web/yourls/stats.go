@@ -16,7 +16,7 @@ const (
 	// maxSurveyed is how many links are counted and ranked. The store keeps no number
 	// of links, and no index by clicks.
 	maxSurveyed = 20_000
-	// surveyMemory is a page of links, and the entries of all pages.
+	// surveyMemory is a page of links, and the ids of all that are counted.
 	surveyMemory = httpx.PageMemory + maxSurveyed*2*link.MaxAlias
 	// listedMemory is what one link in an answer can take, as a value and again as text.
 	listedMemory = 4 * link.MaxURL
@@ -30,43 +30,47 @@ type totals struct {
 	Capped string `json:"capped,omitempty" xml:"capped,omitempty"`
 }
 
-// entry is as much of a link as ranking needs.
-type entry struct {
-	ref    link.Ref
+// ranked is a link's place among the matches of a survey, and its clicks.
+type ranked struct {
+	place  int
 	clicks int64
 }
 
-// survey returns the newest links that the key sees, newest first, and their totals.
-func (c call) survey(ctx context.Context) ([]entry, *totals, error) {
-	var entries []entry
-	sum := &totals{}
-	for cursor := ""; ; {
-		page, err := c.query.List(ctx, c.actor, link.Filter{}, cursor, query.MaxPage)
-		if err != nil {
-			return nil, nil, err
-		}
-		for _, view := range page.Links {
-			if sum.Links == maxSurveyed {
-				sum.Capped = fmt.Sprintf("only the newest %d links are counted and listed", maxSurveyed)
-				return entries, sum, nil
-			}
-			entries = append(entries, entry{ref: view.Ref(), clicks: clicksOf(&view)})
-			sum.Links++
-			sum.Clicks += clicksOf(&view)
-		}
-		if page.Next == "" {
-			return entries, sum, nil
-		}
-		cursor = page.Next
+// linkCount is the newest links that a key sees.
+type linkCount struct {
+	matches *query.Matches
+	// ranking starts with the newest.
+	ranking []ranked
+	totals  totals
+}
+
+func (c call) count(ctx context.Context) (*linkCount, error) {
+	matches, err := c.query.Survey(ctx, c.actor, query.Survey{Limit: maxSurveyed})
+	if err != nil {
+		return nil, err
 	}
+	each, err := matches.EachVisits(ctx)
+	if err != nil {
+		return nil, err
+	}
+	all := &linkCount{matches: matches, totals: totals{Links: matches.Len()}}
+	for place, visits := range each {
+		clicks := visits.Clicks + visits.ImportedClicks
+		all.ranking = append(all.ranking, ranked{place: place, clicks: clicks})
+		all.totals.Clicks += clicks
+	}
+	if matches.Capped {
+		all.totals.Capped = fmt.Sprintf("only the newest %d links are counted and listed", matches.Len())
+	}
+	return all, nil
 }
 
 func (c call) totals(ctx context.Context) (answer, error) {
-	_, sum, err := c.survey(ctx)
+	all, err := c.count(ctx)
 	if err != nil {
 		return answer{}, err
 	}
-	return succeed(noSimpleStats, document{DBStats: sum}), nil
+	return succeed(noSimpleStats, document{DBStats: &all.totals}), nil
 }
 
 func (call) totalsMemory() int64 { return surveyMemory }
@@ -80,17 +84,17 @@ func (c call) stats(ctx context.Context) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}
-	entries, sum, err := c.survey(ctx)
+	all, err := c.count(ctx)
 	if err != nil {
 		return answer{}, err
 	}
-	arrange(entries, c.parameters.Get("filter"))
-	entries = entries[min(start, len(entries)):]
-	listed, err := c.describe(ctx, entries[:min(limit, len(entries))])
+	arrange(all.ranking, c.parameters.Get("filter"))
+	rest := all.ranking[min(start, len(all.ranking)):]
+	listed, err := describe(ctx, all.matches, rest[:min(limit, len(rest))])
 	if err != nil {
 		return answer{}, err
 	}
-	return succeed(noSimpleStats, document{Links: listed, Stats: sum}), nil
+	return succeed(noSimpleStats, document{Links: listed, Stats: &all.totals}), nil
 }
 
 func (c call) statsMemory() int64 {
@@ -98,30 +102,33 @@ func (c call) statsMemory() int64 {
 	return surveyMemory + int64(limit)*listedMemory
 }
 
-// arrange puts entries, which are newest first, in a filter's order. As in YOURLS,
+// arrange puts links, which are newest first, in a filter's order. As in YOURLS,
 // an unknown filter is top.
-func arrange(entries []entry, filter string) {
+func arrange(ranking []ranked, filter string) {
 	switch filter {
 	case "last":
 	case "rand", "random":
-		rand.Shuffle(len(entries), func(i, j int) { entries[i], entries[j] = entries[j], entries[i] })
+		rand.Shuffle(len(ranking), func(i, j int) { ranking[i], ranking[j] = ranking[j], ranking[i] })
 	case "bottom":
-		slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(a.clicks, b.clicks) })
+		slices.SortStableFunc(ranking, func(a, b ranked) int { return cmp.Compare(a.clicks, b.clicks) })
 	default:
-		slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Compare(b.clicks, a.clicks) })
+		slices.SortStableFunc(ranking, func(a, b ranked) int { return cmp.Compare(b.clicks, a.clicks) })
 	}
 }
 
-// describe reads the entries' links again, since a survey cannot hold every destination.
-func (c call) describe(ctx context.Context, entries []entry) (numberedLinks, error) {
-	listed := make(numberedLinks, len(entries))
-	for i, e := range entries {
-		view, err := c.links.Get(ctx, c.actor, e.ref)
+// describe reads the links again, since a survey cannot hold every destination.
+func describe(ctx context.Context, matches *query.Matches, ranking []ranked) (numberedLinks, error) {
+	listed := make(numberedLinks, 0, len(ranking))
+	for _, r := range ranking {
+		views, err := matches.Views(ctx, r.place, r.place+1)
 		if err != nil {
 			return nil, err
 		}
-		listed[i] = counted(&view)
-		listed[i].Clicks = e.clicks // The order and the totals come from this count.
+		for _, view := range views { // There is none if the link has just been deleted.
+			one := counted(&view)
+			one.Clicks = r.clicks // The order and the totals come from this count.
+			listed = append(listed, one)
+		}
 	}
 	return listed, nil
 }
