@@ -1,5 +1,3 @@
-// Package sqlstore keeps the store's contract on SQL databases. The queries are
-// written once, with ? for arguments; each engine's file says how it differs.
 package sqlstore
 
 import (
