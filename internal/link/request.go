@@ -21,7 +21,6 @@ type Request struct {
 	Secret         bool   `json:"secret,omitempty" doc:"Use a random code of 16 characters, which cannot be guessed."`
 	Reuse          *bool  `json:"reuse,omitempty" doc:"false: always make a new link."`
 	KeepEarlier    bool   `json:"keepEarlier,omitempty" doc:"Under --reuse always, return the link that the same request got before, even if it has since been changed or stopped. Check its status."`
-	KeepFormat1    bool   `json:"keepFormat1,omitempty" doc:"With a campaign, under --reuse always: if the same request got a link before links had campaigns, in format 1, and that link is active, return it. It is in no campaign."`
 	IdempotencyKey string `json:"idempotencyKey,omitempty" maxLength:"255" doc:"Sent again by the same owner with the same fields, it returns the same link. With other fields, it gets 409."`
 }
 

@@ -76,8 +76,6 @@ type job struct {
 	reusable  bool
 	// keepsEarlier is set if a link that was changed or stopped answers it too.
 	keepsEarlier bool
-	// keepsFormat1 is set if a link from before campaigns answers it too.
-	keepsFormat1 bool
 	digest       store.Digest
 	clashes      int
 
@@ -169,9 +167,6 @@ func (c *Creator) run(ctx context.Context, jobs []*job) error {
 
 func (c *Creator) findExisting(ctx context.Context, jobs []*job) error {
 	if err := c.findByToken(ctx, jobs); err != nil {
-		return err
-	}
-	if err := c.findFormat1(ctx, jobs); err != nil {
 		return err
 	}
 	if err := c.findEarlier(ctx, jobs); err != nil {

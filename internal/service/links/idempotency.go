@@ -74,8 +74,7 @@ func (c *Creator) sameFixedFields(j *job, row *store.Row) bool {
 	if j.secret && len(row.Code) != secretCodeLength {
 		sameCode = false
 	}
-	beforeCampaigns := row.Campaign == "" && row.CreatedAt.Before(c.campaignsSince)
-	sameCampaign := asked.Campaign == row.Campaign || beforeCampaigns
+	sameCampaign := asked.Campaign == row.Campaign
 	return sameCode && sameCampaign && asked.Domain == row.Domain && asked.Channel == row.Channel
 }
 

@@ -117,10 +117,6 @@ func New(ctx context.Context, c Config) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	campaignsSince, err := loadCampaignsSince(ctx, c.Store, c.Now())
-	if err != nil {
-		return nil, err
-	}
 	digester := &Digester{salt: c.Secret.Derive("digest")}
 	s := &Service{
 		Viewer:   &Viewer{store: c.Store, site: c.Site, bans: c.Bans, accounts: c.Accounts, now: c.Now},
@@ -142,7 +138,6 @@ func New(ctx context.Context, c Config) (*Service, error) {
 		totals: otter.Must(&otter.Options[store.ID, tally.Total]{
 			MaximumSize: 10_000, ExpiryCalculator: otter.ExpiryWriting[store.ID, tally.Total](time.Second),
 		}),
-		campaignsSince: campaignsSince,
 	}
 	return s, nil
 }

@@ -60,7 +60,6 @@ func (c *Creator) newJob(ctx context.Context, actor accounts.Actor, r *link.Requ
 	}
 	if c.rules.Reuse == ReuseAlways {
 		j.keepsEarlier = j.reusable && r.KeepEarlier
-		j.keepsFormat1 = j.reusable && r.KeepFormat1 && l.Campaign != "" && l.ExternalID == ""
 		j.row.Digest = j.digest
 		if !j.reusable {
 			j.row.Digest.Destination = c.digester.Destination(l.LongURL)
