@@ -11,8 +11,8 @@ import (
 
 // A form that edits something sends back a fingerprint of what each field held at
 // first. So it changes only what its user changed, and can tell when someone else
-// has changed the same field. Its template calls field.Editing, and its act calls
-// edits.changed, each with the value as it is stored now.
+// has changed the same field. Its template calls Field.Editing, and its act calls
+// Edits.Changed, each with the value as it is stored now.
 
 // Fingerprint stands for a value in a form, and is short.
 func Fingerprint(value string) string {
