@@ -68,7 +68,7 @@ func TestOnlyAPersonUsesUpALinkOrLearnsWhereItGoes(t *testing.T) {
 		} {
 			wantHidden(t, v.want(r, http.StatusOK))
 		}
-		wantText(t, "the bot's page", bot.get(l.Code, http.StatusOK).body, `<form method="post">`, "<button>")
+		wantText(t, "the bot's page", bot.get(l.Code, http.StatusOK).body, `<form method="post">`, ">Continue</button>")
 		bot.wantLetThrough(bot.request(http.MethodPost, l.Code), l)
 		wantHidden(t, v.get(l.Code, http.StatusGone))
 		s.awaitTotal(l.Code, total{Clicks: 1})

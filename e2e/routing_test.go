@@ -60,6 +60,12 @@ func (v visitor) wantSent(method, path, name string, headers ...string) {
 	}
 }
 
+// pressContinue spends one visit of a link that allows only a few.
+func (v visitor) pressContinue(path, destination string) {
+	v.t.Helper()
+	v.wantLetThrough(v.request(http.MethodPost, path), link{LongURL: destination})
+}
+
 // awaitRouted waits for statistics such as "3 clicks, 0 bots, 1 fallbacks, [{a 2} {default 1}]".
 func (c client) awaitRouted(path, want string) {
 	c.t.Helper()
@@ -167,7 +173,7 @@ func TestTheFallbackAppliesOnlyBeforeTheStartAndAfterTheEnd(t *testing.T) {
 	s.main.as(crawler).wantSent(http.MethodGet, "sale", "over")
 	s.awaitRouted("/links/sale/stats", "0 clicks, 1 bots, 2 fallbacks, []")
 	s.patch("sale", `"startsAt":null`, `"maxVisits":1`)
-	s.main.wantSent(http.MethodGet, "sale", "sale")
+	s.main.pressContinue("sale", example("sale"))
 	s.main.wantSent(http.MethodGet, "sale", "over")
 	s.patch("sale", `"maxVisits":0`, `"expiresAt":"2001-01-01T00:00:00Z"`)
 	s.main.wantSent(http.MethodGet, "sale", "over")
@@ -198,7 +204,7 @@ func TestAnAppsBrowserIsAskedToHandTheLinkOnAndUsesNothing(t *testing.T) {
 		wantText(t, "the page", page, want, "/once?a=1")
 		wantNoText(t, "the page", page, example("once"))
 	}
-	s.public.as(iPhone).wantSent(http.MethodGet, "once", "once")
+	s.public.as(iPhone).pressContinue("once", example("once"))
 	s.awaitRouted("/links/once/stats", "1 clicks, 0 bots, 0 fallbacks, [{default 1}]")
 	app.get("once", http.StatusGone)
 }
