@@ -74,10 +74,11 @@ func TestOneStoreServesEveryGeneratorInTurn(t *testing.T) {
 	var links []link
 	for i, c := range []struct{ flags, pattern string }{
 		{"", `\w{7}`},
-		{plainCodes, `\w{2}`},
+		// The start with seven characters has leapt by thousands for each second of its pause.
+		{plainCodes, `\w{2,4}`},
 		{"--codes random --code-length 1", `\w{1,3}`},
 		{"--codes hash --code-length 1 --hash crc32", `\w{1,3}`},
-		{plainCodes + "--code-alphabet shuffled", `\w{2,3}`},
+		{plainCodes + "--code-alphabet shuffled", `\w{2,4}`},
 		{"--codes snowflake", `\w{10,11}`},
 		{"--codes snowflake --code-order plain --code-alphabet lowercase", `[0-9a-z]{11,13}`},
 		{"--codes uuid", `\w{22}`},
@@ -178,11 +179,13 @@ func TestSecretLinksHaveLongCodesAndAreNeverReused(t *testing.T) {
 
 func TestMistypedCodeGetsAPageThatSaysSo(t *testing.T) {
 	t.Parallel()
-	s := startServer(t)
-	earlier := s.create(newLink{LongURL: example("earlier")})
-	s.restartWith("--code-check --code-order plain")
-	checkAll(t, []link{earlier, s.create(newLink{LongURL: example("alias"), Alias: "00000001"})}, s.main.follows)
+	const checked = "--code-check --code-order plain --code-start 1"
+	s := startServer(t, strings.Fields(checked)...)
 	s.wantNextCodes("0000001Y")
+	s.restartWith("")
+	unchecked := s.create(newLink{LongURL: example("unchecked")})
+	s.restartWith(checked)
+	checkAll(t, []link{unchecked, s.create(newLink{LongURL: example("alias"), Alias: "00000001"})}, s.main.follows)
 	for _, v := range s.listeners() {
 		for _, typed := range []string{"0000001y", "0O00001Y", "0000002Y."} {
 			wantText(t, "the page", v.get(typed, http.StatusNotFound).body, "mistyped")
