@@ -138,7 +138,7 @@ func aRollingUpgradeFromFormatOneLosesNothing(t *testing.T, address string) {
 
 	u.during("upgrading the second node", func() {
 		wantText(t, "the fenced node's stop", fmt.Sprint(u.nodes[1].Stop()), "clicks stay in the journal")
-		wantText(t, "the old binary's next start", fmt.Sprint(u.nodes[1].Start(t.Context())), "its format is 2")
+		wantText(t, "the old binary's next start", fmt.Sprint(u.nodes[1].Start(t.Context())), fmt.Sprint("its format is ", store.Format))
 		u.startUpgraded(1)
 	})
 	u.finish()
