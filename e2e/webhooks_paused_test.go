@@ -22,6 +22,13 @@ func TestWebhooksArePausedInARestoredOrCopiedStore(t *testing.T) {
 			wantText(s.t, "the outcome", s.shell.run(exitDone, "restore", "--in-place").stdout, notice)
 		},
 		"backup put in place": func(s *server, backup string) { must(s.t, os.Rename(backup, s.storePath())) },
+		"plain copy put back after more use": func(s *server, _ string) {
+			earlier, err := os.ReadFile(s.storePath())
+			must(s.t, err)
+			s.start()
+			s.stop()
+			must(s.t, os.WriteFile(s.storePath(), earlier, 0o600))
+		},
 		"copy": func(s *server, _ string) {
 			to := "sqlite:" + filepath.Join(s.shell.home, "trial.db")
 			wantText(s.t, "the outcome", s.shell.run(exitDone, "copy", "--from", "sqlite:"+s.storePath(), "--to", to).stdout, notice)
