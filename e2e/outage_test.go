@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -79,7 +80,7 @@ func TestALockedStoreDelaysClicksUnderLoadAndLosesNone(t *testing.T) {
 	l := s.create(newLink{LongURL: example(1)})
 	unlock := s.lockStore()
 	visits := s.burst(l)
-	s.awaitLogged("clicks wait in the journal")
+	s.awaitLogged("clicks wait until the store takes them")
 	visits += s.burst(l)
 	s.wantTotal(l.Code, total{})
 	unlock()
@@ -89,7 +90,19 @@ func TestALockedStoreDelaysClicksUnderLoadAndLosesNone(t *testing.T) {
 	}
 }
 
-func TestAFullJournalCountsAndLogsItsLoss(t *testing.T) {
+func (s *server) journalSizeOnDisk() (size int64) {
+	s.t.Helper()
+	files, err := os.ReadDir(filepath.Join(s.data, "journal"))
+	must(s.t, err)
+	for _, file := range files {
+		info, err := file.Info()
+		must(s.t, err)
+		size += info.Size()
+	}
+	return size
+}
+
+func TestClicksThatAFullJournalCannotTakeWaitInMemory(t *testing.T) {
 	t.Parallel()
 	s := startServer(t, "--journal-size", "64KiB")
 	l := s.create(newLink{LongURL: example(1)})
@@ -97,18 +110,15 @@ func TestAFullJournalCountsAndLogsItsLoss(t *testing.T) {
 	visits := s.burst(l)
 	s.awaitMetricAbove("duan_click_journal_bytes", 0)
 	visits += s.burst(l) + s.burst(l)
-	s.awaitMetricAbove("duan_clicks_lost_total", 0)
 	s.awaitLogged("the click journal is full")
-	if size := s.readMetric("duan_click_journal_bytes"); size > 64<<10 {
+	if size := s.journalSizeOnDisk(); size == 0 || size > 64<<10 {
 		t.Errorf("the journal has %d bytes", size)
 	}
 	unlock()
-	eventually(t, func() error {
-		if stored, lost := s.statsOf(l.Code).Clicks, s.readMetric("duan_clicks_lost_total"); stored+lost != visits {
-			return fmt.Errorf("of %d visits, %d are stored and %d lost", visits, stored, lost)
-		}
-		return nil
-	})
+	s.awaitTotal(l.Code, total{Clicks: visits})
+	if lost := s.readMetric("duan_clicks_lost_total"); lost != 0 {
+		t.Errorf("%d clicks are said to be lost", lost)
+	}
 }
 
 func TestAnUnreadableStoreGivesVisitors503ForWhatIsNotCached(t *testing.T) {
