@@ -62,9 +62,13 @@ func TestPlainCodesCountWithNoGapAcrossCleanRestarts(t *testing.T) {
 	s.wantNextCodes("5", "7")
 	s.restartWith(plainCodes + "--stripe 2/2")
 	s.wantNextCodes("4", "6")
-	for _, c := range [][2]string{{"10000", "2Bi"}, {"11157", "2TX"}, {"111110111", "7wcOz"}, {"111111111", "7wd4H"}} {
+	for _, c := range [][2]string{{"10000", "2Bi"}, {"11157", "2TX"}} {
 		s.restartWith(plainCodes + "--code-start " + c[0])
 		s.wantNextCodes(c[1])
+	}
+	// At five characters a restart leaps by one number a second, so these need new stores.
+	for _, c := range [][2]string{{"111110111", "7wcOz"}, {"111111111", "7wd4H"}} {
+		startServer(t, strings.Fields(plainCodes+"--code-start "+c[0])...).wantNextCodes(c[1])
 	}
 }
 
