@@ -39,10 +39,10 @@ var clickTable = table[stats.Click]{
 	header: clickHeader(),
 	row: func(c stats.Click) []string {
 		if c.Bot {
-			c.Values[tally.Device] = "bot"
+			c.Values[tally.Device] = strings.TrimSpace("bot " + string(c.BotKind) + " " + string(c.BotReason))
 		}
 		cells := []string{c.Time.Local().Format(time.DateTime), c.ShortURL, c.Values[tally.Channel], c.ExternalID}
-		for _, d := range stats.OfVisitor() {
+		for _, d := range stats.Filterable() {
 			cells = append(cells, c.Values[d])
 		}
 		return cells
@@ -51,7 +51,7 @@ var clickTable = table[stats.Click]{
 
 func clickHeader() []string {
 	header := []string{"TIME", "SHORT URL", "CHANNEL", "EXTERNAL ID"}
-	for _, d := range stats.OfVisitor() {
+	for _, d := range stats.Filterable() {
 		header = append(header, strings.ToUpper(d.Breakdown().Field))
 	}
 	return header

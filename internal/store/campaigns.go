@@ -73,6 +73,8 @@ type CampaignPart struct {
 	// Clicked is the links that have a click by a person in their counts.
 	Clicked      int64
 	Clicks, Bots int64
+	// Scanners is a part of Bots.
+	Scanners int64
 }
 
 // PartQuery selects parts. Owner and Name narrow it if they are set.

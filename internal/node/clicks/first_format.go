@@ -50,7 +50,7 @@ func sumFirstFormat(segment io.Reader, sift sieve, send func([]store.Count) erro
 	clicks := func(visit func(*click.Decoded) error) error {
 		return readFrames(segment, func(frame []byte) error { return eachFirstFormatClick(string(frame), visit) })
 	}
-	return sumUp(clicks, summing{undated: true}, sift, send)
+	return sumUp(clicks, summing{undated: true, apart: true}, sift, send)
 }
 
 func eachFirstFormatClick(frame string, visit func(*click.Decoded) error) (err error) {

@@ -52,7 +52,7 @@ func (g *groupSums) take(sum *linkSum) tally.Tally {
 
 	// Rank and clicks are packed into one number, which sorts fastest.
 	g.scratch = g.scratch[:0]
-	for _, cells := range [...][]cell{sum.sources, sum.profile} {
+	for _, cells := range [...][]cell{sum.combinations.list, sum.sources.list, sum.shares.list} {
 		for _, c := range cells {
 			g.scratch = append(g.scratch, uint64(g.rank[c.value])<<32|uint64(c.clicks))
 		}
@@ -125,8 +125,9 @@ func (g *groupSums) tally(source *group) tally.Tally {
 		share.Clicks = sum.clicks[rank]
 		t.Shares = append(t.Shares, share)
 	}
-	if t.Clicks > 0 {
-		t.Shares = append(t.Shares, tally.Share{Dimension: tally.Channel, Name: cmp.Or(source.channel, tally.NoChannel), Clicks: t.Clicks})
+	// A link's own counts name its channel beside their shares.
+	if apart := t.Clicks - t.ClicksIn(tally.Combinations); apart > 0 {
+		t.Shares = append(t.Shares, tally.Share{Dimension: tally.Channel, Name: cmp.Or(source.channel, tally.NoChannel), Clicks: apart})
 		slices.SortFunc(t.Shares, tally.Compare)
 	}
 	return t.Trim(store.GroupShares)

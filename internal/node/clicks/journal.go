@@ -17,14 +17,15 @@ import (
 	"duan/internal/lib/durable"
 )
 
-// The journal is a folder of segments named SENDER-NUMBER.clicks2, or .clicks1 in
-// the first format. The sender is random and new at each start, so that a copied
+// The journal is a folder of segments named SENDER-NUMBER.clicksF, where F is
+// the format. The sender is random and new at each start, so that a copied
 // or restored folder cannot pass its new clicks off as old ones. A segment is a
 // run of frames: see frames.go. Only the newest segment grows. Once sealed, a
 // segment is shipped whole, and then removed.
 const (
 	firstSuffix   = ".clicks1"
-	segmentSuffix = ".clicks2"
+	secondSuffix  = ".clicks2"
+	segmentSuffix = ".clicks3"
 	// noteRoom is kept beyond the journal's limit, for saying how many clicks it had no room for.
 	noteRoom = 1 << 20
 )
@@ -95,7 +96,7 @@ func openJournal(folder string, limit int64) (*journal, error) {
 	for _, file := range files {
 		s := segment{suffix: filepath.Ext(file.Name()), inherited: true}
 		name := strings.TrimSuffix(file.Name(), s.suffix)
-		ours := s.suffix == segmentSuffix || s.suffix == firstSuffix
+		ours := slices.Contains([]string{firstSuffix, secondSuffix, segmentSuffix}, s.suffix)
 		if _, err := fmt.Sscanf(strings.Replace(name, "-", " ", 1), "%s %d", &s.sender, &s.number); !ours || err != nil {
 			continue
 		}

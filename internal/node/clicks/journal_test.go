@@ -204,7 +204,7 @@ func FuzzAnySegmentOfEitherFormatGivesSumsThatAddUp(f *testing.F) {
 				if d == tally.Channel { // A link has one channel, which its counts hold apart.
 					continue
 				}
-				var sum int64
+				sum := c.ClicksIn(tally.Combinations)
 				for _, share := range c.Of(d) {
 					sum += share.Clicks
 				}

@@ -88,7 +88,7 @@ func (s *shipper) shipParts(ctx context.Context, seg segment, file io.ReaderAt, 
 		if err := s.singles.add(ctx, seg, file, own, sift); err != nil {
 			return 0, err
 		}
-		if err := sumUp(clicksOf(file, own...), summing{}, sift, s.numbered(ctx, seg.sender, base)); err != nil {
+		if err := sumUp(clicksOf(file, own...), summing{apart: seg.suffix == secondSuffix}, sift, s.numbered(ctx, seg.sender, base)); err != nil {
 			return 0, err
 		}
 	}

@@ -26,15 +26,12 @@ const (
 	// maxSources is the distinct sources that one link gathers before the rest
 	// go under "other". The store then keeps the largest of them.
 	maxSources = 4 * store.LinkShares
+	// maxCombinations is how many one link gathers before the rest are counted in each dimension apart.
+	maxCombinations = 2048
 )
 
 // valueID is the index in sums.values of a dimension's value.
 type valueID uint32
-
-type cell struct {
-	value  valueID
-	clicks uint32
-}
 
 // groupKey is what the links of a group have in common.
 type groupKey struct {
@@ -54,7 +51,8 @@ type linkSum struct {
 	subject store.Subject
 	group   *group
 	tally.Total
-	sources, profile []cell
+	// shares has all that is neither a combination nor a source.
+	combinations, sources, shares cells
 	// hashes has one for each click that had one, and each is a cell.
 	hashes []uint64
 }
@@ -75,6 +73,8 @@ func (sum *linkSum) visitors() tally.Visitors {
 type summing struct {
 	// undated is set if its clicks have only their quarter, and no second.
 	undated bool
+	// apart is set if each dimension is counted by itself, and no combinations.
+	apart bool
 }
 
 // sumUp passes some clicks, summed, to send, a shipment at a time.
@@ -95,8 +95,7 @@ func sumUp(clicks source, how summing, sift sieve, send func([]store.Count) erro
 	return sums.ship(sift, send)
 }
 
-// sums adds clicks up. Values are numbered, so that a click costs two look-ups
-// in small maps, one in a large one, and a few short scans.
+// sums adds clicks up. Values are numbered, so that a click costs a look-up of its link, and one of its combination.
 type sums struct {
 	summing
 	links    map[string]*linkSum
@@ -105,7 +104,9 @@ type sums struct {
 	ids      [tally.Fallbacks + 1]map[string]valueID
 	profiles map[string][]valueID
 	lost     lossCounts
-	cells    int
+	// name is room for the name of a combination.
+	name  []byte
+	cells int
 }
 
 func newSums(how summing) *sums {
@@ -136,8 +137,11 @@ func (s *sums) add(c *click.Decoded) {
 	switch c.Kind {
 	case click.Bot:
 		sum.Bots++
+		if c.Bot.Kind != "" {
+			s.count(&sum.shares, s.id(tally.Bots, c.Bot.Name()))
+		}
 	case click.Fallback:
-		sum.profile = s.count(sum.profile, s.id(tally.Fallbacks, ""))
+		s.count(&sum.shares, s.id(tally.Fallbacks, ""))
 	case click.Person:
 		s.addPerson(sum, c)
 	}
@@ -153,24 +157,44 @@ func (s *sums) addPerson(sum *linkSum, c *click.Decoded) {
 		sum.hashes = append(sum.hashes, c.Visitor)
 		s.cells++
 	}
+	if !s.apart && s.addCombination(sum, &c.Values) {
+		return
+	}
 	if rule := c.Values[tally.Rule]; rule != "" {
-		sum.profile = s.count(sum.profile, s.id(tally.Rule, rule))
+		s.count(&sum.shares, s.id(tally.Rule, rule))
 	}
 	s.addSource(sum, c.Values[tally.Source])
 	for _, value := range s.profile(c) {
-		sum.profile = s.count(sum.profile, value)
+		s.count(&sum.shares, value)
 	}
+}
+
+// addCombination reports whether the link had room for it.
+func (s *sums) addCombination(sum *linkSum, values *tally.Values) bool {
+	s.name = values.AppendCombination(s.name[:0])
+	id, known := s.ids[tally.Combinations][string(s.name)]
+	if known && sum.combinations.increment(id) {
+		return true
+	}
+	if len(sum.combinations.list) >= maxCombinations {
+		return false
+	}
+	if !known {
+		id = s.id(tally.Combinations, string(s.name))
+	}
+	s.count(&sum.combinations, id)
+	return true
 }
 
 func (s *sums) addSource(sum *linkSum, name string) {
 	source, known := s.ids[tally.Source][name]
-	if known && increment(sum.sources, source) {
+	if known && sum.sources.increment(source) {
 		return
 	}
-	if len(sum.sources) >= maxSources {
+	if len(sum.sources.list) >= maxSources {
 		name = tally.Other
 	}
-	sum.sources = s.count(sum.sources, s.id(tally.Source, name))
+	s.count(&sum.sources, s.id(tally.Source, name))
 }
 
 func (s *sums) groupOf(c *click.Decoded) *group {
@@ -184,25 +208,11 @@ func (s *sums) groupOf(c *click.Decoded) *group {
 	return g
 }
 
-func increment(cells []cell, value valueID) bool {
-	for i := range cells {
-		if cells[i].value == value {
-			cells[i].clicks++
-			return true
-		}
+func (s *sums) count(in *cells, value valueID) {
+	if !in.increment(value) {
+		in.add(value)
+		s.cells++
 	}
-	return false
-}
-
-func (s *sums) count(cells []cell, value valueID) []cell {
-	if increment(cells, value) {
-		return cells
-	}
-	if cells == nil {
-		cells = make([]cell, 0, len(click.Profile))
-	}
-	s.cells++
-	return append(cells, cell{value: value, clicks: 1})
 }
 
 func (s *sums) id(d tally.Dimension, name string) valueID {

@@ -1,7 +1,6 @@
 package stats
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -9,82 +8,132 @@ import (
 	"duan/internal/store/tally"
 )
 
-// maxHeld bounds the values of a dimension that are held while adding up.
+// maxHeld bounds the values of a dimension, and the combinations, that are held while adding up.
 const maxHeld = 20_000
 
-// sum adds counts up for a report.
-type sum struct {
-	calendar *calendar
-	tally.Total
-	// first is the earliest quarter with a visit, or the calendar's start.
-	first     store.Quarter
-	buckets   map[store.Quarter]int64
-	visitors  visitorSums
-	fallbacks int64
-	shares    [tally.Dimensions]map[string]*int64
+// shareSums adds up a report's breakdowns.
+type shareSums struct {
+	filter Filter
+	// combinations are added up whole, and only then taken apart, since most come many times.
+	combinations map[string]*combination
+	values       [tally.Dimensions]clicksByName
+	bots         clicksByName
+	fallbacks    int64
 }
 
-func newSum(c *calendar) *sum {
-	s := &sum{calendar: c, first: c.From, buckets: make(map[store.Quarter]int64), visitors: newVisitorSums(c)}
-	for d := range s.shares {
-		s.shares[d] = make(map[string]*int64)
+type combination struct {
+	passes bool
+	clicks int64
+}
+
+func newShareSums(filter Filter) *shareSums {
+	s := &shareSums{filter: filter, combinations: make(map[string]*combination), bots: make(clicksByName)}
+	for d := range s.values {
+		s.values[d] = make(clicksByName)
 	}
 	return s
 }
 
-func (s *sum) add(c store.Count) {
-	// Whether or not the store has merged an old day yet, it is read as merged.
-	if c.Quarter < s.calendar.merged {
-		c.Quarter = s.calendar.days.start(c.Quarter)
+// addCombinations adds those that pass the filter. It returns the clicks of all, and of those.
+func (s *shareSums) addCombinations(shares []tally.Share) (all, passed int64) {
+	if len(s.combinations) > maxHeld {
+		s.takeCombinationsApart()
 	}
-	s.first = min(s.first, c.Quarter)
-	s.Add(c.Total)
-	s.buckets[c.Quarter] += c.Clicks
-	s.visitors.add(c)
+	for _, share := range shares {
+		c := s.combinations[share.Name]
+		if c == nil {
+			c = &combination{passes: s.filter.passes(new(tally.ValuesOf(share.Name)))}
+			s.combinations[strings.Clone(share.Name)] = c
+		}
+		all += share.Clicks
+		if c.passes {
+			c.clicks += share.Clicks
+			passed += share.Clicks
+		}
+	}
+	return all, passed
+}
+
+func (s *shareSums) takeCombinationsApart() {
+	for name, c := range s.combinations {
+		for d, value := range tally.ValuesOf(name) {
+			s.values[d].add(value, c.clicks)
+		}
+	}
+	clear(s.combinations)
+}
+
+// addRest adds the shares of a count that are no combinations. combined is the clicks of those that are.
+func (s *shareSums) addRest(c *store.Count, combined int64) {
 	for _, share := range c.Shares {
-		s.count(share)
+		switch share.Dimension {
+		case tally.Combinations:
+		case tally.Fallbacks:
+			s.fallbacks += share.Clicks
+		case tally.Bots:
+			s.bots.add(share.Name, share.Clicks)
+		default:
+			s.values[share.Dimension].add(share.Name, share.Clicks)
+		}
 	}
-	if _, isLink := c.Subject.Link(); isLink && c.Clicks > 0 {
-		s.count(tally.Share{Dimension: tally.Channel, Name: cmp.Or(c.Channel, tally.NoChannel), Clicks: c.Clicks})
+	if c.Channel != "" { // A link's count names its channel beside its shares.
+		s.values[tally.Channel].add(c.Channel, c.Clicks-combined-c.ClicksIn(tally.Channel))
 	}
 }
 
-func (s *sum) count(share tally.Share) {
-	if share.Dimension == tally.Fallbacks {
-		s.fallbacks += share.Clicks
+// fill gives a report its breakdowns, once it has its totals.
+func (s *shareSums) fill(r *Report) {
+	s.takeCombinationsApart()
+	for d := range tally.Dimensions {
+		// Nothing is stored for the clicks that have no value.
+		s.values[d].add(d.Breakdown().Absent, r.Clicks-s.values[d].total())
+		r.Shares[d] = s.values[d].largest(d.Breakdown().Listed)
+	}
+	kinds, signs := make(clicksByName), make(clicksByName)
+	for name, visits := range s.bots {
+		bot := tally.BotNamed(name)
+		kinds.add(string(bot.Kind), *visits)
+		signs.add(string(bot.Sign), *visits)
+	}
+	kinds.add(string(tally.UnknownBot), r.Bots-kinds.total())
+	r.BotKinds, r.ScannerReasons = kinds.largest(len(kinds)), signs.largest(len(signs))
+	r.Fallbacks = s.fallbacks
+}
+
+// clicksByName is one breakdown. Past maxHeld names, the smallest become tally.Other.
+type clicksByName map[string]*int64
+
+// add does nothing if it has no name or no clicks.
+func (m clicksByName) add(name string, clicks int64) {
+	if name == "" || clicks <= 0 {
 		return
 	}
-	held := s.shares[share.Dimension]
-	if n := held[share.Name]; n != nil {
-		*n += share.Clicks
+	if n := m[name]; n != nil {
+		*n += clicks
 		return
 	}
-	held[strings.Clone(share.Name)] = new(share.Clicks)
-	if len(held) > maxHeld {
-		kept := s.largest(share.Dimension, maxHeld/4)
-		clear(held)
+	m[strings.Clone(name)] = new(clicks)
+	if len(m) > maxHeld {
+		kept := m.largest(maxHeld / 4)
+		clear(m)
 		for _, k := range kept {
-			held[k.Name] = new(k.Clicks)
+			m[k.Name] = new(k.Clicks)
 		}
 	}
 }
 
-// countAbsent adds the clicks that have no value in a dimension, for which nothing is stored.
-func (s *sum) countAbsent(d tally.Dimension) {
-	rest := s.Clicks
-	for _, n := range s.shares[d] {
-		rest -= *n
+func (m clicksByName) total() (clicks int64) {
+	for _, n := range m {
+		clicks += *n
 	}
-	if name := d.Breakdown().Absent; rest > 0 && name != "" {
-		s.count(tally.Share{Dimension: d, Name: name, Clicks: rest})
-	}
+	return clicks
 }
 
-// largest returns up to limit named values and the rest as "other", largest first.
-func (s *sum) largest(d tally.Dimension, limit int) []Share {
+// largest returns up to limit named values and the rest as tally.Other, largest first.
+func (m clicksByName) largest(limit int) []Share {
 	var all tally.Tally
-	for name, n := range s.shares[d] {
-		all.Shares = append(all.Shares, tally.Share{Dimension: d, Name: name, Clicks: *n})
+	for name, n := range m {
+		all.Shares = append(all.Shares, tally.Share{Name: name, Clicks: *n})
 	}
 	slices.SortFunc(all.Shares, tally.Compare)
 	kept := all.Trim(limit).Shares
@@ -94,27 +143,4 @@ func (s *sum) largest(d tally.Dimension, limit int) []Share {
 		shares[i] = Share{Name: k.Name, Clicks: k.Clicks}
 	}
 	return shares
-}
-
-func (s *sum) report() (r Report, err error) {
-	c := s.calendar
-	c.reachBack(s.first)
-	series, err := c.series()
-	if err != nil {
-		return Report{}, err
-	}
-	for q, n := range s.buckets {
-		series.at(q).Clicks += n
-	}
-	r.Series = series.points
-	r.Covered, r.Clicks, r.Bots = c.covered(), s.Clicks, s.Bots
-	s.visitors.fill(&r, series)
-	r.FirstClickAt = s.FirstAt().In(c.zone)
-	r.LastClickAt = s.LastAt().In(c.zone)
-	r.Fallbacks = s.fallbacks
-	for d := range tally.Dimensions {
-		s.countAbsent(d)
-		r.Shares[d] = s.largest(d, d.Breakdown().Listed)
-	}
-	return r, nil
 }

@@ -6,8 +6,10 @@ import "duan/internal/lib/fault"
 var (
 	errTooManyPoints = fault.Define1[int]("too-many-points", fault.InvalidField,
 		"that is more than {max} points; ask for a shorter period or a longer interval")
-	errBadInterval = fault.Define("bad-interval", fault.InvalidField, "interval must be hour, day or month")
-	errBadZone     = fault.Define1[string]("bad-zone", fault.InvalidField,
+	errBadInterval    = fault.Define("bad-interval", fault.InvalidField, "interval must be hour, day, week or month")
+	errFilterRepeated = fault.Define1[string]("click-filter-repeated", fault.InvalidField,
+		"a click has one {name}, so that filter can be given only once")
+	errBadZone = fault.Define1[string]("bad-zone", fault.InvalidField,
 		"{zone:60q} is not an IANA time zone, such as Europe/Paris")
 	errPeriodBackwards = fault.Define("period-backwards", fault.InvalidField, "from must be before to")
 	errBadFrom         = fault.Define("bad-from", fault.InvalidField,

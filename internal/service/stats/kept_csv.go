@@ -7,15 +7,16 @@ import (
 	"time"
 
 	"duan/internal/lib/csvsafe"
+	"duan/internal/service/stats"
 	"duan/internal/store/tally"
 )
 
 func clickColumns() []string {
 	columns := []string{"id", "time", "code", "domain", "short_url", "campaign", "channel", "external_id", "bot"}
-	for _, d := range OfVisitor() {
+	for _, d := range Filterable() {
 		columns = append(columns, d.Breakdown().Field)
 	}
-	return columns
+	return append(columns, "bot_kind", "bot_reason")
 }
 
 // ClickCSV writes clicks as rows, under one header.
@@ -34,7 +35,7 @@ func StartClickCSV(out io.Writer) (*ClickCSV, error) {
 
 // Write adds some clicks.
 func (file *ClickCSV) Write(clicks []Click) error {
-	dimensions := OfVisitor()
+	dimensions := Filterable()
 	rows := make([][]string, len(clicks))
 	for i, c := range clicks {
 		rows[i] = []string{
@@ -44,6 +45,7 @@ func (file *ClickCSV) Write(clicks []Click) error {
 		for _, d := range dimensions {
 			rows[i] = append(rows[i], c.Values[d])
 		}
+		rows[i] = append(rows[i], string(c.BotKind), string(c.BotReason))
 		for j, cell := range rows[i] {
 			rows[i][j] = csvsafe.Cell(cell)
 		}

@@ -3,6 +3,7 @@ package stats
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -29,15 +30,18 @@ type Interval string
 const (
 	Hour  Interval = "hour"
 	Day   Interval = "day"
+	Week  Interval = "week"
 	Month Interval = "month"
 )
 
-// Period is the stretch of time that statistics are asked for.
+// Period is the stretch of time that statistics are asked for, and which of its clicks.
 type Period struct {
 	From     string   `query:"from" doc:"A time, a date, or a length such as 7d or 24h that ends now. By default, from the first click, or two days for hours."`
 	To       string   `query:"to" doc:"A time, which is left out, or a date, which is included. By default, now."`
-	Interval Interval `query:"interval" enum:"hour,day,month" doc:"By default, day."`
+	Interval Interval `query:"interval" enum:"hour,day,week,month" doc:"By default, day. A week starts on Monday."`
 	Zone     string   `query:"tz" doc:"An IANA time zone, such as Asia/Shanghai. By default, UTC."`
+	// Only narrows a Report. It has no effect on a Ranking.
+	Only Filter
 }
 
 // calendar is a Period that has been read and rounded to what is stored.
@@ -69,7 +73,7 @@ func IsZone(name string) bool {
 
 func newCalendar(p Period, now time.Time, d days) (c *calendar, err error) {
 	c = &calendar{interval: cmp.Or(p.Interval, Day), days: d, merged: d.mergedBefore(now)}
-	if c.interval != Hour && c.interval != Day && c.interval != Month {
+	if !slices.Contains([]Interval{Hour, Day, Week, Month}, c.interval) {
 		return nil, errBadInterval.New().In("interval")
 	}
 	if c.zone, err = loadZone(p.Zone); err != nil {

@@ -42,13 +42,17 @@ func (c *calendar) covered() Covered {
 // breakdowns add up to Clicks.
 type Report struct {
 	Covered
-	Clicks       int64     `json:"clicks" doc:"Visits by people."`
-	Bots         int64     `json:"bots" doc:"Visits by programs, which are in no series or breakdown."`
-	Fallbacks    int64     `json:"fallbacks" doc:"People who were sent to a link's fallback. They are not among the clicks."`
-	Visitors     *int64    `json:"visitors,omitempty" nullable:"false" doc:"People, each counted once a day. Left out if some clicks are from before duan counted visitors."`
-	FirstClickAt time.Time `json:"firstClickAt,omitzero" doc:"The period's first click by a person, if it has one."`
-	LastClickAt  time.Time `json:"lastClickAt,omitzero" doc:"The period's last click by a person, if it has one."`
-	Series       []Point   `json:"series" nullable:"false"`
+	Clicks         int64        `json:"clicks" doc:"Visits by people."`
+	Bots           int64        `json:"bots" doc:"Visits by programs, which are in no series or breakdown."`
+	BotKinds       []Share      `json:"botKinds" nullable:"false" doc:"The bots: preview, robot (it says so itself), scanner, ignored, and unknown for older ones."`
+	ScannerReasons []Share      `json:"scannerReasons" nullable:"false" doc:"The scanners, by what gave them away: mail-filter, data-centre, headers or sweep."`
+	Untold         int64        `json:"untold" doc:"Clicks that the filters could not be applied to. They are in no other figure."`
+	Fallbacks      int64        `json:"fallbacks" doc:"People who were sent to a link's fallback. They are not among the clicks."`
+	Visitors       *int64       `json:"visitors,omitempty" nullable:"false" doc:"People, each counted once a day. Left out if some clicks are from before duan counted visitors, or if a filter leaves it unknown."`
+	FirstClickAt   time.Time    `json:"firstClickAt,omitzero" doc:"The period's first click by a person, if it has one."`
+	LastClickAt    time.Time    `json:"lastClickAt,omitzero" doc:"The period's last click by a person, if it has one."`
+	Series         []Point      `json:"series" nullable:"false"`
+	WeekHours      [7][24]int64 `json:"weekHours" doc:"Clicks by day of the week from Monday, and by hour, in tz. Only the last 36 days have hours."`
 	// Shares has a list for each dimension. In JSON, each is a member of its own.
 	Shares [tally.Dimensions][]Share `json:"-"`
 }
@@ -73,7 +77,7 @@ func (r *Report) lists() (lists []jsonobject.Member[[]Share]) {
 	return lists
 }
 
-// Point is the clicks in the hour, day or month that starts at Time.
+// Point is the clicks in the hour, day, week or month that starts at Time.
 type Point struct {
 	Time     time.Time `json:"time"`
 	Clicks   int64     `json:"clicks"`
@@ -98,6 +102,14 @@ type Breakdown struct {
 func (b Breakdown) SaysNothing() bool {
 	hasValue := func(s Share) bool { return s.Name != b.Dimension.Breakdown().Absent }
 	return !slices.ContainsFunc(b.Shares, hasValue)
+}
+
+// Scanners returns that part of the report's bots.
+func (r *Report) Scanners() (visits int64) {
+	for _, reason := range r.ScannerReasons {
+		visits += reason.Clicks
+	}
+	return visits
 }
 
 // Breakdowns returns the report's breakdowns, in order.
@@ -143,6 +155,12 @@ func (r *Report) WriteCSV(w io.Writer) error {
 		}
 	}
 	rows = append(rows, []string{"total", "fallbacks", number(r.Fallbacks)})
+	for _, kind := range r.BotKinds {
+		rows = append(rows, []string{"botKinds", kind.Name, number(kind.Clicks)})
+	}
+	if r.Untold > 0 {
+		rows = append(rows, []string{"total", "untold", number(r.Untold)})
+	}
 	if r.LostClicks > 0 {
 		rows = append(rows, []string{"total", "lostClicks", number(r.LostClicks)})
 	}

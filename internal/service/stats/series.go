@@ -18,12 +18,17 @@ func (c *calendar) pointOf(q store.Quarter) time.Time {
 	switch c.interval {
 	case Hour:
 		return c.startOfHour(t)
+	case Week:
+		return c.startOfDay(year, month, day-sinceMonday(time.Date(year, month, day, 0, 0, 0, 0, time.UTC)))
 	case Month:
 		return c.startOfDay(year, month, 1)
 	default:
 		return c.startOfDay(year, month, day)
 	}
 }
+
+// sinceMonday returns 0 for a Monday, and 6 for a Sunday.
+func sinceMonday(t time.Time) int { return (int(t.Weekday()) + 6) % 7 }
 
 // next returns the first quarter after q that can start another point. It leaps
 // over days and months, so that a series costs no more than its points.

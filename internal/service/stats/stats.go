@@ -54,7 +54,7 @@ func (s *Service) OfLink(ctx context.Context, actor accounts.Actor, ref link.Ref
 	if err != nil {
 		return Report{}, err
 	}
-	sum := newSum(c)
+	sum := newSum(c, period.Only)
 	if err := s.Store.ReadCounts(ctx, []store.Subject{store.LinkSubject(row.ID)}, c.reading(), sum.add); err != nil {
 		return Report{}, err
 	}
@@ -105,7 +105,7 @@ func (s *Service) OfGroup(ctx context.Context, actor accounts.Actor, group link.
 	if err != nil {
 		return Report{}, err
 	}
-	sum := newSum(chosen.calendar)
+	sum := newSum(chosen.calendar, period.Only)
 	if group.OnlyGroups() {
 		err = s.readGroups(ctx, chosen, sum.add)
 	} else {

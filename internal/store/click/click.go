@@ -32,6 +32,8 @@ type Click struct {
 	Kind     Kind
 	// Values has only the channel, unless the click is a Person's.
 	Values tally.Values
+	// Bot is set for a Bot, unless that is from before format 3.
+	Bot tally.Bot
 	// Visitor is a hash that tells one person from another on that day, or 0.
 	Visitor uint64
 	// Lost is set in a Loss.

@@ -34,6 +34,7 @@ func profileDimensions() (profile []tally.Dimension) {
 //
 //	quarter, link, second within the quarter, rule, visitor, owner, channel, campaign, kind
 //	and for a Person: source, and each dimension of the Profile
+//	or for a Bot:     its kind and sign, which format 2 lacks
 //	or for a Loss:    the number lost
 //
 // A click that was written before a dimension was added ends before that.
@@ -55,6 +56,9 @@ func Append(out []byte, c *Click) []byte {
 		for _, d := range Profile {
 			out = appendText(out, c.Values[d])
 		}
+	case Bot:
+		out = appendText(out, string(c.Bot.Kind))
+		out = appendText(out, string(c.Bot.Sign))
 	case Loss:
 		out = binary.AppendUvarint(out, uint64(c.Lost))
 	}
@@ -102,6 +106,10 @@ func (c *Decoded) Decode(fields string) error {
 	case Person:
 		c.Values[tally.Source] = r.text()
 		c.readProfile(&r, Profile)
+	case Bot:
+		if r.rest != "" {
+			c.Bot = tally.Bot{Kind: tally.BotKind(r.text()), Sign: tally.Sign(r.text())}
+		}
 	case Loss:
 		c.Lost = int64(r.number())
 	}

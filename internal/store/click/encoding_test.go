@@ -11,7 +11,8 @@ func TestEachKindOfClickComesBackAsItWasWritten(t *testing.T) {
 	for d := range tally.Dimensions {
 		person.Values[d] = d.Breakdown().Field
 	}
-	for _, want := range []Click{person, {Link: "a", Kind: Bot}, {Link: "a", Kind: Fallback}, {Kind: Loss, Lost: 1 << 40}, {}} {
+	scanner := Click{Link: "a", Kind: Bot, Bot: tally.Bot{Kind: tally.Scanner, Sign: tally.Sweep}}
+	for _, want := range []Click{person, scanner, {Link: "a", Kind: Fallback}, {Kind: Loss, Lost: 1 << 40}, {}} {
 		fields, rest := Cut(string(Append(nil, &want)) + "more")
 		var got Decoded
 		if err := got.Decode(fields); err != nil || got.Click != want || rest != "more" {

@@ -114,6 +114,7 @@ func (s *Store) countPart(ctx context.Context, place store.PartPlace) (part stor
 	for _, sum := range sums {
 		part.Clicks += sum.Clicks
 		part.Bots += sum.Bots
+		part.Scanners += sum.Scanners
 	}
 	part.Links, err = s.links.CountDocuments(ctx, doc(is("tags", key.Term())), options.Count().SetHint("tags"))
 	return part, markPermanent(err)

@@ -29,7 +29,8 @@ func (s *Store) ReadCounts(ctx context.Context, subjects []store.Subject, span s
 
 // byLink is the stage that adds up each subject's visits, and any further fields.
 func byLink(further ...bson.E) bson.E {
-	fields := doc(is("_id", "$subject"), is("clicks", doc(is("$sum", "$clicks"))), is("bots", doc(is("$sum", "$bots"))))
+	fields := doc(is("_id", "$subject"), is("clicks", doc(is("$sum", "$clicks"))), is("bots", doc(is("$sum", "$bots"))),
+		is("scanners", doc(is("$sum", "$scanners"))))
 	return is("$group", append(fields, further...))
 }
 

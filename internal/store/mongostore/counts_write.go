@@ -28,6 +28,8 @@ type countDocument struct {
 	Campaign int64  `bson:"campaign,omitempty"`
 	Clicks   int64  `bson:"clicks"`
 	Bots     int64  `bson:"bots"`
+	// Scanners repeats what Shares says, for the server to add up.
+	Scanners int64  `bson:"scanners,omitempty"`
 	First    int64  `bson:"first,omitempty,minsize"`
 	Last     int64  `bson:"last,omitempty,minsize"`
 	Shares   []byte `bson:"shares,omitempty"`
@@ -112,7 +114,8 @@ func (s *Store) addCounts(ctx context.Context, sender string, counts []store.Cou
 		c := sums[id]
 		d := &countDocument{
 			ID: id, Subject: textOf(c.Subject), Quarter: int64(c.Quarter), Loose: sender != "", Owner: int64(c.Owner),
-			Channel: c.Channel, Campaign: int64(c.Campaign), Clicks: c.Clicks, Bots: c.Bots, First: c.First, Last: c.Last,
+			Channel: c.Channel, Campaign: int64(c.Campaign), Clicks: c.Clicks, Bots: c.Bots, Scanners: c.Scanners(),
+			First: c.First, Last: c.Last,
 			Shares: tally.Encode(c.Shares), Visitors: []byte(c.Visitors),
 		}
 		if known[id] {

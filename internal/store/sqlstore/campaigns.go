@@ -46,10 +46,10 @@ func (s *Store) addToCampaigns(ctx context.Context, tx querier, rows []*store.Ro
 	return err
 }
 
-// addCampaignClicks adds links' counts to the figures of their campaigns. Each link in
-// turned adds step to the clicked ones. It uses up turned, so that a link with several
-// counts does so once.
-func addCampaignClicks(ctx context.Context, tx querier, counts []store.Count, turned linkSet, step int64) error {
+// addCampaignClicks adds links' counts to the figures of their campaigns, or with a step of -1 takes
+// them off. crossed has the links whose first click that adds, or whose last it removes. It is
+// emptied on the way, so that a link with several counts is taken once.
+func addCampaignClicks(ctx context.Context, tx querier, counts []store.Count, crossed linkSet, step int64) error {
 	parts := make(map[store.PartKey]*store.CampaignPart)
 	for i := range counts {
 		c := &counts[i]
@@ -61,18 +61,20 @@ func addCampaignClicks(ctx context.Context, tx querier, counts []store.Count, tu
 			part = new(store.CampaignPart)
 			parts[c.Part()] = part
 		}
-		part.Clicks += c.Clicks
-		part.Bots += c.Bots
-		if id, _ := c.Subject.Link(); turned[id] {
+		part.Clicks += step * c.Clicks
+		part.Bots += step * c.Bots
+		part.Scanners += step * c.Scanners()
+		if id, _ := c.Subject.Link(); crossed[id] {
 			part.Clicked += step
-			delete(turned, id)
+			delete(crossed, id)
 		}
 	}
-	const update = "UPDATE duan_campaigns SET clicked = clicked + ?, clicks = clicks + ?, bots = bots + ?" +
+	const update = "UPDATE duan_campaigns SET clicked = clicked + ?, clicks = clicks + ?, bots = bots + ?, scanners = scanners + ?" +
 		" WHERE campaign = ? AND owner = ? AND channel = ?"
 	for _, key := range slices.SortedFunc(maps.Keys(parts), store.PartKey.Compare) {
 		p := parts[key]
-		if _, err := tx.ExecContext(ctx, update, p.Clicked, p.Clicks, p.Bots, int64(key.Campaign), int64(key.Owner), raw(key.Channel)); err != nil {
+		values := args{p.Clicked, p.Clicks, p.Bots, p.Scanners, int64(key.Campaign), int64(key.Owner), raw(key.Channel)}
+		if _, err := tx.ExecContext(ctx, update, values...); err != nil {
 			return err
 		}
 	}
@@ -81,7 +83,7 @@ func addCampaignClicks(ctx context.Context, tx querier, counts []store.Count, tu
 
 // CampaignParts implements store.Campaigns.
 func (s *Store) CampaignParts(ctx context.Context, q store.PartQuery) ([]store.CampaignPart, error) {
-	query := "SELECT owner, name, channel, links, clicked, clicks, bots FROM duan_campaigns" +
+	query := "SELECT owner, name, channel, links, clicked, clicks, bots, scanners FROM duan_campaigns" +
 		" WHERE owner >= ? AND (owner, name, channel) > (?, ?, ?)"
 	a := args{int64(q.After.Owner), int64(q.After.Owner), raw(q.After.Name), raw(q.After.Channel)}
 	if q.Owner != 0 {
@@ -98,7 +100,7 @@ func (s *Store) CampaignParts(ctx context.Context, q store.PartQuery) ([]store.C
 		var p store.CampaignPart
 		var owner int64
 		var name, channel sql.RawBytes
-		err := rows.Scan(&owner, &name, &channel, &p.Links, &p.Clicked, &p.Clicks, &p.Bots)
+		err := rows.Scan(&owner, &name, &channel, &p.Links, &p.Clicked, &p.Clicks, &p.Bots, &p.Scanners)
 		p.PartPlace = store.PartPlace{Owner: link.Owner(owner), Name: string(name), Channel: string(channel)}
 		parts = append(parts, p)
 		return err

@@ -67,7 +67,8 @@ func (s *Store) RemoveCounts(ctx context.Context, counts []store.Count) error {
 		for _, g := range sums {
 			unclicked[g.id] = g.added.Clicks < 0 && totals[g.id].Clicks == 0
 		}
-		return addCampaignClicks(ctx, tx, ofLinks, unclicked, -1)
+		removed, _ := splitCounts(counts)
+		return addCampaignClicks(ctx, tx, removed, unclicked, -1)
 	})
 }
 

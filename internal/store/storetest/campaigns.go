@@ -6,6 +6,7 @@ import (
 
 	"duan/internal/link"
 	"duan/internal/store"
+	"duan/internal/store/tally"
 )
 
 var campaignChecks = []check{
@@ -77,8 +78,12 @@ func campaignsCountEachStoredLinkOnce(t fixture) {
 // visitsTo returns the counts that a node ships for visits to a campaign's link.
 func visitsTo(r *store.Row, quarter store.Quarter, clicks, bots int64) []store.Count {
 	own := count(store.LinkSubject(r.ID), quarter, clicks, bots)
+	if bots > 0 {
+		scanner := tally.Bot{Kind: tally.Scanner, Sign: tally.Sweep}
+		own.Shares = append(own.Shares, tally.Share{Dimension: tally.Bots, Name: scanner.Name(), Clicks: 1})
+	}
 	own.Owner, own.Channel, own.Campaign = r.Owner, r.Channel, store.NumberOf(r.Campaign)
-	return []store.Count{own, count(own.Part().Subject(), quarter, clicks, bots)}
+	return []store.Count{own, {Subject: own.Part().Subject(), Quarter: quarter, Tally: own.Tally}}
 }
 
 func campaignsCountALinkAsClickedOnce(t fixture) {
@@ -95,7 +100,7 @@ func campaignsCountALinkAsClickedOnce(t fixture) {
 		}
 		return t.store.AddCounts(t.Context(), shipment)
 	})
-	t.wantParts(store.PartQuery{Owner: 21}, store.CampaignPart{PartPlace: place, Links: 4, Clicked: 2, Clicks: 3 + racers, Bots: 2})
+	t.wantParts(store.PartQuery{Owner: 21}, store.CampaignPart{PartPlace: place, Links: 4, Clicked: 2, Clicks: 3 + racers, Bots: 2, Scanners: 1})
 
 	other := rowIn(store.PartPlace{Owner: 21, Name: "other"})
 	t.insertAny(other)

@@ -14,13 +14,21 @@ const (
 	System
 	Channel
 	Rule
+	Region
 	// Dimensions is how many there are.
 	Dimensions
 )
 
-// Fallbacks is no breakdown of clicks. Its one share, which has no name, counts the people
-// who went to a link's fallback. Further dimensions take the numbers below it.
-const Fallbacks Dimension = 15
+// A tally has three more kinds of share, which are no breakdowns of clicks. Further dimensions take
+// the numbers below them.
+const (
+	// Combinations counts the clicks that have the same value in every dimension: see Values.Combination.
+	Combinations Dimension = 13
+	// Bots counts bots' visits by their Bot.Name. Those from before format 3 have no share.
+	Bots Dimension = 14
+	// Fallbacks has one share, with no name: the people who went to a link's fallback.
+	Fallbacks Dimension = 15
+)
 
 // breakdowns is the one table of dimensions. The journal, counts, reports, the feed of clicks,
 // their CSV, the OpenAPI file, the commands and the dashboard all follow it.
@@ -30,10 +38,14 @@ var breakdowns = [Dimensions]Breakdown{
 	Device:  {Field: "device", List: "devices", Listed: 100},
 	Browser: {Field: "browser", List: "browsers", Listed: 100},
 	System:  {Field: "system", List: "systems", Listed: 100},
-	Channel: {Field: "channel", List: "channels", Listed: 100},
+	Channel: {Field: "channel", List: "channels", Listed: 100, Absent: NoChannel},
 	Rule: {
 		Field: "rule", List: "rules", Listed: 100, Absent: link.DefaultRule,
 		Doc: "The rule that chose the destination. default is longURL.",
+	},
+	Region: {
+		Field: "region", List: "regions", Listed: 256, Absent: link.Unknown,
+		Doc: "The province or state, if the server has a city database or a header for it.",
 	},
 }
 
@@ -52,6 +64,3 @@ type Breakdown struct {
 
 // Breakdown returns d's row of the table.
 func (d Dimension) Breakdown() Breakdown { return breakdowns[d] }
-
-// Values holds one click's value in each dimension.
-type Values [Dimensions]string

@@ -109,16 +109,20 @@ func (t Tally) Of(d Dimension) []Share {
 }
 
 // Trim returns t with at most limit named values in each dimension. The
-// largest are kept, and the rest are counted under Other.
+// largest are kept, and the rest are counted under Other. It keeps some more Combinations.
 func (t Tally) Trim(limit int) Tally {
 	if len(t.Shares) <= limit {
 		return t
 	}
+	t = t.trimCombinations(combinationsPerValue * limit)
 	trimmed := Tally{Total: t.Total, Visitors: t.Visitors, Shares: make([]Share, 0, len(t.Shares))}
 	for rest := t.Shares; len(rest) > 0; {
 		shares := firstDimension(rest)
-		trimmed.Shares = append(trimmed.Shares, largest(shares, limit)...)
 		rest = rest[len(shares):]
+		if shares[0].Dimension < Dimensions {
+			shares = largest(shares, limit)
+		}
+		trimmed.Shares = append(trimmed.Shares, shares...)
 	}
 	return trimmed
 }

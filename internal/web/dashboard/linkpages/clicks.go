@@ -41,7 +41,7 @@ func (rq *request) latestOf(ref link.Ref) (latest, error) {
 	rows := make([]clickRow, len(found.Clicks))
 	for i, c := range found.Clicks {
 		rows[i] = clickRow{Time: rq.Exactly(c.Time), Bot: c.Bot}
-		for _, d := range stats.OfVisitor() {
+		for _, d := range stats.Filterable() {
 			names := d.Breakdown()
 			cell := clickCell{Heading: page.Word(rq.Language, names.Field), Value: page.ShareName(rq.Language, names.List, c.Values[d])}
 			rows[i].Cells = append(rows[i].Cells, cell)

@@ -2,3 +2,5 @@
 ALTER TABLE duan_totals ADD COLUMN updated SMALLINT;
 
 DROP TABLE duan_counts_lock;
+
+ALTER TABLE duan_campaigns ADD COLUMN scanners BIGINT NOT NULL DEFAULT 0;
