@@ -21,7 +21,9 @@ func someClicks(n int) (clicks []byte) {
 	random := rand.New(rand.NewPCG(1, uint64(n)))
 	for range n {
 		v := personFrom(fmt.Sprint("site", random.IntN(5)))
-		v.Bot = random.IntN(4) == 0
+		if random.IntN(4) == 0 {
+			v.CountsAs.Kind = tally.Robot
+		}
 		clicks = click.Append(clicks, new(clickOf(rowOf(random.IntN(n)), v, 1_800_000_000+random.Int64N(1800))))
 	}
 	return clicks

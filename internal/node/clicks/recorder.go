@@ -124,8 +124,8 @@ func (r *Recorder) Record(row *store.Row, who *visitor.Visitor) {
 func clickOf(row *store.Row, who *visitor.Visitor, second int64) click.Click {
 	c := click.Click{Link: row.ID, Second: second, Owner: row.Owner, Campaign: row.Campaign}
 	switch {
-	case who.Bot:
-		c.Kind = click.Bot
+	case who.CountsAs.Kind != "":
+		c.Kind, c.Bot = click.Bot, who.CountsAs
 	case who.FellBack:
 		c.Kind = click.Fallback
 	default:

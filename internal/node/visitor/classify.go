@@ -2,25 +2,18 @@ package visitor
 
 import (
 	"cmp"
-	"fmt"
 	"hash/maphash"
 	"net"
 	"net/netip"
 	"net/url"
-	"os"
 	"strings"
-	"unicode"
+	"time"
 
+	"duan/internal/lib/clientip"
+	"duan/internal/node/geoip"
+	"duan/internal/node/networks"
 	"duan/internal/store/tally"
-
-	"github.com/oschwald/maxminddb-golang/v2"
 )
-
-// Direct is the source of a visit that reveals none.
-const Direct = "direct"
-
-// maxSource is the most bytes of a source that are kept.
-const maxSource = 100
 
 const agentDigestSize = 8
 
@@ -28,12 +21,15 @@ const agentDigestSize = 8
 // user agent. It is never stored. Only its hash is, which Keys gives.
 type Identity [net.IPv6len + agentDigestSize]byte
 
-// Visitor is what is known about who visited. Of a bot, only that is kept.
+// Visitor is what is known about who visited.
 type Visitor struct {
 	Identity Identity
-	Bot      bool
+	// Bot is set if the user agent says that it is a program's. Such a visitor may get another answer.
+	Bot bool
 	// Previews is set for a bot that draws cards, and InApp for a person in an app's built-in browser.
 	Previews, InApp bool
+	// CountsAs is zero for a person. Otherwise the visit is counted as that kind of bot, whatever its answer.
+	CountsAs tally.Bot
 	// Values has the visitor's value in each dimension. The rule is left to whoever routes the visit.
 	Values tally.Values
 	// FellBack is set, also by whoever routes the visit, if it went to the link's fallback.
@@ -43,158 +39,111 @@ type Visitor struct {
 // Clues are the parts of a visit that say who is visiting.
 type Clues struct {
 	UserAgent, Referrer, Query string
-	// Country is what a trusted proxy said, if one did.
-	Country string
-	Address netip.Addr
+	Accept, AcceptLanguage     string
+	// Country and Region are what a proxy said, if one did.
+	Country, Region string
+	Address         netip.Addr
+	// Customer tells whose personal link is visited. It is empty for a public link.
+	Customer string
+	// Pressed is set if the visitor has pressed a button on one of our pages, as only people do.
+	Pressed bool
+}
+
+// Config is what a Classifier is made from. The zero Config has the defaults.
+type Config struct {
+	// Places, if not nil, comes before the built-in table of countries.
+	Places *geoip.DB
+	// Ignored are the networks whose visits are not counted as people's.
+	Ignored clientip.Networks
+	// NoScanners takes every browser for a person.
+	NoScanners bool
+	Now        func() time.Time
 }
 
 // Classifier turns clues into a Visitor. It is safe for concurrent use.
 type Classifier struct {
-	agents    agentCache
-	countries *maxminddb.Reader
+	config Config
+	agents agentCache
+	sweeps sweeps
 }
 
-// NewClassifier returns a classifier that takes countries from the MaxMind
-// database in the file geoIP, unless that is empty.
-func NewClassifier(geoIP string) (*Classifier, error) {
-	c := &Classifier{agents: agentCache{seed: maphash.MakeSeed()}}
-	if geoIP == "" {
-		return c, nil
+// NewClassifier returns a Classifier.
+func NewClassifier(config Config) *Classifier {
+	if config.Now == nil {
+		config.Now = time.Now
 	}
-	// The file is read and not mapped, so that replacing it cannot crash us.
-	data, err := os.ReadFile(geoIP)
-	if err != nil {
-		return nil, err
-	}
-	if c.countries, err = maxminddb.OpenBytes(data); err != nil {
-		return nil, fmt.Errorf("%s is not a database in MaxMind's format (.mmdb): %w", geoIP, err)
-	}
-	if !hasCountries(c.countries) {
-		return nil, fmt.Errorf("%s has no country codes; use a country or city database", geoIP)
-	}
-	return c, nil
-}
-
-// hasCountries looks at the start of a database, which may be one of networks' owners, say.
-func hasCountries(db *maxminddb.Reader) bool {
-	left := 100_000
-	for record := range db.Networks() {
-		if countryIn(record) != "" {
-			return true
-		}
-		left--
-		if left == 0 {
-			break
-		}
-	}
-	return false
-}
-
-// countryIn reads the layouts of MaxMind and DB-IP, of IPinfo and others, and of IPinfo's older files.
-func countryIn(record maxminddb.Result) string {
-	var code string
-	if record.DecodePath(&code, "country", "iso_code") != nil || code == "" {
-		_ = record.DecodePath(&code, "country_code")
-	}
-	if code == "" {
-		_ = record.DecodePath(&code, "country")
-	}
-	return countryCode(code)
+	c := &Classifier{config: config}
+	c.agents.seed, c.sweeps.seed = maphash.MakeSeed(), maphash.MakeSeed()
+	return c
 }
 
 // Classify returns the visitor. Its text may share memory with the clues.
-func (c *Classifier) Classify(clues *Clues) Visitor {
+func (c *Classifier) Classify(clues *Clues) (who Visitor) {
 	a := c.agents.get(clues.UserAgent)
-	var identity Identity
 	address := clues.Address.As16()
-	copy(identity[:], address[:])
-	copy(identity[len(address):], a.digest[:])
-	if a.bot {
-		return Visitor{Identity: identity, Bot: true, Previews: a.previews}
-	}
-	source := referrerHost(clues.Referrer)
-	if source == "" {
-		source = cmp.Or(utmSource(clues.Query), a.app, Direct)
-	}
-	return Visitor{Identity: identity, InApp: a.app != "", Values: tally.Values{
-		tally.Source:  source,
-		tally.Country: c.Country(clues),
-		tally.Device:  a.device,
-		tally.Browser: a.browser,
-		tally.System:  a.system,
-	}}
-}
+	copy(who.Identity[:], address[:])
+	copy(who.Identity[len(address):], a.digest[:])
+	who.Bot = a.bot && !clues.Pressed
+	who.Previews, who.InApp = who.Bot && a.previews, a.app != ""
 
-func referrerHost(referrer string) string {
-	_, host, _ := strings.Cut(referrer, "://")
-	for i := range len(host) {
-		switch c := host[i]; {
-		case c == '/' || c == '?' || c == '#':
-			return lowerHost(host[:i])
-		case c <= ' ' || c > '~':
-			return ""
+	var network networks.Network
+	isPublic := clientip.IsPublic(clues.Address)
+	if isPublic {
+		network = networks.Of(clues.Address)
+	}
+	who.Values[tally.Source] = sourceOf(clues, a)
+	who.Values[tally.Country], who.Values[tally.Region] = c.placeOf(clues, network)
+	who.Values[tally.Device] = cmp.Or(a.device, Unknown)
+	who.Values[tally.Browser] = cmp.Or(a.browser, Unknown)
+	who.Values[tally.System] = cmp.Or(a.system, Unknown)
+
+	switch {
+	case c.config.Ignored.Contains(clues.Address):
+		who.CountsAs.Kind = tally.Ignored
+	case who.Previews:
+		who.CountsAs.Kind = tally.Preview
+	case who.Bot:
+		who.CountsAs.Kind = tally.Robot
+	case isPublic && !clues.Pressed && !c.config.NoScanners:
+		if sign := c.signOfScanner(clues, a, network.Use, &who.Identity); sign != "" {
+			who.CountsAs = tally.Bot{Kind: tally.Scanner, Sign: sign}
 		}
 	}
-	return lowerHost(host)
+	return who
 }
 
-// lowerHost drops the user and port, and returns "" for what cannot be a host.
-func lowerHost(authority string) string {
-	host := authority[strings.LastIndexByte(authority, '@')+1:]
-	if colon := strings.LastIndexByte(host, ':'); colon >= 0 && !strings.HasSuffix(host, "]") {
-		host = host[:colon]
+func sourceOf(clues *Clues, a *agent) string {
+	// After a button, the referrer is our own page.
+	if host := referrerHost(clues.Referrer); host != "" && !clues.Pressed {
+		return host
 	}
-	if len(host) > maxSource || strings.ContainsFunc(host, outsideHosts) {
-		return ""
-	}
-	return strings.ToLower(strings.TrimSuffix(host, "."))
+	return cmp.Or(utmSource(clues.Query), a.app, Direct)
 }
 
-func outsideHosts(r rune) bool {
-	letter := 'a' <= r|0x20 && r|0x20 <= 'z'
-	return !letter && r != '.' && r != '-' && (r < '0' || r > ':') && r != '_' && r != '[' && r != ']'
+// placeOf prefers a proxy's word to the operator's database, and that to the built-in table.
+func (c *Classifier) placeOf(clues *Clues, network networks.Network) (country, region string) {
+	place := c.config.Places.PlaceOf(clues.Address)
+	country = cmp.Or(geoip.CountryCode(clues.Country), place.Country, network.Country, Unknown)
+	if clues.Region != "" {
+		return country, regionOfHeader(clues.Region, country)
+	}
+	if country == place.Country {
+		region = cleanValue(place.Region)
+	}
+	return country, region
 }
 
-func utmSource(query string) string {
-	for pair := range strings.SplitSeq(query, "&") {
-		value, found := strings.CutPrefix(pair, "utm_source=")
-		if !found {
-			continue
-		}
-		if decoded, err := url.QueryUnescape(value); err == nil {
-			value = decoded
-		}
-		value = strings.ToValidUTF8(value[:min(len(value), maxSource)], "")
-		return strings.TrimSpace(strings.Map(func(r rune) rune {
-			if unicode.IsControl(r) {
-				return -1
-			}
-			return r
-		}, value))
+// regionOfHeader takes a name, which some proxies percent-encode, or a code such as GD. A
+// code means nothing without its country, and so becomes CN-GD.
+func regionOfHeader(text, country string) string {
+	const longestCode = 3
+	if decoded, err := url.PathUnescape(text); err == nil {
+		text = decoded
 	}
-	return ""
-}
-
-// Country returns the code of the country that a visit is from, or Unknown.
-func (c *Classifier) Country(clues *Clues) string {
-	if code := countryCode(clues.Country); code != "" {
-		return code
+	region := cleanValue(text)
+	isCode := region != "" && len(region) <= longestCode && strings.Trim(region, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789") == ""
+	if isCode && country != Unknown {
+		return country + "-" + region
 	}
-	if c.countries == nil || !clues.Address.IsValid() {
-		return Unknown
-	}
-	return cmp.Or(countryIn(c.countries.Lookup(clues.Address)), Unknown)
-}
-
-// countryCode returns "" for anything but two letters, and for the XX and ZZ
-// that proxies send when they do not know.
-func countryCode(text string) string {
-	if len(text) != 2 {
-		return ""
-	}
-	code := strings.ToUpper(text)
-	if len(code) != 2 || code == "XX" || code == "ZZ" || strings.Trim(code, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != "" {
-		return ""
-	}
-	return code
+	return region
 }

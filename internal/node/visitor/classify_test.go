@@ -2,6 +2,7 @@ package visitor
 
 import (
 	"fmt"
+	"net/netip"
 	"strings"
 	"testing"
 
@@ -20,10 +21,7 @@ const (
 
 func classify(t *testing.T, clues Clues) Visitor {
 	t.Helper()
-	c, err := NewClassifier("")
-	if err != nil {
-		t.Fatal(err)
-	}
+	c := NewClassifier(Config{})
 	return c.Classify(&clues)
 }
 
@@ -94,8 +92,8 @@ func TestPreviewFetchersCrawlersAndLibrariesAreBots(t *testing.T) {
 		strings.Replace(windows, "Chrome", "HeadlessChrome", 1), "Mozilla/4.0 (compatible; ms-office; MSOffice 17)",
 		"Mozilla/5.0 (Windows NT 10.0; Win64; x64; en-GB) PowerShell/7.5.3",
 	} {
-		if v := classify(t, Clues{UserAgent: agent, Referrer: "https://t.co/"}); v != (Visitor{Identity: v.Identity, Bot: true, Previews: v.Previews}) {
-			t.Errorf("%q is %+v, want a bot and nothing more", agent, v)
+		if v := classify(t, Clues{UserAgent: agent, Referrer: "https://t.co/"}); !v.Bot || v.CountsAs.Kind == "" {
+			t.Errorf("%q is %+v, want a bot", agent, v)
 		}
 	}
 }
@@ -128,13 +126,26 @@ func TestACountryIsTwoLetters(t *testing.T) {
 }
 
 func TestAFloodOfAgentsDoesNotMixThemUp(t *testing.T) {
-	c, err := NewClassifier("")
-	if err != nil {
-		t.Fatal(err)
-	}
+	c := NewClassifier(Config{})
 	for i := range 2 * len(c.agents.slots) {
 		if !c.Classify(&Clues{UserAgent: fmt.Sprint("tool/", i)}).Bot || c.Classify(&Clues{UserAgent: windows}).Values[tally.Browser] != "Chrome" {
 			t.Fatalf("wrong after %d agents", i)
+		}
+	}
+}
+
+func TestAPlaceComesFromAHeaderOrElseTheBuiltInTable(t *testing.T) {
+	chinaTelecom := netip.MustParseAddr("202.96.128.86")
+	for want, clues := range map[string]Clues{
+		"CN, ":          {Address: chinaTelecom},
+		"SG, ":          {Address: chinaTelecom, Country: "SG"},
+		"CN, CN-GD":     {Address: chinaTelecom, Region: "GD"},
+		"BR, São Paulo": {Country: "BR", Region: "S%C3%A3o%20Paulo\x1f"},
+		"unknown, ":     {Address: netip.MustParseAddr("192.168.1.1")},
+	} {
+		v := classify(t, clues)
+		if got := v.Values[tally.Country] + ", " + v.Values[tally.Region]; got != want {
+			t.Errorf("%+v gives %q, want %q", clues, got, want)
 		}
 	}
 }

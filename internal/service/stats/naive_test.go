@@ -71,6 +71,9 @@ func newHistory(t *testing.T, now time.Time, statsZone string) *history {
 			tally.Source: pick(random, "direct", "t.co", "WeChat"), tally.Country: pick(random, "IN", "NP", "unknown"),
 			tally.Device: pick(random, "mobile", "desktop"), tally.Browser: pick(random, "Chrome", "WeChat"), tally.System: pick(random, "iOS", "unknown"),
 		}}
+		if v.Bot {
+			v.CountsAs.Kind = tally.Robot
+		}
 		v.Identity[0] = byte(random.IntN(20))
 		h.visits = append(h.visits, v)
 		h.click(v.at, v.row, v.Visitor)
@@ -109,7 +112,7 @@ func midnight(date string, zone *time.Location) time.Time {
 
 func (h *history) drawQuestion() (q question) {
 	random := h.random
-	q.Zone, q.Interval, q.actor = pick(random, zones...), pick(random, stats.Hour, stats.Day, stats.Day, stats.Month), pick(random, h.owners...)
+	q.Zone, q.Interval, q.actor = pick(random, zones...), pick(random, stats.Hour, stats.Day, stats.Day, stats.Week, stats.Month), pick(random, h.owners...)
 	q.Zone = pick(random, q.Zone, q.Zone, h.statsZone.String())
 	var err error
 	q.zone, err = time.LoadLocation(q.Zone)
@@ -155,6 +158,9 @@ func (h *history) matching(q question, c stats.Covered) []visit {
 
 // label names the hour, day or month of t as a wall clock shows it.
 func (q question) label(t time.Time) string {
+	if q.Interval == stats.Week {
+		return fmt.Sprint(t.ISOWeek())
+	}
 	return t.Format(map[stats.Interval]string{stats.Hour: "2006-01-02 15 -0700", stats.Day: time.DateOnly, stats.Month: "2006-01"}[q.Interval])
 }
 

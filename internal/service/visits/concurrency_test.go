@@ -52,8 +52,7 @@ func newFixture(t *testing.T, options link.Options) fixture {
 	must(t, config.Bans.Refresh(t.Context(), nil))
 	config.Site, err = link.NewSite("https://go.example")
 	must(t, err)
-	config.Classifier, err = visitor.NewClassifier("")
-	must(t, err)
+	config.Classifier = visitor.NewClassifier(visitor.Config{})
 	config.Cache = cache.NewLinks(1<<20, func(ctx context.Context, ref link.Ref) (*store.Row, error) {
 		return db.Get(ctx, keys.ID(ref))
 	})

@@ -34,7 +34,7 @@ func TestPeopleBehindAProxyAreToldApartWithNoSetting(t *testing.T) {
 		inFirstHalf := 0
 		for i := range 200 {
 			person := netip.AddrFrom4([4]byte{203, 0, 113, byte(i)})
-			who := f.classify(&Visit{UserAgent: phone, Peer: netip.MustParseAddr(proxy), ForwardedFor: person.String()})
+			who := f.classify(&Visit{UserAgent: phone, Peer: netip.MustParseAddr(proxy), ForwardedFor: person.String()}, entry)
 			if f.slot(entry, &who) < link.Slots/2 {
 				inFirstHalf++
 			}

@@ -9,8 +9,6 @@ import (
 	"duan/internal/node/banlist"
 	"duan/internal/node/cache"
 	"duan/internal/node/visitor"
-	"duan/internal/store/click"
-	"duan/internal/store/tally"
 )
 
 var (
@@ -70,7 +68,7 @@ func (s *Service) sendTo(
 	if known != nil {
 		who = *known
 	} else if counts {
-		who = s.classify(v)
+		who = s.classify(v, entry)
 	}
 	if entry.Limited() {
 		verdict, refusal := s.admit(ctx, v, entry, counts, who.Bot)
@@ -106,28 +104,18 @@ func (v *Visit) field(name string) string {
 	return form.Get(name)
 }
 
-func (s *Service) clues(v *Visit) visitor.Clues {
-	clues := visitor.Clues{UserAgent: v.UserAgent, Referrer: v.Referrer, Query: v.Query}
-	clues.Address = s.proxies.Visitor(v.Peer, v.ForwardedFor, v.RealIP)
-	if v.Country != "" && s.proxies.BelievesForCounting(v.Peer) {
-		clues.Country = v.Country
+func (s *Service) classify(v *Visit, entry *cache.Entry) visitor.Visitor {
+	clues := visitor.Clues{
+		UserAgent: v.UserAgent, Referrer: v.Referrer, Query: v.Query, Accept: v.Accept, AcceptLanguage: v.AcceptLanguage,
+		Address:  s.proxies.Visitor(v.Peer, v.ForwardedFor, v.RealIP),
+		Customer: entry.ExternalID,
+		Pressed:  v.Method == "POST",
 	}
-	return clues
-}
-
-func (s *Service) classify(v *Visit) visitor.Visitor {
-	clues := s.clues(v)
-	if v.Method != "POST" {
-		return s.classifier.Classify(&clues)
+	if clues.Customer == "" && entry.Campaign != "" {
+		clues.Customer = string(entry.ID)
 	}
-	// The referrer is our own page, and whoever sends its form is a person.
-	clues.Referrer = ""
-	who := s.classifier.Classify(&clues)
-	if who.Bot {
-		who = visitor.Visitor{Identity: who.Identity, Values: tally.Values{tally.Source: visitor.Direct}}
-		for _, d := range click.Profile {
-			who.Values[d] = visitor.Unknown
-		}
+	if s.proxies.BelievesForCounting(v.Peer) {
+		clues.Country, clues.Region = v.Country, v.Region
 	}
-	return who
+	return s.classifier.Classify(&clues)
 }

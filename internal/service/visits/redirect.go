@@ -31,14 +31,13 @@ var Statuses = []int{200, 301, 302, 303, 307, 308, 404, 405, 410, 412, 422, 429,
 
 // Config is what a Service is made from.
 type Config struct {
-	Site       *link.Site
-	Cache      *cache.Links
-	Store      store.Links
-	Clicks     *clicks.Recorder
-	Classifier *visitor.Classifier
-	Proxies    clientip.Proxies
-	// CountryHeader is in canonical form, or empty.
-	CountryHeader string
+	Site         *link.Site
+	Cache        *cache.Links
+	Store        store.Links
+	Clicks       *clicks.Recorder
+	Classifier   *visitor.Classifier
+	Proxies      clientip.Proxies
+	PlaceHeaders PlaceHeaders
 	// Mistyped reports whether a code that no link has fails its check character.
 	Mistyped func(code string) bool
 	Bans     *banlist.Bans
@@ -60,26 +59,26 @@ type Config struct {
 
 // Service answers visits. It is safe for concurrent use.
 type Service struct {
-	site          *link.Site
-	cache         *cache.Links
-	store         store.Links
-	clicks        *clicks.Recorder
-	classifier    *visitor.Classifier
-	proxies       clientip.Proxies
-	countryHeader string
-	mistyped      func(code string) bool
-	bans          *banlist.Bans
-	limits        *ratelimit.Limits
-	hasher        *password.Hasher
-	reports       *abuse.Reports
-	forms         *once.Results
-	sliceKey      [32]byte
-	files         sitefiles.Files
-	landing       func(domain string) link.Landing
-	notFoundURL   string
-	homeURL       string
-	log           *slog.Logger
-	now           func() time.Time
+	site         *link.Site
+	cache        *cache.Links
+	store        store.Links
+	clicks       *clicks.Recorder
+	classifier   *visitor.Classifier
+	proxies      clientip.Proxies
+	placeHeaders PlaceHeaders
+	mistyped     func(code string) bool
+	bans         *banlist.Bans
+	limits       *ratelimit.Limits
+	hasher       *password.Hasher
+	reports      *abuse.Reports
+	forms        *once.Results
+	sliceKey     [32]byte
+	files        sitefiles.Files
+	landing      func(domain string) link.Landing
+	notFoundURL  string
+	homeURL      string
+	log          *slog.Logger
+	now          func() time.Time
 
 	answered  [600]atomic.Int64
 	complaint rate.Sometimes
@@ -88,32 +87,32 @@ type Service struct {
 // New returns a Service.
 func New(config Config) *Service {
 	return &Service{
-		site:          config.Site,
-		cache:         config.Cache,
-		store:         config.Store,
-		clicks:        config.Clicks,
-		classifier:    config.Classifier,
-		proxies:       config.Proxies,
-		countryHeader: config.CountryHeader,
-		mistyped:      config.Mistyped,
-		bans:          config.Bans,
-		limits:        config.Limits,
-		hasher:        config.Hasher,
-		reports:       config.Reports,
-		forms:         config.Forms,
-		sliceKey:      config.SliceKey,
-		files:         config.Files,
-		landing:       config.Landing,
-		notFoundURL:   config.NotFoundURL,
-		homeURL:       config.HomeURL,
-		log:           config.Log,
-		now:           config.Now,
-		complaint:     rate.Sometimes{Interval: 5 * time.Second},
+		site:         config.Site,
+		cache:        config.Cache,
+		store:        config.Store,
+		clicks:       config.Clicks,
+		classifier:   config.Classifier,
+		proxies:      config.Proxies,
+		placeHeaders: config.PlaceHeaders,
+		mistyped:     config.Mistyped,
+		bans:         config.Bans,
+		limits:       config.Limits,
+		hasher:       config.Hasher,
+		reports:      config.Reports,
+		forms:        config.Forms,
+		sliceKey:     config.SliceKey,
+		files:        config.Files,
+		landing:      config.Landing,
+		notFoundURL:  config.NotFoundURL,
+		homeURL:      config.HomeURL,
+		log:          config.Log,
+		now:          config.Now,
+		complaint:    rate.Sometimes{Interval: 5 * time.Second},
 	}
 }
 
-// CountryHeader returns the header that a Visit's Country is read from, or "".
-func (s *Service) CountryHeader() string { return s.countryHeader }
+// PlaceHeaders returns the headers that a Visit's Country and Region are read from.
+func (s *Service) PlaceHeaders() PlaceHeaders { return s.placeHeaders }
 
 // Answered returns how many visits have been answered with a status.
 func (s *Service) Answered(status int) int64 { return s.answered[status].Load() }

@@ -20,7 +20,7 @@ func (s *Service) followRouted(ctx context.Context, v *Visit, entry *cache.Entry
 	if s.location(v, entry, entry.LongURL) == "" {
 		return gone
 	}
-	who := s.classify(v)
+	who := s.classify(v, entry)
 	answer := s.routeVisitor(ctx, v, entry, who)
 	if who.Previews && entry.Routing.Card != (link.Card{}) {
 		return s.withCard(v, entry, answer)
@@ -58,11 +58,6 @@ func (s *Service) chooseRule(v *Visit, entry *cache.Entry, who *visitor.Visitor,
 		System: who.Values[tally.System], Device: who.Values[tally.Device],
 		Browser: who.Values[tally.Browser], Country: who.Values[tally.Country],
 		Language: link.FirstLanguage(v.AcceptLanguage), Query: v.Query, Time: now, Slot: s.slot(entry, who),
-	}
-	if who.Bot {
-		clues := s.clues(v)
-		facts.System, facts.Device, facts.Browser = link.Unknown, link.Unknown, link.Unknown
-		facts.Country = s.classifier.Country(&clues)
 	}
 	return rules.Choose(&facts)
 }

@@ -26,16 +26,23 @@ type Visit struct {
 	Method string
 	Host   string
 	// Path and Query are as they were sent, not decoded.
-	Path, Query         string
-	UserAgent, Referrer string
-	AcceptLanguage      string
+	Path, Query            string
+	UserAgent, Referrer    string
+	Accept, AcceptLanguage string
 	// Peer is who connected. ForwardedFor is every X-Forwarded-For header,
-	// joined by commas, RealIP is X-Real-IP, and Country is the header named by CountryHeader.
-	Peer                          netip.Addr
-	ForwardedFor, RealIP, Country string
+	// joined by commas, and RealIP is X-Real-IP.
+	Peer                 netip.Addr
+	ForwardedFor, RealIP string
+	// Country and Region are the headers that PlaceHeaders names.
+	Country, Region string
 	// Form is the body of a POST.
 	Form    string
 	Purpose Purpose
+}
+
+// PlaceHeaders names the headers in which a proxy says where a visitor is. Each is in canonical form, or empty.
+type PlaceHeaders struct {
+	Country, Region string
 }
 
 // TokenField is the field of a form that holds its page's once.Token. A form

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"duan/internal/link"
@@ -107,14 +108,11 @@ func (s *Store) countPart(ctx context.Context, place store.PartPlace) (part stor
 	if part.Clicked, err = s.clicked.CountDocuments(ctx, doc(is("part", key.Term()))); err != nil {
 		return part, markPermanent(err)
 	}
-	sums, err := s.sums(ctx, doc(is("subject", textOf(key.Subject()))), byLink())
+	err = s.eachSum(ctx, doc(is("subject", textOf(key.Subject()))), []bson.E{byLink()}, func(sum *countDocument) {
+		part.Clicks, part.Bots, part.Scanners = sum.Clicks, sum.Bots, sum.Scanners
+	})
 	if err != nil {
 		return part, err
-	}
-	for _, sum := range sums {
-		part.Clicks += sum.Clicks
-		part.Bots += sum.Bots
-		part.Scanners += sum.Scanners
 	}
 	part.Links, err = s.links.CountDocuments(ctx, doc(is("tags", key.Term())), options.Count().SetHint("tags"))
 	return part, markPermanent(err)

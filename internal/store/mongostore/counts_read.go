@@ -43,14 +43,20 @@ func dated(field string) bson.D {
 
 // sums passes the counts that match through stages, of which the first is byLink.
 func (s *Store) sums(ctx context.Context, match bson.D, stages ...bson.E) (sums []store.Ranked, err error) {
-	pipeline := mapped(append([]bson.E{is("$match", match)}, stages...), func(stage bson.E) bson.D { return doc(stage) })
-	cursor, err := s.snapshot.Aggregate(ctx, pipeline, options.Aggregate().SetBatchSize(5000))
-	err = each(ctx, cursor, err, func(d *countDocument) error {
+	err = s.eachSum(ctx, match, stages, func(d *countDocument) {
 		id, _ := store.Subject(d.ID.raw()).Link()
 		sums = append(sums, store.Ranked{ID: id, Total: d.total()})
-		return nil
 	})
 	return sums, err
+}
+
+func (s *Store) eachSum(ctx context.Context, match bson.D, stages []bson.E, visit func(*countDocument)) error {
+	pipeline := mapped(append([]bson.E{is("$match", match)}, stages...), func(stage bson.E) bson.D { return doc(stage) })
+	cursor, err := s.snapshot.Aggregate(ctx, pipeline, options.Aggregate().SetBatchSize(5000))
+	return each(ctx, cursor, err, func(d *countDocument) error {
+		visit(d)
+		return nil
+	})
 }
 
 // Totals implements store.Counts.

@@ -100,7 +100,7 @@ func campaignsCountALinkAsClickedOnce(t fixture) {
 		}
 		return t.store.AddCounts(t.Context(), shipment)
 	})
-	t.wantParts(store.PartQuery{Owner: 21}, store.CampaignPart{PartPlace: place, Links: 4, Clicked: 2, Clicks: 3 + racers, Bots: 2, Scanners: 1})
+	t.wantParts(store.PartQuery{Owner: 21}, store.CampaignPart{PartPlace: place, Links: 4, Clicked: 2, Clicks: 3 + racers, Bots: 2, Scanners: 2})
 
 	other := rowIn(store.PartPlace{Owner: 21, Name: "other"})
 	t.insertAny(other)

@@ -48,7 +48,9 @@ func (w *witness) take() []string {
 	return seen
 }
 
-func (*witness) CountryHeader() string { return "Cf-Ipcountry" }
+func (*witness) PlaceHeaders() visits.PlaceHeaders {
+	return visits.PlaceHeaders{Country: "Cf-Ipcountry", Region: "Cf-Region"}
+}
 
 func (w *witness) Serve(_ context.Context, v *visits.Visit) visits.Answer {
 	w.note(fmt.Sprintf("%+v", *v))
@@ -85,7 +87,8 @@ var (
 	}
 	headerLines = []string{
 		"Host: b", "host:", "User-Agent: \t a\tb ", "USER-AGENT:é", "Referer: a\x7f", "Referer: a\rb", " folded", "Bad Name: a", ": a", "Host : a",
-		"X-Forwarded-For: 10.0.0.1", "x-forwarded-for:", "CF-IPCountry: CN", "Sec-Purpose: prefetch", "Purpose: preview", "Purpose: none",
+		"X-Forwarded-For: 10.0.0.1", "x-forwarded-for:", "CF-IPCountry: CN", "cf-region: Hubei", "Accept: text/html", "X-Real-IP: 192.0.2.1",
+		"Sec-Purpose: prefetch", "Purpose: preview", "Purpose: none",
 		"Cookie: duan_language=zh-Hant", "Accept-Language: zh-CN", "Connection: close", "Connection: Keep-Alive", "Connection: close, te",
 		"Content-Length: 0", "Content-Length: 5", fmt.Sprint("Content-Length: ", len(browser)), "Transfer-Encoding: chunked",
 		"Expect: 100-continue", "Upgrade: h2c", "Padding: " + strings.Repeat("a", 4000),

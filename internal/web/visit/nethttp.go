@@ -18,19 +18,19 @@ import (
 // Service is what answers visits: a visits.Service, but for tests.
 type Service interface {
 	Serve(ctx context.Context, v *visits.Visit) visits.Answer
-	CountryHeader() string
+	PlaceHeaders() visits.PlaceHeaders
 }
 
 // Handler serves visits, both as an http.Handler and as a port.Shortcut.
 type Handler struct {
-	visits        Service
-	countryHeader string
-	isVisit       func(path string) bool
+	visits       Service
+	placeHeaders visits.PlaceHeaders
+	isVisit      func(path string) bool
 }
 
 // NewHandler returns a handler. isVisit says which decoded paths are the Shortcut's.
 func NewHandler(service Service, isVisit func(path string) bool) *Handler {
-	return &Handler{visits: service, countryHeader: service.CountryHeader(), isVisit: isVisit}
+	return &Handler{visits: service, placeHeaders: service.PlaceHeaders(), isVisit: isVisit}
 }
 
 // lastValue returns a header's last value, since a proxy adds its own after the visitor's.
@@ -55,7 +55,9 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		Host:      r.Host,
 		UserAgent: lastValue(r.Header, "User-Agent"),
 		Referrer:  lastValue(r.Header, "Referer"),
-		Country:   lastValue(r.Header, h.countryHeader),
+		Country:   lastValue(r.Header, h.placeHeaders.Country),
+		Region:    lastValue(r.Header, h.placeHeaders.Region),
+		Accept:    lastValue(r.Header, "Accept"),
 	}
 	visit.AcceptLanguage = lastValue(r.Header, "Accept-Language")
 	visit.Peer, visit.ForwardedFor = httpx.Origin(r)

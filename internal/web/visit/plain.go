@@ -20,7 +20,7 @@ type plain struct {
 }
 
 // read reports whether head is a plain request.
-func (p *plain) read(head []byte, countryHeader string) bool {
+func (p *plain) read(head []byte, placeHeaders visits.PlaceHeaders) bool {
 	text := unsafe.String(unsafe.SliceData(head), len(head))
 	line, text, ok := cutLine(text)
 	if !ok || !p.readLine(line) {
@@ -40,8 +40,11 @@ func (p *plain) read(head []byte, countryHeader string) bool {
 		if !p.readHeader(name, value, &seen) {
 			return false
 		}
-		if is(name, countryHeader) {
+		if is(name, placeHeaders.Country) {
 			p.Country = value
+		}
+		if is(name, placeHeaders.Region) {
+			p.Region = value
 		}
 	}
 }
@@ -103,6 +106,8 @@ func (p *plain) readHeader(name, value string, seen *seenHeaders) bool {
 		p.UserAgent = value
 	case is(name, "Referer"):
 		p.Referrer = value
+	case is(name, "Accept"):
+		p.Accept = value
 	case is(name, "Accept-Language"):
 		p.AcceptLanguage = value
 	case is(name, "Cookie"):

@@ -18,7 +18,7 @@ func (h *Handler) Takes(head []byte) bool { return h.read(head, new(plain)) }
 
 // read reports whether head is a plain request for a visitor's path.
 func (h *Handler) read(head []byte, request *plain) bool {
-	if !request.read(head, h.countryHeader) {
+	if !request.read(head, h.placeHeaders) {
 		return false
 	}
 	path, err := url.PathUnescape(request.Path)
