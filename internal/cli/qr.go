@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"duan/internal/lib/qr"
+	"duan/internal/link"
 )
 
 type qrCommand struct {
@@ -22,6 +23,7 @@ type qrCommand struct {
 	Level      string    `placeholder:"LEVEL" help:"The least error correction: L, M, Q or H. By default, M."`
 	Margin     *int      `placeholder:"N" help:"The free border, from 0 to 16 modules. By default, 4."`
 	Logo       bool      `help:"Put the server's --qr-logo in the middle. That raises the level."`
+	Source     string    `placeholder:"NAME" help:"Count the code's scans under this source, such as poster."`
 }
 
 func (c *qrCommand) options() qr.Options {
@@ -59,11 +61,15 @@ func (c *qrCommand) drawInTerminal(ctx context.Context, console Console) error {
 	if err != nil {
 		return err
 	}
-	code, err := qr.New(view.ShortURL, c.options())
+	address, err := link.WithSource(view.ShortURL, c.Source)
 	if err != nil {
 		return usageError{err}
 	}
-	_, err = fmt.Fprintln(console.Out, code.Text(isTerminal(console.Out))+printable(view.ShortURL))
+	code, err := qr.New(address, c.options())
+	if err != nil {
+		return usageError{err}
+	}
+	_, err = fmt.Fprintln(console.Out, code.Text(isTerminal(console.Out))+printable(address))
 	return err
 }
 
@@ -90,6 +96,7 @@ func (c *qrCommand) addTo(query url.Values) {
 	query.Set("color", c.Color)
 	query.Set("background", c.Background)
 	query.Set("level", c.Level)
+	query.Set("source", c.Source)
 	if c.Margin != nil {
 		query.Set("margin", strconv.Itoa(*c.Margin))
 	}

@@ -29,6 +29,15 @@ func describeCovered(c stats.Covered) string {
 
 func printReport(console Console, r *stats.Report, interval stats.Interval) error {
 	fmt.Fprintf(console.Out, "Clicks: %d, bots: %d, %s\n", r.Clicks, r.Bots, describeCovered(r.Covered))
+	if r.Bots > 0 {
+		fmt.Fprintf(console.Out, "Bots by kind: %s\n", listShares(r.BotKinds))
+	}
+	if r.Scanners() > 0 {
+		fmt.Fprintf(console.Out, "Scanners, by what gave them away: %s\n", listShares(r.ScannerReasons))
+	}
+	if r.Untold > 0 {
+		fmt.Fprintf(console.Out, "Left out: %d clicks that the filters cannot be applied to\n", r.Untold)
+	}
 	if r.Fallbacks > 0 {
 		fmt.Fprintf(console.Out, "Fallbacks: %d, counted apart\n", r.Fallbacks)
 	}
@@ -38,12 +47,13 @@ func printReport(console Console, r *stats.Report, interval stats.Interval) erro
 	if r.Visitors != nil {
 		fmt.Fprintf(console.Out, "Visitors: %d, each counted once a day\n", *r.Visitors)
 	} else {
-		fmt.Fprintln(console.Out, "Visitors: no figure, since some clicks are from before duan counted them")
+		fmt.Fprintln(console.Out, "Visitors: no figure, under these filters or for clicks from before duan counted them")
 	}
-	if !r.FirstClickAt.IsZero() { // A server of format 1 does not say.
+	if !r.FirstClickAt.IsZero() {
 		first, last := r.FirstClickAt.Format(time.DateTime), r.LastClickAt.Format(time.DateTime)
 		fmt.Fprintf(console.Out, "First click: %s, last click: %s\n", first, last)
 	}
+	printBusiestHour(console, r)
 	fmt.Fprintln(console.Out)
 	printChart(console, r.Series, interval)
 	for _, b := range r.Breakdowns() {
@@ -69,6 +79,20 @@ func printReport(console Console, r *stats.Report, interval stats.Interval) erro
 	return nil
 }
 
+func listShares(shares []stats.Share) string {
+	var items []string
+	for _, s := range shares {
+		items = append(items, fmt.Sprintf("%s %d", s.Name, s.Clicks))
+	}
+	return strings.Join(items, ", ")
+}
+
+func printBusiestHour(console Console, r *stats.Report) {
+	if most := r.BusiestHour(); most.Clicks > 0 {
+		fmt.Fprintf(console.Out, "Busiest hour of the week: %s %02d:00, with %d\n", most.Day, most.Hour, most.Clicks)
+	}
+}
+
 // printChart starts at the first click, and puts several points in each row if
 // there are many.
 func printChart(console Console, series []stats.Point, interval stats.Interval) {
@@ -86,7 +110,7 @@ func printChart(console Console, series []stats.Point, interval stats.Interval) 
 		}
 		rows, most = append(rows, row), max(most, row.Clicks)
 	}
-	layout := map[stats.Interval]string{stats.Hour: minuteLayout, stats.Day: "2006-01-02", stats.Month: "2006-01"}[interval]
+	layout := map[stats.Interval]string{stats.Hour: minuteLayout, stats.Day: time.DateOnly, stats.Week: time.DateOnly, stats.Month: "2006-01"}[interval]
 	for _, row := range rows {
 		bar := strings.Repeat("█", int((row.Clicks*chartWidth+most-1)/max(most, 1)))
 		fmt.Fprintf(console.Out, "%s  %*d %s\n", row.Time.Format(layout), len(strconv.FormatInt(most, 10)), row.Clicks, bar)

@@ -51,5 +51,5 @@ type Service struct {
 	Schemes      []string `json:"schemes" nullable:"false"`
 	Reuse        string   `json:"reuse" enum:"always,recent,never"`
 	MutableLinks bool     `json:"mutableLinks"`
-	Countries    bool     `json:"countries" doc:"Whether the server can tell visitors' countries, which a rule on them needs."`
+	Countries    bool     `json:"countries" doc:"Whether the server can tell visitors' countries. It always can."`
 }

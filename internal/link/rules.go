@@ -35,7 +35,7 @@ type Rule struct {
 	Systems   []string  `json:"systems,omitempty" doc:"Such as iOS or Android, as statistics name them."`
 	Devices   []string  `json:"devices,omitempty" doc:"desktop, mobile, tablet, tv or unknown."`
 	Browsers  []string  `json:"browsers,omitempty" doc:"Such as Safari or WeChat, as statistics name them."`
-	Countries []string  `json:"countries,omitempty" doc:"Such as DE. Needs --geoip or --country-header."`
+	Countries []string  `json:"countries,omitempty" doc:"Such as DE."`
 	Languages []string  `json:"languages,omitempty" doc:"The visitor's first language. zh covers zh-TW."`
 	Query     Query     `json:"query,omitempty" doc:"Names and values that the short URL must all have."`
 	From      time.Time `json:"from,omitzero" required:"false" doc:"The first moment."`
@@ -184,11 +184,6 @@ func (r *Rule) Values() int {
 		}
 	}
 	return count
-}
-
-// NeedCountries reports whether any rule asks for the visitor's country.
-func (rules Rules) NeedCountries() bool {
-	return slices.ContainsFunc(rules, func(r Rule) bool { return len(r.Countries) > 0 })
 }
 
 // size returns about how many bytes of memory the rules hold.

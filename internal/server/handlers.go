@@ -39,7 +39,7 @@ func (n *node) newRouter(certificates *certificates.Service) *router.Router {
 		Labels: reading.labels, Accounts: access.accounts, Abuse: admin.abuse, Domains: admin.domains,
 		Stats: reading.stats, Zone: n.visiting.zone, Clicks: reading.keptClicks, Campaigns: reading.campaigns,
 		Shares: reading.shares, Webhooks: reading.webhooks, Jobs: linking.jobs, SignOn: access.signOn, Certificates: certificates,
-		Forms: access.forms, Limits: access.limits, Site: n.site.Site, QRLogo: n.site.qrLogo,
+		Forms: access.forms, Limits: access.limits, Site: n.site.Site, QRLogo: n.site.qrLogo, Places: n.visiting.places,
 		API: own.OpenAPI(), APIPrefix: api.Prefix, Memory: memory, Proxies: access.proxies, Log: n.log, Now: n.now,
 	})
 	apis, scrape := n.measure(httpx.AllowOrigins(n.settings.CORSOrigins, router.APIs(own, asShlink, asYOURLS)))

@@ -41,7 +41,6 @@ func startLinking(ctx context.Context, b base, access *access, admin *admin, eve
 	l.links, err = links.New(ctx, links.Config{
 		Rules: links.Rules{
 			Schemes: b.site.schemes, Redirect: s.Redirect, Reuse: s.Reuse, Mutable: s.MutableLinks,
-			Countries: s.GeoIP != "" || s.CountryHeader != "",
 		},
 		Store: tracker, Secret: b.secret, Codes: generator, Cache: b.cache, Memos: startMemos(b), Files: b.site.files,
 		Feed: b.feed, Bans: access.bans, Limits: access.limits, Hasher: access.hasher, Audit: access.audit,

@@ -45,12 +45,18 @@ func (p *process) close(ctx context.Context) (err error) {
 	return err
 }
 
+// background runs work beside the node. Closing the node cancels it, and waits for it.
+func (p *process) background(work func(context.Context)) {
+	ctx, stop := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { work(ctx) })
+	p.onClose(func() { stop(); running.Wait() })
+}
+
 // every runs a chore now, and again each time that period has passed since it
 // finished, until the node closes.
 func (p *process) every(period time.Duration, name string, chore func(context.Context) error) {
-	ctx, stop := context.WithCancel(context.Background())
-	var running sync.WaitGroup
-	running.Go(func() {
+	p.background(func(ctx context.Context) {
 		complaint := rate.Sometimes{Interval: 30 * time.Second}
 		for ctx.Err() == nil {
 			if err := chore(ctx); err != nil && ctx.Err() == nil {
@@ -59,5 +65,4 @@ func (p *process) every(period time.Duration, name string, chore func(context.Co
 			_ = retry.Sleep(ctx, period) // The loop sees the context end.
 		}
 	})
-	p.onClose(func() { stop(); running.Wait() })
 }

@@ -62,9 +62,12 @@ type Settings struct {
 	codes.Options `group:"Codes"`
 	Counter       string `group:"Codes" default:"store" enum:"store,redis" help:"Where the counter leases its numbers: store or redis."`
 
-	TrustedProxies []string `group:"Visitors" placeholder:"NETWORK" help:"Networks whose X-Forwarded-For and --country-header are believed, or none. By default, limits believe loopback and private networks, and statistics believe anyone."`
+	TrustedProxies []string `group:"Visitors" placeholder:"NETWORK" help:"Networks whose X-Forwarded-For and headers of places are believed, or none. By default, limits believe loopback and private networks, and statistics believe anyone."`
 	CountryHeader  string   `group:"Visitors" placeholder:"NAME" help:"A header that holds the visitor's country, such as CF-IPCountry."`
-	GeoIP          string   `group:"Visitors" name:"geoip" placeholder:"FILE" help:"A country database in MaxMind's format."`
+	RegionHeader   string   `group:"Visitors" placeholder:"NAME" help:"A header that holds the visitor's province or state, such as CF-Region."`
+	GeoIP          string   `group:"Visitors" name:"geoip" placeholder:"FILE" help:"A city or country database in MaxMind's format. By default a built-in table tells countries, and no regions."`
+	Scanners       string   `group:"Visitors" default:"detect" enum:"detect,off" help:"With off, scanners that pose as browsers are counted as people."`
+	IgnoreNetworks []string `group:"Visitors" placeholder:"NETWORK" help:"Networks whose visits are not counted as clicks, such as your own office's."`
 	StatsZone      string   `group:"Visitors" placeholder:"ZONE" help:"Sets the store's time zone, such as Asia/Shanghai, at each start. By default the first admin's browser sets it."`
 
 	AdminKey        string `group:"Access" placeholder:"KEY" help:"A key of 16 or more characters that acts as the user admin. By default one is made at first start."`
@@ -114,6 +117,9 @@ func (s *Settings) Check() error {
 	if err != nil {
 		return fmt.Errorf("--trusted-proxies: %w", err)
 	}
+	if _, err := clientip.ParseNetworks(s.IgnoreNetworks); err != nil {
+		return fmt.Errorf("--ignore-networks: %w", err)
+	}
 	if !stats.IsZone(s.StatsZone) {
 		return fmt.Errorf("--stats-zone: %q is not an IANA time zone, such as Asia/Shanghai", s.StatsZone)
 	}
@@ -123,8 +129,8 @@ func (s *Settings) Check() error {
 	switch {
 	case s.Counter == "redis" && (s.Redis == "" || s.Codes != codes.KindCounter):
 		return errors.New("--counter redis needs --redis and --codes counter")
-	case (s.CountryHeader != "" || s.ProxyProtocol) && proxies.TrustsNone():
-		return errors.New("--country-header and --proxy-protocol need a trusted proxy, and --trusted-proxies is none")
+	case (s.CountryHeader != "" || s.RegionHeader != "" || s.ProxyProtocol) && proxies.TrustsNone():
+		return errors.New("--country-header, --region-header and --proxy-protocol need a trusted proxy, and --trusted-proxies is none")
 	case s.IdleTimeout < time.Second:
 		return errors.New("--idle-timeout must be at least 1s")
 	case !link.IsRedirect(s.Redirect):

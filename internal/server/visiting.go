@@ -8,7 +8,9 @@ import (
 	"net/http"
 	"time"
 
+	"duan/internal/lib/clientip"
 	"duan/internal/node/clicks"
+	"duan/internal/node/geoip"
 	"duan/internal/node/visitor"
 	"duan/internal/server/datadir"
 	"duan/internal/service/stats"
@@ -28,6 +30,8 @@ type visiting struct {
 	zone   *stats.Zone
 	clicks *clicks.Recorder
 	visits *visits.Service
+	// places is nil without --geoip.
+	places *geoip.DB
 }
 
 func startVisiting(ctx context.Context, b base, access *access, admin *admin, events *events) (_ *visiting, err error) {
@@ -38,19 +42,42 @@ func startVisiting(ctx context.Context, b base, access *access, admin *admin, ev
 	if v.clicks, err = startClicks(ctx, b, v.zone, events); err != nil {
 		return nil, err
 	}
-	classifier, err := visitor.NewClassifier(s.GeoIP)
+	if v.places, err = openPlaces(b); err != nil {
+		return nil, err
+	}
+	ignored, err := clientip.ParseNetworks(s.IgnoreNetworks)
 	if err != nil {
-		return nil, fmt.Errorf("--geoip: %w", err)
+		return nil, err
+	}
+	classifier := visitor.NewClassifier(visitor.Config{
+		Places: v.places, Ignored: ignored, NoScanners: s.Scanners == "off", Now: b.now,
+	})
+	headers := visits.PlaceHeaders{
+		Country: http.CanonicalHeaderKey(s.CountryHeader), Region: http.CanonicalHeaderKey(s.RegionHeader),
 	}
 	v.visits = visits.New(visits.Config{
 		Site: b.site.Site, Cache: b.cache, Store: b.store, Clicks: v.clicks, Files: b.site.files,
 		HomeURL: b.site.landing.HomeURL, NotFoundURL: b.site.landing.NotFoundURL, Landing: admin.domains.Landing,
-		Classifier: classifier, Proxies: access.proxies, CountryHeader: http.CanonicalHeaderKey(s.CountryHeader),
+		Classifier: classifier, Proxies: access.proxies, PlaceHeaders: headers,
 		Bans: access.bans, Limits: access.limits, Hasher: access.hasher, Reports: admin.reports, Forms: access.forms,
 		SliceKey: b.secret.Derive("slices"), Mistyped: s.Mistyped(b.secret), Log: b.log, Now: b.now,
 	})
 	logHiddenFiles(ctx, b.log, v.visits)
 	return v, nil
+}
+
+func openPlaces(b base) (*geoip.DB, error) {
+	if b.settings.GeoIP == "" {
+		return nil, nil
+	}
+	places, err := geoip.Open(b.settings.GeoIP)
+	if err != nil {
+		return nil, fmt.Errorf("--geoip: %w", err)
+	}
+	b.background(func(ctx context.Context) {
+		_ = places.ReadNames(ctx) // It fails only when the node stops.
+	})
+	return places, nil
 }
 
 func startClicks(ctx context.Context, b base, zone *stats.Zone, events *events) (*clicks.Recorder, error) {

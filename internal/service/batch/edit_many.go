@@ -129,9 +129,6 @@ func (s *Service) cleanChanges(set *Changes) (err error) {
 	if err := s.links.Checker.CleanRoutes(&set.Rules.Value, &set.FallbackURL.Value); err != nil {
 		return err
 	}
-	if err := s.links.Checker.CheckCountries(set.Rules.Value); err != nil {
-		return err
-	}
 	plain := link.Link{LongURL: "https://example.com/"}
 	return plain.Apply(&set.Edit)
 }

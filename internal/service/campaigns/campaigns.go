@@ -51,6 +51,7 @@ type Campaign struct {
 	Team           string     `json:"team,omitempty" doc:"The owner again, if that is a team."`
 	Figures
 	Bots     int64     `json:"bots"`
+	Scanners int64     `json:"scanners" doc:"That part of the bots which posed as browsers."`
 	Channels []Channel `json:"channels" nullable:"false" doc:"The first 100, by name."`
 
 	// owner has the campaign now. Its links may be stored under others too, who have
@@ -79,6 +80,7 @@ func (f *Figures) add(part store.CampaignPart) {
 func (c *Campaign) add(part store.CampaignPart) {
 	c.Figures.add(part)
 	c.Bots += part.Bots
+	c.Scanners += part.Scanners
 	i, found := slices.BinarySearchFunc(c.Channels, part.Channel, func(known Channel, name string) int {
 		return strings.Compare(known.Name, name)
 	})

@@ -15,8 +15,6 @@ var (
 		"a destination cannot be changed unless its link was made editable, or the server runs with "+
 			"--mutable-links; make a new link and disable this one")
 	errBadFallback      = fault.Define1[*fault.Error]("bad-fallback", fault.InvalidURL, "fallbackURL: {why}")
-	errCountriesUnknown = fault.Define("countries-unknown", fault.InvalidField,
-		"this server cannot tell countries, so no rule can name them; it needs --geoip or --country-header")
 	errDeleteNotAllowed = fault.Define("delete-not-allowed", fault.Immutable,
 		"a link cannot be deleted unless the server runs with --mutable-links; disable it instead")
 	errBatchTooLarge = fault.Define2[int, int]("batch-too-large", fault.TooLarge,

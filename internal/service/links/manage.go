@@ -217,6 +217,6 @@ func (s *Service) Describe() link.Service {
 	return link.Service{
 		BaseURL: s.site.URL(""), BasePath: s.site.Path(), Domains: append([]string{}, s.site.Domains()...),
 		Schemes: s.Rules.Schemes, Reuse: string(s.Rules.Reuse), MutableLinks: s.Rules.Mutable,
-		Countries: s.Rules.Countries,
+		Countries: true,
 	}
 }

@@ -40,19 +40,9 @@ func (c *Checker) set(l *link.Link, settings link.Settings) error {
 	if err := c.CleanRoutes(&settings.Rules, &settings.FallbackURL); err != nil {
 		return err
 	}
-	if err := c.CheckCountries(settings.Rules); err != nil {
-		return err
-	}
 	return l.Set(settings, c.rules.Redirect)
 }
 
-// CheckCountries refuses rules by country on a server that cannot tell countries.
-func (c *Checker) CheckCountries(rules link.Rules) error {
-	if !c.rules.Countries && rules.NeedCountries() {
-		return errCountriesUnknown.New().In("rules")
-	}
-	return nil
-}
 
 // MayRepoint reports whether a link's destinations can be changed.
 func (c *Checker) MayRepoint(l *link.Link) bool { return c.rules.Mutable || l.Editable }
@@ -76,9 +66,6 @@ func (c *Checker) applyRoutes(l *link.Link, edit link.Edit) error {
 		return ErrDestinationFixed.New().In("rules")
 	}
 	l.Replaced = ""
-	if err := c.CheckCountries(edit.Rules.Value); err != nil {
-		return err
-	}
 	return c.refuseBannedRoutes(&old, l)
 }
 

@@ -43,8 +43,6 @@ type Rules struct {
 	Reuse    Reuse
 	// Mutable allows changing a destination and deleting a link.
 	Mutable bool
-	// Countries is set if the server can tell where visitors are.
-	Countries bool
 }
 
 // Memos remembers which links answered recent requests. See cache.Reuse.

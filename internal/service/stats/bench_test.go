@@ -85,6 +85,31 @@ func BenchmarkYearOfManyLinks(b *testing.B) {
 	})
 }
 
+func BenchmarkFilteredMonthOfACampaign(b *testing.B) {
+	const clicks, month = 1_000_000, 30 * day
+	w := newWorld(b, today)
+	requests := make([]link.Request, 100_000)
+	for i := range requests {
+		requests[i] = link.Request{LongURL: fmt.Sprint("https://example.com/", i), Channel: []string{"sms", "mail"}[i%2], Campaign: "spring"}
+	}
+	rows, visitors := w.create(admin, requests...), crowd()
+	for i := range clicks {
+		w.click(today.Add(month/clicks*time.Duration(i)-month), rows[i%len(rows)], visitors[i%len(visitors)])
+		if i%250_000 == 0 {
+			w.settle()
+		}
+	}
+	w.settle()
+	period := stats.Period{From: "31d", Interval: stats.Hour, Only: stats.Filter{tally.Country: "c1", tally.Browser: "browser0"}}
+	for b.Loop() {
+		r, err := w.OfGroup(b.Context(), admin, link.Filter{Campaign: "spring"}, period)
+		if err != nil || r.Clicks == 0 {
+			b.Fatalf("%d clicks, %v", r.Clicks, err)
+		}
+		b.ReportMetric(float64(r.Untold), "untold")
+	}
+}
+
 // The heap that is reported is all that the process has ever asked the system
 // for, so this benchmark is to be run alone.
 func BenchmarkAMillionReferrers(b *testing.B) {

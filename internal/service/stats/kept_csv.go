@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"duan/internal/lib/csvsafe"
-	"duan/internal/service/stats"
 	"duan/internal/store/tally"
 )
 

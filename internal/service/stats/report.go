@@ -112,6 +112,25 @@ func (r *Report) Scanners() (visits int64) {
 	return visits
 }
 
+// WeekHour is the clicks of one hour of the week.
+type WeekHour struct {
+	Day    time.Weekday
+	Hour   int
+	Clicks int64
+}
+
+// BusiestHour returns the first of the hours of the week that have the most clicks.
+func (r *Report) BusiestHour() (most WeekHour) {
+	for fromMonday, hours := range r.WeekHours {
+		for hour, clicks := range hours {
+			if clicks > most.Clicks {
+				most = WeekHour{Day: time.Weekday((fromMonday + 1) % 7), Hour: hour, Clicks: clicks}
+			}
+		}
+	}
+	return most
+}
+
 // Breakdowns returns the report's breakdowns, in order.
 func (r *Report) Breakdowns() []Breakdown {
 	var all []Breakdown

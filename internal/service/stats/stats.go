@@ -46,6 +46,13 @@ func (c *calendar) reading() store.Span {
 
 // OfLink returns the statistics of one link.
 func (s *Service) OfLink(ctx context.Context, actor accounts.Actor, ref link.Ref, period Period) (Report, error) {
+	return s.OfLinkWithID(ctx, actor, ref, "", period)
+}
+
+// OfLinkWithID is OfLink, but has no clicks if externalID is neither empty nor the link's.
+func (s *Service) OfLinkWithID(
+	ctx context.Context, actor accounts.Actor, ref link.Ref, externalID string, period Period,
+) (Report, error) {
 	row, err := s.Links.Find(ctx, actor, ref)
 	if err != nil {
 		return Report{}, err
@@ -55,8 +62,10 @@ func (s *Service) OfLink(ctx context.Context, actor accounts.Actor, ref link.Ref
 		return Report{}, err
 	}
 	sum := newSum(c, period.Only)
-	if err := s.Store.ReadCounts(ctx, []store.Subject{store.LinkSubject(row.ID)}, c.reading(), sum.add); err != nil {
-		return Report{}, err
+	if externalID == "" || externalID == row.ExternalID {
+		if err := s.Store.ReadCounts(ctx, []store.Subject{store.LinkSubject(row.ID)}, c.reading(), sum.add); err != nil {
+			return Report{}, err
+		}
 	}
 	return s.report(ctx, sum, c.days.start(store.QuarterOf(row.CreatedAt)).Time())
 }

@@ -163,9 +163,6 @@ func (s *Service) readRecord(a *arrival, r *link.Record) (err error) {
 	if err := s.links.Checker.CleanRoutes(&settings.Rules, &settings.FallbackURL); err != nil {
 		return err
 	}
-	if s.links.Checker.CheckCountries(settings.Rules) != nil {
-		a.note(noteCountriesUnknown.New())
-	}
 	if err := l.Set(settings, s.links.Rules.Redirect); err != nil {
 		return err
 	}
@@ -174,9 +171,6 @@ func (s *Service) readRecord(a *arrival, r *link.Record) (err error) {
 	}
 	return nil
 }
-
-var noteCountriesUnknown = fault.DefineNote("rule-countries-unknown",
-	"a rule names countries, and takes no visitor until this server can tell them")
 
 // clickTime returns the time of an imported click as counts keep theirs, or zero if it is unusable.
 func clickTime(t time.Time) time.Time {

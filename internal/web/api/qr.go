@@ -6,6 +6,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"duan/internal/lib/qr"
+	"duan/internal/link"
 	"duan/internal/service/accounts"
 )
 
@@ -18,6 +19,7 @@ type qrInput struct {
 	Level      string    `query:"level" doc:"The least error correction: L, M, Q or H. By default, M."`
 	Margin     int       `query:"margin" default:"4" minimum:"0" maximum:"16" doc:"The free border, in modules."`
 	Logo       bool      `query:"logo" doc:"Put the server's --qr-logo in the middle. That raises the level."`
+	Source     string    `query:"source" doc:"Adds ?utm_source= with this name to the code's address, so that its scans are told from clicks."`
 }
 
 func (a *API) qrRoute() {
@@ -28,10 +30,14 @@ func (a *API) qrRoute() {
 			if err != nil {
 				return nil, err
 			}
+			address, err := link.WithSource(a.Site.ShortURL(row.Ref), in.Source)
+			if err != nil {
+				return nil, err
+			}
 			options := qr.Options{
 				Color: in.Color, Background: in.Background, Level: in.Level, Margin: &in.Margin, Logo: in.Logo,
 			}
-			image, err := qr.Image(a.Site.ShortURL(row.Ref), in.Format, in.Size, options, a.QRLogo)
+			image, err := qr.Image(address, in.Format, in.Size, options, a.QRLogo)
 			return &file{ContentType: in.Format.MediaType(), Body: image}, err
 		})
 }

@@ -18,15 +18,31 @@ type StatsQuery struct {
 	Format string `query:"format" enum:"json,csv" default:"json" doc:"With csv, the answer is text/csv in place of the JSON below."`
 }
 
+// ClickQuery is the filters of a report, which stats.ReadFilter reads.
+type ClickQuery struct {
+	Source  string `query:"source" doc:"Only clicks with this value, as the report's breakdown names it. Filters combine."`
+	Country string `query:"country"`
+	Region  string `query:"region"`
+	Device  string `query:"device"`
+	Browser string `query:"browser"`
+	System  string `query:"system"`
+	Rule    string `query:"rule"`
+}
+
 type linkStatsInput struct {
 	LinkPath
+	Repeated
 	StatsQuery
+	ClickQuery
+	ExternalID string `query:"externalID" doc:"No clicks, unless the link has this id."`
 }
 
 type groupStatsInput struct {
 	GroupQuery
 	Repeated
 	StatsQuery
+	ClickQuery
+	ExternalID string `query:"externalID" doc:"Only the links of the customer with this id."`
 }
 
 type topInput struct {
@@ -78,13 +94,20 @@ func (a *API) statsRoutes() {
 	report := reflect.TypeFor[stats.Report]()
 	route(a, op("linkStats", "/links/{code}/stats", "Get a link's statistics", report),
 		func(ctx context.Context, actor accounts.Actor, in *linkStatsInput) (*file, error) {
-			result, err := a.Stats.OfLink(ctx, actor, in.ref(), in.Period)
+			var err error
+			if in.Only, err = stats.ReadFilter(in.query); err != nil {
+				return nil, err
+			}
+			result, err := a.Stats.OfLinkWithID(ctx, actor, in.ref(), in.ExternalID, in.Period)
 			return in.answer(&result, err)
 		})
 	route(a, op("stats", "/stats", "Get the statistics of all links, or of a tag, channel or destination", report),
 		func(ctx context.Context, actor accounts.Actor, in *groupStatsInput) (*file, error) {
 			filter, err := in.filter()
 			if err != nil {
+				return nil, err
+			}
+			if in.Only, err = stats.ReadFilter(in.query); err != nil {
 				return nil, err
 			}
 			result, err := a.Stats.OfGroup(ctx, actor, filter, in.Period)

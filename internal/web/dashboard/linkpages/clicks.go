@@ -17,6 +17,8 @@ const latestClicks = 20
 type clickRow struct {
 	Time string
 	Bot  bool
+	// BotKind and BotReason may be empty.
+	BotKind, BotReason string
 	// Cells are not shown for a bot.
 	Cells []clickCell
 }
@@ -40,10 +42,9 @@ func (rq *request) latestOf(ref link.Ref) (latest, error) {
 	found, err := rq.App.Clicks.Latest(rq.Context(), rq.Actor(), stats.ClickSearch{Link: &ref, Limit: latestClicks})
 	rows := make([]clickRow, len(found.Clicks))
 	for i, c := range found.Clicks {
-		rows[i] = clickRow{Time: rq.Exactly(c.Time), Bot: c.Bot}
+		rows[i] = clickRow{Time: rq.Exactly(c.Time), Bot: c.Bot, BotKind: string(c.BotKind), BotReason: string(c.BotReason)}
 		for _, d := range stats.Filterable() {
-			names := d.Breakdown()
-			cell := clickCell{Heading: page.Word(rq.Language, names.Field), Value: page.ShareName(rq.Language, names.List, c.Values[d])}
+			cell := clickCell{Heading: page.Word(rq.Language, d.Breakdown().Field), Value: rq.ValueName(d, c.Values[d])}
 			rows[i].Cells = append(rows[i].Cells, cell)
 		}
 	}

@@ -56,9 +56,13 @@ func drawQR(rq *request, shortURL string, format qr.Format) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	address, err := link.WithSource(shortURL, rq.Text("source"))
+	if err != nil {
+		return nil, err
+	}
 	options := qr.Options{
 		Color: rq.Text("color"), Background: rq.Text("background"), Level: rq.Text("level"),
 		Margin: &margin, Logo: rq.Checked("logo"),
 	}
-	return qr.Image(shortURL, format, size, options, rq.App.QRLogo)
+	return qr.Image(address, format, size, options, rq.App.QRLogo)
 }

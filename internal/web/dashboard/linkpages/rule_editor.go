@@ -119,10 +119,6 @@ func (rq *request) newRuleBox(index int, typed ruleForm) ruleBox {
 		return c
 	}
 	example := func(text string) string { return rq.Say(i18n.Message("For example: %s"), text) }
-	countries := example("CN, SG")
-	if !rq.App.Links.Describe().Countries {
-		countries = rq.Say(i18n.Message("This service has not been set up to tell countries."))
-	}
 	zone := rq.Say(i18n.Message("Time zone: %s."), rq.Zone.String())
 	box := ruleBox{
 		Index: index, Number: index + 1,
@@ -133,7 +129,7 @@ func (rq *request) newRuleBox(index int, typed ruleForm) ruleBox {
 		boxes("systems", i18n.Message("Systems"), link.Systems, typed.Systems),
 		boxes("devices", i18n.Message("Devices"), link.Devices, typed.Devices),
 		input("browsers", "text", typed.Browsers, i18n.Message("Browsers"), example("Safari, WeChat")),
-		input("countries", "text", typed.Countries, i18n.Message("Countries"), countries),
+		input("countries", "text", typed.Countries, i18n.Message("Countries"), example("CN, SG")),
 		input("languages", "text", typed.Languages, i18n.Message("Languages"), example("ja, zh-TW")),
 		input("query", "text", typed.Query, i18n.Message("Query of the short URL"), example("from=poster&size=a4")),
 		input("from", "datetime-local", typed.From, i18n.Message("From"), zone),

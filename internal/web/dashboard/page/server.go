@@ -23,6 +23,7 @@ import (
 	"duan/internal/lib/clientip"
 	"duan/internal/lib/qr"
 	"duan/internal/link"
+	"duan/internal/node/geoip"
 	"duan/internal/node/ratelimit"
 	"duan/internal/service/abuse"
 	"duan/internal/service/accounts"
@@ -70,7 +71,8 @@ type Services struct {
 	Forms        *once.Results
 	Limits       *ratelimit.Limits
 	Site         *link.Site
-	QRLogo       *qr.Logo // nil if there is none
+	QRLogo       *qr.Logo  // nil if there is none
+	Places       *geoip.DB // nil if there is none
 	Memory       *httpx.Memory
 	Proxies      clientip.Proxies
 	Log          *slog.Logger

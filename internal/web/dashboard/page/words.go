@@ -6,6 +6,7 @@ import (
 
 	"duan/internal/lib/fault"
 	"duan/internal/link"
+	"duan/internal/store/tally"
 	"duan/internal/web/i18n"
 )
 
@@ -25,6 +26,11 @@ var words = map[string]i18n.Message{
 	"source": i18n.Message("Source"), "country": i18n.Message("Country"), "device": i18n.Message("Device"),
 	"browser": i18n.Message("Browser"), "system": i18n.Message("System"), "rule": i18n.Message("Rule"),
 	"rules": i18n.Message("Rules"), "scheduled": i18n.Message("Scheduled"),
+	"regions": i18n.Message("Regions"), "region": i18n.Message("Region"),
+	"preview": i18n.Message("Previews in chats and feeds"), "robot": i18n.Message("Programs that say so themselves"),
+	"scanner": i18n.Message("Scanners that pose as browsers"), "ignored": i18n.Message("From ignored networks"),
+	"mail-filter": i18n.Message("From a mail filter"), "data-centre": i18n.Message("From a data centre"),
+	"headers": i18n.Message("Lacked what every browser sends"), "sweep": i18n.Message("Opened many customers' links at once"),
 	"desktop": i18n.Message("Desktop"), "mobile": i18n.Message("Phone"), "tablet": i18n.Message("Tablet"), "tv": i18n.Message("TV"),
 	"direct": i18n.Message("Direct"), "unknown": i18n.Message("Unknown"), "other": i18n.Message("Other"), "none": i18n.Message("None"),
 	"reading": i18n.Message("Reading"), "ready": i18n.Message("Ready"), "running": i18n.Message("Running"),
@@ -55,6 +61,14 @@ func ShareName(l i18n.Language, breakdown, name string) string {
 		return Word(l, name)
 	}
 	return name
+}
+
+// ValueName is ShareName, and also puts a region in the page's language if the server can.
+func (rq *View) ValueName(d tally.Dimension, name string) string {
+	if d == tally.Region {
+		name = rq.App.Places.RegionName(name, string(rq.Language))
+	}
+	return ShareName(rq.Language, d.Breakdown().List, name)
 }
 
 func ruleName(l i18n.Language, name string) string {

@@ -61,6 +61,8 @@ func (rq *Kit) intervalOf(from, to string) stats.Interval {
 	switch length := last.Sub(first); {
 	case length > 366*day:
 		return stats.Month
+	case length > 120*day:
+		return stats.Week
 	case length < 2*day && rq.Now().Sub(first) < 30*day: // Hours are not kept for much longer.
 		return stats.Hour
 	}
@@ -74,12 +76,21 @@ func (rq *Kit) StatsPeriod(p Period) stats.Period {
 // ReadFigures asks for the statistics of the chosen period. If its dates are
 // refused, the page says why beside them, and shows the usual period.
 func (rq *Kit) ReadFigures(ask func(stats.Period) (stats.Report, error)) (stats.Report, Period, error) {
+	filter, err := stats.ReadFilter(rq.URL.Query())
+	if err != nil {
+		return stats.Report{}, Period{}, err
+	}
+	askFor := func(p Period) (stats.Report, error) {
+		period := rq.StatsPeriod(p)
+		period.Only = filter
+		return ask(period)
+	}
 	chosen := rq.chosenPeriod()
-	figures, err := ask(rq.StatsPeriod(chosen))
+	figures, err := askFor(chosen)
 	if field := fault.Explain(err).Field(); (field == "from" || field == "to") && !rq.WantsCSV() {
 		rq.Fail(err)
 		chosen = usualPeriod
-		figures, err = ask(rq.StatsPeriod(chosen))
+		figures, err = askFor(chosen)
 	}
 	return figures, chosen, err
 }

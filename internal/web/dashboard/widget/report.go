@@ -4,16 +4,12 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
 	"duan/internal/service/stats"
-	"duan/internal/web/dashboard/page"
 	"duan/internal/web/httpx"
-)
-
-const (
-	shownShares = 8
 )
 
 // Report is statistics, ready to be drawn.
@@ -29,6 +25,8 @@ type Report struct {
 	Bars       []bar
 	Scale      int64
 	Breakdowns []breakdown
+	Filters    []filter
+	Week       []weekday
 }
 
 type bar struct {
@@ -62,20 +60,6 @@ func (r Report) Total() int64 { return r.Clicks + r.Imported }
 // Half returns the clicks at the chart's middle line.
 func (r Report) Half() int64 { return r.Scale / 2 }
 
-type breakdown struct {
-	Name string
-	// First is the largest shares, and Rest the others.
-	First, Rest []share
-}
-
-type share struct {
-	Name    string
-	Clicks  int64
-	Percent string
-	// Most is the clicks of the largest share, whose bar is full.
-	Most int64
-}
-
 // roundUp returns an even, round number that is at least n.
 func roundUp(n int64) int64 {
 	for unit := int64(1); ; unit *= 10 {
@@ -93,7 +77,7 @@ func (rq *Kit) NewReport(figures *stats.Report, chosen Period) Report {
 		r.Scale = max(r.Scale, p.Clicks)
 	}
 	r.Scale = roundUp(r.Scale)
-	layout := map[stats.Interval]string{stats.Hour: "01-02 15:04", stats.Day: "2006-01-02", stats.Month: "2006-01"}[chosen.interval]
+	layout := map[stats.Interval]string{stats.Hour: "01-02 15:04", stats.Day: time.DateOnly, stats.Week: time.DateOnly, stats.Month: "2006-01"}[chosen.interval]
 	for _, p := range figures.Series {
 		height := 100 * float64(p.Clicks) / float64(r.Scale)
 		if p.Clicks > 0 {
@@ -104,20 +88,7 @@ func (rq *Kit) NewReport(figures *stats.Report, chosen Period) Report {
 			Top: fmt.Sprintf("%.2f", 100-height), Height: fmt.Sprintf("%.2f", height),
 		})
 	}
-	for _, b := range figures.Breakdowns() {
-		if b.SaysNothing() {
-			continue
-		}
-		shares, most := make([]share, len(b.Shares)), int64(0)
-		for _, s := range b.Shares {
-			most = max(most, s.Clicks)
-		}
-		for i, s := range b.Shares {
-			shares[i] = share{page.ShareName(rq.Language, b.Name, s.Name), s.Clicks, fmt.Sprintf("%.0f", 100*float64(s.Clicks)/float64(figures.Clicks)), most}
-		}
-		first := min(len(shares), shownShares)
-		r.Breakdowns = append(r.Breakdowns, breakdown{b.Name, shares[:first], shares[first:]})
-	}
+	r.Breakdowns, r.Filters, r.Week = rq.breakdowns(figures), rq.filters(), weekOf(figures)
 	return r
 }
 
