@@ -12,7 +12,12 @@ builds:
       - -s -w -X duan/internal/cli.release={{.Version}} -X duan/internal/cli.commit={{.FullCommit}}
 
 archives:
-  - files: [LICENSE, README.md, docs/*]
+  - files:
+      - LICENSE
+      - README.md
+      - CHANGELOG.md
+      - docs/*
+      - {src: internal/node/networks/LICENSE-DATA, strip_parent: true}
     format_overrides:
       - goos: windows
         formats: [zip]
@@ -28,6 +33,7 @@ nfpms:
       - {src: deploy/debian/duan.service, dst: /lib/systemd/system/duan.service}
       - {src: deploy/debian/duan.toml, dst: /etc/duan/duan.toml, type: config|noreplace}
       - {src: LICENSE, dst: /usr/share/doc/duan/copyright}
+      - {src: internal/node/networks/LICENSE-DATA, dst: /usr/share/doc/duan/LICENSE-DATA}
     scripts:
       postinstall: deploy/debian/postinst
       preremove: deploy/debian/prerm

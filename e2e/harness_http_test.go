@@ -98,7 +98,8 @@ func (v visitor) alone() visitor {
 }
 
 func (v visitor) request(method, path string) request {
-	return request{method: method, target: v.basePath + "/" + path, header: http.Header{"User-Agent": {v.agent}}}
+	header := http.Header{"User-Agent": {v.agent}, "Accept": {"text/html"}}
+	return request{method: method, target: v.basePath + "/" + path, header: header}
 }
 
 func (v visitor) do(r request) response {

@@ -15,12 +15,15 @@ type statistics struct {
 		Time   time.Time `json:"time"`
 		Clicks int64     `json:"clicks"`
 	} `json:"series"`
-	Sources   []share `json:"sources"`
-	Countries []share `json:"countries"`
-	Devices   []share `json:"devices"`
-	Browsers  []share `json:"browsers"`
-	Systems   []share `json:"systems"`
-	Channels  []share `json:"channels"`
+	Sources        []share `json:"sources"`
+	Countries      []share `json:"countries"`
+	Devices        []share `json:"devices"`
+	Browsers       []share `json:"browsers"`
+	Systems        []share `json:"systems"`
+	Channels       []share `json:"channels"`
+	Regions        []share `json:"regions"`
+	BotKinds       []share `json:"botKinds"`
+	ScannerReasons []share `json:"scannerReasons"`
 }
 
 type share struct {

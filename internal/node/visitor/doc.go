@@ -1,5 +1,5 @@
 // Package visitor tells who is visiting: a bot or a person, from which source and
-// country, and with which device, browser and system.
+// place, and with which device, browser and system.
 //
 // To count visitors, the address and a digest of the user agent are hashed under the day's key. The
 // click carries that hash into the journal, so a replay needs no key, and a key can be erased when

@@ -86,8 +86,8 @@ func TestClicksOfFormatOneHaveNoFigureForVisitors(t *testing.T) {
 	must(t, w.Store.AddCounts(t.Context(), store.Shipment{Sender: "old", Number: 1, Counts: []store.Count{old}}))
 	w.clickHourly(row, "2026-11-01T12:00:00Z", 1)
 	for _, c := range []struct{ from, days, rows string }{
-		{"2026-11-01", "17/- 12/1", "rules,default,29\ntotal,fallbacks,0\nvisitors,2026-11-02T00:00:00Z,1\n"},
-		{"2026-11-02", "12/1", "rules,default,12\ntotal,fallbacks,0\ntotal,visitors,1\nvisitors,2026-11-02T00:00:00Z,1\n"},
+		{"2026-11-01", "17/- 12/1", "rules,default,29\nregions,unknown,29\ntotal,fallbacks,0\nvisitors,2026-11-02T00:00:00Z,1\n"},
+		{"2026-11-02", "12/1", "rules,default,12\nregions,unknown,12\ntotal,fallbacks,0\ntotal,visitors,1\nvisitors,2026-11-02T00:00:00Z,1\n"},
 	} {
 		r := w.wantDays(row, c.from, "2026-11-02", "UTC", c.days)
 		var out strings.Builder

@@ -1,6 +1,5 @@
-// Package tally holds sums of visits and their stored form. Its promise is that
-// every breakdown of a tally adds up to the tally's clicks, however often it is
-// merged and trimmed. Rule and Fallbacks say how they differ.
+// Package tally holds sums of visits and their stored form. Its promise is that merging and
+// trimming never change a total, and that each click stays in every breakdown exactly once.
 //
 // A click carries its rule's name and not its place, since the rules can change before it is
 // summed. Fallbacks are kept among the breakdowns so that they need no column, and a tally can
