@@ -19,7 +19,7 @@ const (
 	inFrance = "192.0.2.77"
 	inJapan  = "2001:db8::77"
 	inBrazil = "198.51.100.77"
-	nowhere  = "203.0.113.77"
+	nowhere  = "240.0.0.77" // reserved, and so in no table
 )
 
 // geoIPFile writes a database with both layouts of record that vendors use.
