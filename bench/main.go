@@ -35,7 +35,7 @@ type scenario struct {
 }
 
 var scenarios = []scenario{
-	{"targets", "the table of speeds, beside nginx and any -older", targets},
+	{"targets", "the headline figures, beside nginx and any -older", targets},
 	{"connections", "a new connection for each visit, plain and with TLS", connections},
 	{"public", "cached redirects on --public-listen", redirects(publicListener)},
 	{"main", "cached redirects on --listen", redirects(mainListener)},

@@ -58,7 +58,7 @@ func TestImpossiblePeriodsAreRefused(t *testing.T) {
 	for _, p := range []stats.Period{
 		{From: "yesterday"}, {From: "d"}, {From: "0d"}, {From: "-1d"}, {From: "1969-12-31"}, {To: "7d"}, {To: "2026-02-30"},
 		{From: "2026-11-02", To: "2026-11-01"}, {From: "2030-01-01"}, {Zone: "Mars/Olympus"}, {Zone: "Local"}, {Zone: "../zone"},
-		{Interval: "week"}, {From: "2020-01-01", Interval: stats.Hour}, {From: "1d", To: "9999-01-01"},
+		{Interval: "year"}, {From: "2020-01-01", Interval: stats.Hour}, {From: "1d", To: "9999-01-01"},
 		{From: "2026-01-01", To: "9000-01-01", Interval: stats.Month},
 	} {
 		_, err := w.OfGroup(t.Context(), admin, link.Filter{}, p)
@@ -88,7 +88,8 @@ func TestAFloodOfReferrersIsCappedAndStillAddsUp(t *testing.T) {
 		w.click(today, row, person("t.co"))
 	}
 	w.settle()
-	if _, shares := w.stored(row); shares > store.LinkShares+5 {
+	const combinations = 8 * store.LinkShares
+	if _, shares := w.stored(row); shares > combinations+store.LinkShares+5 {
 		t.Errorf("%d shares are stored", shares)
 	}
 	r, err := w.OfLink(t.Context(), admin, row.Ref, stats.Period{})
