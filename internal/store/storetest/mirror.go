@@ -46,12 +46,12 @@ func mirrorReplacesCountsAndAllThatFollows(t fixture) {
 	t.ship(visitsTo(twice, day0+1, 1, 0)...)
 	t.ship(visitsTo(once, day0+1, 2, 1)...)
 	part := place.Key().Subject()
-	outdated := []store.Count{visitsTo(twice, day0+1, 1, 0)[0], visitsTo(once, day0+1, 2, 1)[0], count(part, day0+1, 3, 1)}
+	outdated := []store.Count{visitsTo(twice, day0+1, 1, 0)[0], visitsTo(once, day0+1, 2, 1)[0], visitsTo(once, day0+1, 3, 1)[1]}
 	t.must(t.store.RemoveCounts(t.Context(), outdated))
-	current := []store.Count{visitsTo(twice, day0+1, 2, 0)[0], visitsTo(once, day0+1, 4, 1)[0], count(part, day0+1, 6, 1)}
+	current := []store.Count{visitsTo(twice, day0+1, 2, 0)[0], visitsTo(once, day0+1, 4, 1)[0], visitsTo(once, day0+1, 6, 1)[1]}
 	t.ship(slices.Clone(current)...)
 
 	t.wantCounts([]store.Subject{part}, always, count(part, day0, 5, 0), current[2])
 	t.wantTotals([]store.ID{once.ID, twice.ID}, tally.Total{Clicks: 4, Bots: 1}, tally.Total{Clicks: 7})
-	t.wantParts(store.PartQuery{Owner: 31}, store.CampaignPart{PartPlace: place, Links: 2, Clicked: 2, Clicks: 11, Bots: 1})
+	t.wantParts(store.PartQuery{Owner: 31}, store.CampaignPart{PartPlace: place, Links: 2, Clicked: 2, Clicks: 11, Bots: 1, Scanners: 1})
 }

@@ -22,7 +22,7 @@ const (
 // A tally has three more kinds of share, which are no breakdowns of clicks. Further dimensions take
 // the numbers below them.
 const (
-	// Combinations counts the clicks that have the same value in every dimension: see Values.Combination.
+	// Combinations counts the clicks that have the same value in every dimension: see Values.AppendCombination.
 	Combinations Dimension = 13
 	// Bots counts bots' visits by their Bot.Name. Those from before format 3 have no share.
 	Bots Dimension = 14
