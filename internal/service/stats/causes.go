@@ -9,6 +9,8 @@ var (
 	errBadInterval    = fault.Define("bad-interval", fault.InvalidField, "interval must be hour, day, week or month")
 	errFilterRepeated = fault.Define1[string]("click-filter-repeated", fault.InvalidField,
 		"a click has one {name}, so that filter can be given only once")
+	errFilterValue = fault.Define2[string, string]("click-filter-value", fault.InvalidField,
+		"no click has that {name}; give one value, such as {examples}")
 	errBadZone = fault.Define1[string]("bad-zone", fault.InvalidField,
 		"{zone:60q} is not an IANA time zone, such as Europe/Paris")
 	errPeriodBackwards = fault.Define("period-backwards", fault.InvalidField, "from must be before to")

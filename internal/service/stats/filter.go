@@ -2,6 +2,7 @@ package stats
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 
 	"duan/internal/link"
@@ -35,6 +36,12 @@ func ReadFilter(query url.Values) (f Filter, err error) {
 		if f[d], err = link.CleanText(field, query.Get(field), maxFilter); err != nil {
 			return f, err
 		}
+	}
+	if country := f[tally.Country]; country != "" && len(country) != 2 && !strings.EqualFold(country, link.Unknown) {
+		return f, errFilterValue.New("country", "CN, US, unknown").In("country")
+	}
+	if device := strings.ToLower(f[tally.Device]); device != "" && !slices.Contains(link.Devices, device) {
+		return f, errFilterValue.New("device", strings.Join(link.Devices, ", ")).In("device")
 	}
 	return f, nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"net/url"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -144,5 +145,18 @@ func TestOlderCountsSayWhatTheyCannotTell(t *testing.T) {
 	narrowed, err := w.OfLink(t.Context(), admin, row.Ref, stats.Period{Only: stats.Filter{tally.Country: "nz"}})
 	if narrowed.Clicks != 1 || narrowed.Untold != 5 || narrowed.Visitors != nil || err != nil {
 		t.Errorf("narrowed, it has %d clicks and %d untold (%v)", narrowed.Clicks, narrowed.Untold, err)
+	}
+}
+
+func TestAFilterThatNoClickCouldPassIsRefused(t *testing.T) {
+	for query, refused := range map[string]bool{
+		"country=China": true, "country=CN,US": true, "device=phone": true, "country=CN&country=US": true,
+		"country=cn&device=Mobile": false, "country=unknown": false,
+	} {
+		values, err := url.ParseQuery(query)
+		must(t, err)
+		if _, err := stats.ReadFilter(values); (err != nil) != refused {
+			t.Errorf("%s gives %v", query, err)
+		}
 	}
 }

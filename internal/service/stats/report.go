@@ -177,6 +177,9 @@ func (r *Report) WriteCSV(w io.Writer) error {
 	for _, kind := range r.BotKinds {
 		rows = append(rows, []string{"botKinds", kind.Name, number(kind.Clicks)})
 	}
+	for _, reason := range r.ScannerReasons {
+		rows = append(rows, []string{"scannerReasons", reason.Name, number(reason.Clicks)})
+	}
 	if r.Untold > 0 {
 		rows = append(rows, []string{"total", "untold", number(r.Untold)})
 	}
