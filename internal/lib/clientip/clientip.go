@@ -86,13 +86,30 @@ func (p Proxies) BelievesForCounting(peer netip.Addr) bool { return !p.named || 
 // heard from, so X-Forwarded-For is read from its end, for as long as the one
 // who spoke is trusted. Anything before that is the client's own claim.
 func (p Proxies) Client(peer netip.Addr, forwardedFor string) netip.Addr {
-	client, _ := p.ClientAndClaim(peer, forwardedFor)
+	client, _ := p.readFromEnd(peer, forwardedFor)
 	return client
 }
 
 // ClientAndClaim also returns the address that the client says it heard from, as a CDN does.
 // That is the zero Addr if it says nothing, or if the operator has named the proxies.
 func (p Proxies) ClientAndClaim(peer netip.Addr, forwardedFor string) (client, claim netip.Addr) {
+	client, claim = p.readFromEnd(peer, forwardedFor)
+	if p.named {
+		return client, netip.Addr{}
+	}
+	return client, claim
+}
+
+// IsRelayed reports whether Visitor gives the address of a proxy that the operator has not named.
+func (p Proxies) IsRelayed(peer netip.Addr, forwardedFor string) bool {
+	if !p.named {
+		return false
+	}
+	_, claim := p.readFromEnd(peer, forwardedFor)
+	return IsPublic(claim)
+}
+
+func (p Proxies) readFromEnd(peer netip.Addr, forwardedFor string) (client, claim netip.Addr) {
 	for forwardedFor != "" {
 		comma := strings.LastIndexByte(forwardedFor, ',')
 		address := parseHop(forwardedFor[comma+1:])
@@ -100,14 +117,11 @@ func (p Proxies) ClientAndClaim(peer netip.Addr, forwardedFor string) (client, c
 			break
 		}
 		if !p.Trusts(peer) {
-			if !p.named {
-				claim = address
-			}
-			break
+			return plain(peer), address
 		}
 		peer, forwardedFor = address, forwardedFor[:max(comma, 0)]
 	}
-	return plain(peer), claim
+	return plain(peer), netip.Addr{}
 }
 
 // Visitor returns the address to count a visit under. realIP is the header X-Real-IP.

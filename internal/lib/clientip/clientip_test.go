@@ -53,6 +53,10 @@ func TestACDNsClaimIsTheLastAddressBeforeItsOwn(t *testing.T) {
 	if client.String() != "203.0.113.3" || claim.String() != "198.51.100.2" {
 		t.Errorf("the client is %s, and claims %s", client, claim)
 	}
+	loopback := Proxies{named: true, networks: Networks{netip.PrefixFrom(peer, 32)}}
+	if !loopback.IsRelayed(peer, forwardedFor) || loopback.IsRelayed(peer, "203.0.113.3") {
+		t.Error("a CDN that is not named is not told from a visitor")
+	}
 	if _, claim := (Proxies{named: true}).ClientAndClaim(peer, forwardedFor); claim.IsValid() {
 		t.Errorf("with no proxy trusted, %s is believed", claim)
 	}

@@ -43,6 +43,8 @@ type Clues struct {
 	// Country and Region are what a proxy said, if one did.
 	Country, Region string
 	Address         netip.Addr
+	// Relayed is set if Address is that of a proxy which is not believed, and so says nothing of the visitor.
+	Relayed bool
 	// Customer tells whose personal link is visited. It is empty for a public link.
 	Customer string
 	// Pressed is set if the visitor has pressed a button on one of our pages, as only people do.
@@ -105,7 +107,7 @@ func (c *Classifier) Classify(clues *Clues) (who Visitor) {
 	case who.Bot:
 		who.CountsAs.Kind = tally.Robot
 	case isPublic && !clues.Pressed && !c.config.NoScanners:
-		if sign := c.signOfScanner(clues, a, network.Use, &who.Identity); sign != "" {
+		if sign := c.signOfScanner(clues, a, network); sign != "" {
 			who.CountsAs = tally.Bot{Kind: tally.Scanner, Sign: sign}
 		}
 	}

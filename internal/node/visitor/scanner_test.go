@@ -130,11 +130,29 @@ func TestWhatIsNeverAScanner(t *testing.T) {
 		"someone who presses a button": {Config{}, Clues{UserAgent: windows, Address: azure, Pressed: true}, ""},
 		"anyone, if it is turned off":  {Config{NoScanners: true}, Clues{UserAgent: windows, Address: azure}, ""},
 		"an ignored network":           {ignoring, Clues{UserAgent: windows, Address: office}, tally.Ignored},
+		"a visitor behind a CDN":       {Config{}, Clues{UserAgent: windows, Accept: acceptPage, Address: azure, Relayed: true}, ""},
 		"a robot":                      {Config{}, Clues{UserAgent: "curl/8.5.0", Address: azure}, tally.Robot},
 		"a preview":                    {Config{}, Clues{UserAgent: "Slackbot-LinkExpanding 1.0", Address: azure}, tally.Preview},
 	} {
 		if got := NewClassifier(c.Config).Classify(&c.Clues).CountsAs.Kind; got != c.want {
 			t.Errorf("%s counts as %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestASweepIsSeenAcrossNeighbouringAddresses(t *testing.T) {
+	for _, first := range []string{"2409:8900:1:1::1", "40.94.1.1"} {
+		visit := Clues{UserAgent: android, Accept: acceptPage, AcceptLanguage: "en", Address: netip.MustParseAddr(first)}
+		c := NewClassifier(Config{Now: func() time.Time { return time.Unix(1_800_000_000, 0) }})
+		people := 0
+		for i := range 100 {
+			visit.Customer, visit.Address = fmt.Sprint(i), visit.Address.Next()
+			if c.Classify(&visit).CountsAs.Kind == "" {
+				people++
+			}
+		}
+		if people > 10 {
+			t.Errorf("from %s on, %d of 100 visits at once count as people's", first, people)
 		}
 	}
 }

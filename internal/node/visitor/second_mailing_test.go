@@ -102,7 +102,7 @@ func secondMailing() (mailing []opening) {
 // keep the rules from getting worse. Do not tune the mailing to the rules.
 func TestSecondMailing(t *testing.T) {
 	caught, lost := judge(t, secondMailing())
-	if caught < 86 || lost > 0.35 {
+	if caught < 92 || lost > 0.35 {
 		t.Errorf("%.2f%% of scanners were caught and %.2f%% of people were lost", caught, lost)
 	}
 }

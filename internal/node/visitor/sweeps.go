@@ -2,7 +2,6 @@ package visitor
 
 import (
 	"hash/maphash"
-	"net"
 	"slices"
 	"sync"
 	"time"
@@ -23,6 +22,8 @@ var (
 	sameAgentPace  = pace{burst: 6, interval: 3 * time.Second}
 	anyAgentPace   = pace{burst: 20, interval: 250 * time.Millisecond}
 	dataCentrePace = pace{burst: 3, interval: 5 * time.Second}
+	// A scanner may spread its visits over neighbouring addresses.
+	neighboursPace = pace{burst: 8, interval: 2 * time.Second}
 )
 
 // sweeps finds the addresses that open many different customers' links, faster than people do.
@@ -43,13 +44,20 @@ type sweepSlot struct {
 }
 
 // note reports whether a visit to a customer's link is part of a sweep.
-func (s *sweeps) note(who *Identity, use networks.Use, customer string, now time.Time) bool {
-	visit := sweepVisit{customer: uint32(maphash.String(s.seed, customer)), at: time.Duration(now.UnixNano())}
-	address := who[:net.IPv6len]
-	if use == networks.DataCentre {
-		return s.isTooFast(address, dataCentrePace, visit)
+func (s *sweeps) note(clues *Clues, a *agent, use networks.Use, now time.Time) bool {
+	visit := sweepVisit{customer: uint32(maphash.String(s.seed, clues.Customer)), at: time.Duration(now.UnixNano())}
+	whole := clues.Address.As16()
+	// One subscriber has a whole /64 of IPv6. Neighbours share a /48, or a /24 of IPv4.
+	address, neighbours := whole[:8], whole[:6]
+	if clues.Address.Is4() {
+		address, neighbours = whole[12:], whole[12:15]
 	}
-	bySameAgent := s.isTooFast(who[:], sameAgentPace, visit)
+	if use == networks.DataCentre {
+		byNeighbours := s.isTooFast(neighbours, neighboursPace, visit)
+		return s.isTooFast(address, dataCentrePace, visit) || byNeighbours
+	}
+	var who Identity
+	bySameAgent := s.isTooFast(append(append(who[:0], address...), a.digest[:]...), sameAgentPace, visit)
 	return s.isTooFast(address, anyAgentPace, visit) || bySameAgent
 }
 
