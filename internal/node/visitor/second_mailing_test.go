@@ -98,7 +98,7 @@ func secondMailing() (mailing []opening) {
 	return mailing
 }
 
-// The limits are just short of what the first run gave: 86.3% caught and 0.30% lost. They only
+// The limits are just short of what the rules reach, which docs/statistics.md gives. They only
 // keep the rules from getting worse. Do not tune the mailing to the rules.
 func TestSecondMailing(t *testing.T) {
 	caught, lost := judge(t, secondMailing())
