@@ -14,6 +14,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"duan/internal/lib/bounded"
 	"duan/internal/link"
 	"duan/internal/node/changelog"
 	"duan/internal/store"
@@ -54,7 +55,7 @@ type Loader func(ctx context.Context, ref link.Ref) (*store.Row, error)
 
 // Links is the local cache of links. It is safe for concurrent use.
 type Links struct {
-	entries *otter.Cache[string, *Entry]
+	entries bounded.Cache[string, *Entry]
 	load    Loader
 	// Loads counts the reads that the cache could not answer.
 	Loads   atomic.Int64

@@ -6,6 +6,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"duan/internal/lib/bounded"
 	"duan/internal/link"
 	"duan/internal/store"
 )
@@ -23,7 +24,7 @@ type Memo struct {
 // Reuse remembers memos for a window, which each use renews. It is safe for
 // concurrent use.
 type Reuse struct {
-	memos *otter.Cache[store.Digest, link.Ref]
+	memos bounded.Cache[store.Digest, link.Ref]
 }
 
 // NewReuse returns a Reuse of about size bytes.

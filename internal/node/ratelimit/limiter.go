@@ -8,6 +8,7 @@ import (
 	"github.com/maypok86/otter/v2"
 	"golang.org/x/time/rate"
 
+	"duan/internal/lib/bounded"
 	"duan/internal/link"
 )
 
@@ -33,7 +34,7 @@ const maxBuckets = 50_000
 
 // localLimiter keeps buckets in this node's memory, each until it is full again.
 type localLimiter struct {
-	buckets *otter.Cache[Bucket, *rate.Limiter]
+	buckets bounded.Cache[Bucket, *rate.Limiter]
 	now     func() time.Time
 }
 

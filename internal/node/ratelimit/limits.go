@@ -12,6 +12,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"duan/internal/lib/bounded"
 	"duan/internal/lib/clientip"
 	"duan/internal/link"
 )
@@ -68,7 +69,7 @@ type Limits struct {
 	local    [purposes]*localLimiter
 	limiters [purposes]Limiter
 	// goodKeys is the pairs of address and key that have been right lately.
-	goodKeys *otter.Cache[Bucket, bool]
+	goodKeys bounded.Cache[Bucket, bool]
 }
 
 // NewLimits returns limits whose buckets are named with a secret salt. share, if

@@ -7,6 +7,7 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"duan/internal/lib/bounded"
 	"duan/internal/node/changelog"
 	"duan/internal/store"
 )
@@ -22,7 +23,7 @@ const (
 type Tracker struct {
 	store.Store
 	feed     *changelog.Feed
-	recorded *otter.Cache[label, bool]
+	recorded bounded.Cache[label, bool]
 }
 
 // Track wraps s. Have feed call Refresh for changelog.Labels. Call Stop once it is done with.

@@ -9,8 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/maypok86/otter/v2"
-
+	"duan/internal/lib/bounded"
 	"duan/internal/lib/fault"
 	"duan/internal/lib/password"
 	"duan/internal/link"
@@ -52,7 +51,7 @@ type Creator struct {
 	now      func() time.Time
 
 	making         making
-	totals         *otter.Cache[store.ID, tally.Total]
+	totals         bounded.Cache[store.ID, tally.Total]
 	campaignsSince time.Time
 }
 
