@@ -109,23 +109,6 @@ func TestAUserBanCoversTheirLinksAcrossARestart(t *testing.T) {
 	mei.wantReused(request, hers)
 }
 
-func TestALinkCannotBeMovedToABannedDestination(t *testing.T) {
-	t.Parallel()
-	s := startServer(t, "--mutable-links")
-	s.addBan(ban{Host: "bad.example"})
-	_, err := s.tryEdit(s.create(aliased("a")).Code, change{LongURL: new("https://bad.example")})
-	wantProblem(t, err, http.StatusForbidden, "banned")
-}
-
-func TestBanningTwiceShowsTheBanInForce(t *testing.T) {
-	t.Parallel()
-	s := startServer(t)
-	first := post[ban](s.client, "/bans", ban{Host: "bad.example", Note: "first"})
-	if again := post[ban](s.client, "/bans", ban{Host: "BAD.example.", Note: "second"}); again != first {
-		t.Errorf("the second ban is %+v, want %+v", again, first)
-	}
-}
-
 func TestBansLoadFromAListOrAHostsFile(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)

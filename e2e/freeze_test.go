@@ -34,7 +34,7 @@ func TestTheSampleForFreezingHoldsEveryKindOfRecord(t *testing.T) {
 		feed, _, err := changelog.NewSharedFeed(t.Context(), db, time.Now)
 		must(t, err)
 		must(t, feed.Follow(t.Context(), changelog.Links, func(context.Context, []string) error { return nil }))
-		must(t, feed.Make(t.Context(), changelog.Change{Topic: changelog.Links, Names: []string{"/once"}}, func(context.Context) error { return nil }))
+		must(t, feed.Publish(t.Context(), changelog.Change{Topic: changelog.Links, Names: []string{"/once"}}, func(context.Context) error { return nil }))
 		leaveAnIntent(t, db)
 		for _, kind := range store.Kinds {
 			if records, err := db.ListRecords(t.Context(), store.RecordQuery{Kind: kind, Limit: 1}); len(records) == 0 {

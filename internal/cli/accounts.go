@@ -7,6 +7,8 @@ import (
 	"strconv"
 
 	"duan/internal/service/accounts"
+	"duan/internal/service/keys"
+	"duan/internal/service/sessions"
 	"duan/internal/web/api"
 )
 
@@ -109,8 +111,8 @@ type keyAdd struct {
 }
 
 func (c *keyAdd) Run(ctx context.Context, console Console) error {
-	request := accounts.NewKey{User: c.User, Name: c.Name, Scope: c.Scope, Team: c.Team, YOURLS: c.YOURLS}
-	key, err := ask[accounts.Key](ctx, &c.Remote, call{method: "POST", path: "/keys", body: request})
+	request := keys.NewKey{User: c.User, Name: c.Name, Scope: c.Scope, Team: c.Team, YOURLS: c.YOURLS}
+	key, err := ask[keys.Key](ctx, &c.Remote, call{method: "POST", path: "/keys", body: request})
 	if err != nil {
 		return err
 	} else if c.JSON {
@@ -131,7 +133,7 @@ func (c *keyList) Run(ctx context.Context, console Console) error {
 	if err != nil {
 		return err
 	}
-	return table[accounts.Key]{[]string{"ID", "USER", "SCOPE", "CREATED", "LAST USED", "NAME", "TEAM"}, func(k accounts.Key) []string {
+	return table[keys.Key]{[]string{"ID", "USER", "SCOPE", "CREATED", "LAST USED", "NAME", "TEAM"}, func(k keys.Key) []string {
 		return []string{k.ID, k.User, string(k.Scope), when(k.CreatedAt), when(k.LastUsedAt), k.Name, k.Team}
 	}}.show(console, &c.Remote, list.Keys...)
 }
@@ -149,7 +151,7 @@ type loginCommand struct {
 }
 
 func (c *loginCommand) Run(ctx context.Context, console Console) error {
-	login, err := ask[accounts.LoginLink](ctx, &c.Remote, call{method: "POST", path: "/login-links", body: accounts.NewLoginLink{User: c.User}})
+	login, err := ask[sessions.LoginLink](ctx, &c.Remote, call{method: "POST", path: "/login-links", body: sessions.NewLoginLink{User: c.User}})
 	if err != nil {
 		return err
 	} else if c.JSON {

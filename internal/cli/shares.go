@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"duan/internal/link"
-	"duan/internal/service/shares"
+	"duan/internal/service/campaigns"
 )
 
 type shareCommands struct {
@@ -16,7 +16,7 @@ type shareCommands struct {
 	Remove shareRemove `cmd:"" help:"End a public page."`
 }
 
-var shareTable = table[shares.Share]{[]string{"ID", "CODE", "CAMPAIGN", "OWNER", "EXPIRES", "URL"}, func(s shares.Share) []string {
+var shareTable = table[campaigns.Share]{[]string{"ID", "CODE", "CAMPAIGN", "OWNER", "EXPIRES", "URL"}, func(s campaigns.Share) []string {
 	return []string{s.ID, s.Code, s.Campaign, s.Owner, when(s.ExpiresAt), s.URL}
 }}
 
@@ -48,13 +48,13 @@ func (c *shareAdd) Run(ctx context.Context, console Console) error {
 			return err
 		}
 	}
-	request := shares.Request{
-		Target:    shares.Target{Code: ref.Code, Domain: ref.Domain, Campaign: c.Campaign},
+	request := campaigns.ShareRequest{
+		Target:    campaigns.Target{Code: ref.Code, Domain: ref.Domain, Campaign: c.Campaign},
 		Owner:     c.Owner,
 		Team:      c.Team,
 		ExpiresAt: expiresAt,
 	}
-	share, err := fetch[shares.Share](ctx, client, call{method: "POST", path: "/shares", body: request})
+	share, err := fetch[campaigns.Share](ctx, client, call{method: "POST", path: "/shares", body: request})
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ type shareList struct {
 
 func (c *shareList) Run(ctx context.Context, console Console) error {
 	return showPages(ctx, console, &c.Paged, call{path: "/shares", query: url.Values{"team": {c.Team}}}, shareTable,
-		func(l shares.List) ([]shares.Share, string) { return l.Shares, l.Next })
+		func(l campaigns.ShareList) ([]campaigns.Share, string) { return l.Shares, l.Next })
 }
 
 type shareRemove struct {

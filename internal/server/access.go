@@ -11,7 +11,8 @@ import (
 	"duan/internal/node/changelog"
 	"duan/internal/node/ratelimit"
 	"duan/internal/service/accounts"
-	"duan/internal/service/signon"
+	"duan/internal/service/keys"
+	"duan/internal/service/sessions"
 	"duan/internal/store/audit"
 	"duan/internal/store/once"
 )
@@ -25,8 +26,10 @@ type access struct {
 	bans     *banlist.Bans
 	audit    *audit.Log
 	accounts *accounts.Accounts
+	keys     *keys.Service
+	sessions *sessions.Service
 	// signOn is nil without --oidc-issuer.
-	signOn *signon.Service
+	signOn *sessions.OIDC
 }
 
 func startAccess(ctx context.Context, b base) (_ *access, err error) {
@@ -53,20 +56,27 @@ func startAccess(ctx context.Context, b base) (_ *access, err error) {
 	if a.accounts, err = openAccounts(ctx, b, a); err != nil {
 		return nil, err
 	}
+	if a.keys, err = openKeys(ctx, b, a); err != nil {
+		return nil, err
+	}
+	a.sessions = sessions.New(sessions.Config{
+		Accounts: a.accounts, Keys: a.keys, Records: b.store, Audit: a.audit, Limits: a.limits, Hasher: a.hasher,
+		NoPasswords: b.settings.SignOn.Only, Now: b.now,
+	})
+	if err := a.honourAdminKey(ctx, b); err != nil {
+		return nil, err
+	}
 	if b.settings.SignOn.Issuer != "" {
-		a.signOn, err = signon.New(signon.Config{
-			Options: b.settings.SignOn, DashboardURL: b.site.dashboardURL, Key: b.secret.Derive("sign-on"), Log: b.log, Now: b.now,
+		a.signOn, err = sessions.NewOIDC(sessions.OIDCConfig{
+			OIDCOptions: b.settings.SignOn, DashboardURL: b.site.dashboardURL, Key: b.secret.Derive("sign-on"), Log: b.log, Now: b.now,
 		})
 	}
 	return a, err
 }
 
 func openAccounts(ctx context.Context, b base, a *access) (*accounts.Accounts, error) {
-	s := b.settings
 	all, err := accounts.Open(ctx, accounts.Config{
-		Records: b.store, Feed: b.feed, Audit: a.audit, Limits: a.limits, Hasher: a.hasher, DashboardURL: b.site.dashboardURL,
-		AdminKey: s.AdminKey, AllowAnonymous: s.AllowAnonymous, NoPasswords: s.SignOn.Only,
-		SealKey: b.secret.Derive("sealed keys"), CutOff: b.cutOff, Now: b.now,
+		Records: b.store, Feed: b.feed, Audit: a.audit, DashboardURL: b.site.dashboardURL, Now: b.now,
 	})
 	if err != nil {
 		return nil, err
@@ -74,10 +84,33 @@ func openAccounts(ctx context.Context, b base, a *access) (*accounts.Accounts, e
 	holder := func(owner link.Owner) link.Owner { return all.Holder(owner).ID }
 	a.bans.SetHolder(holder)
 	all.OnChange(func() { a.bans.SetHolder(holder) })
-	if s.AdminKey != "" && !all.Administers(s.AdminKey) {
-		b.log.Warn("--admin-key does not work, since the links of the user admin have been handed over; use another admin's key")
+	return all, nil
+}
+
+func openKeys(ctx context.Context, b base, a *access) (*keys.Service, error) {
+	all, err := keys.Open(ctx, keys.Config{
+		Accounts: a.accounts, Records: b.store, Feed: b.feed, Audit: a.audit, Limits: a.limits,
+		AdminKey: b.settings.AdminKey, AllowAnonymous: b.settings.AllowAnonymous,
+		SealKey: b.secret.Derive("sealed keys"), CutOff: b.cutOff, Now: b.now,
+	})
+	if err != nil {
+		return nil, err
 	}
 	b.atClose("saving when keys were used", all.SaveUses)
 	b.every(time.Minute, "saving when keys were used", all.SaveUses)
 	return all, nil
+}
+
+// honourAdminKey brings back the user whom --admin-key acts as.
+func (a *access) honourAdminKey(ctx context.Context, b base) error {
+	if b.settings.AdminKey == "" {
+		return nil
+	}
+	if err := a.accounts.RestoreAdmin(ctx); err != nil {
+		return err
+	}
+	if !a.keys.Administers(b.settings.AdminKey) {
+		b.log.Warn("--admin-key does not work, since the links of the user admin have been handed over; use another admin's key")
+	}
+	return nil
 }

@@ -5,7 +5,7 @@ import (
 
 	"duan/internal/service/accounts"
 	"duan/internal/service/certificates"
-	"duan/internal/service/tags"
+	"duan/internal/service/labels"
 	"duan/internal/web/api"
 	"duan/internal/web/dashboard"
 	"duan/internal/web/httpx"
@@ -20,23 +20,25 @@ func (n *node) newRouter(certificates *certificates.Service) *router.Router {
 	memory := httpx.NewMemory()
 	own := api.New(api.Services{
 		Links: linking.links, Query: linking.query, Batch: linking.batch, Transfer: linking.transfer,
-		Labels: reading.labels, Accounts: access.accounts, Abuse: admin.abuse, Domains: admin.domains,
+		Accounts: access.accounts, Keys: access.keys, Sessions: access.sessions,
+		Labels: reading.labels, Abuse: admin.abuse, Domains: admin.domains,
 		Stats: reading.stats, Zone: n.visiting.zone, Clicks: reading.keptClicks, Campaigns: reading.campaigns,
 		Shares: reading.shares, Webhooks: reading.webhooks, Backups: n.upkeep.backups, Moving: n.upkeep.mover,
 		Certificates: certificates, Site: n.site.Site, QRLogo: n.site.qrLogo, Memory: memory, Proxies: access.proxies, Log: n.log,
 	})
 	asShlink := shlink.New(shlink.Services{
-		Links: linking.links, Query: linking.query, Tags: tags.New(linking.query, linking.batch, reading.labels),
+		Links: linking.links, Query: linking.query, Tags: labels.NewTags(linking.query, linking.batch, reading.labels),
 		Stats: reading.stats, Clicks: reading.keptClicks,
-		Accounts: access.accounts, Domains: admin.domains, Site: n.site.Site, Files: n.site.files, Landing: n.site.landing,
+		Keys: access.keys, Domains: admin.domains, Site: n.site.Site, Files: n.site.files, Landing: n.site.landing,
 		Ready: func() bool { return !n.outdated.Load() }, Memory: memory, Proxies: access.proxies, Log: n.log, Now: n.now,
 	})
 	asYOURLS := yourls.New(yourls.Services{
-		Links: linking.links, Query: linking.query, Accounts: access.accounts, Memory: memory, Proxies: access.proxies, Log: n.log,
+		Links: linking.links, Query: linking.query, Keys: access.keys, Memory: memory, Proxies: access.proxies, Log: n.log,
 	})
 	pages := dashboard.New(dashboard.Services{
 		Links: linking.links, Query: linking.query, Batch: linking.batch, Transfer: linking.transfer,
-		Labels: reading.labels, Accounts: access.accounts, Abuse: admin.abuse, Domains: admin.domains,
+		Accounts: access.accounts, Keys: access.keys, Sessions: access.sessions,
+		Labels: reading.labels, Abuse: admin.abuse, Domains: admin.domains,
 		Stats: reading.stats, Zone: n.visiting.zone, Clicks: reading.keptClicks, Campaigns: reading.campaigns,
 		Shares: reading.shares, Webhooks: reading.webhooks, Jobs: linking.jobs, SignOn: access.signOn, Certificates: certificates,
 		Forms: access.forms, Limits: access.limits, Site: n.site.Site, QRLogo: n.site.qrLogo, Places: n.visiting.places,
@@ -52,7 +54,7 @@ func (n *node) newRouter(certificates *certificates.Service) *router.Router {
 // forAdmins guards the metrics, and needs no store for that.
 func forAdmins(a *access, metrics http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		actor, err := a.accounts.AuthenticateAsLastKnown(r.Context(), httpx.BearerKey(r), a.proxies.Client(httpx.Origin(r)))
+		actor, err := a.keys.AuthenticateAsLastKnown(r.Context(), httpx.BearerKey(r), a.proxies.Client(httpx.Origin(r)))
 		if err == nil && actor.Role != accounts.Admin {
 			err = errMetricsNeedAdmin.New()
 		}

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"duan/internal/server/datadir"
-	"duan/internal/service/accounts"
+	"duan/internal/service/keys"
 )
 
 // saveClient saves what lets the commands work with no set-up. It keeps an
@@ -31,7 +31,7 @@ func (n *node) saveClient(ctx context.Context, server string) error {
 	if local.Key, err = n.chooseLocalKey(ctx, saved.Key); err != nil {
 		return fmt.Errorf("making the admin key: %w", err)
 	}
-	n.access.accounts.SetLocalKey(local.Key)
+	n.access.keys.SetLocalKey(local.Key)
 	if local != saved {
 		err = local.Save(n.settings.Data)
 	}
@@ -47,16 +47,16 @@ func (n *node) saveClient(ctx context.Context, server string) error {
 
 func (n *node) chooseLocalKey(ctx context.Context, saved string) (string, error) {
 	if saved != "" {
-		n.access.accounts.SetLocalKey(saved)
+		n.access.keys.SetLocalKey(saved)
 	}
 	for _, key := range []string{saved, n.settings.AdminKey} {
-		if n.access.accounts.Administers(key) {
+		if n.access.keys.Administers(key) {
 			return key, nil
 		}
 	}
-	key, err := n.access.accounts.FirstKey(ctx)
+	key, err := n.access.keys.FirstKey(ctx)
 	if err == nil && key == "" {
-		key = accounts.NewLocalKey()
+		key = keys.NewLocalKey()
 		n.log.Info("the data folder had no admin's key that works, and gets a new one")
 	}
 	return key, err
@@ -65,15 +65,15 @@ func (n *node) chooseLocalKey(ctx context.Context, saved string) (string, error)
 // keepLocalKeyWorking replaces the saved key when it is revoked, or its user removed.
 func (n *node) keepLocalKeyWorking(local datadir.Client) {
 	var mu sync.Mutex
-	n.access.accounts.OnChange(func() {
+	n.access.keys.OnChange(func() {
 		mu.Lock()
 		defer mu.Unlock()
-		if n.access.accounts.Administers(local.Key) {
+		if n.access.keys.Administers(local.Key) {
 			return
 		}
 		renewed := local
-		renewed.Key = accounts.NewLocalKey()
-		n.access.accounts.SetLocalKey(renewed.Key)
+		renewed.Key = keys.NewLocalKey()
+		n.access.keys.SetLocalKey(renewed.Key)
 		if err := renewed.Save(n.settings.Data); err != nil {
 			n.log.Warn("the key in the data folder no longer works, and a new one could not be saved", "error", err)
 			return

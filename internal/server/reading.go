@@ -7,7 +7,6 @@ import (
 
 	"duan/internal/service/campaigns"
 	"duan/internal/service/labels"
-	"duan/internal/service/shares"
 	"duan/internal/service/stats"
 	"duan/internal/service/webhooks"
 )
@@ -18,7 +17,7 @@ type reading struct {
 	keptClicks *stats.KeptClicks
 	labels     *labels.Service
 	campaigns  *campaigns.Service
-	shares     *shares.Service
+	shares     *campaigns.Shares
 	webhooks   *webhooks.Service
 }
 
@@ -35,7 +34,7 @@ func startReading(
 		labels:    labels.NewService(b.store, access.accounts),
 		campaigns: campaigns.New(b.store, access.accounts, linking.query, linking.transfer),
 	}
-	r.shares = shares.New(shares.Config{
+	r.shares = campaigns.NewShares(campaigns.SharesConfig{
 		Records: b.store, Accounts: access.accounts, Links: linking.links, Campaigns: r.campaigns, Stats: r.stats,
 		Audit: access.audit, Now: b.now,
 	})

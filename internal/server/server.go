@@ -95,7 +95,7 @@ func (n *node) greet(ctx context.Context, out io.Writer, ports listeners, chosen
 	if saved, _ := datadir.ReadClient(n.settings.Data); saved.Key != "" {
 		text += "The admin key is in " + datadir.ClientPath(n.settings.Data) + "\n"
 	}
-	if login, err := n.access.accounts.FirstLoginLink(ctx); err == nil && login != "" {
+	if login, err := n.access.sessions.FirstLoginLink(ctx); err == nil && login != "" {
 		text += "This link signs you in to the dashboard, once:\n\n    " + login + "\n\n"
 	} else {
 		text += "The dashboard is at " + n.site.dashboardURL + "/-/\n"

@@ -15,9 +15,9 @@ import (
 	"duan/internal/node/codes"
 	"duan/internal/node/ratelimit"
 	"duan/internal/node/redis"
-	"duan/internal/service/accounts"
+	"duan/internal/service/keys"
 	"duan/internal/service/links"
-	"duan/internal/service/signon"
+	"duan/internal/service/sessions"
 	"duan/internal/service/stats"
 )
 
@@ -77,7 +77,7 @@ type Settings struct {
 	EventSettings  `group:"Other programs"`
 	ClientSettings `group:"Other programs"`
 
-	SignOn signon.Options `embed:"" group:"Single sign-on"`
+	SignOn sessions.OIDCOptions `embed:"" group:"Single sign-on"`
 }
 
 // Size is a number of bytes, written like 256MB or 1GiB.
@@ -135,8 +135,8 @@ func (s *Settings) Check() error {
 		return errors.New("--idle-timeout must be at least 1s")
 	case !link.IsRedirect(s.Redirect):
 		return errors.New("--redirect must be 301, 302, 307 or 308")
-	case s.AdminKey != "" && len(s.AdminKey) < accounts.MinKeyLength:
-		return fmt.Errorf("--admin-key must have at least %d characters", accounts.MinKeyLength)
+	case s.AdminKey != "" && len(s.AdminKey) < keys.MinLength:
+		return fmt.Errorf("--admin-key must have at least %d characters", keys.MinLength)
 	case s.JournalSize < 64<<10:
 		return errors.New("--journal-size must be at least 64KiB")
 	case (s.TLSCert == "") != (s.TLSKey == ""):

@@ -84,12 +84,12 @@ func (f *Feed) Follow(ctx context.Context, topic Topic, refresh Follower) error 
 	return refresh(ctx, nil)
 }
 
-// Make runs write, which changes the named things in the store.
+// Publish runs write, which changes the named things in the store, and has every node read them again.
 //
 // A change and its entry cannot commit together on every store. So it is logged
 // before the write, and again after. If this node dies in between, the others
 // go on reading those things again for as long as the write could take.
-func (f *Feed) Make(ctx context.Context, change Change, write func(context.Context) error) error {
+func (f *Feed) Publish(ctx context.Context, change Change, write func(context.Context) error) error {
 	if f.followers[change.Topic] == nil {
 		return fmt.Errorf("nothing follows the topic %q, so no node would learn of the change", change.Topic)
 	}

@@ -66,7 +66,7 @@ func (w *world) newNode() *node {
 func changeOf(name string) Change { return Change{Topic: Links, Names: []string{name}} }
 
 func (n *node) tryChange(name string, outcome error) error {
-	return n.feed.Make(n.Context(), changeOf(name), func(context.Context) error { return outcome })
+	return n.feed.Publish(n.Context(), changeOf(name), func(context.Context) error { return outcome })
 }
 
 func (n *node) change(name string) { must(n.T, n.tryChange(name, nil)) }

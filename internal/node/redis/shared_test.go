@@ -224,7 +224,7 @@ func TestRedisIsNeverTheRecord(t *testing.T) {
 
 	v.Kill()
 	row.LongURL = "https://example.com/elsewhere"
-	must(t, a.feed.Make(t.Context(), cache.Changed(row.Ref), func(ctx context.Context) error {
+	must(t, a.feed.Publish(t.Context(), cache.Changed(row.Ref), func(ctx context.Context) error {
 		_, err := s.store.UpdateMany(ctx, []store.Revision{{Old: row, New: row}})
 		return err
 	}))

@@ -150,7 +150,7 @@ func (s *Service) AddBans(ctx context.Context, actor accounts.Actor, requests []
 	if first == nil {
 		return results, nil
 	}
-	err := s.feed.Make(ctx, changelog.Change{Topic: changelog.Bans, Names: names}, func(ctx context.Context) error {
+	err := s.feed.Publish(ctx, changelog.Change{Topic: changelog.Bans, Names: names}, func(ctx context.Context) error {
 		return s.store.AddRecords(ctx, records)
 	})
 	if err != nil {
@@ -235,7 +235,7 @@ func (s *Service) RemoveBan(ctx context.Context, actor accounts.Actor, id string
 	if err != nil {
 		return err
 	}
-	err = s.feed.Make(ctx, changelog.Change{Topic: changelog.Bans, Names: []string{name}}, func(ctx context.Context) error {
+	err = s.feed.Publish(ctx, changelog.Change{Topic: changelog.Bans, Names: []string{name}}, func(ctx context.Context) error {
 		return s.store.DeleteRecords(ctx, store.KindBan, name)
 	})
 	if err == nil {

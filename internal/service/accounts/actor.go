@@ -1,5 +1,3 @@
-// Package accounts knows the users, their teams and their keys, and says who may do what.
-// Keys are stored only as hashes, and each node holds them all in memory.
 package accounts
 
 import (
@@ -50,8 +48,8 @@ type Actor struct {
 	confined bool
 	// owners is asked each time, so that a change of teams also holds for work under way.
 	owners *directory
-	// keyID is the stored key that this access depends on, if there is one.
-	keyID string
+	// KeyID is the stored key that this access depends on, if there is one.
+	KeyID string
 }
 
 // ErrNoKey is the answer to a request that needs a key and has none.
@@ -76,8 +74,8 @@ func (a Actor) MayAdminister() error {
 	return errAdminNeeded.New()
 }
 
-// mayManageAccess returns an error unless the actor may deal with their own keys and sign-ins.
-func (a Actor) mayManageAccess() error {
+// MayManageAccess returns an error unless the actor may deal with their own keys and sign-ins.
+func (a Actor) MayManageAccess() error {
 	if err := a.May(Full); err != nil || !a.confined {
 		return err
 	}
@@ -130,4 +128,12 @@ func (a Actor) Owners() Owners {
 		return nil
 	}
 	return a.owners.holdings(a.Place())
+}
+
+// ConfinedTo returns the actor as a team's key makes them. Such a key has no admin's powers.
+func (a Actor) ConfinedTo(team link.Owner) Actor {
+	a.Team = team
+	a.Role = Member
+	a.confined = true
+	return a
 }

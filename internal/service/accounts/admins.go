@@ -16,7 +16,7 @@ type adminList struct {
 	IDs []link.Owner `json:"ids"`
 }
 
-func (a *Accounts) enterAdmin(ctx context.Context, id link.Owner) error {
+func (a *Accounts) listAdmin(ctx context.Context, id link.Owner) error {
 	_, err := store.Modify(ctx, a.records, store.KindSystem, adminsName, func(list *adminList) error {
 		list.IDs = withID(list.IDs, id)
 		return nil
@@ -24,8 +24,8 @@ func (a *Accounts) enterAdmin(ctx context.Context, id link.Owner) error {
 	return err
 }
 
-// strikeAdmin refuses unless another admin stays.
-func (a *Accounts) strikeAdmin(ctx context.Context, id link.Owner) error {
+// delistAdmin refuses unless another admin stays.
+func (a *Accounts) delistAdmin(ctx context.Context, id link.Owner) error {
 	_, err := store.Modify(ctx, a.records, store.KindSystem, adminsName, func(list *adminList) error {
 		list.IDs = withoutID(list.IDs, id)
 		for _, other := range list.IDs {
@@ -42,7 +42,7 @@ func (a *Accounts) strikeAdmin(ctx context.Context, id link.Owner) error {
 // setRole gives a user a role, and logs that if it is a change.
 func (a *Accounts) setRole(ctx context.Context, actor Actor, user *ownerRecord, role Role) error {
 	if user.Role == Admin && role != Admin {
-		if err := a.strikeAdmin(ctx, user.ID); err != nil {
+		if err := a.delistAdmin(ctx, user.ID); err != nil {
 			return err
 		}
 	}
@@ -59,13 +59,19 @@ func (a *Accounts) setRole(ctx context.Context, actor Actor, user *ownerRecord, 
 	if role != Admin {
 		return nil
 	}
-	return a.enterAdmin(ctx, user.ID)
+	return a.listAdmin(ctx, user.ID)
 }
 
-// bringAdminBack makes the user admin an admin again. After a removal, that user has none
-// of their old ways in, of which a removal by format 1, or one cut short, left some.
-func (a *Accounts) bringAdminBack(ctx context.Context) error {
-	if a.owners.get(AdminID).Removed {
+// RestoreAdmin makes the user admin an admin again, as the operator's way back in. If that user was
+// removed, it first revokes any keys and sessions that format 1, or a removal cut short, left behind.
+// So call it after every OnRemoval.
+func (a *Accounts) RestoreAdmin(ctx context.Context) error {
+	admin := a.owners.get(AdminID)
+	// After a handover, bringing the user back would take the links from their heir.
+	if admin.isAdmin() || admin.Heir != 0 {
+		return nil
+	}
+	if admin.Removed {
 		if err := a.endAccess(ctx, AdminID); err != nil {
 			return err
 		}
@@ -78,6 +84,6 @@ func (a *Accounts) bringAdminBack(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	a.note(ctx, a.actor(AdminID, Full), "user.restore", adminName, "by --admin-key")
-	return a.enterAdmin(ctx, AdminID)
+	a.note(ctx, a.ActorOf(AdminID, Full), "user.restore", adminName, "by --admin-key")
+	return a.listAdmin(ctx, AdminID)
 }

@@ -62,9 +62,9 @@ type ownerIndex struct {
 	records []*ownerRecord
 	// alike has the owners whose names have one appearance.
 	alike map[string][]link.Owner
-	// members has each team's users, and bequests those who left their links to each heir.
-	members, bequests map[link.Owner][]link.Owner
-	teams             []link.Owner
+	// members has each team's users, and leavers those who left their links to each heir.
+	members, leavers map[link.Owner][]link.Owner
+	teams            []link.Owner
 }
 
 // nobody is the record of an id that is not known.
@@ -72,9 +72,9 @@ var nobody = &ownerRecord{}
 
 func newOwnerIndex() ownerIndex {
 	return ownerIndex{
-		alike:    make(map[string][]link.Owner),
-		members:  make(map[link.Owner][]link.Owner),
-		bequests: make(map[link.Owner][]link.Owner),
+		alike:   make(map[string][]link.Owner),
+		members: make(map[link.Owner][]link.Owner),
+		leavers: make(map[link.Owner][]link.Owner),
 	}
 }
 
@@ -96,7 +96,7 @@ func (x *ownerIndex) put(r *ownerRecord) {
 	}
 	x.records[r.ID-1] = r
 	if old == nobody {
-		looks := appearance(r.Name)
+		looks := Appearance(r.Name)
 		x.alike[looks] = withID(x.alike[looks], r.ID)
 		if r.IsTeam {
 			x.teams = withID(x.teams, r.ID)
@@ -109,10 +109,10 @@ func (x *ownerIndex) put(r *ownerRecord) {
 		x.members[m.Team] = withID(x.members[m.Team], r.ID)
 	}
 	if old.Heir != 0 {
-		x.bequests[old.Heir] = withoutID(x.bequests[old.Heir], r.ID)
+		x.leavers[old.Heir] = withoutID(x.leavers[old.Heir], r.ID)
 	}
 	if r.Heir != 0 {
-		x.bequests[r.Heir] = withID(x.bequests[r.Heir], r.ID)
+		x.leavers[r.Heir] = withID(x.leavers[r.Heir], r.ID)
 	}
 }
 
@@ -169,7 +169,7 @@ func (d *directory) after(id link.Owner) func(yield func(*ownerRecord) bool) {
 }
 
 func (d *directory) lookingLike(name string) []link.Owner {
-	looks := appearance(name)
+	looks := Appearance(name)
 	d.mu.RLock()
 	defer d.mu.RUnlock()
 	return slices.Clone(d.alike[looks])
@@ -218,7 +218,7 @@ func (d *directory) holdings(owner link.Owner) Owners {
 	d.mu.RLock()
 	defer d.mu.RUnlock()
 	for i := 0; i < len(all); i++ {
-		for _, leaver := range d.bequests[all[i]] {
+		for _, leaver := range d.leavers[all[i]] {
 			if leaver != owner {
 				all = append(all, leaver)
 			}

@@ -47,7 +47,7 @@ func (a *Accounts) addFirstUsers(ctx context.Context) error {
 		now := a.now().UTC()
 		users = []ownerRecord{
 			{User: User{ID: AdminID, Name: adminName, Role: Admin, CreatedAt: now}},
-			{User: User{ID: AnonymousID, Name: anonymousName, Role: Member, CreatedAt: now}},
+			{User: User{ID: AnonymousID, Name: AnonymousName, Role: Member, CreatedAt: now}},
 		}
 	}
 	var admins adminList

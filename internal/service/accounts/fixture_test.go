@@ -2,26 +2,17 @@ package accounts
 
 import (
 	"log/slog"
-	"net/netip"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
-	"duan/internal/lib/password"
 	"duan/internal/node/changelog"
-	"duan/internal/node/ratelimit"
 	"duan/internal/store"
 	"duan/internal/store/audit"
 	"duan/internal/store/sqlstore"
 )
 
-const somePassword = "a long enough password"
-
-var (
-	admin     = Actor{ID: AdminID, Name: adminName, Role: Admin, Scope: Full}
-	somewhere = netip.MustParseAddr("192.0.2.1")
-)
+var admin = Actor{ID: AdminID, Name: adminName, Role: Admin, Scope: Full}
 
 func must(t testing.TB, err error) {
 	t.Helper()
@@ -40,16 +31,12 @@ func newNode(t testing.TB) node {
 	db, err := sqlstore.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "duan.db"))
 	must(t, err)
 	t.Cleanup(func() { must(t, db.Close()) })
-	return openNode(t, db, "")
+	return openNode(t, db)
 }
 
-func openNode(t testing.TB, records store.Records, adminKey string) node {
-	limits := ratelimit.NewLimits(ratelimit.Rates{}, [32]byte{}, nil, time.Now)
-	t.Cleanup(limits.Close)
-	a, err := Open(t.Context(), Config{
-		Records: records, Feed: changelog.NewFeed(), Limits: limits, Hasher: password.NewHasher(),
-		Audit: audit.NewLog(records, slog.New(slog.DiscardHandler), time.Now), AdminKey: adminKey, Now: time.Now,
-	})
+func openNode(t testing.TB, records store.Records) node {
+	log := audit.NewLog(records, slog.New(slog.DiscardHandler), time.Now)
+	a, err := Open(t.Context(), Config{Records: records, Feed: changelog.NewFeed(), Audit: log, Now: time.Now})
 	must(t, err)
 	return node{a, t}
 }
@@ -58,64 +45,5 @@ func (n node) addUser(name string, role Role) Actor {
 	n.t.Helper()
 	user, err := n.AddUser(n.t.Context(), admin, NewUser{Name: name, Role: role})
 	must(n.t, err)
-	return n.actor(user.ID, Full)
-}
-
-// addKey returns a new full key, and who it acts as.
-func (n node) addKey(user string) (Key, Actor) {
-	n.t.Helper()
-	key, err := n.AddKey(n.t.Context(), admin, NewKey{User: user})
-	must(n.t, err)
-	actor, err := n.Authenticate(n.t.Context(), key.Key, somewhere)
-	must(n.t, err)
-	return key, actor
-}
-
-func (n node) linkToken(maker Actor, user string) string {
-	n.t.Helper()
-	login, err := n.AddLoginLink(n.t.Context(), maker, NewLoginLink{User: user})
-	must(n.t, err)
-	_, token, _ := strings.Cut(login.URL, "token=")
-	return token
-}
-
-// changePassword sets somePassword from a session, and returns the new session.
-func (n node) changePassword(token string) string {
-	n.t.Helper()
-	session, err := n.Resume(n.t.Context(), token)
-	must(n.t, err)
-	token, err = n.SetPassword(n.t.Context(), session, somePassword, somePassword, somewhere)
-	must(n.t, err)
-	return token
-}
-
-// access is every way that a user has into the dashboard.
-type access struct {
-	user, session, link string
-}
-
-// gainAccess signs in by a link that maker made, sets a password, and has another link made.
-func (n node) gainAccess(maker Actor, user string) access {
-	n.t.Helper()
-	session, err := n.UseLoginLink(n.t.Context(), n.linkToken(maker, user))
-	must(n.t, err)
-	return access{user: user, session: n.changePassword(session), link: n.linkToken(maker, user)}
-}
-
-// wantWaysIn names those that work, of "password", "session" and "link".
-func (n node) wantWaysIn(a access, want string) {
-	n.t.Helper()
-	var ways []string
-	if _, err := n.SignIn(n.t.Context(), a.user, somePassword, somewhere); err == nil {
-		ways = append(ways, "password")
-	}
-	if _, err := n.Resume(n.t.Context(), a.session); err == nil {
-		ways = append(ways, "session")
-	}
-	if _, err := n.UseLoginLink(n.t.Context(), a.link); err == nil {
-		ways = append(ways, "link")
-	}
-	if got := strings.Join(ways, " "); got != want {
-		n.t.Errorf("%s gets in by %q, want %q", a.user, got, want)
-	}
+	return n.ActorOf(user.ID, Full)
 }

@@ -20,9 +20,9 @@ var latinTwins = strings.NewReplacer(
 	"\u03bd", "n", "\u03bf", "o", "\u03c1", "p", "\u03c4", "t", "\u03c7", "x", "\u03c5", "y", "\u03b6", "z",
 )
 
-// appearance returns the same text for names that look alike: those that differ
+// Appearance returns the same text for names that look alike: those that differ
 // in case, Unicode form, width, spacing, invisible characters or latinTwins.
-func appearance(name string) string {
+func Appearance(name string) string {
 	visible := strings.Map(dropInvisible, norm.NFKD.String(name))
 	letters := norm.NFC.String(latinTwins.Replace(link.Fold(visible)))
 	return strings.Join(strings.Fields(letters), " ")
@@ -37,19 +37,19 @@ func dropInvisible(r rune) rune {
 
 // cleanName returns a new user's or team's name as it is stored.
 func cleanName(name string) (string, error) {
-	name, err := link.CleanText("name", name, maxName)
+	name, err := link.CleanText("name", name, MaxName)
 	if err != nil {
 		return "", err
 	}
-	if strings.Trim(appearance(name), "0123456789.") == "" || name == link.AllOwners {
+	if strings.Trim(Appearance(name), "0123456789.") == "" || name == link.AllOwners {
 		return "", errBadUserName.New().In("name")
 	}
 	return name, nil
 }
 
-// named returns the user with a name, or 0 for none. Unlike known, it takes no id.
-func (a *Accounts) named(typed string) link.Owner {
-	if r := a.known(typed); r.isUser() && recordName(r.ID) != typed {
+// UserNamed returns the user with a name, or 0 for none. It takes no id.
+func (a *Accounts) UserNamed(typed string) link.Owner {
+	if r := a.findInMemory(typed); r.isUser() && idText(r.ID) != typed {
 		return r.ID
 	}
 	return 0

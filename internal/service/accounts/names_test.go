@@ -29,7 +29,7 @@ func TestANameIsFoundInAnyFormAndOldTwinsByTheirOwn(t *testing.T) {
 		t.Helper()
 		owner, err := n.Owner(t.Context(), typed)
 		must(t, err)
-		if signsIn := n.named(typed); owner != user.ID || signsIn != user.ID {
+		if signsIn := n.UserNamed(typed); owner != user.ID || signsIn != user.ID {
 			t.Errorf("%+q finds %d and signs in as %d, want %d", typed, owner, signsIn, user.ID)
 		}
 	}
@@ -40,7 +40,21 @@ func TestANameIsFoundInAnyFormAndOldTwinsByTheirOwn(t *testing.T) {
 		r.Name = "Jose\u0301"
 		return nil
 	}))
-	n = openNode(t, n.records, "")
+	n = openNode(t, n.records)
 	want("jos\u00e9", first)
 	want("jose\u0301", twin)
+}
+
+func TestAMemberWhoIsAddedAgainKeepsTheirRole(t *testing.T) {
+	n := newNode(t)
+	n.addUser("mei", Member)
+	actor := n.ActorOf(AdminID, Full)
+	_, err := n.AddTeam(t.Context(), actor, NewTeam{Name: "sales"})
+	must(t, err)
+	for _, step := range []struct{ given, want TeamRole }{{"", Editor}, {Viewer, Viewer}, {"", Viewer}} {
+		member, err := n.SetMember(t.Context(), actor, "sales", "mei", MemberEdit{Role: step.given})
+		if err != nil || member.Role != step.want {
+			t.Errorf("%+v gives %+v, %v", step, member, err)
+		}
+	}
 }

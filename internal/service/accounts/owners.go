@@ -11,10 +11,6 @@ import (
 	"duan/internal/store"
 )
 
-// Users and teams are owners. Each has a record that is named by its id, and is made
-// by creating the record after the last. Whoever succeeds at that has seen every earlier
-// name, and names never change, so no two nodes can give out one name or one id.
-
 // maxOwners counts teams and removed users too.
 const maxOwners = 1_000_000
 
@@ -76,15 +72,15 @@ func (a *Accounts) refreshOwners(ctx context.Context, names []string) error {
 
 // candidates returns the owners, removed ones too, that a name or an id may mean.
 func (a *Accounts) candidates(nameOrID string) []link.Owner {
-	if id, err := strconv.ParseInt(nameOrID, 10, 64); err == nil && recordName(link.Owner(id)) == nameOrID {
+	if id, err := strconv.ParseInt(nameOrID, 10, 64); err == nil && idText(link.Owner(id)) == nameOrID {
 		return []link.Owner{link.Owner(id)}
 	}
 	return a.owners.lookingLike(nameOrID)
 }
 
-// known returns the user or team with a name or id, from memory. If none has it
+// findInMemory returns the user or team with a name or id, from memory. If none has it
 // now, that is the last who had it, or else nobody.
-func (a *Accounts) known(nameOrID string) *ownerRecord {
+func (a *Accounts) findInMemory(nameOrID string) *ownerRecord {
 	found, best := nobody, -1
 	for _, id := range a.candidates(nameOrID) {
 		r := a.owners.get(id)
@@ -103,7 +99,7 @@ func (a *Accounts) known(nameOrID string) *ownerRecord {
 	return found
 }
 
-// find is known, after asking the store.
+// find is like findInMemory, but first reads the latest from the store.
 func (a *Accounts) find(ctx context.Context, nameOrID string) (*ownerRecord, error) {
 	if err := a.readNewOwners(ctx); err != nil {
 		return nil, err
@@ -115,7 +111,7 @@ func (a *Accounts) find(ctx context.Context, nameOrID string) (*ownerRecord, err
 	if err := a.rereadOwners(ctx, names); err != nil {
 		return nil, err
 	}
-	return a.known(nameOrID), nil
+	return a.findInMemory(nameOrID), nil
 }
 
 // Owner returns the user or team with a name or id. If none has it now, that is the
@@ -152,18 +148,18 @@ func (a *Accounts) addOwner(ctx context.Context, r *ownerRecord) (err error) {
 		if r.ID > maxOwners {
 			return errTooManyUsers.New(maxOwners)
 		}
-		namesake, err := a.find(ctx, r.Name)
+		holder, err := a.find(ctx, r.Name)
 		if err != nil {
 			return err
 		}
-		if namesake.exists() || appearance(r.Name) == adminName {
+		if holder.exists() || Appearance(r.Name) == adminName {
 			return errNameTaken.New(r.Name).In("name")
 		}
 		record, err := store.Encode(store.KindOwner, ownerName(r.ID), *r)
 		if err != nil {
 			return err
 		}
-		err = a.feed.Make(ctx, ownerChange(r.ID), func(ctx context.Context) error { return a.records.PutRecord(ctx, record) })
+		err = a.feed.Publish(ctx, ownerChange(r.ID), func(ctx context.Context) error { return a.records.PutRecord(ctx, record) })
 		if !errors.Is(err, store.ErrConflict) {
 			return err
 		}
@@ -175,10 +171,10 @@ func ownerChange(id link.Owner) changelog.Change {
 }
 
 func (a *Accounts) changeOwner(ctx context.Context, id link.Owner, change func(*ownerRecord) error) error {
-	return a.feed.Make(ctx, ownerChange(id), func(ctx context.Context) error {
+	return a.feed.Publish(ctx, ownerChange(id), func(ctx context.Context) error {
 		_, err := store.Modify(ctx, a.records, store.KindOwner, ownerName(id), func(r *ownerRecord) error {
 			if r.ID == 0 {
-				return noUser(recordName(id))
+				return noUser(idText(id))
 			}
 			return change(r)
 		})

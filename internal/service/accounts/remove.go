@@ -6,9 +6,6 @@ import (
 	"duan/internal/link"
 )
 
-// Owners are in links, counts and digests, so handing links over rewrites none of
-// those. The leaver's record names an heir, and whoever reads follows that.
-
 // RemoveUser removes a user, their keys and their sign-ins. Their links go on working,
 // and pass to the user or team that giveTo names, if it is set. The links of a user
 // who was removed earlier can be handed over in the same way.
@@ -61,7 +58,7 @@ func (a *Accounts) checkOneIsMeant(nameOrID string, found *ownerRecord, giveTo s
 	for _, id := range a.candidates(nameOrID) {
 		other := a.owners.get(id)
 		if other.ID != found.ID && other.Removed && other.IsTeam == found.IsTeam && a.isRemovable(other, giveTo) {
-			return errNameWasReused.New(recordName(found.ID), recordName(other.ID))
+			return errNameWasReused.New(idText(found.ID), idText(other.ID))
 		}
 	}
 	return nil
@@ -73,7 +70,7 @@ func (a *Accounts) removeOwner(ctx context.Context, actor Actor, leaver *ownerRe
 		return err
 	}
 	if leaver.isAdmin() {
-		if err := a.strikeAdmin(ctx, leaver.ID); err != nil {
+		if err := a.delistAdmin(ctx, leaver.ID); err != nil {
 			return err
 		}
 	}
@@ -109,12 +106,10 @@ func (a *Accounts) findHeir(ctx context.Context, leaver *ownerRecord, giveTo str
 
 // endAccess removes a user's password, sign-ins, sign-in link and keys.
 func (a *Accounts) endAccess(ctx context.Context, user link.Owner) error {
-	if err := a.clearSignIns(ctx, user); err != nil {
-		return err
+	for _, revoke := range a.revokers {
+		if err := revoke(ctx, user); err != nil {
+			return err
+		}
 	}
-	ids, err := a.keyIDs(ctx, user)
-	if err != nil {
-		return err
-	}
-	return a.deleteKeys(ctx, user, ids...)
+	return nil
 }

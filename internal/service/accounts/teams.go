@@ -111,7 +111,7 @@ func (a *Accounts) Teams(ctx context.Context, actor Actor, cursor string, limit 
 			continue
 		}
 		if len(page.Teams) == limit || members >= maxMembers {
-			page.Next = recordName(page.Teams[len(page.Teams)-1].ID)
+			page.Next = idText(page.Teams[len(page.Teams)-1].ID)
 			break
 		}
 		team := a.showTeam(a.owners.get(id))
@@ -141,14 +141,14 @@ func (a *Accounts) Team(ctx context.Context, actor Actor, nameOrID string) (Team
 // TeamID returns one of the actor's teams by its name or id. A member gets the same
 // refusal for another's team as for an unknown name, and so learns no names.
 func (a *Accounts) TeamID(ctx context.Context, actor Actor, nameOrID string) (link.Owner, error) {
-	if r := a.known(nameOrID); actor.RoleIn(r.ID) != "" {
+	if r := a.findInMemory(nameOrID); actor.RoleIn(r.ID) != "" {
 		return r.ID, nil
 	}
 	// Another node may have just made the team, or put the actor in it.
 	if err := a.rereadOwners(ctx, []string{ownerName(actor.ID)}); err != nil {
 		return 0, err
 	}
-	r := a.known(nameOrID)
+	r := a.findInMemory(nameOrID)
 	switch {
 	case actor.RoleIn(r.ID) != "":
 		return r.ID, nil
@@ -232,4 +232,26 @@ func (a *Accounts) findMember(ctx context.Context, actor Actor, team, user strin
 // otherTeams returns a user's places in all teams but one, and but those that have been removed.
 func (a *Accounts) otherTeams(r *ownerRecord, except link.Owner) []membership {
 	return slices.DeleteFunc(r.Teams, func(m membership) bool { return m.Team == except || a.owners.get(m.Team).Removed })
+}
+
+// TeamOfMember is TeamID for a team that a user must be in.
+func (a *Accounts) TeamOfMember(ctx context.Context, actor Actor, nameOrID string, user User) (link.Owner, error) {
+	team, err := a.TeamID(ctx, actor, nameOrID)
+	if err == nil && a.ActorOf(user.ID, Full).RoleIn(team) == "" {
+		return 0, errNoSuchMember.New(user.Name, a.Name(team)).In("team")
+	}
+	return team, err
+}
+
+// CheckConfinement refuses an actor who is confined to a team that is gone, or that they have left.
+func (a *Accounts) CheckConfinement(actor Actor) error {
+	switch {
+	case !actor.confined:
+		return nil
+	case a.owners.get(actor.Team).Removed:
+		return errTeamOfKeyRemoved.New(a.Name(actor.Team))
+	case actor.RoleIn(actor.Team) == "":
+		return errNotInTeam.New(a.Name(actor.Team))
+	}
+	return nil
 }

@@ -12,10 +12,12 @@ import (
 )
 
 const (
-	adminName     = "admin"
-	anonymousName = "anonymous"
-	maxName       = 64
-	// maxPage is the most users, teams or keys in a page.
+	adminName = "admin"
+	// AnonymousName is the name of the user who stands for everyone without a key.
+	AnonymousName = "anonymous"
+	// MaxName is the most characters in the name of a user, a team or a key.
+	MaxName = 64
+	// maxPage is the most users or teams in a page.
 	maxPage = 1000
 )
 
@@ -91,7 +93,7 @@ func (a *Accounts) Users(ctx context.Context, actor Actor, query UserQuery) (use
 			continue
 		}
 		if len(users) == limit {
-			return users, recordName(users[limit-1].ID), nil
+			return users, idText(users[limit-1].ID), nil
 		}
 		users = append(users, r.User)
 	}
@@ -143,10 +145,10 @@ func (a *Accounts) EditUser(ctx context.Context, actor Actor, nameOrID string, e
 // ActFor returns the user whom an actor may make a key or a sign-in link for:
 // the actor, if nameOrID is empty, and anyone if the actor is an admin.
 func (a *Accounts) ActFor(ctx context.Context, actor Actor, nameOrID string) (User, error) {
-	if err := actor.mayManageAccess(); err != nil {
+	if err := actor.MayManageAccess(); err != nil {
 		return User{}, err
 	}
-	nameOrID = cmp.Or(nameOrID, recordName(actor.ID))
+	nameOrID = cmp.Or(nameOrID, idText(actor.ID))
 	r, err := a.find(ctx, nameOrID)
 	switch {
 	case err != nil:
@@ -159,3 +161,15 @@ func (a *Accounts) ActFor(ctx context.Context, actor Actor, nameOrID string) (Us
 	}
 	return r.User, nil
 }
+
+// OldestAdmin is the user admin, unless that one has been removed or made a member.
+func (a *Accounts) OldestAdmin() Actor {
+	for u := range a.owners.after(0) {
+		if u.isAdmin() {
+			return a.ActorOf(u.ID, Full)
+		}
+	}
+	return Actor{}
+}
+
+func idText(user link.Owner) string { return strconv.FormatInt(int64(user), 10) }

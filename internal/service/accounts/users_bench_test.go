@@ -33,7 +33,7 @@ func BenchmarkAMillionUsers(b *testing.B) {
 	before := heapInUse()
 	var n node
 	for b.Loop() {
-		n = openNode(b, records, "")
+		n = openNode(b, records)
 	}
 	b.ReportMetric((heapInUse()-before)/1e6, "MB")
 	if _, err := n.AddUser(b.Context(), admin, NewUser{Name: "one more"}); !errTooManyUsers.Is(err) {

@@ -1,4 +1,25 @@
 // Package batch edits and erases all the links that match a filter.
+//
+// Such a change is a run, and each call does one page of it, which takes a few seconds. The server
+// keeps no job: the cursor is a place in the order of creation, and every change leaves a link
+// alone the second time, so any page can be repeated. Where a replaced prefix would match
+// again, the link remembers the replacement in Options.Replaced. A run's record, named by a hash of
+// the request, ties its pages to one entry in the audit log and to one hash of a new password.
+//
+// A page is read in parts, each while the one before is written. Links are compared by version,
+// and those that someone else changed first are read again. Each write names its links in the
+// log of changes, so nodes forget only those. A user has one page of edits under way at a time.
+//
+// # Erasing
+//
+// What is kept of links elsewhere is removed before they are written, since an erased link no longer
+// matches its filter, and again afterwards. Each pass reads the whole audit log and all reports.
+// The last page removes the records of tags that no link has any more. When duan gains
+//
+//   - an option, do nothing: links.Empty names the options that stay;
+//   - a further destination, yield it from link.Link.Destinations;
+//   - something that keeps a link's destination, id or description, add an Eraser in package server;
+//   - a reason to keep an expired link, add it to isErasable.
 package batch
 
 import (

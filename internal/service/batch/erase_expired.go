@@ -87,7 +87,7 @@ func (s *Service) expiryStep(ctx context.Context, retention Retention, record *e
 	cutoff := s.now().Add(-retention.After)
 	rows = slices.DeleteFunc(rows, func(row *store.Row) bool {
 		editUnknown := row.Version > 0 && row.EditedAt.IsZero() // as after an edit in format 1
-		return !s.outlived(&row.Link, cutoff) || editUnknown && record.Since.After(cutoff)
+		return !s.isErasable(&row.Link, cutoff) || editUnknown && record.Since.After(cutoff)
 	})
 	if len(rows) > 0 {
 		reported, err := retention.Reported(ctx)
@@ -97,7 +97,7 @@ func (s *Service) expiryStep(ctx context.Context, retention Retention, record *e
 		rows = slices.DeleteFunc(rows, func(row *store.Row) bool { return reported[row.Ref] })
 	}
 	r.change = func(l *link.Link) error {
-		if !s.outlived(l, cutoff) { // it has just been edited
+		if !s.isErasable(l, cutoff) { // it has just been edited
 			return nil
 		}
 		return erase(l)
@@ -117,9 +117,9 @@ func (s *Service) expiryStep(ctx context.Context, retention Retention, record *e
 	return err
 }
 
-// outlived reports whether a link has been of no use to anyone since cutoff. A
+// isErasable reports whether a link has been of no use to anyone since cutoff. A
 // banned link is kept as evidence, and one with a fallback still leads somewhere.
-func (s *Service) outlived(l *link.Link, cutoff time.Time) bool {
+func (s *Service) isErasable(l *link.Link, cutoff time.Time) bool {
 	if l.ExpiresAt.IsZero() || slices.ContainsFunc([]time.Time{l.ExpiresAt, l.EditedAt, l.CreatedAt}, cutoff.Before) {
 		return false
 	}

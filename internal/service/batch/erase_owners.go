@@ -37,7 +37,7 @@ func (s *Service) checkOwners(ctx context.Context, r *run) (others []string, err
 	}
 	everyones.WithDeleted = true
 	everyones.After = r.at.position()
-	others, err = s.holdersBeyond(ctx, everyones, r.scan)
+	others, err = s.otherOwners(ctx, everyones, r.scan)
 	if err != nil || named {
 		return others, err
 	}
@@ -53,8 +53,8 @@ func (s *Service) checkOwners(ctx context.Context, r *run) (others []string, err
 	return nil, nil
 }
 
-// holdersBeyond reads a part of one scan, and names those whose links another does not cover.
-func (s *Service) holdersBeyond(ctx context.Context, wide, narrow *query.Scan) (names []string, err error) {
+// otherOwners reads a part of the wide scan, and names the owners that the narrow one does not cover.
+func (s *Service) otherOwners(ctx context.Context, wide, narrow *query.Scan) (names []string, err error) {
 	covered := narrow.Owners()
 	for !wide.Finished && wide.Scanned < partReads && len(names) < maxOtherOwners {
 		rows, err := wide.Next(ctx, query.ScanStep, query.ScanStep)

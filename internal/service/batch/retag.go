@@ -14,7 +14,7 @@ func (s *Service) Retag(ctx context.Context, actor accounts.Actor, tag, replacem
 	if err := actor.May(accounts.Full); err != nil {
 		return Progress{}, err
 	}
-	r := &run{actor: actor, action: editAction, asListed: true}
+	r := &run{actor: actor, action: editAction, coversLists: true}
 	r.Where.Tag = Values{tag}
 	r.detail = r.describe() + "; set tags"
 	r.change = func(l *link.Link) error {

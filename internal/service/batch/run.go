@@ -13,10 +13,6 @@ import (
 	"duan/internal/store"
 )
 
-// A run changes all the links that match a filter, a page for each call. Pages
-// follow the order of creation, which no change disturbs. Every change leaves a
-// link alone the second time, so any page can be repeated.
-
 const (
 	// A page is read in parts. Each ends with so many links, so much text, or so
 	// many links read.
@@ -77,8 +73,8 @@ type run struct {
 	action, detail string
 	// change edits a link. It must not write to the link's slices and maps.
 	change func(*link.Link) error
-	// asListed makes the run cover what the actor's lists do, which for an admin is everyone's links.
-	asListed bool
+	// coversLists makes the run cover what the actor's lists do, which for an admin is everyone's links.
+	coversLists bool
 
 	// scan finds the links, unless the selection is a code. That link is then only.
 	scan *query.Scan
@@ -131,7 +127,7 @@ func (s *Service) startRun(ctx context.Context, r *run) error {
 		return err
 	}
 	reader := r.actor
-	if filter.Whose == (link.Whose{}) && !r.asListed {
+	if filter.Whose == (link.Whose{}) && !r.coversLists {
 		reader.Role = accounts.Member // who sees only their own links
 	}
 	r.scan, err = s.query.Scan(ctx, reader, filter)

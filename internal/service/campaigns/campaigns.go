@@ -1,5 +1,6 @@
 // Package campaigns says how the links of a campaign have done. A campaign is no
 // more than a name that some of an owner's links have, so nothing makes or removes one.
+// The package also keeps shares: public pages of the sums of a campaign or a link.
 package campaigns
 
 import (

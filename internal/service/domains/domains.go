@@ -235,7 +235,7 @@ func (s *Service) AddDomain(ctx context.Context, actor accounts.Actor, request N
 
 // change rewrites a domain's record, and tells every node.
 func (s *Service) change(ctx context.Context, host string, edit func(*domainRecord) error) error {
-	return s.feed.Make(ctx, changelog.Change{Topic: changelog.Domains, Names: []string{host}}, func(ctx context.Context) error {
+	return s.feed.Publish(ctx, changelog.Change{Topic: changelog.Domains, Names: []string{host}}, func(ctx context.Context) error {
 		_, err := store.Modify(ctx, s.store, store.KindDomain, host, edit)
 		return err
 	})

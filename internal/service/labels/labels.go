@@ -1,5 +1,5 @@
 // Package labels knows which tags and channels each owner's links have, so that
-// they can be listed and offered without reading the links.
+// they can be listed and offered without reading the links. It also renames and removes tags.
 //
 // Each label has a record, which is written before the first link that has it.
 // A list leaves out those that no link has any more, and an erasure removes them.

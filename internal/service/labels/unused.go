@@ -113,7 +113,7 @@ func (t *Tracker) removeUnused(ctx context.Context, tags []string) (used []strin
 	}
 	// Every node then records a tag again when a link next gets it. The change names
 	// no tag, since the log of changes is stored.
-	return used, t.feed.Make(ctx, changelog.Change{Topic: changelog.Labels}, func(ctx context.Context) error {
+	return used, t.feed.Publish(ctx, changelog.Change{Topic: changelog.Labels}, func(ctx context.Context) error {
 		return t.DeleteRecords(ctx, store.KindLabel, names...)
 	})
 }

@@ -74,7 +74,7 @@ func (c *Checker) MayChange(actor accounts.Actor, l *link.Link) error {
 // HashFunc returns the hash of a password, or "" for none.
 type HashFunc func(ctx context.Context, password string) (string, error)
 
-// Apply checks an edit, and makes it to a link in memory. It calls hashOf only if the edit sets a password.
+// Apply checks an edit, and applies it to a link in memory. It calls hashOf only if the edit sets a password.
 func (c *Checker) Apply(ctx context.Context, l *link.Link, edit link.Edit, hashOf HashFunc) error {
 	if l.Deleted {
 		return errLinkDeleted.New()

@@ -63,7 +63,7 @@ type Insertion struct {
 // are queued it waits for their outcome, whatever becomes of ctx. A row that the
 // store will never take fails alone.
 func (w *committer) insert(ctx context.Context, rows []*store.Row) ([]Insertion, error) {
-	stored, err := w.share(ctx, rows)
+	stored, err := w.enqueue(ctx, rows)
 	if fault.Is(err, fault.Internal) {
 		// The search runs in the caller's goroutine, so that it holds up no other.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitTimeout)
@@ -98,8 +98,8 @@ func outcomesOf(stored []bool) []Insertion {
 	return outcomes
 }
 
-// share queues rows for the next commit, and returns what that came to.
-func (w *committer) share(ctx context.Context, rows []*store.Row) ([]bool, error) {
+// enqueue queues rows for the next commit, and returns what that came to.
+func (w *committer) enqueue(ctx context.Context, rows []*store.Row) ([]bool, error) {
 	if len(rows) == 0 {
 		return nil, nil
 	}

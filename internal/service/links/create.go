@@ -50,7 +50,7 @@ type Creator struct {
 	log      *slog.Logger
 	now      func() time.Time
 
-	making         making
+	inFlight       inFlight
 	totals         bounded.Cache[store.ID, tally.Total]
 	campaignsSince time.Time
 }
@@ -63,12 +63,12 @@ type Result struct {
 	Err    error
 }
 
-// job is a request on its way to a link. It is finished once it is stored, has
+// creation is a request on its way to a link. It is finished once it is stored, has
 // found a link, or has failed.
-type job struct {
+type creation struct {
 	actor accounts.Actor
 	row   store.Row
-	// password is as it was sent, and passwords is shared by the jobs of a call.
+	// password is as it was sent, and passwords is shared by the creations of a call.
 	password  string
 	passwords *passwords
 	secret    bool
@@ -84,10 +84,10 @@ type job struct {
 	result *Result
 }
 
-func (j *job) finished() bool { return j.stored || j.found != nil || j.err != nil }
+func (cr *creation) finished() bool { return cr.stored || cr.found != nil || cr.err != nil }
 
-func unfinished(jobs []*job) []*job {
-	return slices.DeleteFunc(slices.Clone(jobs), (*job).finished)
+func unfinished(creations []*creation) []*creation {
+	return slices.DeleteFunc(slices.Clone(creations), (*creation).finished)
 }
 
 // CreateOne makes one link, or returns the one that the request is answered by.
@@ -107,19 +107,19 @@ func (c *Creator) Create(ctx context.Context, actor accounts.Actor, requests []l
 	}
 	passwords := passwords{hasher: c.hasher}
 	results := make([]Result, len(requests))
-	jobs := make([]*job, 0, len(requests))
+	creations := make([]*creation, 0, len(requests))
 	for i := range requests {
-		var j *job
-		if j, results[i].Err = c.newJob(ctx, actor, &requests[i], &passwords); j != nil {
-			j.result = &results[i]
-			jobs = append(jobs, j)
+		var cr *creation
+		if cr, results[i].Err = c.newCreation(ctx, actor, &requests[i], &passwords); cr != nil {
+			cr.result = &results[i]
+			creations = append(creations, cr)
 		}
 	}
-	failure := c.run(ctx, jobs)
-	if err := c.writer.KeepDomains(ctx, furtherDomains(jobs)); err != nil {
+	failure := c.run(ctx, creations)
+	if err := c.writer.KeepDomains(ctx, furtherDomains(creations)); err != nil {
 		return nil, errors.Join(failure, err)
 	}
-	failure = errors.Join(failure, c.answer(ctx, jobs, failure))
+	failure = errors.Join(failure, c.answer(ctx, creations, failure))
 	if failure != nil {
 		if !slices.ContainsFunc(results, func(r Result) bool { return r.Err == nil }) {
 			return nil, failure
@@ -129,24 +129,24 @@ func (c *Creator) Create(ctx context.Context, actor accounts.Actor, requests []l
 	return results, nil
 }
 
-// furtherDomains returns the domains, but for the default, of the jobs that have a link.
-func furtherDomains(jobs []*job) (hosts []string) {
-	for _, j := range jobs {
-		if j.stored && j.row.Domain != "" {
-			hosts = append(hosts, j.row.Domain)
+// furtherDomains returns the domains, but for the default, of the creations that have a link.
+func furtherDomains(creations []*creation) (hosts []string) {
+	for _, cr := range creations {
+		if cr.stored && cr.row.Domain != "" {
+			hosts = append(hosts, cr.row.Domain)
 		}
-		if j.found != nil && j.found.Domain != "" {
-			hosts = append(hosts, j.found.Domain)
+		if cr.found != nil && cr.found.Domain != "" {
+			hosts = append(hosts, cr.found.Domain)
 		}
 	}
 	return hosts
 }
 
-// run takes the jobs through rounds of looking for a link and inserting one,
+// run takes the creations through rounds of looking for a link and inserting one,
 // until each is finished. A row that the store refuses goes round again.
-func (c *Creator) run(ctx context.Context, jobs []*job) error {
-	for ; len(jobs) > 0; jobs = unfinished(jobs) {
-		turn := c.making.begin(jobs)
+func (c *Creator) run(ctx context.Context, creations []*creation) error {
+	for ; len(creations) > 0; creations = unfinished(creations) {
+		turn := c.inFlight.begin(creations)
 		if err := c.round(ctx, turn); err != nil {
 			return err
 		}
@@ -157,97 +157,97 @@ func (c *Creator) run(ctx context.Context, jobs []*job) error {
 			return err
 		}
 		// Those that were held up can all look for the new link at once.
-		if err := c.findExisting(ctx, unfinished(jobs)); err != nil {
+		if err := c.findExisting(ctx, unfinished(creations)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *Creator) findExisting(ctx context.Context, jobs []*job) error {
-	if err := c.findByToken(ctx, jobs); err != nil {
+func (c *Creator) findExisting(ctx context.Context, creations []*creation) error {
+	if err := c.findByToken(ctx, creations); err != nil {
 		return err
 	}
-	if err := c.findEarlier(ctx, jobs); err != nil {
+	if err := c.findEarlier(ctx, creations); err != nil {
 		return err
 	}
-	return c.findReusable(ctx, unfinished(jobs))
+	return c.findReusable(ctx, unfinished(creations))
 }
 
 func (c *Creator) round(ctx context.Context, turn turn) error {
 	defer turn.end()
-	jobs := turn.jobs
-	if err := c.findExisting(ctx, jobs); err != nil {
+	creations := turn.creations
+	if err := c.findExisting(ctx, creations); err != nil {
 		return err
 	}
 	var rows []*store.Row
-	jobs = unfinished(jobs)
-	for _, j := range jobs {
-		if err := c.pickCode(ctx, j); err != nil {
+	creations = unfinished(creations)
+	for _, cr := range creations {
+		if err := c.pickCode(ctx, cr); err != nil {
 			return err
 		}
-		if j.err == nil {
-			j.row.ID, j.row.CreatedAt = c.keys.ID(j.row.Ref), c.writer.Stamp()
-			rows = append(rows, &j.row)
+		if cr.err == nil {
+			cr.row.ID, cr.row.CreatedAt = c.keys.ID(cr.row.Ref), c.writer.Stamp()
+			rows = append(rows, &cr.row)
 		}
 	}
 	outcomes, err := c.writer.Insert(ctx, rows)
 	if err != nil {
 		return err
 	}
-	for i, j := range unfinished(jobs) {
-		j.stored, j.err = outcomes[i].Stored, outcomes[i].Err
-		if !j.finished() {
-			j.clashes++
+	for i, cr := range unfinished(creations) {
+		cr.stored, cr.err = outcomes[i].Stored, outcomes[i].Err
+		if !cr.finished() {
+			cr.clashes++
 		}
 	}
 	if c.rules.Reuse == ReuseRecent {
-		c.remember(ctx, jobs)
+		c.remember(ctx, creations)
 	}
 	return nil
 }
 
-func (c *Creator) pickCode(ctx context.Context, j *job) (err error) {
-	if j.clashes > maxClashes {
+func (c *Creator) pickCode(ctx context.Context, cr *creation) (err error) {
+	if cr.clashes > maxClashes {
 		return fault.Permanent(errors.New("no free code was found; check the settings for codes"))
 	}
 	// This comes late so that an idempotency key still finds its expired link.
-	if at := j.row.ExpiresAt; !at.IsZero() && !at.After(c.now()) {
-		j.err = errExpiryPast.New().In("expiresAt")
+	if at := cr.row.ExpiresAt; !at.IsZero() && !at.After(c.now()) {
+		cr.err = errExpiryPast.New().In("expiresAt")
 		return nil
 	}
-	if j.row.Alias {
-		j.err = c.checker.RefuseServedCode(j.row.Code, "alias")
-		if j.err != nil || j.clashes == 0 {
+	if cr.row.Alias {
+		cr.err = c.checker.RefuseServedCode(cr.row.Code, "alias")
+		if cr.err != nil || cr.clashes == 0 {
 			return nil
 		}
 		// The store does not say why it refused a row, and the cause may have been
 		// a digest that has since been freed.
-		taken, err := c.aliasTaken(ctx, &j.row)
+		taken, err := c.aliasTaken(ctx, &cr.row)
 		if taken {
-			j.err = errAliasTaken.New(j.row.Code).In("alias")
+			cr.err = errAliasTaken.New(cr.row.Code).In("alias")
 		}
 		return err
 	}
-	if j.secret {
-		j.row.Code = codes.Unguessable()
+	if cr.secret {
+		cr.row.Code = codes.Unguessable()
 		return nil
 	}
-	want := codes.Want{Clashes: j.clashes, Taken: j.row.Code}
-	if j.reusable {
-		want.Request = binary.BigEndian.AppendUint64(make([]byte, 0, 16), uint64(j.digest.Destination))
-		want.Request = binary.BigEndian.AppendUint64(want.Request, uint64(j.digest.Request))
+	want := codes.Want{Clashes: cr.clashes, Taken: cr.row.Code}
+	if cr.reusable {
+		want.Request = binary.BigEndian.AppendUint64(make([]byte, 0, 16), uint64(cr.digest.Destination))
+		want.Request = binary.BigEndian.AppendUint64(want.Request, uint64(cr.digest.Request))
 	}
 	for {
-		j.row.Code, err = c.codes.Next(ctx, want)
+		cr.row.Code, err = c.codes.Next(ctx, want)
 		if err != nil {
 			return err
 		}
-		served := link.Reserved(j.row.Code) || c.checker.RefuseServedCode(j.row.Code, "code") != nil
-		if !served && !c.bans.MatchCode(j.row.Ref) {
+		served := link.Reserved(cr.row.Code) || c.checker.RefuseServedCode(cr.row.Code, "code") != nil
+		if !served && !c.bans.MatchCode(cr.row.Ref) {
 			return nil
 		}
-		want.Clashes, want.Taken = want.Clashes+1, j.row.Code
+		want.Clashes, want.Taken = want.Clashes+1, cr.row.Code
 	}
 }
 
@@ -263,51 +263,51 @@ func (c *Creator) aliasTaken(ctx context.Context, row *store.Row) (bool, error) 
 }
 
 // answer fills in the results. Jobs that failure cut short get that as theirs.
-func (c *Creator) answer(ctx context.Context, jobs []*job, failure error) error {
-	var reused []*job
-	for _, j := range jobs {
+func (c *Creator) answer(ctx context.Context, creations []*creation, failure error) error {
+	var reused []*creation
+	for _, cr := range creations {
 		switch {
-		case j.stored:
-			j.result.Link = c.viewer.View(&j.row.Link, tally.Total{})
+		case cr.stored:
+			cr.result.Link = c.viewer.View(&cr.row.Link, tally.Total{})
 			c.Created.Add(1)
-		case j.found != nil:
-			reused = append(reused, j)
-		case j.err != nil:
-			j.result.Err = j.err
+		case cr.found != nil:
+			reused = append(reused, cr)
+		case cr.err != nil:
+			cr.result.Err = cr.err
 		default:
-			j.result.Err = failure
+			cr.result.Err = failure
 		}
 	}
 	if len(reused) == 0 {
 		return nil
 	}
 	rows := make([]*store.Row, len(reused))
-	for i, j := range reused {
-		rows[i] = j.found
+	for i, cr := range reused {
+		rows[i] = cr.found
 	}
 	totals, err := c.recentTotals(ctx, rows)
-	for i, j := range reused {
-		if j.result.Err = err; err == nil {
-			j.result.Link, j.result.Reused = c.viewFound(j, totals[i]), true
+	for i, cr := range reused {
+		if cr.result.Err = err; err == nil {
+			cr.result.Link, cr.result.Reused = c.viewFound(cr, totals[i]), true
 			c.Reused.Add(1)
 		}
 	}
 	return err
 }
 
-// viewFound shows the link that a job has found. Those who share a link but may not read it
+// viewFound shows the link that a creation has found. Those who share a link but may not read it
 // learn only its code and status: the rest is what they sent.
-func (c *Creator) viewFound(j *job, total tally.Total) link.View {
-	if j.row.Owner == accounts.AnonymousID {
-		return c.viewer.View(&j.found.Link, tally.Total{})
+func (c *Creator) viewFound(cr *creation, total tally.Total) link.View {
+	if cr.row.Owner == accounts.AnonymousID {
+		return c.viewer.View(&cr.found.Link, tally.Total{})
 	}
-	if mayRead(j.actor, &j.found.Link) {
-		return c.viewer.View(&j.found.Link, total)
+	if mayRead(cr.actor, &cr.found.Link) {
+		return c.viewer.View(&cr.found.Link, total)
 	}
-	sent := j.row.Link
-	sent.Ref, sent.CreatedAt, sent.Campaign = j.found.Ref, j.found.CreatedAt, j.found.Campaign
+	sent := cr.row.Link
+	sent.Ref, sent.CreatedAt, sent.Campaign = cr.found.Ref, cr.found.CreatedAt, cr.found.Campaign
 	view := c.viewer.View(&sent, tally.Total{})
-	view.Status, view.Maker = c.viewer.Status(&j.found.Link), ""
+	view.Status, view.Maker = c.viewer.Status(&cr.found.Link), ""
 	view.Scheduled = view.Status == link.StatusScheduled
 	return view
 }

@@ -23,14 +23,14 @@ func (d *Digester) earlierToken(digest store.Digest) store.Token {
 	return store.Token(sum[:16])
 }
 
-// findEarlier finishes the jobs that keep a link which has given up its digest.
-func (c *Creator) findEarlier(ctx context.Context, jobs []*job) error {
-	var keeping []*job
+// findEarlier finishes the creations that keep a link which has given up its digest.
+func (c *Creator) findEarlier(ctx context.Context, creations []*creation) error {
+	var keeping []*creation
 	var tokens []store.Token
-	for _, j := range jobs {
-		if j.keepsEarlier && !j.finished() {
-			keeping = append(keeping, j)
-			tokens = append(tokens, c.digester.earlierToken(j.digest))
+	for _, cr := range creations {
+		if cr.keepsEarlier && !cr.finished() {
+			keeping = append(keeping, cr)
+			tokens = append(tokens, c.digester.earlierToken(cr.digest))
 		}
 	}
 	if len(keeping) == 0 {
@@ -43,7 +43,7 @@ func (c *Creator) findEarlier(ctx context.Context, jobs []*job) error {
 	return c.reuse(ctx, keeping, rows)
 }
 
-// madeFor reports whether a link, active or not, still has a job's fields.
-func (c *Creator) madeFor(l *link.Link, j *job) bool {
-	return l.LongURL == j.row.LongURL && l.Owner == j.row.Owner && c.digester.digest(l) == j.digest
+// madeFor reports whether a link, active or not, still has a creation's fields.
+func (c *Creator) madeFor(l *link.Link, cr *creation) bool {
+	return l.LongURL == cr.row.LongURL && l.Owner == cr.row.Owner && c.digester.digest(l) == cr.digest
 }

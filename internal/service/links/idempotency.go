@@ -13,13 +13,13 @@ import (
 // secretCodeLength is the length of the codes that codes.Unguessable gives.
 const secretCodeLength = 16
 
-// findByToken finishes the jobs whose idempotency key has been sent before.
-func (c *Creator) findByToken(ctx context.Context, jobs []*job) error {
-	var keyed []*job
+// findByToken finishes the creations whose idempotency key has been sent before.
+func (c *Creator) findByToken(ctx context.Context, creations []*creation) error {
+	var keyed []*creation
 	var tokens []store.Token
-	for _, j := range jobs {
-		if j.row.Token != "" {
-			keyed, tokens = append(keyed, j), append(tokens, j.row.Token)
+	for _, cr := range creations {
+		if cr.row.Token != "" {
+			keyed, tokens = append(keyed, cr), append(tokens, cr.row.Token)
 		}
 	}
 	if len(keyed) == 0 {
@@ -29,33 +29,33 @@ func (c *Creator) findByToken(ctx context.Context, jobs []*job) error {
 	if err != nil {
 		return err
 	}
-	for i, j := range keyed {
+	for i, cr := range keyed {
 		if rows[i] == nil {
 			continue
 		}
-		j.err = c.checkRepeat(ctx, j, rows[i])
-		if j.err == nil {
-			j.found = rows[i]
+		cr.err = c.checkRepeat(ctx, cr, rows[i])
+		if cr.err == nil {
+			cr.found = rows[i]
 		}
 	}
 	return nil
 }
 
-// checkRepeat returns an error unless a job repeats the request that made a link.
-func (c *Creator) checkRepeat(ctx context.Context, j *job, row *store.Row) error {
+// checkRepeat returns an error unless a creation repeats the request that made a link.
+func (c *Creator) checkRepeat(ctx context.Context, cr *creation, row *store.Row) error {
 	refusal := errIdempotencyKeyReused.New().In("idempotencyKey")
 	// A link that is never reused, such as a secret one, is private to those who may read it.
-	if !j.reusable && !mayRead(j.actor, &row.Link) {
+	if !cr.reusable && !mayRead(cr.actor, &row.Link) {
 		return refusal
 	}
-	if !c.sameFixedFields(j, row) || !c.sameOrigin(j, row) {
+	if !c.sameFixedFields(cr, row) || !c.sameOrigin(cr, row) {
 		return refusal
 	}
 	// After an edit, the link's password may no longer be the one that it was made with.
-	if j.password == "" || row.Version > 0 {
+	if cr.password == "" || row.Version > 0 {
 		return nil
 	}
-	same, err := j.passwords.verify(ctx, row.PasswordHash, j.password)
+	same, err := cr.passwords.verify(ctx, row.PasswordHash, cr.password)
 	if err == nil && !same {
 		return refusal
 	}
@@ -68,10 +68,10 @@ func mayRead(actor accounts.Actor, l *link.Link) bool {
 }
 
 // sameFixedFields compares the fields that no edit changes.
-func (c *Creator) sameFixedFields(j *job, row *store.Row) bool {
-	asked := &j.row
+func (c *Creator) sameFixedFields(cr *creation, row *store.Row) bool {
+	asked := &cr.row
 	sameCode := asked.Alias == row.Alias && (!asked.Alias || asked.Code == row.Code)
-	if j.secret && len(row.Code) != secretCodeLength {
+	if cr.secret && len(row.Code) != secretCodeLength {
 		sameCode = false
 	}
 	sameCampaign := asked.Campaign == row.Campaign
@@ -79,8 +79,8 @@ func (c *Creator) sameFixedFields(j *job, row *store.Row) bool {
 }
 
 // sameOrigin compares the fields that an edit can change, as they were when the link was made.
-func (c *Creator) sameOrigin(j *job, row *store.Row) bool {
-	asked := c.digester.origin(&j.row.Link)
+func (c *Creator) sameOrigin(cr *creation, row *store.Row) bool {
+	asked := c.digester.origin(&cr.row.Link)
 	switch {
 	case row.Origin != 0:
 		return asked == row.Origin
@@ -88,7 +88,7 @@ func (c *Creator) sameOrigin(j *job, row *store.Row) bool {
 		return asked == c.digester.origin(&row.Link)
 	}
 	// An earlier release changed the link, and kept no origin.
-	return row.Deleted || c.checker.MayRepoint(&row.Link) || row.LongURL == j.row.LongURL
+	return row.Deleted || c.checker.MayRepoint(&row.Link) || row.LongURL == cr.row.LongURL
 }
 
 // origin returns the Options.Origin of a link as it was made. It is part of the stored format.

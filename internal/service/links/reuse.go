@@ -10,37 +10,37 @@ import (
 	"duan/internal/store/tally"
 )
 
-// findReusable finishes the jobs that an existing link answers.
-func (c *Creator) findReusable(ctx context.Context, jobs []*job) error {
-	jobs = slices.DeleteFunc(jobs, func(j *job) bool { return !j.reusable })
+// findReusable finishes the creations that an existing link answers.
+func (c *Creator) findReusable(ctx context.Context, creations []*creation) error {
+	creations = slices.DeleteFunc(creations, func(cr *creation) bool { return !cr.reusable })
 	// The index answers a whole batch in one read, which beats a memo for each.
-	memos := c.rules.Reuse == ReuseRecent || len(jobs) == 1
+	memos := c.rules.Reuse == ReuseRecent || len(creations) == 1
 	if memos {
-		if err := c.findByMemo(ctx, jobs); err != nil || c.rules.Reuse == ReuseRecent {
+		if err := c.findByMemo(ctx, creations); err != nil || c.rules.Reuse == ReuseRecent {
 			return err
 		}
 	}
-	if jobs = unfinished(jobs); len(jobs) == 0 {
+	if creations = unfinished(creations); len(creations) == 0 {
 		return nil
 	}
-	err := c.findByDigest(ctx, jobs)
+	err := c.findByDigest(ctx, creations)
 	if memos {
-		c.remember(ctx, jobs)
+		c.remember(ctx, creations)
 	}
 	return err
 }
 
-func digestsOf(jobs []*job) []store.Digest {
-	digests := make([]store.Digest, len(jobs))
-	for i, j := range jobs {
-		digests[i] = j.digest
+func digestsOf(creations []*creation) []store.Digest {
+	digests := make([]store.Digest, len(creations))
+	for i, cr := range creations {
+		digests[i] = cr.digest
 	}
 	return digests
 }
 
-func (c *Creator) findByMemo(ctx context.Context, jobs []*job) error {
-	rows := make([]*store.Row, len(jobs))
-	for i, ref := range c.memos.Recall(ctx, digestsOf(jobs)) {
+func (c *Creator) findByMemo(ctx context.Context, creations []*creation) error {
+	rows := make([]*store.Row, len(creations))
+	for i, ref := range c.memos.Recall(ctx, digestsOf(creations)) {
 		if ref.Code == "" {
 			continue
 		}
@@ -48,44 +48,44 @@ func (c *Creator) findByMemo(ctx context.Context, jobs []*job) error {
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return err
 		}
-		if err == nil && c.answers(&entry.Row, jobs[i]) {
+		if err == nil && c.answers(&entry.Row, creations[i]) {
 			rows[i] = &entry.Row
 		}
 	}
-	return c.reuse(ctx, jobs, rows)
+	return c.reuse(ctx, creations, rows)
 }
 
-func (c *Creator) remember(ctx context.Context, jobs []*job) {
+func (c *Creator) remember(ctx context.Context, creations []*creation) {
 	var memos []cache.Memo
-	for _, j := range jobs {
-		if j.reusable && j.stored {
-			memos = append(memos, cache.Memo{Digest: j.digest, Ref: j.row.Ref})
-		} else if j.reusable && j.found != nil {
-			memos = append(memos, cache.Memo{Digest: j.digest, Ref: j.found.Ref})
+	for _, cr := range creations {
+		if cr.reusable && cr.stored {
+			memos = append(memos, cache.Memo{Digest: cr.digest, Ref: cr.row.Ref})
+		} else if cr.reusable && cr.found != nil {
+			memos = append(memos, cache.Memo{Digest: cr.digest, Ref: cr.found.Ref})
 		}
 	}
 	c.memos.Remember(ctx, memos)
 }
 
-func (c *Creator) findByDigest(ctx context.Context, jobs []*job) error {
-	rows, err := c.store.ByDigests(ctx, digestsOf(jobs))
+func (c *Creator) findByDigest(ctx context.Context, creations []*creation) error {
+	rows, err := c.store.ByDigests(ctx, digestsOf(creations))
 	if err != nil {
 		return err
 	}
-	for i, j := range jobs {
+	for i, cr := range creations {
 		switch holder := rows[i]; {
-		case holder == nil && j.clashes == 1 && !j.row.Alias:
+		case holder == nil && cr.clashes == 1 && !cr.row.Alias:
 			// A hashed code can be held by the same request, made while the server
 			// kept no digests. One that has a digest may yet lose it, and be removed.
-			holder, err = c.store.Get(ctx, j.row.ID)
-			if err == nil && holder.Digest.Request == 0 && c.answers(holder, j) {
+			holder, err = c.store.Get(ctx, cr.row.ID)
+			if err == nil && holder.Digest.Request == 0 && c.answers(holder, cr) {
 				rows[i] = holder
 			}
-		case holder != nil && j.keepsEarlier && c.madeFor(&holder.Link, j):
+		case holder != nil && cr.keepsEarlier && c.madeFor(&holder.Link, cr):
 			// It is the answer, even if it has expired or is banned.
-		case holder != nil && !c.answers(holder, j):
+		case holder != nil && !c.answers(holder, cr):
 			// The holder has expired or is banned. If it changes meanwhile, the
-			// insert is refused and the job comes round again.
+			// insert is refused and the creation comes round again.
 			rows[i] = nil
 			err = c.writer.retire(ctx, holder)
 		}
@@ -93,13 +93,13 @@ func (c *Creator) findByDigest(ctx context.Context, jobs []*job) error {
 			return err
 		}
 	}
-	return c.reuse(ctx, jobs, rows)
+	return c.reuse(ctx, creations, rows)
 }
 
-// answers reports whether a link can be handed out for a job: it is active or
+// answers reports whether a link can be handed out for a creation: it is active or
 // waits for its start, has never been changed, and was made from the same fields.
-func (c *Creator) answers(row *store.Row, j *job) bool {
-	return row.Version == 0 && !row.Hidden() && c.viewer.Status(&row.Link).Live() && c.madeFor(&row.Link, j)
+func (c *Creator) answers(row *store.Row, cr *creation) bool {
+	return row.Version == 0 && !row.Hidden() && c.viewer.Status(&row.Link).Live() && c.madeFor(&row.Link, cr)
 }
 
 // recentTotals returns the clicks of reused links. They may be a second old, so
@@ -118,16 +118,16 @@ func (c *Creator) recentTotals(ctx context.Context, rows []*store.Row) ([]tally.
 	return totals, err
 }
 
-// reuse finishes each job that has a row. An idempotency key is tied to the row
+// reuse finishes each creation that has a row. An idempotency key is tied to the row
 // first, and since another link may win the key, the key then decides.
-func (c *Creator) reuse(ctx context.Context, jobs []*job, rows []*store.Row) error {
-	var keyed []*job
+func (c *Creator) reuse(ctx context.Context, creations []*creation, rows []*store.Row) error {
+	var keyed []*creation
 	var claims []store.Claim
-	for i, j := range jobs {
-		if rows[i] != nil && j.row.Token != "" {
-			keyed, claims = append(keyed, j), append(claims, store.Claim{Token: j.row.Token, ID: rows[i].ID})
+	for i, cr := range creations {
+		if rows[i] != nil && cr.row.Token != "" {
+			keyed, claims = append(keyed, cr), append(claims, store.Claim{Token: cr.row.Token, ID: rows[i].ID})
 		} else {
-			j.found = rows[i]
+			cr.found = rows[i]
 		}
 	}
 	if len(claims) == 0 {

@@ -1,5 +1,27 @@
-// Package links makes and manages links. It holds the rules, permissions
-// among them, and acknowledges no link before the store has committed it.
+// Package links makes and changes single links. It holds the rules, permissions among
+// them, and acknowledges no link before the store has committed it.
+//
+// # Creating
+//
+// A request is checked, looked up by idempotency key and by digest, given a code, and handed
+// to the committer. That commits whatever is waiting as one transaction, on no timer, and answers
+// each row separately. The store does not say why it refused a row, so the request goes round
+// again, and finds the link that won or takes another code. If a commit fails with a permanent
+// error, each request commits its own rows again, halving them until the bad ones are alone.
+//
+// # Reuse
+//
+// A digest is 8 bytes of a keyed hash of the destination, and 8 of the owner and the other fields.
+// The first half finds a destination's links. The whole is unique, and its second half is dropped
+// when the link is changed, or when a create finds that the link has stopped. A match is always
+// confirmed against the link's own fields.
+//
+// A link that drops that half gets an idempotency token made from its digest. A request with
+// keepEarlier looks for the token first, which is how a spreadsheet finds a link that was edited
+// or stopped. A token on every link would do the same, at the cost of a random insert for each.
+//
+// An idempotency key's link must match the request. So a link's first change stores a hash of its
+// first fields, in Options.Origin.
 package links
 
 import (
@@ -132,7 +154,7 @@ func New(ctx context.Context, c Config) (*Service, error) {
 		rules: s.Rules, checker: s.Checker, viewer: s.Viewer, writer: s.Writer, digester: digester, keys: s.Keys,
 		store: c.Store, codes: c.Codes, cache: c.Cache, memos: c.Memos, domains: c.Domains, accounts: c.Accounts,
 		bans: c.Bans, limits: c.Limits, hasher: c.Hasher, log: c.Log, now: c.Now,
-		making: making{busy: make(map[store.Digest]chan struct{})},
+		inFlight: inFlight{busy: make(map[store.Digest]chan struct{})},
 		totals: otter.Must(&otter.Options[store.ID, tally.Total]{
 			MaximumSize: 10_000, ExpiryCalculator: otter.ExpiryWriting[store.ID, tally.Total](time.Second),
 		}),

@@ -34,7 +34,7 @@ func (s *Service) TryRequest(
 		return Trial{}, err
 	}
 	request.Password = ""
-	j, err := s.newJob(ctx, actor, &request, &passwords{hasher: s.hasher})
+	j, err := s.newCreation(ctx, actor, &request, &passwords{hasher: s.hasher})
 	if err != nil {
 		return Trial{}, err
 	}

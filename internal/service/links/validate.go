@@ -10,10 +10,10 @@ import (
 
 const maxIdempotencyKey = 255
 
-// newJob checks a request, and returns the row that it asks for.
-func (c *Creator) newJob(ctx context.Context, actor accounts.Actor, r *link.Request, passwords *passwords) (_ *job, err error) {
-	j := &job{actor: actor, secret: r.Secret, password: r.Password, passwords: passwords}
-	l := &j.row.Link
+// newCreation checks a request, and returns the row that it asks for.
+func (c *Creator) newCreation(ctx context.Context, actor accounts.Actor, r *link.Request, passwords *passwords) (_ *creation, err error) {
+	cr := &creation{actor: actor, secret: r.Secret, password: r.Password, passwords: passwords}
+	l := &cr.row.Link
 	if err := c.checker.cleanRequest(l, r); err != nil {
 		return nil, err
 	}
@@ -27,7 +27,7 @@ func (c *Creator) newJob(ctx context.Context, actor accounts.Actor, r *link.Requ
 		if l.Code, err = link.CleanAlias(r.Alias); err != nil {
 			return nil, err
 		}
-		l.Alias, j.row.Fold = true, store.FoldOf(l.Ref)
+		l.Alias, cr.row.Fold = true, store.FoldOf(l.Ref)
 	}
 	if actor.ID == accounts.AnonymousID && !link.IsWeb(l.LongURL) {
 		return nil, errSchemeNeedsKey.New().In("longURL")
@@ -50,20 +50,20 @@ func (c *Creator) newJob(ctx context.Context, actor accounts.Actor, r *link.Requ
 	if len(r.IdempotencyKey) > maxIdempotencyKey {
 		return nil, errIdempotencyKeyTooLong.New(maxIdempotencyKey).In("idempotencyKey")
 	} else if r.IdempotencyKey != "" {
-		j.row.Token = c.digester.token(l.Owner, r.IdempotencyKey)
+		cr.row.Token = c.digester.token(l.Owner, r.IdempotencyKey)
 	}
 
-	j.reusable = c.rules.Reuse != ReuseNever && (r.Reuse == nil || *r.Reuse) && !r.Secret &&
+	cr.reusable = c.rules.Reuse != ReuseNever && (r.Reuse == nil || *r.Reuse) && !r.Secret &&
 		!l.Hidden() && !l.Editable
-	if j.reusable {
-		j.digest = c.digester.digest(l)
+	if cr.reusable {
+		cr.digest = c.digester.digest(l)
 	}
 	if c.rules.Reuse == ReuseAlways {
-		j.keepsEarlier = j.reusable && r.KeepEarlier
-		j.row.Digest = j.digest
-		if !j.reusable {
-			j.row.Digest.Destination = c.digester.Destination(l.LongURL)
+		cr.keepsEarlier = cr.reusable && r.KeepEarlier
+		cr.row.Digest = cr.digest
+		if !cr.reusable {
+			cr.row.Digest.Destination = c.digester.Destination(l.LongURL)
 		}
 	}
-	return j, nil
+	return cr, nil
 }

@@ -82,7 +82,7 @@ func (w *Writer) KeepDomains(ctx context.Context, hosts []string) error {
 	return nil
 }
 
-// Prepare applies edit to a row in memory, and reports whether that changed it.
+// Prepare applies edit to a row in memory, notes who edited it and when, and reports whether it changed.
 func (w *Writer) Prepare(actor accounts.Actor, row *store.Row, edit func(*link.Link) error) (changed bool, err error) {
 	old := row.Link
 	if err := edit(&row.Link); err != nil {
@@ -100,7 +100,7 @@ func (w *Writer) Prepare(actor accounts.Actor, row *store.Row, edit func(*link.L
 	return true, nil
 }
 
-// Update returns how many it stored, and the links that had changed meanwhile.
+// Update stores prepared rows. It returns how many it stored, and the links that someone else changed first.
 func (w *Writer) Update(ctx context.Context, revisions []store.Revision) (int, []store.ID, error) {
 	rows := make([]*store.Row, len(revisions))
 	for i, r := range revisions {
@@ -118,7 +118,7 @@ func (w *Writer) Update(ctx context.Context, revisions []store.Revision) (int, [
 			w.followDestination(r.New)
 		}
 		var stored []bool
-		err := w.feed.Make(ctx, cache.Changed(refs...), func(ctx context.Context) (err error) {
+		err := w.feed.Publish(ctx, cache.Changed(refs...), func(ctx context.Context) (err error) {
 			stored, err = w.announced.UpdateMany(ctx, batch)
 			return err
 		})

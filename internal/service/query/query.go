@@ -1,4 +1,11 @@
 // Package query lists, filters, searches and counts links.
+//
+// A Scan reads links newest first from the one index that narrows a filter most, and tests each
+// in Go. Every call reads a bounded number, so a page may be short and still have a cursor.
+//
+// A database cannot decode destinations or fold case as a search does. It applies a
+// store.Prefilter, which never drops a match, to one window of links at a time, and Go confirms
+// what is left. So searching needs no index, no memory and no part in a commit.
 package query
 
 import (

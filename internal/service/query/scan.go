@@ -33,9 +33,9 @@ type Scan struct {
 	query       store.Query
 	// owners is set if it is their index that the query reads.
 	owners accounts.Owners
-	// fitting is how many links are likely to fit in store.PageBytes. A server sends
-	// all that it is asked for, though the store stops reading.
-	fitting int
+	// likelyToFit is about how many links fit in store.PageBytes. Asking for more would
+	// waste the network, since a database sends them all even if the store stops reading.
+	likelyToFit int
 }
 
 // Scan starts to read the actor's links that match a filter.
@@ -43,7 +43,7 @@ func (s *Service) Scan(ctx context.Context, actor accounts.Actor, filter link.Fi
 	if err := actor.May(accounts.Read); err != nil {
 		return nil, err
 	}
-	sc := &Scan{service: s, fitting: ScanStep + 1}
+	sc := &Scan{service: s, likelyToFit: ScanStep + 1}
 	var words link.SearchWords
 	for i, part := range filter.Parts() {
 		// The first part alone is narrowed to the actor's links if it names nobody's.
@@ -84,15 +84,15 @@ func (s *Service) Scan(ctx context.Context, actor accounts.Actor, filter link.Fi
 // Next reads up to step links, and returns up to want that match.
 func (sc *Scan) Next(ctx context.Context, step, want int) ([]*store.Row, error) {
 	sc.query.After = sc.After
-	sc.query.Limit = min(step, sc.fitting)
+	sc.query.Limit = min(step, sc.likelyToFit)
 	sc.query.Bytes = store.PageBytes
 	rows, last, err := sc.read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	sc.fitting = min(2*sc.fitting, ScanStep+1)
+	sc.likelyToFit = min(2*sc.likelyToFit, ScanStep+1)
 	if sc.query.Full(store.SizeOf(rows)) {
-		sc.fitting = len(rows)
+		sc.likelyToFit = len(rows)
 	}
 	sc.Scanned += len(rows)
 	matching, err := sc.test(ctx, rows)

@@ -83,7 +83,7 @@ func newServices(t testing.TB, db store.Store, now func() time.Time) (*links.Ser
 	must(t, feed.Follow(ctx, changelog.Bans, bans.Refresh))
 	limits, events := ratelimit.NewLimits(ratelimit.Rates{}, secret.Derive("limits"), nil, now), audit.NewLog(db, log, now)
 	t.Cleanup(limits.Close)
-	accounts, err := accounts.Open(ctx, accounts.Config{Records: db, Feed: feed, Audit: events, Limits: limits, Now: now})
+	accounts, err := accounts.Open(ctx, accounts.Config{Records: db, Feed: feed, Audit: events, Now: now})
 	must(t, err)
 	memos := cache.NewReuse(1<<20, time.Hour, now)
 	t.Cleanup(memos.Close)

@@ -17,13 +17,13 @@ import (
 	"duan/internal/store/audit"
 )
 
-// arrival is a record on its way in.
-type arrival struct {
+// candidate is the link that a record would become, and the answer to that record.
+type candidate struct {
 	store.Row
 	result *link.Imported
 }
 
-func (a *arrival) note(note fault.Note) { a.result.Notes = append(a.result.Notes, note) }
+func (c *candidate) note(note fault.Note) { c.result.Notes = append(c.result.Notes, note) }
 
 // Import stores links under the codes that they have, and answers each record
 // separately and in order. It never changes a link that exists.
@@ -35,26 +35,26 @@ func (s *Service) Import(ctx context.Context, actor accounts.Actor, records []li
 	}
 	results := make([]link.Imported, len(records))
 	owners := importedOwners{service: s, actor: actor, known: make(map[importedName]link.Owner)}
-	var arrivals []*arrival
+	var candidates []*candidate
 	for i := range records {
-		a := &arrival{result: &results[i]}
-		if err := s.skipOwnLink(ctx, a, &records[i]); err != nil {
+		c := &candidate{result: &results[i]}
+		if err := s.skipOwnLink(ctx, c, &records[i]); err != nil {
 			return nil, err
 		}
-		if a.result.Err = s.readRecord(a, &records[i]); a.result.Err == nil {
-			a.result.Err = owners.adopt(ctx, a, &records[i])
+		if c.result.Err = s.readRecord(c, &records[i]); c.result.Err == nil {
+			c.result.Err = owners.setOwner(ctx, c, &records[i])
 		}
-		if fault.IsServerSide(a.result.Err) {
-			return nil, a.result.Err
-		} else if a.result.Err == nil {
-			arrivals = append(arrivals, a)
+		if fault.IsServerSide(c.result.Err) {
+			return nil, c.result.Err
+		} else if c.result.Err == nil {
+			candidates = append(candidates, c)
 		}
 	}
-	added, err := s.insertFree(ctx, arrivals)
+	added, err := s.insertFree(ctx, candidates)
 	var hosts []string
-	for _, a := range arrivals {
-		if a.Domain != "" && a.result.Err == nil {
-			hosts = append(hosts, a.Domain)
+	for _, c := range candidates {
+		if c.Domain != "" && c.result.Err == nil {
+			hosts = append(hosts, c.Domain)
 		}
 	}
 	err = errors.Join(err, s.links.Writer.KeepDomains(ctx, hosts))
@@ -66,73 +66,73 @@ func (s *Service) Import(ctx context.Context, actor accounts.Actor, records []li
 }
 
 // insertFree inserts the links whose codes are free, and returns how many those were.
-func (s *Service) insertFree(ctx context.Context, arrivals []*arrival) (added int, err error) {
-	for round := 0; len(arrivals) > 0; round++ {
-		ids := make([]store.ID, len(arrivals))
-		for i, a := range arrivals {
-			ids[i] = a.ID
+func (s *Service) insertFree(ctx context.Context, candidates []*candidate) (added int, err error) {
+	for round := 0; len(candidates) > 0; round++ {
+		ids := make([]store.ID, len(candidates))
+		for i, c := range candidates {
+			ids[i] = c.ID
 		}
 		holders, err := s.store.GetMany(ctx, ids)
 		if err != nil {
 			return added, err
 		}
-		var going, later []*arrival
+		var going, later []*candidate
 		var rows []*store.Row
 		sent := make(map[string]bool)
-		for i, a := range arrivals {
-			served := s.links.Checker.RefuseServedCode(a.Code, "code")
+		for i, c := range candidates {
+			served := s.links.Checker.RefuseServedCode(c.Code, "code")
 			switch holder := holders[i]; {
-			case holder != nil && (holder.LongURL == a.LongURL || holder.Deleted && a.Deleted):
-				a.result.Unchanged, a.result.Notes = true, nil
+			case holder != nil && (holder.LongURL == c.LongURL || holder.Deleted && c.Deleted):
+				c.result.Unchanged, c.result.Notes = true, nil
 			case holder != nil && holder.Deleted:
-				*a.result = link.Imported{Err: errCodeDeleted.New(a.Code).In("code")}
+				*c.result = link.Imported{Err: errCodeDeleted.New(c.Code).In("code")}
 			case holder != nil || round > 2*link.MaxBatch:
-				*a.result = link.Imported{Err: errCodeTaken.New(a.Code).In("code")}
-			case served != nil && !a.Deleted:
-				*a.result = link.Imported{Err: served}
-			case sent[string(a.ID)]:
-				later = append(later, a)
+				*c.result = link.Imported{Err: errCodeTaken.New(c.Code).In("code")}
+			case served != nil && !c.Deleted:
+				*c.result = link.Imported{Err: served}
+			case sent[string(c.ID)]:
+				later = append(later, c)
 			default:
-				if sent[a.Fold] && a.Fold != "" {
-					a.Alias, a.Fold = false, ""
+				if sent[c.Fold] && c.Fold != "" {
+					c.Alias, c.Fold = false, ""
 				}
-				sent[string(a.ID)], sent[a.Fold], going, rows = true, true, append(going, a), append(rows, &a.Row)
+				sent[string(c.ID)], sent[c.Fold], going, rows = true, true, append(going, c), append(rows, &c.Row)
 			}
 		}
 		outcomes, err := s.links.Writer.Insert(ctx, rows)
 		if err != nil {
 			return added, err
 		}
-		for i, a := range going {
+		for i, c := range going {
 			switch o := outcomes[i]; {
 			case o.Stored:
 				added++
 			case o.Err != nil:
-				*a.result = link.Imported{Err: o.Err}
+				*c.result = link.Imported{Err: o.Err}
 			default:
 				// An earlier code differs from this one only in case, and keeps the
 				// folded name. If the code itself is taken, the next round shows it.
-				a.Alias, a.Fold, later = false, "", append(later, a)
+				c.Alias, c.Fold, later = false, "", append(later, c)
 			}
 		}
-		arrivals = later
+		candidates = later
 	}
 	return added, nil
 }
 
-func (s *Service) readRecord(a *arrival, r *link.Record) (err error) {
-	l := &a.Link
+func (s *Service) readRecord(c *candidate, r *link.Record) (err error) {
+	l := &c.Link
 	if r.Code == "" {
 		return errRecordWithoutCode.New().In("code")
 	} else if l.Code, err = link.CleanAlias(r.Code); err != nil {
 		return errCodeNotServable.New(fault.Explain(err)).In("code")
 	}
-	if err := s.place(a, r); err != nil {
+	if err := s.chooseDomain(c, r); err != nil {
 		return err
 	}
-	a.ID, a.result.ShortURL = s.links.Keys.ID(l.Ref), s.site.ShortURL(l.Ref)
+	c.ID, c.result.ShortURL = s.links.Keys.ID(l.Ref), s.site.ShortURL(l.Ref)
 	if l.Alias = !r.ExactCase; l.Alias {
-		a.Fold = store.FoldOf(l.Ref)
+		c.Fold = store.FoldOf(l.Ref)
 	}
 	if l.CreatedAt = r.CreatedAt.UTC().Truncate(time.Microsecond); r.CreatedAt.Unix() < 0 || r.CreatedAt.Year() > 9000 {
 		l.CreatedAt = s.links.Writer.Stamp()
@@ -152,14 +152,14 @@ func (s *Service) readRecord(a *arrival, r *link.Record) (err error) {
 		return err
 	}
 	if s.links.Rules.Reuse == links.ReuseAlways {
-		a.Digest.Destination = s.links.Digester.Destination(l.LongURL)
+		c.Digest.Destination = s.links.Digester.Destination(l.LongURL)
 	}
-	if err := a.restrict(r); err != nil {
+	if err := c.restrict(r); err != nil {
 		return err
 	}
 	l.Editable = r.Editable
 	l.ImportedFirstClick, l.ImportedLastClick = clickTime(r.FirstClickAt), clickTime(r.LastClickAt)
-	settings := a.fitLabels(r.Settings)
+	settings := c.fitLabels(r.Settings)
 	if err := s.links.Checker.CleanRoutes(&settings.Rules, &settings.FallbackURL); err != nil {
 		return err
 	}
@@ -167,7 +167,7 @@ func (s *Service) readRecord(a *arrival, r *link.Record) (err error) {
 		return err
 	}
 	if s.bans.Match(l) != 0 {
-		a.note(noteBannedHere.New())
+		c.note(noteBannedHere.New())
 	}
 	return nil
 }
@@ -180,37 +180,37 @@ func clickTime(t time.Time) time.Time {
 	return t.UTC().Truncate(time.Second)
 }
 
-// place puts a link on its own domain if that is one of ours. An export names a
+// chooseDomain puts a link on its own domain if that is one of ours. An export names a
 // further domain twice. Such a link is refused if the domain is missing, since it
 // could take, for good, the code of a link on the default one.
-func (s *Service) place(a *arrival, r *link.Record) (err error) {
+func (s *Service) chooseDomain(c *candidate, r *link.Record) (err error) {
 	host := ""
 	if clean, err := link.CleanURL(r.ShortURL, link.Schemes{"http", "https"}); err == nil {
 		host = link.SplitURL(clean).Host
 	}
-	a.Domain, err = s.site.Domain(cmp.Or(r.Domain, host))
+	c.Domain, err = s.site.Domain(cmp.Or(r.Domain, host))
 	if err == nil || r.Domain == "" {
 		return nil
 	}
 	if r.Domain == host {
 		return err
 	}
-	a.note(noteOnDefaultDomain.New(r.Domain))
+	c.note(noteOnDefaultDomain.New(r.Domain))
 	return nil
 }
 
 // fitLabels makes a title and tags fit, since neither is worth losing a link for.
-func (a *arrival) fitLabels(given link.Settings) link.Settings {
+func (c *candidate) fitLabels(given link.Settings) link.Settings {
 	fitted := given
-	fitted.Title = a.fit(given.Title, link.MaxTitle, noteTitleCut)
+	fitted.Title = c.fit(given.Title, link.MaxTitle, noteTitleCut)
 	fitted.Tags = nil
 	for _, tag := range given.Tags {
-		tag = a.fit(tag, link.MaxLabel, noteTagCut)
+		tag = c.fit(tag, link.MaxLabel, noteTagCut)
 		if tag == "" || slices.Contains(fitted.Tags, tag) {
 			continue
 		}
 		if len(fitted.Tags) == link.MaxTags {
-			a.note(noteTagsDropped.New(link.MaxTags))
+			c.note(noteTagsDropped.New(link.MaxTags))
 			break
 		}
 		fitted.Tags = append(fitted.Tags, tag)
@@ -219,29 +219,29 @@ func (a *arrival) fitLabels(given link.Settings) link.Settings {
 }
 
 // fit returns text as one line of at most limit characters.
-func (a *arrival) fit(text string, limit int, cut fault.NoteKind1[int]) string {
+func (c *candidate) fit(text string, limit int, cut fault.NoteKind1[int]) string {
 	text, wasCut := link.FitText(text, limit)
 	if wasCut {
-		a.note(cut.New(limit))
+		c.note(cut.New(limit))
 	}
 	return text
 }
 
 // restrict never lets a link come in more open than it was.
-func (a *arrival) restrict(r *link.Record) error {
-	a.Disabled = r.Disabled
-	a.PasswordHash = r.PasswordHash
+func (c *candidate) restrict(r *link.Record) error {
+	c.Disabled = r.Disabled
+	c.PasswordHash = r.PasswordHash
 	if r.Banned {
-		a.Disabled = true
-		a.note(noteWasBanned.New())
+		c.Disabled = true
+		c.note(noteWasBanned.New())
 	}
 	if r.PasswordHash != "" {
 		if err := password.Check(r.PasswordHash); err != nil {
 			return err
 		}
 	} else if r.HasPassword {
-		a.Disabled = true
-		a.note(notePasswordMissing.New())
+		c.Disabled = true
+		c.note(notePasswordMissing.New())
 	}
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 
 // skipOwnLink gives a record that points at one of this service's links the
 // destination of that link. Refusing it would end a code that may be in print.
-func (s *Service) skipOwnLink(ctx context.Context, a *arrival, r *link.Record) error {
+func (s *Service) skipOwnLink(ctx context.Context, c *candidate, r *link.Record) error {
 	clean, err := link.CleanURL(r.LongURL, link.Schemes{"http", "https"})
 	if err != nil {
 		return nil // readRecord judges it
@@ -32,6 +32,6 @@ func (s *Service) skipOwnLink(ctx context.Context, a *arrival, r *link.Record) e
 	}
 	view := s.links.View(&next.Link, tally.Total{})
 	record := exported(next, &view)
-	a.result.Notes = append(a.result.Notes, r.Skip(clean, record.Hop())...)
+	c.result.Notes = append(c.result.Notes, r.Skip(clean, record.Hop())...)
 	return nil
 }

@@ -22,33 +22,33 @@ type importedName struct {
 	isTeam bool
 }
 
-// adopt gives a link its owner and its maker.
-func (o *importedOwners) adopt(ctx context.Context, a *arrival, r *link.Record) (err error) {
-	a.Owner = o.actor.Place()
+// setOwner gives a link its owner and its maker.
+func (o *importedOwners) setOwner(ctx context.Context, c *candidate, r *link.Record) (err error) {
+	c.Owner = o.actor.Place()
 	if name := cmp.Or(r.Team, r.Owner); name != "" {
-		if a.Owner, err = o.find(ctx, a, importedName{name: name, isTeam: r.Team != ""}); err != nil {
+		if c.Owner, err = o.find(ctx, c, importedName{name: name, isTeam: r.Team != ""}); err != nil {
 			return err
 		}
 	}
-	maker := a.Owner
+	maker := c.Owner
 	if r.Maker != "" {
-		maker, err = o.find(ctx, a, importedName{name: r.Maker})
-	} else if o.service.accounts.IsTeam(a.Owner) {
+		maker, err = o.find(ctx, c, importedName{name: r.Maker})
+	} else if o.service.accounts.IsTeam(c.Owner) {
 		maker = o.actor.ID
 	}
-	if maker != a.Owner {
-		a.Maker = maker
+	if maker != c.Owner {
+		c.Maker = maker
 	}
 	return err
 }
 
-func (o *importedOwners) find(ctx context.Context, a *arrival, wanted importedName) (link.Owner, error) {
+func (o *importedOwners) find(ctx context.Context, c *candidate, wanted importedName) (link.Owner, error) {
 	if id := o.known[wanted]; id != 0 {
 		return id, nil
 	}
 	id, err := o.service.accounts.Owner(ctx, wanted.name)
 	if fault.Is(err, fault.NotFound) {
-		id, err = o.add(ctx, a, wanted)
+		id, err = o.add(ctx, c, wanted)
 	}
 	if err != nil {
 		return 0, err
@@ -63,17 +63,17 @@ func (o *importedOwners) find(ctx context.Context, a *arrival, wanted importedNa
 	return id, nil
 }
 
-func (o *importedOwners) add(ctx context.Context, a *arrival, wanted importedName) (link.Owner, error) {
+func (o *importedOwners) add(ctx context.Context, c *candidate, wanted importedName) (link.Owner, error) {
 	if wanted.isTeam {
 		team, err := o.service.accounts.AddTeam(ctx, o.actor, accounts.NewTeam{Name: wanted.name})
 		if err == nil {
-			a.note(noteTeamAdded.New(team.Name))
+			c.note(noteTeamAdded.New(team.Name))
 		}
 		return team.ID, err
 	}
 	user, err := o.service.accounts.AddUser(ctx, o.actor, accounts.NewUser{Name: wanted.name})
 	if err == nil {
-		a.note(noteOwnerAdded.New(user.Name))
+		c.note(noteOwnerAdded.New(user.Name))
 	}
 	return user.ID, err
 }

@@ -1,4 +1,7 @@
-// Package transfer imports and exports links.
+// Package transfer imports links under the codes that they have, and exports them.
+//
+// An import never changes a link that exists, so it can be repeated, and never lets a link in more
+// open than it was. An export includes deleted links, so that their codes stay taken.
 package transfer
 
 import (

@@ -173,7 +173,7 @@ func (s *Service) Add(ctx context.Context, actor accounts.Actor, request Request
 }
 
 func (s *Service) changeHooks(ctx context.Context, change func(*hookList) error) error {
-	return s.feed.Make(ctx, changelog.Change{Topic: changelog.Webhooks}, func(ctx context.Context) error {
+	return s.feed.Publish(ctx, changelog.Change{Topic: changelog.Webhooks}, func(ctx context.Context) error {
 		_, err := store.Modify(ctx, s.records, store.KindSystem, hookListName, change)
 		return err
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"duan/internal/service/accounts"
+	"duan/internal/service/keys"
 )
 
 // UserList is the answer of GET /users.
@@ -14,8 +15,8 @@ type UserList struct {
 
 // KeyList is the answer of GET /keys.
 type KeyList struct {
-	Keys []accounts.Key `json:"keys" nullable:"false"`
-	Next string         `json:"next,omitempty"`
+	Keys []keys.Key `json:"keys" nullable:"false"`
+	Next string     `json:"next,omitempty"`
 }
 
 type userEditInput struct {
@@ -50,14 +51,14 @@ func (a *API) accountRoutes() {
 		})
 	signOut := operation("Users", "signOutUser", "POST", "/users/{id}/sign-out",
 		"End a user's sign-ins and sign-in links, and clear their password")
-	removes(a, signOut, a.Accounts.SignOutUser)
-	adds(a, operation("Users", "addLoginLink", "POST", "/login-links", "Make a link that signs in to the dashboard, once"), a.Accounts.AddLoginLink)
+	removes(a, signOut, a.Sessions.SignOutUser)
+	adds(a, operation("Users", "addLoginLink", "POST", "/login-links", "Make a link that signs in to the dashboard, once"), a.Sessions.AddLoginLink)
 
-	adds(a, operation("Keys", "addKey", "POST", "/keys", "Make a key"), a.Accounts.AddKey)
+	adds(a, operation("Keys", "addKey", "POST", "/keys", "Make a key"), a.Keys.AddKey)
 	route(a, operation("Keys", "listKeys", "GET", "/keys", "List the keys, oldest first"),
-		func(ctx context.Context, actor accounts.Actor, in *accounts.KeyQuery) (*body[KeyList], error) {
-			keys, next, err := a.Accounts.Keys(ctx, actor, *in)
-			return answer(KeyList{keys, next}, err)
+		func(ctx context.Context, actor accounts.Actor, in *keys.KeyQuery) (*body[KeyList], error) {
+			listed, next, err := a.Keys.List(ctx, actor, *in)
+			return answer(KeyList{listed, next}, err)
 		})
-	removes(a, operation("Keys", "removeKey", "DELETE", "/keys/{id}", "Revoke a key"), a.Accounts.RemoveKey)
+	removes(a, operation("Keys", "removeKey", "DELETE", "/keys/{id}", "Revoke a key"), a.Keys.RemoveKey)
 }

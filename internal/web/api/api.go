@@ -27,10 +27,11 @@ import (
 	"duan/internal/service/campaigns"
 	"duan/internal/service/certificates"
 	"duan/internal/service/domains"
+	"duan/internal/service/keys"
 	"duan/internal/service/labels"
 	"duan/internal/service/links"
 	"duan/internal/service/query"
-	"duan/internal/service/shares"
+	"duan/internal/service/sessions"
 	"duan/internal/service/stats"
 	"duan/internal/service/transfer"
 	"duan/internal/service/webhooks"
@@ -57,8 +58,10 @@ type Services struct {
 	Stats        *stats.Service
 	Zone         *stats.Zone
 	Campaigns    *campaigns.Service
-	Shares       *shares.Service
+	Shares       *campaigns.Shares
 	Accounts     *accounts.Accounts
+	Keys         *keys.Service
+	Sessions     *sessions.Service
 	Abuse        *abuse.Service
 	Domains      *domains.Service
 	Certificates *certificates.Service

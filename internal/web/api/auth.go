@@ -25,7 +25,7 @@ func (a *API) admit(ctx huma.Context, next func(huma.Context)) {
 	r, w := humago.Unwrap(ctx)
 	actor, err := a.identify(r)
 	if r.Header.Get("Authorization") == "" && ctx.Operation().Security != nil {
-		actor, err = a.Accounts.Anonymous(a.Proxies.Client(httpx.Origin(r)))
+		actor, err = a.Keys.Anonymous(a.Proxies.Client(httpx.Origin(r)))
 	}
 	if err != nil {
 		WriteProblem(w, err)
@@ -49,7 +49,7 @@ func (a *API) identify(r *http.Request) (accounts.Actor, error) {
 	if key == "" {
 		return accounts.Actor{}, accounts.ErrNoKey
 	}
-	return a.Accounts.Authenticate(r.Context(), key, a.Proxies.Client(httpx.Origin(r)))
+	return a.Keys.Authenticate(r.Context(), key, a.Proxies.Client(httpx.Origin(r)))
 }
 
 func actorOf(ctx context.Context) accounts.Actor {

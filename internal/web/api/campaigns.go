@@ -6,7 +6,6 @@ import (
 	"duan/internal/link"
 	"duan/internal/service/accounts"
 	"duan/internal/service/campaigns"
-	"duan/internal/service/shares"
 )
 
 type ownedListInput struct {
@@ -33,9 +32,9 @@ func (a *API) campaignRoutes() {
 
 func (a *API) shareRoutes() {
 	adds(a, operation("Statistics", "addShare", "POST", "/shares", "Make a public page of a link's or a campaign's sums"), a.Shares.Add)
-	giveExample[shares.Request](a, `{"campaign": "spring"}`)
+	giveExample[campaigns.ShareRequest](a, `{"campaign": "spring"}`)
 	route(a, operation("Statistics", "listShares", "GET", "/shares", "List the public pages of sums"),
-		func(ctx context.Context, actor accounts.Actor, in *ownedListInput) (*body[shares.List], error) {
+		func(ctx context.Context, actor accounts.Actor, in *ownedListInput) (*body[campaigns.ShareList], error) {
 			return answer(a.Shares.List(ctx, actor, in.Whose, in.Cursor, in.Limit))
 		})
 	removes(a, operation("Statistics", "removeShare", "DELETE", "/shares/{id}", "End a public page of sums"), a.Shares.Remove)

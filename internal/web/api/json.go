@@ -2,18 +2,17 @@ package api
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"reflect"
-	"regexp"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // strictJSON refuses what encoding/json would pass over or quietly alter.
@@ -58,33 +57,52 @@ func orBody(path string) string {
 	return path[strings.LastIndexByte(path, '.')+1:]
 }
 
-// timeMember matches the members that hold times, whose names end in "At" but for a rule's.
-var timeMember = regexp.MustCompile(`"(\w{1,40}At|from|until)"\s*:\s*("[^"]*"|[^,}\s]+)`)
-
-// badTime returns the first member whose time cannot be read, since
-// encoding/json does not say which it was.
+// badTime returns the first member whose time cannot be read, since encoding/json does not say which it was.
 func badTime(data []byte) string {
-	for _, member := range timeMember.FindAllSubmatch(data, -1) {
-		var t time.Time
-		isPrefix := bytes.Contains(member[2], []byte("://")) // replacePrefix has a "from" too
-		if !isPrefix && t.UnmarshalJSON(member[2]) != nil {
-			return string(member[1])
+	decoder := jsontext.NewDecoder(bytes.NewReader(data), jsontext.AllowDuplicateNames(true))
+	for {
+		if _, err := decoder.ReadToken(); err != nil {
+			return ""
+		}
+		// In an object, names and values are counted in turn.
+		kind, count := decoder.StackIndex(decoder.StackDepth())
+		if kind != '{' || count%2 == 0 {
+			continue
+		}
+		member := decoder.StackPointer()
+		switch {
+		case member.LastToken() == "metadata", member.LastToken() == "replacePrefix":
+			// These hold only text, whatever its names.
+			_ = decoder.SkipValue() // the next read fails too
+		case holdsTime(member.LastToken()):
+			value, err := decoder.ReadValue()
+			if err == nil && new(time.Time).UnmarshalJSON(value) != nil {
+				return member.LastToken()
+			}
 		}
 	}
-	return ""
 }
 
-// blamed matches the messages that name a field: those of decode, and huma's
-// about a parameter. huma passes on only their text.
-var blamed = regexp.MustCompile(`^(?:unknown field "([^"]{1,100})"|(\w+) must be |(?:query|path)\.([^:]{1,100}): )`)
+func holdsTime(name string) bool {
+	return strings.HasSuffix(name, "At") || name == "from" || name == "until"
+}
 
-// fieldIn returns the field that a message blames, or "".
+// fieldIn returns the field that a message blames, or "". huma passes on only the text
+// of decode's errors, and of its own about a parameter.
 func fieldIn(message string) string {
-	match := blamed.FindStringSubmatch(message)
-	if match == nil {
-		return ""
+	const longest = 100
+	for _, form := range [][2]string{{`unknown field "`, `"`}, {"query.", ": "}, {"path.", ": "}} {
+		rest, starts := strings.CutPrefix(message, form[0])
+		name, _, ends := strings.Cut(rest, form[1])
+		if starts && ends && utf8.RuneCountInString(name) <= longest {
+			return name
+		}
 	}
-	return cmp.Or(match[1:]...)
+	name, rest, _ := strings.Cut(message, " ")
+	if strings.HasPrefix(rest, "must be ") {
+		return name
+	}
+	return ""
 }
 
 func kindName(t reflect.Type) string {
@@ -104,18 +122,10 @@ func kindName(t reflect.Type) string {
 	}
 }
 
-// escapes matches a surrogate pair, else the start of a lone half, else any escape.
-var escapes = regexp.MustCompile(`\\u[dD][89abAB]..\\u[dD][c-fC-F]|(\\u[dD][89a-fA-F])|\\.`)
-
+// halfCharacter reports whether JSON is valid but for half of a surrogate pair, which encoding/json would replace.
 func halfCharacter(data []byte) bool {
-	if !bytes.Contains(data, []byte(`\ud`)) && !bytes.Contains(data, []byte(`\uD`)) {
+	if !bytes.Contains(data, []byte(`\u`)) {
 		return false
 	}
-	for {
-		match := escapes.FindSubmatchIndex(data)
-		if match == nil || match[2] >= 0 {
-			return match != nil
-		}
-		data = data[match[1]:]
-	}
+	return !jsontext.Value(data).IsValid(jsontext.AllowDuplicateNames(true)) && json.Valid(data)
 }

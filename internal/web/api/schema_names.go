@@ -9,6 +9,7 @@ import (
 
 	"duan/internal/service/abuse"
 	"duan/internal/service/backup"
+	"duan/internal/service/campaigns"
 	"duan/internal/service/stats"
 )
 
@@ -20,15 +21,20 @@ var (
 		"accounts": "Account",
 		"batch":    "Links",
 		"domains":  "Admin",
+		"keys":     "Account",
+		"sessions": "Account",
 		"api":      "",
 	}
 	schemaNames = map[reflect.Type]string{
-		reflect.TypeFor[abuse.Report]():        "AuditReport",
-		reflect.TypeFor[abuse.ReportPage]():    "AuditReportPage",
-		reflect.TypeFor[backup.MoveProgress](): "MovingProgress",
-		reflect.TypeFor[backup.MoveRequest]():  "MovingRequest",
-		reflect.TypeFor[stats.Click]():         "FeedClick",
-		reflect.TypeFor[stats.ClickPage]():     "FeedPage",
+		reflect.TypeFor[abuse.Report]():           "AuditReport",
+		reflect.TypeFor[abuse.ReportPage]():       "AuditReportPage",
+		reflect.TypeFor[backup.MoveProgress]():    "MovingProgress",
+		reflect.TypeFor[backup.MoveRequest]():     "MovingRequest",
+		reflect.TypeFor[campaigns.Share]():        "SharesShare",
+		reflect.TypeFor[campaigns.ShareList]():    "SharesList",
+		reflect.TypeFor[campaigns.ShareRequest](): "SharesRequest",
+		reflect.TypeFor[stats.Click]():            "FeedClick",
+		reflect.TypeFor[stats.ClickPage]():        "FeedPage",
 	}
 )
 

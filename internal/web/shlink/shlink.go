@@ -18,10 +18,11 @@ import (
 	"duan/internal/node/sitefiles"
 	"duan/internal/service/accounts"
 	"duan/internal/service/domains"
+	"duan/internal/service/keys"
+	"duan/internal/service/labels"
 	"duan/internal/service/links"
 	"duan/internal/service/query"
 	"duan/internal/service/stats"
-	"duan/internal/service/tags"
 	"duan/internal/web/httpx"
 )
 
@@ -35,17 +36,17 @@ const (
 
 // Services are what the API is in front of.
 type Services struct {
-	Links    *links.Service
-	Query    *query.Service
-	Tags     *tags.Service
-	Stats    *stats.Service
-	Clicks   *stats.KeptClicks
-	Accounts *accounts.Accounts
-	Domains  *domains.Service
-	Memory   *httpx.Memory
-	Proxies  clientip.Proxies
-	Site     *link.Site
-	Files    sitefiles.Files
+	Links   *links.Service
+	Query   *query.Service
+	Tags    *labels.Tags
+	Stats   *stats.Service
+	Clicks  *stats.KeptClicks
+	Keys    *keys.Service
+	Domains *domains.Service
+	Memory  *httpx.Memory
+	Proxies clientip.Proxies
+	Site    *link.Site
+	Files   sitefiles.Files
 	// Landing is the default domain's.
 	Landing link.Landing
 	// Ready reports whether the node can serve.
@@ -133,7 +134,7 @@ func (a *API) identify(ctx context.Context, c *call, place keyPlace) (accounts.A
 		c.subject.ExpectedHeaders = []string{keyHeader}
 		return accounts.Actor{}, errKeyMissing.New()
 	}
-	return a.services.Accounts.Authenticate(ctx, key, a.services.Proxies.Client(httpx.Origin(c.r)))
+	return a.services.Keys.Authenticate(ctx, key, a.services.Proxies.Client(httpx.Origin(c.r)))
 }
 
 // answer sends a document. It returns nil, for a handler to return.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"duan/internal/link"
-	"duan/internal/service/tags"
+	"duan/internal/service/labels"
 )
 
 type tagList[T any] struct {
@@ -62,7 +62,7 @@ func (a *API) tagStats(ctx context.Context, c *call) error {
 	return answer(c, tagList[tagTotal]{listOf(page, totals, showTag)})
 }
 
-func showTag(t tags.Total) tagTotal {
+func showTag(t labels.Total) tagTotal {
 	return tagTotal{Tag: t.Name, ShortURLsCount: t.Links, VisitsSummary: summaryOf(t.Visits), Capped: t.Capped}
 }
 

@@ -42,7 +42,7 @@ func (a *API) identifyTimestamped(ctx context.Context, signature, timestamp stri
 		return subtle.ConstantTimeCompare(h.Sum(nil), sum) == 1
 	}
 	signedBy := func(key string) bool { return hashesTo(timestamp+key) || hashesTo(key+timestamp) }
-	actor, err := a.services.Accounts.AuthenticateSignature(ctx, signature, signedBy, from)
+	actor, err := a.services.Keys.AuthenticateSignature(ctx, signature, signedBy, from)
 	if fault.Is(err, fault.Unauthorized) {
 		return actor, errTimestamp.New()
 	}

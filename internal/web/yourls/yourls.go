@@ -15,6 +15,7 @@ import (
 	"duan/internal/lib/clientip"
 	"duan/internal/lib/fault"
 	"duan/internal/service/accounts"
+	"duan/internal/service/keys"
 	"duan/internal/service/links"
 	"duan/internal/service/query"
 	"duan/internal/web/httpx"
@@ -25,12 +26,12 @@ const callTimeout = 25 * time.Second
 
 // Services are what the API calls.
 type Services struct {
-	Links    *links.Service
-	Query    *query.Service
-	Accounts *accounts.Accounts
-	Memory   *httpx.Memory
-	Proxies  clientip.Proxies
-	Log      *slog.Logger
+	Links   *links.Service
+	Query   *query.Service
+	Keys    *keys.Service
+	Memory  *httpx.Memory
+	Proxies clientip.Proxies
+	Log     *slog.Logger
 }
 
 // API is the http.Handler of yourls-api.php.
@@ -131,11 +132,11 @@ func (a *API) identify(r *http.Request, parameters url.Values) (accounts.Actor, 
 	case key != "" && parameters.Get("timestamp") != "":
 		return a.identifyTimestamped(r.Context(), key, parameters.Get("timestamp"), from)
 	case key != "":
-		return a.services.Accounts.Authenticate(r.Context(), key, from)
+		return a.services.Keys.Authenticate(r.Context(), key, from)
 	case parameters.Get("username") != "" || parameters.Get("password") != "":
 		return accounts.Actor{}, errPassword.New()
 	}
-	actor, err := a.services.Accounts.Anonymous(from)
+	actor, err := a.services.Keys.Anonymous(from)
 	if err != nil {
 		return accounts.Actor{}, errNoSignature.New()
 	}

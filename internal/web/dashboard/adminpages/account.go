@@ -1,7 +1,8 @@
 package adminpages
 
 import (
-	"duan/internal/service/accounts"
+	"duan/internal/service/keys"
+	"duan/internal/service/sessions"
 	"duan/internal/web/dashboard/page"
 	"duan/internal/web/i18n"
 )
@@ -10,11 +11,11 @@ import (
 func (rq *request) ownID() string { return page.IDText(rq.Session.ID) }
 
 func accountPage(rq *request) error {
-	keys, _, err := rq.App.Accounts.Keys(rq.Context(), rq.Actor(), accounts.KeyQuery{User: rq.ownID()})
+	listed, _, err := rq.App.Keys.List(rq.Context(), rq.Actor(), keys.KeyQuery{User: rq.ownID()})
 	if err != nil {
 		rq.Fail(err)
 	}
-	return show(rq, "account", "account", keys)
+	return show(rq, "account", "account", listed)
 }
 
 func changeAccount(rq *request) error {
@@ -32,7 +33,7 @@ func changeAccount(rq *request) error {
 }
 
 func signOutEverywhere(rq *request) error {
-	if err := rq.App.Accounts.SignOutUser(rq.Context(), rq.Actor(), rq.ownID()); err != nil {
+	if err := rq.App.Sessions.SignOutUser(rq.Context(), rq.Actor(), rq.ownID()); err != nil {
 		return err
 	}
 	rq.SetCookie(page.SessionCookie, "", 0)
@@ -42,11 +43,11 @@ func signOutEverywhere(rq *request) error {
 
 func setPassword(rq *request) error {
 	current, password := rq.Form.Get("current"), rq.Form.Get("password")
-	token, err := rq.App.Accounts.SetPassword(rq.Context(), rq.Session, current, password, rq.Address())
+	token, err := rq.App.Sessions.SetPassword(rq.Context(), rq.Session, current, password, rq.Address())
 	if err != nil {
 		return err
 	}
-	rq.SetCookie(page.SessionCookie, token, accounts.SessionLength)
+	rq.SetCookie(page.SessionCookie, token, sessions.SessionLength)
 	rq.Tell(i18n.Message("Your password is set, and your other sign-ins have ended."))
 	return rq.GoTo("", nil)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"duan/internal/service/accounts"
+	"duan/internal/service/keys"
 	"duan/internal/web/dashboard/page"
 	"duan/internal/web/form"
 	"duan/internal/web/i18n"
@@ -30,10 +31,10 @@ func listKeys(rq *request) (listing, error) {
 		},
 		Empty: i18n.Message("No keys yet. A key lets a program or the command line use the API."),
 	}
-	query := accounts.KeyQuery{Limit: adminPageSize, Cursor: rq.Cursor()}
-	keys, next, err := rq.App.Accounts.Keys(rq.Context(), rq.Actor(), query)
+	query := keys.KeyQuery{Limit: adminPageSize, Cursor: rq.Cursor()}
+	listed, next, err := rq.App.Keys.List(rq.Context(), rq.Actor(), query)
 	l.Next = next
-	for _, k := range keys {
+	for _, k := range listed {
 		l.Rows = append(l.Rows, row{
 			ID:      k.ID,
 			Subject: rq.KeyName(k),
@@ -45,7 +46,7 @@ func listKeys(rq *request) (listing, error) {
 }
 
 // KeyScope words what a key may do, and where.
-func (rq *request) KeyScope(k accounts.Key) string {
+func (rq *request) KeyScope(k keys.Key) string {
 	scope := page.Word(rq.Language, string(k.Scope))
 	if k.Team != "" {
 		scope += " · " + k.Team
@@ -57,10 +58,10 @@ func (rq *request) KeyScope(k accounts.Key) string {
 }
 
 // KeyName returns how messages name a key.
-func (*request) KeyName(k accounts.Key) string { return cmp.Or(k.Name, k.ID) + " (" + k.User + ")" }
+func (*request) KeyName(k keys.Key) string { return cmp.Or(k.Name, k.ID) + " (" + k.User + ")" }
 
 // AskToRevoke returns the question before a key is revoked.
-func (rq *request) AskToRevoke(k accounts.Key) string {
+func (rq *request) AskToRevoke(k keys.Key) string {
 	return rq.Say(i18n.Message("Revoke the key %s? Programs that use it stop working."), rq.KeyName(k))
 }
 
@@ -73,9 +74,9 @@ func changeKeys(rq *request, do, id string) error {
 
 // addKey makes a key for a user, or for the viewer if user is empty.
 func addKey(rq *request, user string) error {
-	request := accounts.NewKey{User: user, Name: rq.Text("name"), Scope: accounts.Scope(rq.Text("scope")), Team: rq.Text("team")}
+	request := keys.NewKey{User: user, Name: rq.Text("name"), Scope: accounts.Scope(rq.Text("scope")), Team: rq.Text("team")}
 	request.YOURLS = rq.Checked("yourls")
-	key, err := rq.App.Accounts.AddKey(rq.Context(), rq.Actor(), request)
+	key, err := rq.App.Keys.AddKey(rq.Context(), rq.Actor(), request)
 	if err != nil {
 		return err
 	}
@@ -83,7 +84,7 @@ func addKey(rq *request, user string) error {
 }
 
 func revokeKey(rq *request, id string) error {
-	if err := rq.App.Accounts.RemoveKey(rq.Context(), rq.Actor(), id); err != nil {
+	if err := rq.App.Keys.RemoveKey(rq.Context(), rq.Actor(), id); err != nil {
 		return err
 	}
 	return rq.Done(i18n.Message("Revoked the key %s."), rq.subject())

@@ -2,6 +2,7 @@ package adminpages
 
 import (
 	"duan/internal/service/accounts"
+	"duan/internal/service/sessions"
 	"duan/internal/web/dashboard/page"
 	"duan/internal/web/form"
 	"duan/internal/web/i18n"
@@ -115,7 +116,7 @@ func changeUsers(rq *request, do, id string) error {
 		}
 		return rq.GoTo("admin/users", nil)
 	case "sign-out":
-		if err := rq.App.Accounts.SignOutUser(rq.Context(), rq.Actor(), id); err != nil {
+		if err := rq.App.Sessions.SignOutUser(rq.Context(), rq.Actor(), id); err != nil {
 			return err
 		}
 		return rq.Done(i18n.Message("Signed %s out, and cleared the password."), rq.subject())
@@ -127,7 +128,7 @@ func changeUsers(rq *request, do, id string) error {
 		}
 		id = user.Name
 	}
-	login, err := rq.App.Accounts.AddLoginLink(rq.Context(), rq.Actor(), accounts.NewLoginLink{User: id})
+	login, err := rq.App.Sessions.AddLoginLink(rq.Context(), rq.Actor(), sessions.NewLoginLink{User: id})
 	if err != nil {
 		return err
 	}

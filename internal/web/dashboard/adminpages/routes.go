@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"strings"
 
-	"duan/internal/service/signon"
+	"duan/internal/service/sessions"
 	"duan/internal/web/dashboard/page"
 )
 
@@ -16,7 +16,7 @@ func Routes() []page.Route {
 		route("GET /-/welcome", page.Anyone, welcomePage),
 		route("POST /-/welcome", page.Anyone, welcome),
 		route("GET /-/oidc/start", page.Anyone, startSignOn),
-		route("GET "+signon.Callback, page.Anyone, finishSignOn),
+		route("GET "+sessions.Callback, page.Anyone, finishSignOn),
 		route("POST /-/sign-out", page.SignedIn, signOut),
 		route("GET /-/account", page.SignedIn, accountPage),
 		route("POST /-/account", page.SignedIn, changeAccount),

@@ -1,13 +1,13 @@
 package adminpages
 
 import (
-	"duan/internal/service/accounts"
+	"duan/internal/service/sessions"
 	"duan/internal/web/dashboard/page"
 	"duan/internal/web/i18n"
 )
 
 func signIn(rq *request) error {
-	token, err := rq.App.Accounts.SignIn(rq.Context(), rq.Text("name"), rq.Form.Get("password"), rq.Address())
+	token, err := rq.App.Sessions.SignIn(rq.Context(), rq.Text("name"), rq.Form.Get("password"), rq.Address())
 	if err != nil {
 		return err
 	}
@@ -21,12 +21,12 @@ func signIn(rq *request) error {
 }
 
 func (rq *request) begin(session string) {
-	rq.SetCookie(page.SessionCookie, session, accounts.SessionLength)
+	rq.SetCookie(page.SessionCookie, session, sessions.SessionLength)
 	rq.Tell(i18n.Message("You are signed in."))
 }
 
 func welcomePage(rq *request) error {
-	name, err := rq.App.Accounts.Invited(rq.Context(), rq.Text("token"))
+	name, err := rq.App.Sessions.Invited(rq.Context(), rq.Text("token"))
 	if err != nil {
 		rq.Fail(err)
 		return page.SignInPage(rq.View)
@@ -35,7 +35,7 @@ func welcomePage(rq *request) error {
 }
 
 func welcome(rq *request) error {
-	token, err := rq.App.Accounts.UseLoginLink(rq.Context(), rq.Text("token"))
+	token, err := rq.App.Sessions.UseLoginLink(rq.Context(), rq.Text("token"))
 	if err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ func welcome(rq *request) error {
 }
 
 func signOut(rq *request) error {
-	if err := rq.App.Accounts.SignOut(rq.Context(), rq.Session); err != nil {
+	if err := rq.App.Sessions.SignOut(rq.Context(), rq.Session); err != nil {
 		return err
 	}
 	rq.SetCookie(page.SessionCookie, "", 0)

@@ -3,8 +3,7 @@ package adminpages
 import (
 	"crypto/subtle"
 
-	"duan/internal/service/accounts"
-	"duan/internal/service/signon"
+	"duan/internal/service/sessions"
 	"duan/internal/web/dashboard/page"
 	"duan/internal/web/i18n"
 )
@@ -16,12 +15,12 @@ func startSignOn(rq *request) error {
 	if rq.App.SignOn == nil {
 		return page.ErrNoPage
 	}
-	var purpose signon.Purpose
+	var purpose sessions.Purpose
 	if next := rq.Form.Get("next"); len(next) <= maxNext {
 		purpose.Next = next
 	}
 	if proof := rq.Form.Get("connect"); proof != "" {
-		session, err := rq.App.Accounts.Resume(rq.Context(), rq.ReadCookie(page.SessionCookie))
+		session, err := rq.App.Sessions.Resume(rq.Context(), rq.ReadCookie(page.SessionCookie))
 		if err != nil {
 			return refuseSignOn(rq, purpose, err)
 		}
@@ -34,7 +33,7 @@ func startSignOn(rq *request) error {
 	if err != nil {
 		return refuseSignOn(rq, purpose, err)
 	}
-	rq.SetCookie(page.SignOnCookie, kept, signon.AttemptLength)
+	rq.SetCookie(page.SignOnCookie, kept, sessions.AttemptLength)
 	return rq.Redirect(address)
 }
 
@@ -58,8 +57,8 @@ func finishSignOn(rq *request) error {
 	return nil
 }
 
-func signOn(rq *request, purpose signon.Purpose, identity accounts.Identity) error {
-	token, err := rq.App.Accounts.SignOn(rq.Context(), identity)
+func signOn(rq *request, purpose sessions.Purpose, identity sessions.Identity) error {
+	token, err := rq.App.Sessions.SignOn(rq.Context(), identity)
 	if err != nil {
 		return err
 	}
@@ -68,15 +67,15 @@ func signOn(rq *request, purpose signon.Purpose, identity accounts.Identity) err
 	return rq.GoBack()
 }
 
-func connect(rq *request, purpose signon.Purpose, identity accounts.Identity) error {
-	session, err := rq.App.Accounts.Resume(rq.Context(), rq.ReadCookie(page.SessionCookie))
+func connect(rq *request, purpose sessions.Purpose, identity sessions.Identity) error {
+	session, err := rq.App.Sessions.Resume(rq.Context(), rq.ReadCookie(page.SessionCookie))
 	if err != nil {
 		return err
 	}
 	if session.ID != purpose.Connect {
-		return accounts.ErrSignedOut
+		return sessions.ErrSignedOut
 	}
-	if err := rq.App.Accounts.Connect(rq.Context(), session, identity); err != nil {
+	if err := rq.App.Sessions.Connect(rq.Context(), session, identity); err != nil {
 		return err
 	}
 	rq.Tell(i18n.Message("Single sign-on now signs you in as %s."), session.Name)
@@ -84,7 +83,7 @@ func connect(rq *request, purpose signon.Purpose, identity accounts.Identity) er
 }
 
 // refuseSignOn shows why, on a page from which the user can try again.
-func refuseSignOn(rq *request, purpose signon.Purpose, err error) error {
+func refuseSignOn(rq *request, purpose sessions.Purpose, err error) error {
 	if purpose.Connect != 0 {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 	"duan/internal/link"
 	"duan/internal/service/campaigns"
 	"duan/internal/service/query"
-	"duan/internal/service/shares"
 	"duan/internal/service/stats"
 	"duan/internal/web/dashboard/page"
 	"duan/internal/web/dashboard/widget"
@@ -43,7 +42,7 @@ type campaignData struct {
 	Campaign *campaigns.Campaign
 	Report   widget.Report
 	Links    []link.View
-	Shares   []shares.Share
+	Shares   []campaigns.Share
 }
 
 func campaignPage(rq *request) error {
@@ -66,7 +65,7 @@ func campaignPage(rq *request) error {
 		return err
 	}
 	data := campaignData{Campaign: &campaign, Report: rq.NewReport(&figures, chosen), Links: newest.Links}
-	if data.Shares, err = rq.SharesOf(filter.Owner, campaign.Team, shares.Target{Campaign: campaign.Name}); err != nil {
+	if data.Shares, err = rq.SharesOf(filter.Owner, campaign.Team, campaigns.Target{Campaign: campaign.Name}); err != nil {
 		return err
 	}
 	return show(rq, "campaign", "campaigns", data)
@@ -74,7 +73,7 @@ func campaignPage(rq *request) error {
 
 func shareCampaign(rq *request) error {
 	whose := link.ReadWhose(rq.URL.Query())
-	return rq.ChangeShares(shares.Request{Target: shares.Target{Campaign: rq.PathValue("name")}, Owner: whose.Owner, Team: whose.Team})
+	return rq.ChangeShares(campaigns.ShareRequest{Target: campaigns.Target{Campaign: rq.PathValue("name")}, Owner: whose.Owner, Team: whose.Team})
 }
 
 // campaignResults downloads a campaign's links with their clicks, or only those of

@@ -2,7 +2,7 @@
 package campaignpages
 
 import (
-	"duan/internal/service/shares"
+	"duan/internal/service/campaigns"
 	"duan/internal/web/dashboard/page"
 	"duan/internal/web/dashboard/widget"
 )
@@ -14,7 +14,7 @@ func Routes() []page.Route {
 		route("GET /-/campaigns/{name}", page.SignedIn, campaignPage),
 		route("POST /-/campaigns/{name}", page.SignedIn, shareCampaign),
 		route("GET /-/campaigns/{name}/results", page.Transfers, campaignResults),
-		route("GET "+shares.Page+"{token}", page.Anyone, sharedPage),
+		route("GET "+campaigns.SharePath+"{token}", page.Anyone, sharedPage),
 	}
 }
 

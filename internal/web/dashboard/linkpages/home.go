@@ -86,7 +86,7 @@ func (rq *request) readRequest() (r link.Request, err error) {
 
 // publicHome is the site's root: a form for anyone, if that is allowed.
 func publicHome(rq *request) error {
-	if _, err := rq.App.Accounts.Anonymous(rq.Address()); err != nil {
+	if _, err := rq.App.Keys.Anonymous(rq.Address()); err != nil {
 		http.Redirect(rq.Writer, rq.Request, rq.Path(""), http.StatusFound)
 		return nil
 	}
@@ -94,7 +94,7 @@ func publicHome(rq *request) error {
 }
 
 func shortenAnonymously(rq *request) error {
-	actor, err := rq.App.Accounts.Anonymous(rq.Address())
+	actor, err := rq.App.Keys.Anonymous(rq.Address())
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,7 @@ package linkpages
 
 import (
 	"duan/internal/link"
-	"duan/internal/service/shares"
+	"duan/internal/service/campaigns"
 	"duan/internal/service/stats"
 	"duan/internal/web/dashboard/widget"
 )
@@ -12,7 +12,7 @@ type linkData struct {
 	Form    linkForm
 	Report  widget.Report
 	Mutable bool
-	Shares  []shares.Share
+	Shares  []campaigns.Share
 	Latest  latest
 }
 
@@ -33,7 +33,7 @@ func linkPage(rq *request) error {
 	if chosen.Name == "all" {
 		data.Report.Imported = view.ImportedClicks
 	}
-	if data.Shares, err = rq.SharesOf(view.OwnerFilter(), view.Team, shares.Target{Code: view.Code, Domain: view.Domain}); err != nil {
+	if data.Shares, err = rq.SharesOf(view.OwnerFilter(), view.Team, campaigns.Target{Code: view.Code, Domain: view.Domain}); err != nil {
 		return err
 	}
 	if data.Latest, err = rq.latestOf(view.Ref()); err != nil {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"duan/internal/link"
-	"duan/internal/service/shares"
+	"duan/internal/service/campaigns"
 	"duan/internal/web/form"
 	"duan/internal/web/i18n"
 )
@@ -55,7 +55,7 @@ func changeLink(rq *request) error {
 		}
 		return rq.Done(i18n.Message("Deleted %s."), name)
 	case "share", "unshare":
-		return rq.ChangeShares(shares.Request{Target: shares.Target{Code: rq.Ref().Code, Domain: rq.Ref().Domain}})
+		return rq.ChangeShares(campaigns.ShareRequest{Target: campaigns.Target{Code: rq.Ref().Code, Domain: rq.Ref().Domain}})
 	case "disable":
 		decide, did = setDisabled(true), i18n.Message("Disabled %s.")
 	case "enable":

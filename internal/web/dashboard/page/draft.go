@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"time"
 
-	"duan/internal/service/accounts"
+	"duan/internal/service/sessions"
 	"duan/internal/store/once"
 	"duan/internal/web/form"
 	"duan/internal/web/i18n"
@@ -51,7 +51,7 @@ func (rq *View) restore(draft string) {
 
 // askToSignIn answers someone whose sign-in has ended, and keeps their form.
 func askToSignIn(rq *View, e endpoint) error {
-	rq.Session = accounts.Session{}
+	rq.Session = sessions.Session{}
 	if rq.Token() != "" {
 		// The form's first sending may be what ended the sign-in.
 		first, found, err := once.Recall[Outcome](rq.Context(), rq.App.Forms, rq.formKey())

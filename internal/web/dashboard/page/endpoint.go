@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"duan/internal/link"
-	"duan/internal/service/accounts"
+	"duan/internal/service/sessions"
 	"duan/internal/store/once"
 	"duan/internal/web/form"
 )
@@ -69,7 +69,7 @@ func (e endpoint) answer(rq *View) error {
 }
 
 func (e endpoint) needsSignIn(err error) bool {
-	return e.access != Anyone && errors.Is(err, accounts.ErrSignedOut)
+	return e.access != Anyone && errors.Is(err, sessions.ErrSignedOut)
 }
 
 // actOnce does what a form says, or else repeats what came of it the first time.

@@ -31,11 +31,11 @@ import (
 	"duan/internal/service/campaigns"
 	"duan/internal/service/certificates"
 	"duan/internal/service/domains"
+	"duan/internal/service/keys"
 	"duan/internal/service/labels"
 	"duan/internal/service/links"
 	"duan/internal/service/query"
-	"duan/internal/service/shares"
-	"duan/internal/service/signon"
+	"duan/internal/service/sessions"
 	"duan/internal/service/stats"
 	"duan/internal/service/transfer"
 	"duan/internal/service/webhooks"
@@ -59,12 +59,14 @@ type Services struct {
 	Stats        *stats.Service
 	Zone         *stats.Zone
 	Campaigns    *campaigns.Service
-	Shares       *shares.Service
+	Shares       *campaigns.Shares
 	Accounts     *accounts.Accounts
+	Keys         *keys.Service
+	Sessions     *sessions.Service
 	Abuse        *abuse.Service
 	Domains      *domains.Service
 	Certificates *certificates.Service
-	SignOn       *signon.Service // nil if there is none
+	SignOn       *sessions.OIDC // nil if there is none
 	Clicks       *stats.KeptClicks
 	Webhooks     *webhooks.Service
 	Jobs         *jobs.Manager
@@ -198,7 +200,7 @@ func (d *Server) admit(rq *View, needs Access) (err error) {
 	if needs == Anyone {
 		return nil
 	}
-	if rq.Session, err = d.Accounts.Resume(rq.Context(), rq.ReadCookie(SessionCookie)); err != nil {
+	if rq.Session, err = d.Sessions.Resume(rq.Context(), rq.ReadCookie(SessionCookie)); err != nil {
 		return err
 	}
 	if err := rq.enterTeam(); err != nil || needs != Admins {

@@ -13,6 +13,7 @@ import (
 	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/service/accounts"
+	"duan/internal/service/sessions"
 	"duan/internal/web/form"
 	"duan/internal/web/httpx"
 	"duan/internal/web/i18n"
@@ -49,7 +50,7 @@ type View struct {
 	App    *Services
 
 	// Session is zero on the pages that anyone can see.
-	Session accounts.Session
+	Session sessions.Session
 	// Theme is light, dark, or empty to follow the system.
 	Theme string
 	// ShowsDraft is set if the request posted a form only to have it shown.
@@ -204,7 +205,7 @@ func (rq *View) SignOnPath() string {
 }
 
 // HasPasswords reports whether the service lets users sign in with passwords.
-func (rq *View) HasPasswords() bool { return rq.App.Accounts.HasPasswords() }
+func (rq *View) HasPasswords() bool { return rq.App.Sessions.HasPasswords() }
 
 // AsksForZone reports whether the page's script should give the store the browser's time zone.
 func (rq *View) AsksForZone() bool {

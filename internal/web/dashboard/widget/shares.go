@@ -4,21 +4,21 @@ import (
 	"slices"
 
 	"duan/internal/link"
-	"duan/internal/service/shares"
+	"duan/internal/service/campaigns"
 	"duan/internal/web/i18n"
 )
 
 // SharesOf returns the public pages of one link or campaign.
-func (rq *Kit) SharesOf(owner, team string, target shares.Target) ([]shares.Share, error) {
+func (rq *Kit) SharesOf(owner, team string, target campaigns.Target) ([]campaigns.Share, error) {
 	if rq.OnlyViews(team) {
 		return nil, nil
 	}
-	list, err := rq.App.Shares.List(rq.Context(), rq.Actor(), link.Whose{Owner: owner}, "", shares.MaxShares)
-	return slices.DeleteFunc(list.Shares, func(s shares.Share) bool { return s.Target != target }), err
+	list, err := rq.App.Shares.List(rq.Context(), rq.Actor(), link.Whose{Owner: owner}, "", campaigns.MaxShares)
+	return slices.DeleteFunc(list.Shares, func(s campaigns.Share) bool { return s.Target != target }), err
 }
 
 // ChangeShares does what the forms of the template "sharing" say.
-func (rq *Kit) ChangeShares(request shares.Request) (err error) {
+func (rq *Kit) ChangeShares(request campaigns.ShareRequest) (err error) {
 	name := request.Code + request.Campaign
 	if rq.Text("do") == "unshare" {
 		if err := rq.App.Shares.Remove(rq.Context(), rq.Actor(), rq.Text("id")); err != nil {

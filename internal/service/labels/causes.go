@@ -1,4 +1,4 @@
-package tags
+package labels
 
 import "duan/internal/lib/fault"
 

@@ -1,4 +1,4 @@
-package accounts
+package keys
 
 import (
 	"crypto/rand"
@@ -20,25 +20,15 @@ func NewLocalKey() string { return localPrefix + rand.Text() }
 
 // SetLocalKey says which key is saved in the node's data folder. One that came
 // from NewLocalKey then acts as the oldest admin, on this node alone.
-func (a *Accounts) SetLocalKey(key string) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.local.hash = hashKey(key)
-	a.local.unstored = strings.HasPrefix(key, localPrefix)
+func (s *Service) SetLocalKey(key string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.local.hash = hashKey(key)
+	s.local.unstored = strings.HasPrefix(key, localPrefix)
 }
 
 // Administers reports whether a key acts as an admin, with the full scope.
-func (a *Accounts) Administers(key string) bool {
-	actor, _ := a.identify(key)
+func (s *Service) Administers(key string) bool {
+	actor, _ := s.identify(key)
 	return actor.MayAdminister() == nil
-}
-
-// oldestAdmin is the user admin, unless that one has been removed or made a member.
-func (a *Accounts) oldestAdmin() Actor {
-	for u := range a.owners.after(0) {
-		if u.isAdmin() {
-			return a.actor(u.ID, Full)
-		}
-	}
-	return Actor{}
 }

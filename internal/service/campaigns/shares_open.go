@@ -1,4 +1,4 @@
-package shares
+package campaigns
 
 import (
 	"context"
@@ -7,46 +7,45 @@ import (
 
 	"duan/internal/link"
 	"duan/internal/service/accounts"
-	"duan/internal/service/campaigns"
 	"duan/internal/service/stats"
 )
 
-// Shown is all that a share's page may show. It has no destination, and of a
+// SharedPage is all that a share's page may show. It has no destination, and of a
 // campaign no single link.
-type Shown struct {
+type SharedPage struct {
 	// Link is set for the share of a link, and Campaign for that of a campaign.
 	Link     link.Ref
-	Campaign *campaigns.Campaign
+	Campaign *Campaign
 	// Report reads the sums of a period.
 	Report func(stats.Period) (stats.Report, error)
 }
 
 // Open returns what the token at the end of a share's address shows.
-func (s *Service) Open(ctx context.Context, token string) (Shown, error) {
+func (s *Shares) Open(ctx context.Context, token string) (SharedPage, error) {
 	cut := strings.LastIndexByte(token, '-')
 	if cut < 0 {
-		return Shown{}, errNoSuchShare.New()
+		return SharedPage{}, errNoSuchShare.New()
 	}
 	r, err := s.load(ctx, token[:cut])
 	if err != nil {
-		return Shown{}, err
+		return SharedPage{}, err
 	}
 	if subtle.ConstantTimeCompare([]byte(token[cut+1:]), []byte(r.Secret)) == 0 || !s.isOpen(&r) {
-		return Shown{}, errNoSuchShare.New()
+		return SharedPage{}, errNoSuchShare.New()
 	}
 	reader := s.accounts.Reader(r.Owner)
 	if r.Campaign == "" {
 		report := func(p stats.Period) (stats.Report, error) { return s.stats.OfLink(ctx, reader, r.ref(), p) }
-		return Shown{Link: r.ref(), Report: report}, nil
+		return SharedPage{Link: r.ref(), Report: report}, nil
 	}
 	campaign, err := s.campaigns.Get(ctx, reader, link.Whose{}, r.Campaign)
 	report := func(p stats.Period) (stats.Report, error) { return s.stats.OfGroup(ctx, reader, campaign.Filter(), p) }
-	return Shown{Campaign: &campaign, Report: report}, err
+	return SharedPage{Campaign: &campaign, Report: report}, err
 }
 
 // isOpen reports whether a share still shows. It ends when it expires, and when the user
 // who made it is removed or no longer sees its links. Joining their team again does not bring it back.
-func (s *Service) isOpen(r *record) bool {
+func (s *Shares) isOpen(r *shareRecord) bool {
 	joined := s.accounts.Joined(r.Maker, r.Owner)
 	if !r.Joined.IsZero() && !joined.IsZero() && !joined.Equal(r.Joined) {
 		return false

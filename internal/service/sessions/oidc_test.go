@@ -1,4 +1,4 @@
-package signon
+package sessions
 
 import (
 	"cmp"
@@ -23,7 +23,7 @@ import (
 // scenario is one sign-on. token and userInfo are JSON members, beside those that every answer has.
 type scenario struct {
 	name            string
-	options         Options
+	options         OIDCOptions
 	token, userInfo string
 	hmac            bool
 	// role is what the person gets. Or else the page says refusal, and the log says advice.
@@ -61,14 +61,14 @@ func (c scenario) standIn(t *testing.T) http.Handler {
 	})
 }
 
-func (c scenario) signOn(t *testing.T) (_ accounts.Identity, log string, _ error) {
+func (c scenario) signOn(t *testing.T) (_ Identity, log string, _ error) {
 	c.options.Issuer = cmp.Or(c.options.Issuer, "https://id.example.com")
 	c.options.ClientID = "duan"
 	c.options.GroupsClaim = cmp.Or(c.options.GroupsClaim, "groups")
 	provider := httptest.NewServer(c.standIn(t))
 	defer provider.Close()
 	var logged strings.Builder
-	s, err := New(Config{Options: c.options, Log: slog.New(slog.NewTextHandler(&logged, nil)), Now: time.Now})
+	s, err := NewOIDC(OIDCConfig{OIDCOptions: c.options, Log: slog.New(slog.NewTextHandler(&logged, nil)), Now: time.Now})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -92,11 +92,11 @@ func TestEachProviderLetsInItsOwnPeopleAndNoOthers(t *testing.T) {
 		overage  = verified + `,"_claim_names":{"groups":"src1"},"_claim_sources":{"src1":{"endpoint":"https://graph.example"}}`
 		roles    = mei + `,"realm_access":{"roles":["it"]},"resource_access":{"s.example":{"roles":["it"]}}`
 	)
-	domain := Options{Allow: []string{"domain:example.com"}}
-	google := Options{Allow: domain.Allow, Issuer: googleIssuer}
-	admins := Options{Allow: domain.Allow, AdminGroup: "it"}
-	byClaim := func(claim string) Options {
-		return Options{Allow: []string{"group:it"}, AdminGroup: "it", GroupsClaim: claim}
+	domain := OIDCOptions{Allow: []string{"domain:example.com"}}
+	google := OIDCOptions{Allow: domain.Allow, Issuer: googleIssuer}
+	admins := OIDCOptions{Allow: domain.Allow, AdminGroup: "it"}
+	byClaim := func(claim string) OIDCOptions {
+		return OIDCOptions{Allow: []string{"group:it"}, AdminGroup: "it", GroupsClaim: claim}
 	}
 	for _, c := range []scenario{
 		{name: "Okta", options: domain, token: mei, userInfo: verified},

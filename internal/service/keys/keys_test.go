@@ -1,15 +1,17 @@
-package accounts
+package keys
 
 import (
 	"slices"
 	"sync"
 	"testing"
+
+	"duan/internal/service/accounts"
 )
 
 func TestNodesThatMakeKeysAtOnceKeepToTheLimit(t *testing.T) {
 	first := newNode(t)
-	mei := first.addUser("mei", Member)
-	nodes := []node{first, openNode(t, first.records, "")}
+	mei := first.addUser("mei", accounts.Member)
+	nodes := []node{first, openNode(t, first.records)}
 	var makers sync.WaitGroup
 	for i := range 16 {
 		makers.Go(func() {
@@ -21,7 +23,7 @@ func TestNodesThatMakeKeysAtOnceKeepToTheLimit(t *testing.T) {
 		})
 	}
 	makers.Wait()
-	keys, _, err := first.Keys(t.Context(), admin, KeyQuery{})
+	keys, _, err := first.List(t.Context(), admin, KeyQuery{})
 	must(t, err)
 	if len(keys) != maxKeysOfUser {
 		t.Fatalf("%d keys were made", len(keys))
@@ -32,7 +34,7 @@ func TestNodesThatMakeKeysAtOnceKeepToTheLimit(t *testing.T) {
 
 func TestPagesOfKeysAddUpToAllThatTheActorMaySee(t *testing.T) {
 	n := newNode(t)
-	mei := n.addUser("mei", Member)
+	mei := n.addUser("mei", accounts.Member)
 	var all, hers []string
 	for _, user := range []string{"mei", "admin", "mei", "mei", "admin"} {
 		key, _ := n.addKey(user)
@@ -42,7 +44,7 @@ func TestPagesOfKeysAddUpToAllThatTheActorMaySee(t *testing.T) {
 		}
 	}
 	for _, c := range []struct {
-		actor Actor
+		actor accounts.Actor
 		query KeyQuery
 		want  []string
 		pages int
@@ -57,7 +59,7 @@ func TestPagesOfKeysAddUpToAllThatTheActorMaySee(t *testing.T) {
 		var got []string
 		pages := 0
 		for query := c.query; pages == 0 || query.Cursor != ""; pages++ {
-			keys, next, err := n.Keys(t.Context(), c.actor, query)
+			keys, next, err := n.List(t.Context(), c.actor, query)
 			must(t, err)
 			for _, key := range keys {
 				got = append(got, key.ID)
@@ -70,5 +72,24 @@ func TestPagesOfKeysAddUpToAllThatTheActorMaySee(t *testing.T) {
 	}
 	if err := n.RemoveKey(t.Context(), mei, all[1]); !errNoSuchKey.Is(err) {
 		t.Errorf("revoking another's key gave %v", err)
+	}
+}
+
+func TestALocalKeyActsAsTheOldestAdminOnItsOwnNode(t *testing.T) {
+	n := newNode(t)
+	n.addUser("mei", accounts.Member)
+	second := n.addUser("second", accounts.Admin)
+	n.addUser("third", accounts.Admin)
+	key := NewLocalKey()
+	n.SetLocalKey(key)
+	must(t, n.accounts.RemoveUser(t.Context(), second, "admin", ""))
+
+	actor, err := n.Authenticate(t.Context(), key, somewhere)
+	must(t, err)
+	if actor != second {
+		t.Errorf("the key acts as %+v", actor)
+	}
+	if openNode(t, n.records).Administers(key) || n.Administers(NewLocalKey()) {
+		t.Error("a local key works where it was not saved")
 	}
 }

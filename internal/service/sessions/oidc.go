@@ -1,7 +1,4 @@
-// Package signon has an OpenID Connect provider say who someone is, by the code flow
-// with PKCE, state and nonce. The provider is asked only while someone signs on, so
-// nothing else depends on it.
-package signon
+package sessions
 
 import (
 	"context"
@@ -33,9 +30,9 @@ const (
 	rediscoverAfter = time.Hour
 )
 
-// Config is what a Service is made from.
-type Config struct {
-	Options
+// OIDCConfig is what an OIDC is made from.
+type OIDCConfig struct {
+	OIDCOptions
 	// DashboardURL is what comes before /-/.
 	DashboardURL string
 	// Key seals attempts, and is the same on every node.
@@ -44,9 +41,10 @@ type Config struct {
 	Now func() time.Time
 }
 
-// Service is safe for concurrent use.
-type Service struct {
-	options  Options
+// OIDC has an OpenID Connect provider say who someone is, by the code flow with PKCE, state and
+// nonce. The provider is asked only while someone signs on. It is safe for concurrent use.
+type OIDC struct {
+	options  OIDCOptions
 	callback string
 	sealer   seal.Sealer
 	client   *http.Client
@@ -62,11 +60,11 @@ type provider struct {
 	found time.Time
 }
 
-// New returns a Service. It does not reach the provider.
-func New(config Config) (*Service, error) {
+// NewOIDC returns an OIDC. It does not reach the provider.
+func NewOIDC(config OIDCConfig) (*OIDC, error) {
 	sealer, err := seal.New(config.Key)
-	return &Service{
-		options:  config.Options,
+	return &OIDC{
+		options:  config.OIDCOptions,
 		callback: config.DashboardURL + Callback,
 		sealer:   sealer,
 		client:   &http.Client{Timeout: providerTimeout},
@@ -75,7 +73,7 @@ func New(config Config) (*Service, error) {
 	}, err
 }
 
-func (s *Service) discover(ctx context.Context) (*provider, error) {
+func (s *OIDC) discover(ctx context.Context) (*provider, error) {
 	if p := s.known.Load(); p != nil && s.now().Sub(p.found) < rediscoverAfter {
 		return p, nil
 	}
@@ -106,13 +104,13 @@ func (s *Service) discover(ctx context.Context) (*provider, error) {
 }
 
 // refuse logs a cause that is for the operator, and returns the refusal that is for the user.
-func (s *Service) refuse(refusal, cause error) error {
+func (s *OIDC) refuse(refusal, cause error) error {
 	s.log.Warn("a sign-on failed", "error", fmt.Sprintf("%.500v", cause))
 	return refusal
 }
 
 // Start returns the provider's page to send someone to, and what their browser is to keep for Finish.
-func (s *Service) Start(ctx context.Context, purpose Purpose) (address, kept string, err error) {
+func (s *OIDC) Start(ctx context.Context, purpose Purpose) (address, kept string, err error) {
 	p, err := s.discover(ctx)
 	if err != nil {
 		return "", "", err
@@ -130,46 +128,46 @@ func (s *Service) Start(ctx context.Context, purpose Purpose) (address, kept str
 
 // Finish returns who the provider's answer vouches for, if they may sign in.
 // The purpose is returned with any error that follows a genuine attempt.
-func (s *Service) Finish(ctx context.Context, kept string, answer url.Values) (accounts.Identity, Purpose, error) {
+func (s *OIDC) Finish(ctx context.Context, kept string, answer url.Values) (Identity, Purpose, error) {
 	a, err := s.openAttempt(kept, answer.Get("state"))
 	if err != nil {
-		return accounts.Identity{}, Purpose{}, err
+		return Identity{}, Purpose{}, err
 	}
 	if code := answer.Get("error"); code != "" {
-		return accounts.Identity{}, a.Purpose, errProviderRefused.New(code)
+		return Identity{}, a.Purpose, errProviderRefused.New(code)
 	}
 	identity, err := s.identify(oidc.ClientContext(ctx, s.client), a, answer.Get("code"))
 	return identity, a.Purpose, err
 }
 
-func (s *Service) identify(ctx context.Context, a attempt, code string) (accounts.Identity, error) {
+func (s *OIDC) identify(ctx context.Context, a attempt, code string) (Identity, error) {
 	p, err := s.discover(ctx)
 	if err != nil {
-		return accounts.Identity{}, err
+		return Identity{}, err
 	}
 	tokens, err := p.oauth.Exchange(ctx, code, oauth2.VerifierOption(a.Verifier))
 	if refused, ok := errors.AsType[*oauth2.RetrieveError](err); ok && refused.ErrorCode != "" {
-		return accounts.Identity{}, s.refuse(errProviderRefused.New(refused.ErrorCode), err)
+		return Identity{}, s.refuse(errProviderRefused.New(refused.ErrorCode), err)
 	}
 	if err != nil {
-		return accounts.Identity{}, s.refuse(errProviderDown.New(), err)
+		return Identity{}, s.refuse(errProviderDown.New(), err)
 	}
 	raw, _ := tokens.Extra("id_token").(string)
 	if algorithm := sharedSecretAlgorithm(raw); algorithm != "" {
 		err := errSharedSecret.New(algorithm)
-		return accounts.Identity{}, s.refuse(err, err)
+		return Identity{}, s.refuse(err, err)
 	}
 	token, who, err := s.verify(ctx, p, raw, a.Nonce)
 	if err != nil {
-		return accounts.Identity{}, s.refuse(errBadToken.New(), err)
+		return Identity{}, s.refuse(errBadToken.New(), err)
 	}
 	if err := s.askUserInfo(ctx, p, tokens, token.Subject, &who); err != nil {
-		return accounts.Identity{}, s.refuse(errProviderDown.New(), err)
+		return Identity{}, s.refuse(errProviderDown.New(), err)
 	}
 	if refused := s.options.admit(who); refused != nil {
-		return accounts.Identity{}, s.refuse(refused.shown, refused.cause)
+		return Identity{}, s.refuse(refused.shown, refused.cause)
 	}
-	return accounts.Identity{Issuer: s.options.Issuer, Subject: token.Subject, Names: who.names(), Role: s.roleOf(who)}, nil
+	return Identity{Issuer: s.options.Issuer, Subject: token.Subject, Names: who.names(), Role: s.roleOf(who)}, nil
 }
 
 // sharedSecretAlgorithm returns a token's algorithm if that is an HMAC, which no published key can check.
@@ -182,7 +180,7 @@ func sharedSecretAlgorithm(raw string) string {
 }
 
 // verify checks an ID token. The library sees to its signature, issuer, audience and expiry.
-func (s *Service) verify(ctx context.Context, p *provider, raw, nonce string) (*oidc.IDToken, person, error) {
+func (s *OIDC) verify(ctx context.Context, p *provider, raw, nonce string) (*oidc.IDToken, person, error) {
 	token, err := p.Verifier(&oidc.Config{ClientID: s.options.ClientID, Now: s.now}).Verify(ctx, raw)
 	if err != nil {
 		return nil, person{}, err
@@ -205,7 +203,7 @@ func (s *Service) verify(ctx context.Context, p *provider, raw, nonce string) (*
 }
 
 // askUserInfo completes a person, since many providers keep their ID tokens short.
-func (s *Service) askUserInfo(ctx context.Context, p *provider, tokens *oauth2.Token, subject string, who *person) error {
+func (s *OIDC) askUserInfo(ctx context.Context, p *provider, tokens *oauth2.Token, subject string, who *person) error {
 	lacksGroups := who.groups == nil && s.options.needsGroups()
 	lacksVerification := who.Verified == nil && s.options.admit(*who) != nil
 	isComplete := who.Email != "" && !lacksGroups && !lacksVerification
@@ -228,7 +226,7 @@ func (s *Service) askUserInfo(ctx context.Context, p *provider, tokens *oauth2.T
 	return err
 }
 
-func (s *Service) roleOf(who person) accounts.Role {
+func (s *OIDC) roleOf(who person) accounts.Role {
 	switch {
 	case s.options.AdminGroup == "":
 		return ""

@@ -1,4 +1,4 @@
-package signon
+package sessions
 
 import (
 	"errors"
@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// Options are the operator's settings for single sign-on.
-type Options struct {
+// OIDCOptions are the operator's settings for single sign-on.
+type OIDCOptions struct {
 	Issuer       string   `name:"oidc-issuer" placeholder:"URL" help:"An OpenID Connect provider, for signing in to the dashboard. Its callback is /-/oidc/callback."`
 	ClientID     string   `name:"oidc-client-id" placeholder:"ID" help:"The id that the provider has given to duan."`
 	ClientSecret string   `name:"oidc-client-secret" placeholder:"SECRET" help:"The secret that goes with that id."`
@@ -25,7 +25,7 @@ const (
 )
 
 // Check returns an error that names the first setting which cannot work.
-func (o *Options) Check() error {
+func (o *OIDCOptions) Check() error {
 	if o.Issuer == "" {
 		if o.ClientID != "" || o.ClientSecret != "" || len(o.Allow) > 0 || o.AdminGroup != "" || o.Only {
 			return errors.New("the other --oidc settings need --oidc-issuer")
@@ -58,7 +58,7 @@ func isRule(rule string) bool {
 }
 
 // allowed returns what the rules with a prefix name.
-func (o *Options) allowed(prefix string) (names []string) {
+func (o *OIDCOptions) allowed(prefix string) (names []string) {
 	for _, rule := range o.Allow {
 		if name, found := strings.CutPrefix(rule, prefix); found {
 			names = append(names, name)
@@ -67,4 +67,6 @@ func (o *Options) allowed(prefix string) (names []string) {
 	return names
 }
 
-func (o *Options) needsGroups() bool { return o.AdminGroup != "" || len(o.allowed(groupPrefix)) > 0 }
+func (o *OIDCOptions) needsGroups() bool {
+	return o.AdminGroup != "" || len(o.allowed(groupPrefix)) > 0
+}

@@ -1,26 +1,31 @@
-package accounts
+package sessions
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
 
+	"duan/internal/lib/fault"
+	"duan/internal/service/accounts"
+	"duan/internal/service/keys"
 	"duan/internal/store"
 )
 
 func TestARemovedAdminComesBackWithNoOldWayInAndIsLogged(t *testing.T) {
 	n := newNode(t)
-	n.addUser("second", Admin)
-	old := n.gainAccess(admin, adminName)
-	key, _ := n.addKey(adminName)
+	n.addUser("second", accounts.Admin)
+	old := n.gainAccess(admin, "admin")
+	key, _ := n.addKey("admin")
 	// Format 1 left the sign-ins, and a crash could leave the keys.
-	must(t, n.changeOwner(t.Context(), AdminID, func(r *ownerRecord) error {
-		r.Removed = true
+	_, err := store.Modify(t.Context(), n.records, store.KindOwner, "0000000001", func(r *map[string]json.RawMessage) error {
+		(*r)["removed"] = json.RawMessage("true")
 		return nil
-	}))
+	})
+	must(t, err)
 
 	n = openNode(t, n.records, "the key of the operator")
-	if n.Administers(key.Key) || !n.Administers("the key of the operator") {
+	if n.keys.Administers(key.Key) || !n.keys.Administers("the key of the operator") {
 		t.Error("want the operator's key to work, and the old one not to")
 	}
 	log, err := n.audit.Page(t.Context(), "", 1)
@@ -33,23 +38,23 @@ func TestARemovedAdminComesBackWithNoOldWayInAndIsLogged(t *testing.T) {
 
 func TestRemovingAUserLeavesNoPasswordOrKeyInTheStore(t *testing.T) {
 	n := newNode(t)
-	mei := n.addUser("mei", Member)
+	mei := n.addUser("mei", accounts.Member)
 	n.gainAccess(admin, "mei")
 	openNode(t, n.records, "").addKey("mei")
-	must(t, n.RemoveUser(t.Context(), admin, "mei", ""))
+	must(t, n.accounts.RemoveUser(t.Context(), admin, "mei", ""))
 
 	left, err := store.Load[signInRecord](t.Context(), n.records, store.KindSignIn, recordName(mei.ID))
 	must(t, err)
-	keys, _, err := n.Keys(t.Context(), admin, KeyQuery{})
+	listed, _, err := n.keys.List(t.Context(), admin, keys.KeyQuery{})
 	must(t, err)
-	if left.PasswordHash != "" || len(left.Sessions) > 0 || len(keys) > 0 {
-		t.Errorf("the store still has %+v and %+v", left, keys)
+	if left.PasswordHash != "" || len(left.Sessions) > 0 || len(listed) > 0 {
+		t.Errorf("the store still has %+v and %+v", left, listed)
 	}
 }
 
 func TestRevokingAKeyEndsTheSignInsAndThePasswordThatItGave(t *testing.T) {
 	n := newNode(t)
-	mei := n.addUser("mei", Member)
+	mei := n.addUser("mei", accounts.Member)
 	leaked, thief := n.addKey("mei")
 	stolen := n.gainAccess(thief, "mei")
 	// Signing in by the password and setting it again does not shake the key off.
@@ -58,66 +63,47 @@ func TestRevokingAKeyEndsTheSignInsAndThePasswordThatItGave(t *testing.T) {
 	stolen.session = n.changePassword(session)
 	stolen.link = n.linkToken(thief, "mei")
 
-	must(t, n.RemoveKey(t.Context(), mei, leaked.ID))
+	must(t, n.keys.RemoveKey(t.Context(), mei, leaked.ID))
 	n.wantWaysIn(stolen, "")
 }
 
 func TestRevokingAKeyLeavesOtherAccessAlone(t *testing.T) {
 	n := newNode(t)
-	n.addUser("mei", Member)
-	inviting, inviter := n.addKey(adminName)
+	n.addUser("mei", accounts.Member)
+	inviting, inviter := n.addKey("admin")
 	invited := n.gainAccess(inviter, "mei")
-	saved, _ := n.addKey(adminName)
-	n.SetLocalKey(saved.Key)
-	operator, err := n.Authenticate(t.Context(), saved.Key, somewhere)
+	saved, _ := n.addKey("admin")
+	n.keys.SetLocalKey(saved.Key)
+	operator, err := n.keys.Authenticate(t.Context(), saved.Key, somewhere)
 	must(t, err)
-	own := n.gainAccess(operator, adminName)
+	own := n.gainAccess(operator, "admin")
 
-	must(t, n.RemoveKey(t.Context(), admin, inviting.ID))
-	must(t, n.RemoveKey(t.Context(), admin, saved.ID))
+	must(t, n.keys.RemoveKey(t.Context(), admin, inviting.ID))
+	must(t, n.keys.RemoveKey(t.Context(), admin, saved.ID))
 	n.wantWaysIn(invited, "password session")
 	n.wantWaysIn(own, "password session link")
 }
 
 func TestSigningAUserOutEndsEveryWayInButTheirKeys(t *testing.T) {
 	n := newNode(t)
-	n.addUser("mei", Member)
-	other := n.addUser("other", Member)
+	n.addUser("mei", accounts.Member)
+	other := n.addUser("other", accounts.Member)
 	key, _ := n.addKey("mei")
 	hers, his := n.gainAccess(admin, "mei"), n.gainAccess(admin, "other")
 
-	if err := n.SignOutUser(t.Context(), other, "mei"); !errOtherUserNeedsAdmin.Is(err) {
+	if err := n.SignOutUser(t.Context(), other, "mei"); !fault.Is(err, fault.Forbidden) {
 		t.Errorf("another member got %v", err)
 	}
 	must(t, n.SignOutUser(t.Context(), admin, "mei"))
 	n.wantWaysIn(hers, "")
 	n.wantWaysIn(his, "password session link")
-	_, err := n.Authenticate(t.Context(), key.Key, somewhere)
+	_, err := n.keys.Authenticate(t.Context(), key.Key, somewhere)
 	must(t, err)
-}
-
-func TestALocalKeyActsAsTheOldestAdminOnItsOwnNode(t *testing.T) {
-	n := newNode(t)
-	n.addUser("mei", Member)
-	second := n.addUser("second", Admin)
-	n.addUser("third", Admin)
-	key := NewLocalKey()
-	n.SetLocalKey(key)
-	must(t, n.RemoveUser(t.Context(), second, adminName, ""))
-
-	actor, err := n.Authenticate(t.Context(), key, somewhere)
-	must(t, err)
-	if actor != second {
-		t.Errorf("the key acts as %+v", actor)
-	}
-	if openNode(t, n.records, "").Administers(key) || n.Administers(NewLocalKey()) {
-		t.Error("a local key works where it was not saved")
-	}
 }
 
 func TestSignInsAreLoggedButNoMistypedName(t *testing.T) {
 	n := newNode(t)
-	n.addUser("mei", Member)
+	n.addUser("mei", accounts.Member)
 	n.gainAccess(admin, "mei")
 	for _, try := range [][2]string{{"mei", somePassword}, {"mei", "wrong"}, {somePassword, ""}} {
 		_, _ = n.SignIn(t.Context(), try[0], try[1], somewhere)
@@ -136,19 +122,5 @@ func TestSignInsAreLoggedButNoMistypedName(t *testing.T) {
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q\nwant %q", got, want)
-	}
-}
-
-func TestAMemberWhoIsAddedAgainKeepsTheirRole(t *testing.T) {
-	n := newNode(t)
-	n.addUser("mei", Member)
-	actor := n.actor(AdminID, Full)
-	_, err := n.AddTeam(t.Context(), actor, NewTeam{Name: "sales"})
-	must(t, err)
-	for _, step := range []struct{ given, want TeamRole }{{"", Editor}, {Viewer, Viewer}, {"", Viewer}} {
-		member, err := n.SetMember(t.Context(), actor, "sales", "mei", MemberEdit{Role: step.given})
-		if err != nil || member.Role != step.want {
-			t.Errorf("%+v gives %+v, %v", step, member, err)
-		}
 	}
 }

@@ -1,6 +1,4 @@
-// Package shares lets people with no account see the sums of one link or one
-// campaign, at an address that cannot be guessed.
-package shares
+package campaigns
 
 import (
 	"context"
@@ -16,7 +14,6 @@ import (
 	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/service/accounts"
-	"duan/internal/service/campaigns"
 	"duan/internal/service/links"
 	"duan/internal/service/stats"
 	"duan/internal/store"
@@ -26,8 +23,8 @@ import (
 const (
 	// MaxShares is the most shares of one owner's links, and the most in a page.
 	MaxShares = 1000
-	// Page is where a share is seen, below the base path.
-	Page = "/-/shared/"
+	// SharePath is where a share is seen, below the base path.
+	SharePath = "/-/shared/"
 )
 
 // Target is what a share shows: a link or a campaign.
@@ -39,8 +36,8 @@ type Target struct {
 
 func (t Target) ref() link.Ref { return link.Ref{Domain: t.Domain, Code: t.Code} }
 
-// Request is a new share as someone asks for it.
-type Request struct {
+// ShareRequest is a new share as someone asks for it.
+type ShareRequest struct {
 	Target
 	Owner     string    `json:"owner,omitempty" doc:"Whose campaign it is, for an admin."`
 	Team      string    `json:"team,omitempty" doc:"The team whose campaign it is."`
@@ -57,14 +54,14 @@ type Share struct {
 	ExpiresAt time.Time `json:"expiresAt,omitzero" required:"false"`
 }
 
-// List is a page of shares, by owner and then oldest first.
-type List struct {
+// ShareList is a page of shares, by owner and then oldest first.
+type ShareList struct {
 	Shares []Share `json:"shares" nullable:"false"`
 	Next   string  `json:"next,omitempty"`
 }
 
-// record is a share as it is stored. Its name is its id, which starts with its owner's.
-type record struct {
+// shareRecord is a share as it is stored. Its name is its id, which starts with its owner's.
+type shareRecord struct {
 	Target
 	// Owner has the links, and Maker may be an admin.
 	Owner     link.Owner `json:"owner"`
@@ -76,7 +73,7 @@ type record struct {
 	Joined time.Time `json:"joined,omitzero"`
 }
 
-func (r *record) expired(now time.Time) bool {
+func (r *shareRecord) expired(now time.Time) bool {
 	return !r.ExpiresAt.IsZero() && !now.Before(r.ExpiresAt)
 }
 
@@ -88,31 +85,32 @@ func idPrefix(owner link.Owner) string {
 	return strconv.FormatInt(int64(owner), 10) + "-"
 }
 
-// Config is what a Service is made from.
-type Config struct {
+// SharesConfig is what a Shares is made from.
+type SharesConfig struct {
 	Records   store.Records
 	Accounts  *accounts.Accounts
 	Links     *links.Service
-	Campaigns *campaigns.Service
+	Campaigns *Service
 	Stats     *stats.Service
 	Audit     *audit.Log
 	Now       func() time.Time
 }
 
-// Service keeps shares. It is safe for concurrent use.
-type Service struct {
+// Shares lets people with no account see the sums of one link or one campaign, at an address
+// that cannot be guessed. It is safe for concurrent use.
+type Shares struct {
 	records   store.Records
 	accounts  *accounts.Accounts
 	links     *links.Service
-	campaigns *campaigns.Service
+	campaigns *Service
 	stats     *stats.Service
 	audit     *audit.Log
 	now       func() time.Time
 }
 
-// New returns the service.
-func New(config Config) *Service {
-	return &Service{
+// NewShares returns the service.
+func NewShares(config SharesConfig) *Shares {
+	return &Shares{
 		records:   config.Records,
 		accounts:  config.Accounts,
 		links:     config.Links,
@@ -124,12 +122,12 @@ func New(config Config) *Service {
 }
 
 // Add makes a share.
-func (s *Service) Add(ctx context.Context, actor accounts.Actor, request Request) (Share, error) {
+func (s *Shares) Add(ctx context.Context, actor accounts.Actor, request ShareRequest) (Share, error) {
 	if err := actor.May(accounts.Full); err != nil {
 		return Share{}, err
 	}
 	now := s.now().UTC()
-	r := record{Maker: actor.ID, Secret: rand.Text(), CreatedAt: now, ExpiresAt: request.ExpiresAt.UTC()}
+	r := shareRecord{Maker: actor.ID, Secret: rand.Text(), CreatedAt: now, ExpiresAt: request.ExpiresAt.UTC()}
 	if r.expired(now) || r.ExpiresAt.Year() > 9000 {
 		return Share{}, errShareExpiryPast.New().In("expiresAt")
 	}
@@ -160,7 +158,7 @@ func (s *Service) Add(ctx context.Context, actor accounts.Actor, request Request
 }
 
 // findTarget sets r's target and owner to what the request names.
-func (s *Service) findTarget(ctx context.Context, actor accounts.Actor, request Request, r *record) error {
+func (s *Shares) findTarget(ctx context.Context, actor accounts.Actor, request ShareRequest, r *shareRecord) error {
 	switch {
 	case request.Code != "" && request.Campaign == "" && request.Owner == "" && request.Team == "":
 		row, err := s.links.Find(ctx, actor, request.ref())
@@ -177,14 +175,14 @@ func (s *Service) findTarget(ctx context.Context, actor accounts.Actor, request 
 	return errShareNeedsOneTarget.New()
 }
 
-func (s *Service) note(ctx context.Context, actor accounts.Actor, action string, r *record) {
+func (s *Shares) note(ctx context.Context, actor accounts.Actor, action string, r *shareRecord) {
 	s.audit.Note(ctx, audit.Entry{User: actor.Name, Action: action, Target: r.Code + r.Campaign, Detail: s.accounts.Name(r.Owner)})
 }
 
-func (s *Service) view(id string, r *record) Share {
+func (s *Shares) view(id string, r *shareRecord) Share {
 	return Share{
 		ID:        id,
-		URL:       s.accounts.DashboardURL() + Page + id + "-" + r.Secret,
+		URL:       s.accounts.DashboardURL() + SharePath + id + "-" + r.Secret,
 		Target:    r.Target,
 		Owner:     s.accounts.Holder(r.Owner).Name,
 		CreatedAt: r.CreatedAt,
@@ -194,49 +192,49 @@ func (s *Service) view(id string, r *record) Share {
 
 // List returns a page of the shares that the actor sees, or of one owner's or team's. It
 // needs an editor's full key, since an address goes on working once a key is revoked.
-func (s *Service) List(ctx context.Context, actor accounts.Actor, whose link.Whose, cursor string, limit int) (List, error) {
+func (s *Shares) List(ctx context.Context, actor accounts.Actor, whose link.Whose, cursor string, limit int) (ShareList, error) {
 	if err := actor.May(accounts.Full); err != nil {
-		return List{}, err
+		return ShareList{}, err
 	}
 	if limit < 1 || limit > MaxShares {
-		return List{}, fault.BadLimit(MaxShares)
+		return ShareList{}, fault.BadLimit(MaxShares)
 	}
 	if cursor != "" && !idForm.MatchString(cursor) {
-		return List{}, fault.BadCursor()
+		return ShareList{}, fault.BadCursor()
 	}
 	visible, err := s.accounts.Visible(ctx, actor, whose)
 	if err != nil {
-		return List{}, err
+		return ShareList{}, err
 	}
 	if err := actor.MayChange(visible.Each()[0]); err != nil {
-		return List{}, err
+		return ShareList{}, err
 	}
 	return s.list(ctx, visible, cursor, limit)
 }
 
 var idForm = regexp.MustCompile(`^[0-9]{1,19}-[0-9a-z]{1,24}$`)
 
-func (s *Service) list(ctx context.Context, owners accounts.Owners, after string, limit int) (List, error) {
+func (s *Shares) list(ctx context.Context, owners accounts.Owners, after string, limit int) (ShareList, error) {
 	var stored []store.Record
 	query := store.RecordQuery{Kind: store.KindShare, After: after, Limit: limit + 1}
 	for _, owner := range owners.Each() {
 		more, err := store.ListWithPrefix(ctx, s.records, idPrefix(owner), query)
 		if err != nil {
-			return List{}, err
+			return ShareList{}, err
 		}
 		stored = append(stored, more...)
 		slices.SortFunc(stored, func(a, b store.Record) int { return strings.Compare(a.Name, b.Name) })
 		stored = stored[:min(len(stored), limit+1)]
 	}
-	list := List{Shares: []Share{}}
+	list := ShareList{Shares: []Share{}}
 	for i, one := range stored {
 		if i == limit {
 			list.Next = stored[i-1].Name
 			break
 		}
-		r, err := store.Decode[record](one)
+		r, err := store.Decode[shareRecord](one)
 		if err != nil {
-			return List{}, err
+			return ShareList{}, err
 		}
 		if s.isOpen(&r) {
 			list.Shares = append(list.Shares, s.view(one.Name, &r))
@@ -245,19 +243,19 @@ func (s *Service) list(ctx context.Context, owners accounts.Owners, after string
 	return list, nil
 }
 
-func (s *Service) load(ctx context.Context, id string) (record, error) {
+func (s *Shares) load(ctx context.Context, id string) (shareRecord, error) {
 	if !idForm.MatchString(id) {
-		return record{}, errNoSuchShare.New()
+		return shareRecord{}, errNoSuchShare.New()
 	}
-	r, err := store.Load[record](ctx, s.records, store.KindShare, id)
+	r, err := store.Load[shareRecord](ctx, s.records, store.KindShare, id)
 	if errors.Is(err, store.ErrNotFound) {
-		return record{}, errNoSuchShare.New()
+		return shareRecord{}, errNoSuchShare.New()
 	}
 	return r, err
 }
 
 // Remove ends a share.
-func (s *Service) Remove(ctx context.Context, actor accounts.Actor, id string) error {
+func (s *Shares) Remove(ctx context.Context, actor accounts.Actor, id string) error {
 	if err := actor.May(accounts.Full); err != nil {
 		return err
 	}
@@ -280,9 +278,9 @@ func (s *Service) Remove(ctx context.Context, actor accounts.Actor, id string) e
 
 // Trim removes the shares that have ended. It spares new ones, since this node may
 // not yet have heard of their makers.
-func (s *Service) Trim(ctx context.Context) error {
+func (s *Shares) Trim(ctx context.Context) error {
 	return store.Prune(ctx, s.records, store.KindShare, func(stored store.Record) bool {
-		r, err := store.Decode[record](stored)
+		r, err := store.Decode[shareRecord](stored)
 		return err == nil && (r.expired(s.now()) || !s.isOpen(&r) && s.now().Sub(r.CreatedAt) > time.Hour)
 	})
 }

@@ -1,4 +1,4 @@
-package accounts
+package sessions
 
 import (
 	"cmp"
@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"duan/internal/link"
+	"duan/internal/service/accounts"
 	"duan/internal/store"
 	"duan/internal/store/audit"
 )
@@ -47,14 +48,14 @@ type signInRecord struct {
 	Sessions []ticket `json:"sessions,omitempty"`
 }
 
-func (r *signInRecord) hasSession(s Session) bool {
-	return slices.ContainsFunc(r.Sessions, func(t ticket) bool { return t.Hash == s.hash })
+func (r *signInRecord) hasSession(current Session) bool {
+	return slices.ContainsFunc(r.Sessions, func(t ticket) bool { return t.Hash == current.hash })
 }
 
 // ticket is a secret that its holder presents as USER-ID.SECRET.
 type ticket struct {
-	Hash    keyHash   `json:"hash"`
-	Expires time.Time `json:"expires"`
+	Hash    secretHash `json:"hash"`
+	Expires time.Time  `json:"expires"`
 	// ByLink is set on a session that a link began, until it sets a password.
 	ByLink bool `json:"byLink,omitempty"`
 	// Key is the id of the key that made the sign-in link which this came from.
@@ -67,20 +68,20 @@ type ticket struct {
 
 // Session is someone who is signed in.
 type Session struct {
-	Actor
+	accounts.Actor
 	HasPassword bool
 	// ByLink lets the password be set without giving the old one.
 	ByLink bool
 	// SignsOn is set if the user can get in by single sign-on.
 	SignsOn bool
-	hash    keyHash
+	hash    secretHash
 }
 
 // Proof is a secret that only this session's pages can hold.
-func (s Session) Proof() string { return string(hashKey("proof " + string(s.hash))) }
+func (s Session) Proof() string { return string(hashSecret("proof " + string(s.hash))) }
 
 // HasPasswords reports whether users may sign in with passwords.
-func (a *Accounts) HasPasswords() bool { return !a.noPasswords }
+func (s *Service) HasPasswords() bool { return !s.noPasswords }
 
 // NewLoginLink says whom a sign-in link is for.
 type NewLoginLink struct {
@@ -96,82 +97,82 @@ type LoginLink struct {
 
 func recordName(user link.Owner) string { return strconv.FormatInt(int64(user), 10) }
 
-func (a *Accounts) newTicket(user link.Owner, lifetime time.Duration) (string, ticket) {
+func (s *Service) newTicket(user link.Owner, lifetime time.Duration) (string, ticket) {
 	token := recordName(user) + "." + rand.Text()
-	return token, ticket{Hash: hashKey(token), Expires: a.now().Add(lifetime).UTC().Truncate(time.Second)}
+	return token, ticket{Hash: hashSecret(token), Expires: s.now().Add(lifetime).UTC().Truncate(time.Second)}
 }
 
-func (a *Accounts) matches(t ticket, token string) bool {
-	return t.Hash == hashKey(token) && a.now().Before(t.Expires)
+func (s *Service) matches(t ticket, token string) bool {
+	return t.Hash == hashSecret(token) && s.now().Before(t.Expires)
 }
 
 // holder returns who a token claims to be from.
-func (a *Accounts) holder(token string) (Actor, error) {
+func (s *Service) holder(token string) (accounts.Actor, error) {
 	id, _, _ := strings.Cut(token, ".")
 	user, _ := strconv.ParseInt(id, 10, 64)
-	if actor := a.actor(link.Owner(user), Full); actor.ID != 0 {
+	if actor := s.accounts.ActorOf(link.Owner(user), accounts.Full); actor.ID != 0 {
 		return actor, nil
 	}
-	return Actor{}, ErrSignedOut
+	return accounts.Actor{}, ErrSignedOut
 }
 
 // signIns returns a user's ways in, less those that came from a revoked key.
-func (a *Accounts) signIns(ctx context.Context, user link.Owner) (signInRecord, error) {
-	r, err := store.Load[signInRecord](ctx, a.records, store.KindSignIn, recordName(user))
+func (s *Service) signIns(ctx context.Context, user link.Owner) (signInRecord, error) {
+	r, err := store.Load[signInRecord](ctx, s.records, store.KindSignIn, recordName(user))
 	if errors.Is(err, store.ErrNotFound) {
 		return r, nil
 	} else if err != nil {
 		return r, err
 	}
-	err = a.dropRevoked(ctx, &r)
+	err = s.dropRevoked(ctx, &r)
 	return r, err
 }
 
-func (a *Accounts) changeSignIns(ctx context.Context, user link.Owner, change func(*signInRecord) error) error {
-	_, err := store.Modify(ctx, a.records, store.KindSignIn, recordName(user), change)
+func (s *Service) changeSignIns(ctx context.Context, user link.Owner, change func(*signInRecord) error) error {
+	_, err := store.Modify(ctx, s.records, store.KindSignIn, recordName(user), change)
 	return err
 }
 
 // AddLoginLink makes a sign-in link, in place of the user's last. A member may
 // make their own.
-func (a *Accounts) AddLoginLink(ctx context.Context, actor Actor, request NewLoginLink) (LoginLink, error) {
-	user, err := a.ActFor(ctx, actor, request.User)
+func (s *Service) AddLoginLink(ctx context.Context, actor accounts.Actor, request NewLoginLink) (LoginLink, error) {
+	user, err := s.accounts.ActFor(ctx, actor, request.User)
 	if err != nil {
 		return LoginLink{}, err
 	}
-	login, err := a.loginLink(ctx, actor, user.ID)
+	login, err := s.loginLink(ctx, actor, user.ID)
 	if err == nil && user.ID != actor.ID {
-		a.note(ctx, actor, "user.invite", user.Name, "")
+		s.note(ctx, actor, "user.invite", user.Name, "")
 	}
 	return login, err
 }
 
-func (a *Accounts) loginLink(ctx context.Context, maker Actor, user link.Owner) (LoginLink, error) {
-	token, t := a.newTicket(user, linkLifetime)
-	t.Key = maker.keyID
+func (s *Service) loginLink(ctx context.Context, maker accounts.Actor, user link.Owner) (LoginLink, error) {
+	token, t := s.newTicket(user, linkLifetime)
+	t.Key = maker.KeyID
 	t.Invitation = maker.ID != user
-	err := a.changeSignIns(ctx, user, func(r *signInRecord) error { r.Link = t; return nil })
-	return LoginLink{User: a.Name(user), URL: a.dashboardURL + "/-/welcome?token=" + token, ExpiresAt: t.Expires}, err
+	err := s.changeSignIns(ctx, user, func(r *signInRecord) error { r.Link = t; return nil })
+	return LoginLink{User: s.accounts.Name(user), URL: s.accounts.DashboardURL() + "/-/welcome?token=" + token, ExpiresAt: t.Expires}, err
 }
 
 // FirstLoginLink returns a sign-in link for the user admin if there has never
 // been one, and otherwise "".
-func (a *Accounts) FirstLoginLink(ctx context.Context) (string, error) {
-	if _, err := a.records.GetRecord(ctx, store.KindSignIn, recordName(AdminID)); !errors.Is(err, store.ErrNotFound) {
+func (s *Service) FirstLoginLink(ctx context.Context) (string, error) {
+	if _, err := s.records.GetRecord(ctx, store.KindSignIn, recordName(accounts.AdminID)); !errors.Is(err, store.ErrNotFound) {
 		return "", err
 	}
-	login, err := a.loginLink(ctx, Actor{}, AdminID)
+	login, err := s.loginLink(ctx, accounts.Actor{}, accounts.AdminID)
 	return login.URL, err
 }
 
 // Invited returns whom a sign-in link is for, and does not use it up.
-func (a *Accounts) Invited(ctx context.Context, token string) (string, error) {
-	actor, err := a.holder(token)
+func (s *Service) Invited(ctx context.Context, token string) (string, error) {
+	actor, err := s.holder(token)
 	if err != nil {
 		return "", err
 	}
-	r, err := a.signIns(ctx, actor.ID)
-	if err == nil && !a.matches(r.Link, token) {
+	r, err := s.signIns(ctx, actor.ID)
+	if err == nil && !s.matches(r.Link, token) {
 		return "", ErrSignedOut
 	}
 	return actor.Name, err
@@ -179,10 +180,10 @@ func (a *Accounts) Invited(ctx context.Context, token string) (string, error) {
 
 // begin adds a session if allow agrees, and returns its token. allow also says on
 // the session's ticket how it came about.
-func (a *Accounts) begin(ctx context.Context, user link.Owner, allow func(*signInRecord, *ticket) error) (string, error) {
-	token, t := a.newTicket(user, SessionLength)
-	return token, a.changeSignIns(ctx, user, func(r *signInRecord) error {
-		if err := a.dropRevoked(ctx, r); err != nil {
+func (s *Service) begin(ctx context.Context, user link.Owner, allow func(*signInRecord, *ticket) error) (string, error) {
+	token, t := s.newTicket(user, SessionLength)
+	return token, s.changeSignIns(ctx, user, func(r *signInRecord) error {
+		if err := s.dropRevoked(ctx, r); err != nil {
 			return err
 		}
 		if err := allow(r, &t); err != nil {
@@ -195,25 +196,25 @@ func (a *Accounts) begin(ctx context.Context, user link.Owner, allow func(*signI
 
 // noteSignIn logs a sign-in, or one that was refused. It logs no name that is not a user's,
 // which may be a password typed into the wrong field.
-func (a *Accounts) noteSignIn(ctx context.Context, user link.Owner, how string, err error) {
-	name := a.Name(user)
+func (s *Service) noteSignIn(ctx context.Context, user link.Owner, how string, err error) {
+	name := s.accounts.Name(user)
 	switch {
 	case err == nil:
-		a.audit.Note(ctx, audit.Entry{User: name, Action: audit.SignIn, Target: name, Detail: how})
+		s.audit.Note(ctx, audit.Entry{User: name, Action: audit.SignIn, Target: name, Detail: how})
 	case errors.Is(err, errWrongPassword), errSignOnEnded.Is(err):
-		a.audit.Note(ctx, audit.Entry{Action: audit.FailedSignIn, Target: cmp.Or(name, "(no such user)"), Detail: how})
+		s.audit.Note(ctx, audit.Entry{Action: audit.FailedSignIn, Target: cmp.Or(name, "(no such user)"), Detail: how})
 	}
 }
 
 // UseLoginLink uses a sign-in link up, and returns the token of a new session.
-func (a *Accounts) UseLoginLink(ctx context.Context, token string) (string, error) {
-	actor, err := a.holder(token)
+func (s *Service) UseLoginLink(ctx context.Context, token string) (string, error) {
+	actor, err := s.holder(token)
 	if err != nil {
 		return "", err
 	}
 	// Only a link that was good is logged, since nothing limits how often others are tried.
-	session, err := a.begin(ctx, actor.ID, func(r *signInRecord, session *ticket) error {
-		if !a.matches(r.Link, token) {
+	session, err := s.begin(ctx, actor.ID, func(r *signInRecord, session *ticket) error {
+		if !s.matches(r.Link, token) {
 			return ErrSignedOut
 		}
 		session.ByLink = true
@@ -224,7 +225,7 @@ func (a *Accounts) UseLoginLink(ctx context.Context, token string) (string, erro
 		return nil
 	})
 	if err == nil {
-		a.noteSignIn(ctx, actor.ID, "by link", nil)
+		s.noteSignIn(ctx, actor.ID, "by link", nil)
 	}
 	return session, err
 }
@@ -233,11 +234,11 @@ func (a *Accounts) UseLoginLink(ctx context.Context, token string) (string, erro
 // takes as long as a wrong password.
 const noPassword = "$argon2id$v=19$m=19456,t=2,p=1$AAAAAAAAAAAAAAAAAAAAAA$AAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA"
 
-func (a *Accounts) checkPassword(ctx context.Context, name, hash, password string, from netip.Addr) error {
+func (s *Service) checkPassword(ctx context.Context, name, hash, password string, from netip.Addr) error {
 	if hash == "" {
 		hash = noPassword
 	}
-	right, err := a.hasher.Verify(ctx, hash, password, a.limits.Password(from, "user "+appearance(name)))
+	right, err := s.hasher.Verify(ctx, hash, password, s.limits.Password(from, "user "+accounts.Appearance(name)))
 	if err == nil && !right {
 		return errWrongPassword
 	}
@@ -245,21 +246,21 @@ func (a *Accounts) checkPassword(ctx context.Context, name, hash, password strin
 }
 
 // SignIn returns the token of a new session.
-func (a *Accounts) SignIn(ctx context.Context, name, password string, from netip.Addr) (_ string, err error) {
-	if a.noPasswords {
+func (s *Service) SignIn(ctx context.Context, name, password string, from netip.Addr) (_ string, err error) {
+	if s.noPasswords {
 		return "", errPasswordsOff.New()
 	}
-	name = strings.TrimSpace(name[:min(len(name), 4*maxName)])
-	user := a.named(name)
-	defer func() { a.noteSignIn(ctx, user, "by password", err) }()
-	known, err := a.signIns(ctx, user)
+	name = strings.TrimSpace(name[:min(len(name), 4*accounts.MaxName)])
+	user := s.accounts.UserNamed(name)
+	defer func() { s.noteSignIn(ctx, user, "by password", err) }()
+	known, err := s.signIns(ctx, user)
 	if err == nil {
-		err = a.checkPassword(ctx, name, known.PasswordHash, password, from)
+		err = s.checkPassword(ctx, name, known.PasswordHash, password, from)
 	}
 	if err != nil {
 		return "", err
 	}
-	return a.begin(ctx, user, func(r *signInRecord, session *ticket) error {
+	return s.begin(ctx, user, func(r *signInRecord, session *ticket) error {
 		if r.PasswordHash != known.PasswordHash {
 			return errWrongPassword
 		}
@@ -269,62 +270,62 @@ func (a *Accounts) SignIn(ctx context.Context, name, password string, from netip
 }
 
 // Resume returns the session that has a token, or ErrSignedOut.
-func (a *Accounts) Resume(ctx context.Context, token string) (Session, error) {
-	actor, err := a.holder(token)
+func (s *Service) Resume(ctx context.Context, token string) (Session, error) {
+	actor, err := s.holder(token)
 	if err != nil {
 		return Session{}, err
 	}
-	r, err := a.signIns(ctx, actor.ID)
+	r, err := s.signIns(ctx, actor.ID)
 	if err != nil {
 		return Session{}, err
 	}
-	i := slices.IndexFunc(r.Sessions, func(t ticket) bool { return a.matches(t, token) })
+	i := slices.IndexFunc(r.Sessions, func(t ticket) bool { return s.matches(t, token) })
 	if i < 0 {
 		return Session{}, ErrSignedOut
 	}
-	actor.keyID = r.Sessions[i].Key
+	actor.KeyID = r.Sessions[i].Key
 	return Session{
 		Actor:       actor,
 		HasPassword: r.PasswordHash != "",
 		ByLink:      r.Sessions[i].ByLink,
-		SignsOn:     r.Connected != "" || a.owners.get(actor.ID).SignsOn,
+		SignsOn:     r.Connected != "" || s.accounts.MadeBySignOn(actor.ID),
 		hash:        r.Sessions[i].Hash,
 	}, nil
 }
 
 // SetPassword ends all the user's sessions and any sign-in link, and returns the
 // token of a new session.
-func (a *Accounts) SetPassword(ctx context.Context, s Session, old, password string, from netip.Addr) (string, error) {
-	if a.noPasswords {
+func (s *Service) SetPassword(ctx context.Context, current Session, old, password string, from netip.Addr) (string, error) {
+	if s.noPasswords {
 		return "", errPasswordsOff.New()
 	}
 	if utf8.RuneCountInString(password) < MinPassword {
 		return "", errPasswordTooShort.New(MinPassword).In("password")
 	}
-	known, err := a.signIns(ctx, s.ID)
-	if err == nil && !s.ByLink {
-		if err = a.checkPassword(ctx, s.Name, known.PasswordHash, old, from); errors.Is(err, errWrongPassword) {
+	known, err := s.signIns(ctx, current.ID)
+	if err == nil && !current.ByLink {
+		if err = s.checkPassword(ctx, current.Name, known.PasswordHash, old, from); errors.Is(err, errWrongPassword) {
 			err = errWrongCurrentPassword.New().In("current")
 		}
 	}
 	if err != nil {
 		return "", err
 	}
-	hash, err := a.hasher.Hash(ctx, password)
+	hash, err := s.hasher.Hash(ctx, password)
 	if err != nil {
 		return "", err
 	}
-	token, err := a.begin(ctx, s.ID, func(r *signInRecord, session *ticket) error {
-		if !r.hasSession(s) {
+	token, err := s.begin(ctx, current.ID, func(r *signInRecord, session *ticket) error {
+		if !r.hasSession(current) {
 			return ErrSignedOut
 		}
-		*r = signInRecord{PasswordHash: hash, PasswordKey: s.keyID, Connected: r.Connected, ConnectedKey: r.ConnectedKey}
-		session.Key = s.keyID
+		*r = signInRecord{PasswordHash: hash, PasswordKey: current.KeyID, Connected: r.Connected, ConnectedKey: r.ConnectedKey}
+		session.Key = current.KeyID
 		return nil
 	})
 	if err != nil {
 		return "", err
 	}
-	a.note(ctx, s.Actor, "user.password", s.Name, "")
+	s.note(ctx, current.Actor, "user.password", current.Name, "")
 	return token, nil
 }

@@ -1,9 +1,24 @@
-package signon
+package sessions
 
 import "duan/internal/lib/fault"
 
 // The causes of this package's errors. Their names are stable.
 var (
+	errSignInEnded = fault.Define("sign-in-ended", fault.Unauthorized,
+		"this sign-in has ended, or its link has been used or has expired")
+	errWrongNameOrPassword = fault.Define("wrong-name-or-password", fault.Unauthorized,
+		"the name or the password is wrong")
+	errPasswordTooShort = fault.Define1[int]("password-too-short", fault.InvalidField,
+		"a password needs at least {min} characters")
+	errWrongCurrentPassword = fault.Define("wrong-current-password", fault.Unauthorized,
+		"this is not your current password")
+	errPasswordsOff = fault.Define("passwords-off", fault.Forbidden,
+		"this service has no passwords; use single sign-on, or a sign-in link")
+	errSignOnEnded = fault.Define("sign-on-ended", fault.Forbidden,
+		"this account no longer signs in here; ask an admin for a sign-in link, and then connect it again")
+	errIdentityTaken = fault.Define1[string]("identity-taken", fault.Conflict,
+		"this account already signs in as {name:q}; an admin can remove that user, and give you their links")
+
 	errProviderDown = fault.Define("provider-down", fault.Unavailable,
 		"the provider of single sign-on does not answer as it should; try again soon, or tell an admin")
 	errAttemptLost = fault.Define("sign-on-attempt-lost", fault.Unauthorized,

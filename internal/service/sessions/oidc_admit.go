@@ -1,4 +1,4 @@
-package signon
+package sessions
 
 import (
 	"fmt"
@@ -13,7 +13,7 @@ type refusal struct {
 }
 
 // admit returns nil if a rule lets a person in, and their role can be told.
-func (o *Options) admit(p person) *refusal {
+func (o *OIDCOptions) admit(p person) *refusal {
 	if o.AdminGroup != "" && p.groupsUnknown != nil {
 		return &refusal{errGroupsUnknown.New(), p.groupsUnknown}
 	}
@@ -31,7 +31,7 @@ func (o *Options) admit(p person) *refusal {
 }
 
 // checkAddress returns nil if the provider vouches that an address is the person's.
-func (o *Options) checkAddress(p person) *refusal {
+func (o *OIDCOptions) checkAddress(p person) *refusal {
 	switch {
 	case p.Verified == nil:
 		return &refusal{errVerificationUnknown.New(string(p.Email)), fmt.Errorf(
@@ -50,7 +50,7 @@ func (o *Options) checkAddress(p person) *refusal {
 
 // isManagedByGoogle reports whether an account is Gmail's, or an allowed organization's. Anyone
 // who once had a work address can keep a personal account under it, which stays verified.
-func (o *Options) isManagedByGoogle(p person) bool {
+func (o *OIDCOptions) isManagedByGoogle(p person) bool {
 	isWorkspace := func(domain string) bool { return isSameDomain(string(p.Workspace), domain) }
 	return p.isAt("gmail.com") || slices.ContainsFunc(o.allowed(domainPrefix), isWorkspace)
 }

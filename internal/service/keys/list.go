@@ -1,4 +1,4 @@
-package accounts
+package keys
 
 import (
 	"cmp"
@@ -10,8 +10,12 @@ import (
 
 	"duan/internal/lib/fault"
 	"duan/internal/link"
+	"duan/internal/service/accounts"
 	"duan/internal/store"
 )
+
+// maxPage is the most keys in a page.
+const maxPage = 1000
 
 // KeyQuery selects keys. With neither Limit nor Cursor, it selects them all.
 type KeyQuery struct {
@@ -46,9 +50,9 @@ func parseKeyCursor(cursor string) (keyPlace, error) {
 	return keyPlace{created, id}, nil
 }
 
-// Keys returns keys, oldest first, and the cursor of the next page if there is one.
-func (a *Accounts) Keys(ctx context.Context, actor Actor, query KeyQuery) (keys []Key, next string, err error) {
-	user, err := a.ActFor(ctx, actor, query.User)
+// List returns keys, oldest first, and the cursor of the next page if there is one.
+func (s *Service) List(ctx context.Context, actor accounts.Actor, query KeyQuery) (keys []Key, next string, err error) {
+	user, err := s.accounts.ActFor(ctx, actor, query.User)
 	if err != nil {
 		return nil, "", err
 	}
@@ -63,12 +67,12 @@ func (a *Accounts) Keys(ctx context.Context, actor Actor, query KeyQuery) (keys 
 	limit := cmp.Or(query.Limit, maxPage)
 
 	switch {
-	case query.User != "" || actor.Role != Admin:
-		keys, err = a.readKeysOf(ctx, user.ID)
+	case query.User != "" || actor.Role != accounts.Admin:
+		keys, err = s.readKeysOf(ctx, user.ID)
 	case paged:
-		return a.readKeyPage(ctx, after, limit)
+		return s.readKeyPage(ctx, after, limit)
 	default:
-		keys, err = a.readAllKeys(ctx)
+		keys, err = s.readAllKeys(ctx)
 	}
 	slices.SortFunc(keys, func(x, y Key) int { return x.place().compare(y.place()) })
 	keys = slices.DeleteFunc(keys, func(k Key) bool { return k.place().compare(after) <= 0 })
@@ -78,26 +82,26 @@ func (a *Accounts) Keys(ctx context.Context, actor Actor, query KeyQuery) (keys 
 	return keys, "", err
 }
 
-func (a *Accounts) readKeysOf(ctx context.Context, user link.Owner) ([]Key, error) {
-	ids, err := a.keyIDs(ctx, user)
+func (s *Service) readKeysOf(ctx context.Context, user link.Owner) ([]Key, error) {
+	ids, err := s.keyIDs(ctx, user)
 	if err != nil {
 		return nil, err
 	}
-	return a.readKeys(ctx, ids)
+	return s.readKeys(ctx, ids)
 }
 
-func (a *Accounts) readAllKeys(ctx context.Context) ([]Key, error) {
+func (s *Service) readAllKeys(ctx context.Context) ([]Key, error) {
 	keys := []Key{}
-	err := store.Each(ctx, a.records, store.KindKey, func(id string, k keyRecord) {
-		keys = append(keys, a.showWithUse(id, k))
+	err := store.Each(ctx, s.records, store.KindKey, func(id string, k keyRecord) {
+		keys = append(keys, s.showWithUse(id, k))
 	})
 	return keys, err
 }
 
 // readKeyPage takes the order from memory, since the store has keys by id alone.
-func (a *Accounts) readKeyPage(ctx context.Context, after keyPlace, limit int) (keys []Key, next string, err error) {
+func (s *Service) readKeyPage(ctx context.Context, after keyPlace, limit int) (keys []Key, next string, err error) {
 	var places []keyPlace
-	for id, live := range a.liveKeys() {
+	for id, live := range s.liveKeys() {
 		place := keyPlace{live.created.UnixNano(), id}
 		if place.compare(after) > 0 {
 			places = append(places, place)
@@ -112,13 +116,13 @@ func (a *Accounts) readKeyPage(ctx context.Context, after keyPlace, limit int) (
 	for i, place := range places {
 		ids[i] = place.id
 	}
-	keys, err = a.readKeys(ctx, ids)
+	keys, err = s.readKeys(ctx, ids)
 	return keys, next, err
 }
 
 // readKeys returns those of the named keys that exist.
-func (a *Accounts) readKeys(ctx context.Context, ids []string) ([]Key, error) {
-	records, err := a.keyRecords(ctx, ids)
+func (s *Service) readKeys(ctx context.Context, ids []string) ([]Key, error) {
+	records, err := s.keyRecords(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -131,21 +135,21 @@ func (a *Accounts) readKeys(ctx context.Context, ids []string) ([]Key, error) {
 		if err != nil {
 			return nil, err
 		}
-		keys = append(keys, a.showWithUse(ids[i], k))
+		keys = append(keys, s.showWithUse(ids[i], k))
 	}
 	return keys, nil
 }
 
 // showWithUse adds a use on this node that the store has yet to be told of.
-func (a *Accounts) showWithUse(id string, k keyRecord) Key {
-	if live := a.liveKey(id); live != nil && live.used.Load() > max(k.LastUsedAt.Unix(), 0) {
+func (s *Service) showWithUse(id string, k keyRecord) Key {
+	if live := s.liveKey(id); live != nil && live.used.Load() > max(k.LastUsedAt.Unix(), 0) {
 		k.LastUsedAt = time.Unix(live.used.Load(), 0).UTC()
 	}
-	return a.show(id, k)
+	return s.show(id, k)
 }
 
-func (a *Accounts) liveKey(id string) *liveKey {
-	a.mu.RLock()
-	defer a.mu.RUnlock()
-	return a.byID[id]
+func (s *Service) liveKey(id string) *liveKey {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.byID[id]
 }

@@ -1,4 +1,4 @@
-package signon
+package sessions
 
 import (
 	"crypto/subtle"
@@ -28,13 +28,13 @@ type attempt struct {
 	Expires  time.Time `json:"expires"`
 }
 
-func (s *Service) sealAttempt(a attempt) (string, error) {
+func (s *OIDC) sealAttempt(a attempt) (string, error) {
 	plain, err := json.Marshal(a)
 	return s.sealer.Seal(plain, nil), err
 }
 
 // openAttempt returns the attempt if it is the one that state names, and has not run out.
-func (s *Service) openAttempt(sealed, state string) (a attempt, err error) {
+func (s *OIDC) openAttempt(sealed, state string) (a attempt, err error) {
 	data, err := s.sealer.Open(sealed, nil)
 	if err == nil {
 		err = json.Unmarshal(data, &a)

@@ -1,7 +1,4 @@
-// Package tags treats a tag as a thing of its own, which can be counted, renamed and
-// removed. A tag is only a word on links, so each of these covers the links in the
-// actor's lists, and leaves others' links with the same word alone.
-package tags
+package labels
 
 import (
 	"context"
@@ -9,7 +6,6 @@ import (
 	"duan/internal/link"
 	"duan/internal/service/accounts"
 	"duan/internal/service/batch"
-	"duan/internal/service/labels"
 	"duan/internal/service/query"
 )
 
@@ -21,22 +17,23 @@ const (
 	leastReads  = 100
 )
 
-// Service is safe for concurrent use.
-type Service struct {
+// Tags counts, renames and removes tags. A tag is only a word on links, so each of these covers the
+// links in the actor's lists, and leaves others' links with the same word alone.
+type Tags struct {
 	query  *query.Service
 	batch  *batch.Service
-	labels *labels.Service
+	labels *Service
 }
 
-// New returns a Service.
-func New(query *query.Service, batch *batch.Service, labels *labels.Service) *Service {
-	return &Service{query: query, batch: batch, labels: labels}
+// NewTags returns the tags of the labels that a Service lists.
+func NewTags(query *query.Service, batch *batch.Service, labels *Service) *Tags {
+	return &Tags{query: query, batch: batch, labels: labels}
 }
 
 // Names returns the first of the actor's tags in order, and whether there are more.
-func (s *Service) Names(ctx context.Context, actor accounts.Actor) (names []string, capped bool, err error) {
-	wanted := labels.Query{Kind: labels.Tag, Limit: labels.MaxPage}
-	for range MaxNames / labels.MaxPage {
+func (s *Tags) Names(ctx context.Context, actor accounts.Actor) (names []string, capped bool, err error) {
+	wanted := Query{Kind: Tag, Limit: MaxPage}
+	for range MaxNames / MaxPage {
 		page, err := s.labels.List(ctx, actor, wanted)
 		if err != nil {
 			return nil, false, err
@@ -53,7 +50,7 @@ func (s *Service) Names(ctx context.Context, actor accounts.Actor) (names []stri
 }
 
 // Find returns a tag's clean name, unless the actor's links are seen not to have it.
-func (s *Service) Find(ctx context.Context, actor accounts.Actor, name string) (string, error) {
+func (s *Tags) Find(ctx context.Context, actor accounts.Actor, name string) (string, error) {
 	name, err := cleanName(name)
 	if err != nil {
 		return "", err
@@ -87,7 +84,7 @@ type Total struct {
 }
 
 // Totals returns the total of each tag in turn.
-func (s *Service) Totals(ctx context.Context, actor accounts.Actor, names []string) ([]Total, error) {
+func (s *Tags) Totals(ctx context.Context, actor accounts.Actor, names []string) ([]Total, error) {
 	totals := make([]Total, len(names))
 	reads := sharedReads
 	for i, name := range names {
@@ -105,6 +102,6 @@ func (s *Service) Totals(ctx context.Context, actor accounts.Actor, names []stri
 	return totals, nil
 }
 
-func (s *Service) survey(ctx context.Context, actor accounts.Actor, name string, reads int) (*query.Matches, error) {
+func (s *Tags) survey(ctx context.Context, actor accounts.Actor, name string, reads int) (*query.Matches, error) {
 	return s.query.Survey(ctx, actor, query.Survey{Filter: link.Filter{Tag: name}, Reads: reads})
 }

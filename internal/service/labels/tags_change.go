@@ -1,4 +1,4 @@
-package tags
+package labels
 
 import (
 	"context"
@@ -10,7 +10,7 @@ import (
 const maxRemoved = 100
 
 // Rename renames a tag. It refuses to merge two, which could not be undone.
-func (s *Service) Rename(ctx context.Context, actor accounts.Actor, oldName, newName string) error {
+func (s *Tags) Rename(ctx context.Context, actor accounts.Actor, oldName, newName string) error {
 	if err := actor.May(accounts.Full); err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func (s *Service) Rename(ctx context.Context, actor accounts.Actor, oldName, new
 }
 
 // Remove takes tags off their links. It checks all the names before it changes a link.
-func (s *Service) Remove(ctx context.Context, actor accounts.Actor, names []string) error {
+func (s *Tags) Remove(ctx context.Context, actor accounts.Actor, names []string) error {
 	if err := actor.May(accounts.Full); err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func (s *Service) Remove(ctx context.Context, actor accounts.Actor, names []stri
 
 // count returns a tag's clean name, and how many links have it. It refuses a tag whose
 // change might not end within one call.
-func (s *Service) count(ctx context.Context, actor accounts.Actor, name string) (clean string, count int, err error) {
+func (s *Tags) count(ctx context.Context, actor accounts.Actor, name string) (clean string, count int, err error) {
 	clean, err = cleanName(name)
 	if err != nil {
 		return "", 0, err
@@ -72,7 +72,7 @@ func (s *Service) count(ctx context.Context, actor accounts.Actor, name string) 
 	return clean, found.Len(), nil
 }
 
-func (s *Service) retag(ctx context.Context, actor accounts.Actor, name, replacement string) error {
+func (s *Tags) retag(ctx context.Context, actor accounts.Actor, name, replacement string) error {
 	progress, err := s.batch.Retag(ctx, actor, name, replacement)
 	if err == nil && progress.Failed > 0 {
 		return errTagStays.New(progress.Failed, name, progress.Failures[0].Err)

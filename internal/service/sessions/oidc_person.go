@@ -1,4 +1,4 @@
-package signon
+package sessions
 
 import (
 	"bytes"
