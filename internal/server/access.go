@@ -96,7 +96,7 @@ func openKeys(ctx context.Context, b base, a *access) (*keys.Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.atClose("saving when keys were used", all.SaveUses)
+	b.tryOnClose("saving when keys were used", all.SaveUses)
 	b.every(time.Minute, "saving when keys were used", all.SaveUses)
 	return all, nil
 }

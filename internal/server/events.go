@@ -51,7 +51,7 @@ func startEvents(ctx context.Context, b base) (*events, error) {
 	}
 	e.clickEraser = stats.NewClickEraser(b.store, e.clickLog, b.now)
 	e.outbox = outbox.New(outbox.Config{Store: b.store, IDOf: b.keys.ID, Awaited: e.hooks.Awaits, Now: b.now})
-	b.atClose("queueing events", e.outbox.Flush)
+	b.tryOnClose("queueing events", e.outbox.Flush)
 	b.every(250*time.Millisecond, "queueing events", e.outbox.Flush)
 	b.every(2*time.Second, "queueing the events of a node that stopped", e.outbox.Recover)
 	b.every(2*time.Second, "erasing kept clicks", e.clickEraser.Run)

@@ -89,7 +89,7 @@ func startCodes(b base) (codes.Generator, error) {
 	}
 	generator, err := codes.New(b.settings.Options, parts)
 	if err == nil {
-		b.atClose("handing back unused codes", generator.Close)
+		b.tryOnClose("handing back unused codes", generator.Close)
 	}
 	return generator, err
 }

@@ -26,8 +26,8 @@ func (p *process) onClose(stop func()) {
 	p.closers = append(p.closers, func(context.Context) error { stop(); return nil })
 }
 
-// atClose runs a last chore, which a stop can do without.
-func (p *process) atClose(name string, chore func(context.Context) error) {
+// tryOnClose runs a last chore, which a stop can do without.
+func (p *process) tryOnClose(name string, chore func(context.Context) error) {
 	p.closers = append(p.closers, func(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 		defer cancel()

@@ -84,7 +84,7 @@ func guardCounter(ctx context.Context, p *process, s *storage, history datadir.H
 			return nil, err
 		}
 	}
-	p.atClose("writing the counter's checkpoint", guard.Close)
+	p.tryOnClose("writing the counter's checkpoint", guard.Close)
 	p.every(codes.CheckpointEvery, "writing the counter's checkpoint", guard.Checkpoint)
 	return guard, nil
 }

@@ -26,7 +26,7 @@ const (
 )
 
 // shipFirstFormat cannot read on past damage. It returns about how many clicks that costs.
-func (s *shipper) shipFirstFormat(ctx context.Context, seg segment, file *os.File, sift sieve) (lost int64, err error) {
+func (s *shipper) shipFirstFormat(ctx context.Context, seg segment, file *os.File, findLost lostLinkFinder) (lost int64, err error) {
 	var sound int64
 	err = readFrames(io.NewSectionReader(file, 0, seg.size), func(clicks []byte) error {
 		sound += int64(firstFrameHeader + len(clicks))
@@ -43,14 +43,14 @@ func (s *shipper) shipFirstFormat(ctx context.Context, seg segment, file *os.Fil
 	if len(bytes.Trim(next, "\x00")) > 0 {
 		lost = (unread + usualClickSize - 1) / usualClickSize
 	}
-	return lost, sumFirstFormat(file, sift, s.numbered(ctx, seg.sender, seg.number<<shipmentBits))
+	return lost, sumFirstFormat(file, findLost, s.numbered(ctx, seg.sender, seg.number<<shipmentBits))
 }
 
-func sumFirstFormat(segment io.Reader, sift sieve, send func([]store.Count) error) error {
+func sumFirstFormat(segment io.Reader, findLost lostLinkFinder, send func([]store.Count) error) error {
 	clicks := func(visit func(*click.Decoded) error) error {
 		return readFrames(segment, func(frame []byte) error { return eachFirstFormatClick(string(frame), visit) })
 	}
-	return sumUp(clicks, summing{undated: true, apart: true}, sift, send)
+	return sumUp(clicks, summing{undated: true, apart: true}, findLost, send)
 }
 
 func eachFirstFormatClick(frame string, visit func(*click.Decoded) error) (err error) {

@@ -31,12 +31,12 @@ type clickedLink struct {
 	owner link.Owner
 }
 
-// sieve returns those of some links that a restore has lost. It is nil where none can be.
-type sieve func([]clickedLink) (map[clickedLink]bool, error)
+// lostLinkFinder returns those of some links that a restore has lost. It is nil where none can be.
+type lostLinkFinder func([]clickedLink) (map[clickedLink]bool, error)
 
-// sieveFor checks only a segment that can be older than a restore, which spares
+// lostLinkFinderFor checks only a segment that can be older than a restore, which spares
 // a running node a read for each link that it counts.
-func (s *shipper) sieveFor(ctx context.Context, seg segment, lastWritten time.Time) sieve {
+func (s *shipper) lostLinkFinderFor(ctx context.Context, seg segment, lastWritten time.Time) lostLinkFinder {
 	if s.links == nil {
 		return nil
 	}
@@ -82,8 +82,8 @@ func (s *shipper) linksOf(ctx context.Context, clicked []clickedLink) ([]*store.
 
 // emptySums empties the sums of lost links. They stay in their places, so that
 // every other count is in the shipment that it was in before the restore.
-func (sift sieve) emptySums(sums []*linkSum) error {
-	if sift == nil {
+func (findLost lostLinkFinder) emptySums(sums []*linkSum) error {
+	if findLost == nil {
 		return nil
 	}
 	clicked := make([]clickedLink, len(sums))
@@ -91,7 +91,7 @@ func (sift sieve) emptySums(sums []*linkSum) error {
 		id, _ := sum.subject.Link()
 		clicked[i] = clickedLink{id: id, owner: sum.group.owner}
 	}
-	lost, err := sift(clicked)
+	lost, err := findLost(clicked)
 	for i, sum := range sums {
 		if lost[clicked[i]] {
 			*sum = linkSum{subject: sum.subject, group: sum.group}
@@ -101,8 +101,8 @@ func (sift sieve) emptySums(sums []*linkSum) error {
 }
 
 // lostInFrame returns the lost links that a frame has clicks of.
-func (sift sieve) lostInFrame(file io.ReaderAt, f span) (map[clickedLink]bool, error) {
-	if sift == nil {
+func (findLost lostLinkFinder) lostInFrame(file io.ReaderAt, f span) (map[clickedLink]bool, error) {
+	if findLost == nil {
 		return nil, nil
 	}
 	clicked := make(map[clickedLink]bool)
@@ -113,10 +113,10 @@ func (sift sieve) lostInFrame(file io.ReaderAt, f span) (map[clickedLink]bool, e
 	if err != nil {
 		return nil, err
 	}
-	return sift(slices.Collect(maps.Keys(clicked)))
+	return findLost(slices.Collect(maps.Keys(clicked)))
 }
 
-// withoutEmpty drops the counts that a sieve has emptied.
+// withoutEmpty drops the counts that a lostLinkFinder has emptied.
 func withoutEmpty(counts []store.Count) []store.Count {
 	return slices.DeleteFunc(counts, func(c store.Count) bool { return c.Total == tally.Total{} && len(c.Shares) == 0 })
 }

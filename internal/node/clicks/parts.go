@@ -57,7 +57,7 @@ func (s *shipper) agree(ctx context.Context, seg segment, frames []span) ([]part
 	return agreed.Parts, nil
 }
 
-func (s *shipper) shipParts(ctx context.Context, seg segment, file io.ReaderAt, sift sieve) (lost int64, err error) {
+func (s *shipper) shipParts(ctx context.Context, seg segment, file io.ReaderAt, findLost lostLinkFinder) (lost int64, err error) {
 	frames, lost, err := scanSegment(file, seg.size)
 	if err != nil || len(frames) == 0 {
 		return lost, err
@@ -85,10 +85,10 @@ func (s *shipper) shipParts(ctx context.Context, seg segment, file io.ReaderAt, 
 				continue
 			}
 		}
-		if err := s.singles.add(ctx, seg, file, own, sift); err != nil {
+		if err := s.singles.add(ctx, seg, file, own, findLost); err != nil {
 			return 0, err
 		}
-		if err := sumUp(clicksOf(file, own...), summing{apart: seg.suffix == secondSuffix}, sift, s.numbered(ctx, seg.sender, base)); err != nil {
+		if err := sumUp(clicksOf(file, own...), summing{apart: seg.suffix == secondSuffix}, findLost, s.numbered(ctx, seg.sender, base)); err != nil {
 			return 0, err
 		}
 	}

@@ -45,7 +45,7 @@ type Config struct {
 	// DiskReserve is how much of its disk the journal leaves free, for a store that is on it too.
 	DiskReserve int64
 	Counts      Store
-	// Links is nil if every click is to be shipped.
+	// Links lets clicks on links that a restore has lost be dropped. It is nil if every click is to be shipped.
 	Links *Links
 	// Singles is nil if only sums are ever stored.
 	Singles *Singles
@@ -74,10 +74,11 @@ type Recorder struct {
 	reported   int64
 	reportedAt time.Time
 
-	fresh   chan placedFrame
-	shipper shipper
-	stop    context.CancelFunc
-	workers sync.WaitGroup
+	// earlyFrames carries the frames whose single clicks are stored ahead of their sums.
+	earlyFrames chan placedFrame
+	shipper     shipper
+	stop        context.CancelFunc
+	workers     sync.WaitGroup
 }
 
 // Start opens the journal, and ships in the background whatever it holds.
@@ -86,7 +87,7 @@ func Start(config Config) (*Recorder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening the click journal: %w", err)
 	}
-	r := &Recorder{Config: config, fresh: make(chan placedFrame, freshFrames)}
+	r := &Recorder{Config: config, earlyFrames: make(chan placedFrame, maxEarlyFrames)}
 	journal.reserve = config.DiskReserve
 	r.shipper = shipper{
 		journal: journal, overflow: newOverflow(), store: config.Counts, links: config.Links, singles: config.Singles,

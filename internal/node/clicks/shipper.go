@@ -83,7 +83,7 @@ func (s *shipper) shipOldest(ctx context.Context) (done bool, err error) {
 	} else if err != nil {
 		return false, err
 	}
-	lost, err := s.ship(ctx, seg, s.sieveFor(ctx, seg, info.ModTime()))
+	lost, err := s.ship(ctx, seg, s.lostLinkFinderFor(ctx, seg, info.ModTime()))
 	if err != nil {
 		return false, err
 	}
@@ -97,16 +97,16 @@ func (s *shipper) shipOldest(ctx context.Context) (done bool, err error) {
 }
 
 // ship ships a segment's file, and returns how many of its clicks damage has cost.
-func (s *shipper) ship(ctx context.Context, seg segment, sift sieve) (lost int64, err error) {
+func (s *shipper) ship(ctx context.Context, seg segment, findLost lostLinkFinder) (lost int64, err error) {
 	file, err := os.Open(s.journal.path(seg))
 	if err != nil {
 		return 0, err
 	}
 	defer file.Close()
 	if seg.suffix == firstSuffix {
-		return s.shipFirstFormat(ctx, seg, file, sift)
+		return s.shipFirstFormat(ctx, seg, file, findLost)
 	}
-	return s.shipParts(ctx, seg, file, sift)
+	return s.shipParts(ctx, seg, file, findLost)
 }
 
 // numbered returns a function that sends a sender's shipments, from the one after number.

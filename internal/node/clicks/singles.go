@@ -24,8 +24,8 @@ type Singles struct {
 
 func (s *Singles) areWanted() bool { return s != nil && (s.Keep > 0 || s.Awaited()) }
 
-// freshFrames is how many frames can wait to be stored ahead of their sums.
-const freshFrames = 16
+// maxEarlyFrames is how many frames can wait to be stored ahead of their sums.
+const maxEarlyFrames = 16
 
 // offerNewest passes the frame that was just journalled to storeFresh, if that keeps up.
 func (r *Recorder) offerNewest() {
@@ -33,7 +33,7 @@ func (r *Recorder) offerNewest() {
 		return
 	}
 	select {
-	case r.fresh <- r.shipper.journal.newestFrame():
+	case r.earlyFrames <- r.shipper.journal.newestFrame():
 	default:
 	}
 }
@@ -43,7 +43,7 @@ func (r *Recorder) offerNewest() {
 func (r *Recorder) storeFresh(ctx context.Context) {
 	for {
 		select {
-		case f := <-r.fresh:
+		case f := <-r.earlyFrames:
 			if file, err := os.Open(r.shipper.journal.path(f.segment)); err == nil {
 				_ = r.Singles.add(ctx, f.segment, file, []span{f.span}, nil)
 				file.Close()
@@ -56,12 +56,12 @@ func (r *Recorder) storeFresh(ctx context.Context) {
 
 // add stores the clicks of some frames, if anyone wants them. A block lies within one
 // frame and is tagged by where it starts, so every replay gives the same blocks.
-func (s *Singles) add(ctx context.Context, seg segment, file io.ReaderAt, frames []span, sift sieve) error {
+func (s *Singles) add(ctx context.Context, seg segment, file io.ReaderAt, frames []span, findLost lostLinkFinder) error {
 	if !s.areWanted() {
 		return nil
 	}
 	for _, f := range frames {
-		lost, err := sift.lostInFrame(file, f)
+		lost, err := findLost.lostInFrame(file, f)
 		if err != nil {
 			return err
 		}

@@ -78,7 +78,7 @@ type summing struct {
 }
 
 // sumUp passes some clicks, summed, to send, a shipment at a time.
-func sumUp(clicks source, how summing, sift sieve, send func([]store.Count) error) error {
+func sumUp(clicks source, how summing, findLost lostLinkFinder, send func([]store.Count) error) error {
 	sums := newSums(how)
 	err := clicks(func(c *click.Decoded) error {
 		sums.add(c)
@@ -87,12 +87,12 @@ func sumUp(clicks source, how summing, sift sieve, send func([]store.Count) erro
 		}
 		full := sums
 		sums = newSums(how)
-		return full.ship(sift, send)
+		return full.ship(findLost, send)
 	})
 	if err != nil {
 		return err
 	}
-	return sums.ship(sift, send)
+	return sums.ship(findLost, send)
 }
 
 // sums adds clicks up. Values are numbered, so that a click costs a look-up of its link, and one of its combination.
@@ -244,7 +244,7 @@ func (s *sums) profile(c *click.Decoded) []valueID {
 
 // ship passes the sums to send: the links' in the order of their keys, which
 // keeps the store's writes close together, and then the groups'.
-func (s *sums) ship(sift sieve, send func([]store.Count) error) error {
+func (s *sums) ship(findLost lostLinkFinder, send func([]store.Count) error) error {
 	links := make([]*linkSum, 0, len(s.links))
 	for _, sum := range s.links {
 		links = append(links, sum)
@@ -252,7 +252,7 @@ func (s *sums) ship(sift sieve, send func([]store.Count) error) error {
 	slices.SortFunc(links, func(a, b *linkSum) int {
 		return cmp.Or(cmp.Compare(a.subject, b.subject), cmp.Compare(a.group.quarter, b.group.quarter))
 	})
-	if err := sift.emptySums(links); err != nil {
+	if err := findLost.emptySums(links); err != nil {
 		return err
 	}
 	totals := newGroupSums(s.values)

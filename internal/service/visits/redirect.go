@@ -155,11 +155,11 @@ func (s *Service) route(ctx context.Context, v *Visit) Answer {
 	if entry != nil && strings.IndexByte(ref.Code, 0) < 0 {
 		return s.follow(ctx, v, entry)
 	}
-	return s.search(ctx, v, ref)
+	return s.serveUncached(ctx, v, ref)
 }
 
-// search answers a visit to anything but the exact code of a cached link.
-func (s *Service) search(ctx context.Context, v *Visit, ref link.Ref) Answer {
+// serveUncached answers a visit to anything but the exact code of a cached link.
+func (s *Service) serveUncached(ctx context.Context, v *Visit, ref link.Ref) Answer {
 	if err := s.countMisses(ctx, v, 0); err != nil {
 		return s.refusal(err)
 	}

@@ -19,8 +19,7 @@ const (
 	Dimensions
 )
 
-// A tally has three more kinds of share, which are no breakdowns of clicks. Further dimensions take
-// the numbers below them.
+// The numbers 13 to 15 are reserved for counters that are not breakdowns. New dimensions stay below them.
 const (
 	// Combinations counts the clicks that have the same value in every dimension: see Values.AppendCombination.
 	Combinations Dimension = 13
