@@ -16,6 +16,7 @@ import (
 
 // halfCloseGrace is how long a request goes on after its client has stopped sending. Such a
 // client may have left, or may have closed only its own side and still wait for the answer.
+// One that stops once the answer has begun has left, as when a command is interrupted.
 const halfCloseGrace = 5 * time.Second
 
 // loan is a connection while net/http has it.
@@ -29,6 +30,8 @@ type loan struct {
 	// ended is set once the connection has been taken back or closed.
 	ended      atomic.Bool
 	inLongHead atomic.Bool
+	// answering is set once some of the answer has been sent.
+	answering atomic.Bool
 	// giveUp cancels the request that is under way.
 	giveUp context.CancelFunc
 
@@ -53,6 +56,7 @@ func newLoan(c *conn) *loan { return &loan{Conn: c.stream, conn: c} }
 
 // requestBegan comes before the handler, and so before any reading of a body.
 func (l *loan) requestBegan(w http.ResponseWriter, r *http.Request) {
+	l.answering.Store(false)
 	if secure, ok := l.Conn.(*tls.Conn); ok {
 		r.TLS = new(secure.ConnectionState())
 	}
@@ -109,11 +113,16 @@ func (l *loan) Read(p []byte) (int, error) {
 // to leave. An error cancels the request, and anything else ends the listening.
 func (l *loan) watchClient() error {
 	err := l.fill()
-	if errors.Is(err, io.EOF) {
+	if errors.Is(err, io.EOF) && !l.answering.Load() {
 		time.AfterFunc(halfCloseGrace, l.giveUp)
 		return nil
 	}
 	return err
+}
+
+func (l *loan) Write(p []byte) (int, error) {
+	l.answering.Store(true)
+	return l.Conn.Write(p)
 }
 
 // fill waits until some bytes are unused.

@@ -57,6 +57,15 @@ func (q quick) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case "/peer":
 		fmt.Fprint(w, r.RemoteAddr)
 		return
+	case "/progress":
+		fmt.Fprint(w, "begun;")
+		w.(http.Flusher).Flush()
+		select {
+		case <-r.Context().Done():
+			fmt.Fprint(w, "cancelled")
+		case <-time.After(halfCloseGrace / 2):
+		}
+		return
 	case "/patient":
 		select {
 		case <-r.Context().Done():
@@ -238,6 +247,19 @@ func TestAPanicCostsOnlyItsConnection(t *testing.T) {
 		doomed.wantClosed()
 		other.send(get("/quick"))
 		other.want("shortcut")
+	})
+}
+
+func TestAClientThatLeavesDuringItsAnswerCancelsTheRequest(t *testing.T) {
+	eachWay(t, nil, func(r rig) {
+		c := r.dial()
+		c.send("GET /progress HTTP/1.0\r\n\r\n")
+		_, err := io.ReadFull(c.Conn, make([]byte, 1))
+		r.must(err)
+		r.must(c.Conn.(interface{ CloseWrite() error }).CloseWrite())
+		if rest, _ := io.ReadAll(c.Conn); !strings.HasSuffix(string(rest), "cancelled") {
+			r.t.Errorf("the answer ends as %q", rest)
+		}
 	})
 }
 
