@@ -62,7 +62,7 @@ linters:
             - {pkg: duan/internal/web/api, desc: share it through web/httpx}
             - {pkg: duan/internal/web/visit, desc: share it through web/httpx}
         engines:
-          files: ["**/internal/**", "!**/internal/server/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/server/**", "!**/linkstest/**", "!$test"]
           deny:
             - {pkg: duan/internal/store/sqlstore, desc: only server names an engine}
             - {pkg: duan/internal/store/mongostore, desc: only server names an engine}

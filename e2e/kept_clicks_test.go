@@ -119,7 +119,7 @@ func TestTheFeedGivesEachKeptClickOnceInOrder(t *testing.T) {
 	wantClicksOn(t, "the next poll", later, "his")
 	page := s.signIn("admin").get("link?code=his", http.StatusOK).body
 	_, latest, _ := strings.Cut(page, `id="latest-clicks"`)
-	if person, bot := strings.Index(latest, "Chrome"), strings.Index(latest, "A bot"); person < 0 || bot < person {
+	if person, bot := strings.Index(latest, "Chrome"), strings.Index(latest, "Bot · "); person < 0 || bot < person {
 		t.Errorf("the link's page does not show a person and then a bot:\n%s", latest)
 	}
 	wantText(t, "the latest clicks", latest, `data-label="Browser">Chrome`)

@@ -71,15 +71,15 @@ var csvColumns = []csvColumn{
 	{"formulas_marked", func(*link.Record) string { return "true" }},
 	{"campaign", func(r *link.Record) string { return r.Campaign }},
 	{"external_id", func(r *link.Record) string { return r.ExternalID }},
-	{"metadata", func(r *link.Record) string { return JsonCell(r.Metadata, len(r.Metadata) > 0) }},
+	{"metadata", func(r *link.Record) string { return JSONCell(r.Metadata, len(r.Metadata) > 0) }},
 	{"first_click", func(r *link.Record) string { return timeCell(r.FirstClickAt) }},
 	{"last_click", func(r *link.Record) string { return timeCell(r.LastClickAt) }},
 	{"editable", func(r *link.Record) string { return strconv.FormatBool(r.Editable) }},
-	{"rules", func(r *link.Record) string { return JsonCell(r.Rules, len(r.Rules) > 0) }},
+	{"rules", func(r *link.Record) string { return JSONCell(r.Rules, len(r.Rules) > 0) }},
 	{"fallback_url", func(r *link.Record) string { return r.FallbackURL }},
 	{"starts_at", func(r *link.Record) string { return timeCell(r.StartsAt) }},
 	{"open_in_browser", func(r *link.Record) string { return strconv.FormatBool(r.OpenInBrowser) }},
-	{"card", func(r *link.Record) string { return JsonCell(r.Card, r.Card != link.Card{}) }},
+	{"card", func(r *link.Record) string { return JSONCell(r.Card, r.Card != link.Card{}) }},
 	{"team", func(r *link.Record) string { return r.Team }},
 	{"maker", func(r *link.Record) string { return r.Maker }},
 }
@@ -135,8 +135,8 @@ func timeCell(t time.Time) string {
 	return t.Format(time.RFC3339Nano)
 }
 
-// JsonCell writes a field that has parts, or nothing if it is not set.
-func JsonCell[T any](value T, isSet bool) string {
+// JSONCell writes a field that has parts, or nothing if it is not set.
+func JSONCell[T any](value T, isSet bool) string {
 	if !isSet {
 		return ""
 	}

@@ -18,12 +18,14 @@ import (
 	"duan/internal/link"
 )
 
+// Customers is a small sheet.
 const Customers = `phone,url,title,expires
 0044123,https://example.com/a?x=1,Spring,2030-01-31
 8613800138000,https://example.com/b,Summer,2030-02-03
 `
 
 var (
+	// Today is the time in every test.
 	Today   = time.Date(2029, 6, 1, 12, 0, 0, 0, time.UTC)
 	service = link.Service{BaseURL: "https://s.example/go", BasePath: "/go", Schemes: link.Schemes{"http", "https"}, Reuse: "always"}
 )
@@ -70,6 +72,7 @@ func (r *Recorder) Import(_ context.Context, records []link.Record) ([]link.Impo
 	return make([]link.Imported, len(records)), Sendable(records)
 }
 
+// Sendable fails for a batch that the API would not take.
 func Sendable[T any](batch []T) error {
 	if _, err := json.Marshal(batch); err != nil || len(batch) > link.MaxBatch {
 		return fault.Received{Reason: fault.Malformed, Detail: fmt.Sprintf("a batch of %d cannot be sent: %v", len(batch), err)}.Err()
@@ -77,10 +80,12 @@ func Sendable[T any](batch []T) error {
 	return nil
 }
 
+// FileOf returns a file that holds text.
 func FileOf(name, text string) sheet.File {
 	return sheet.File{ReaderAt: strings.NewReader(text), Name: name, Size: int64(len(text))}
 }
 
+// Encoded returns text in another encoding.
 func Encoded(t testing.TB, e encoding.Encoding, text string) string {
 	t.Helper()
 	text, err := e.NewEncoder().String(text)
@@ -137,4 +142,5 @@ func check(t testing.TB, err error) {
 	}
 }
 
+// OurLink is a short URL of the service under test.
 const OurLink = "https://s.example/go/a"

@@ -7,6 +7,7 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
+// FirstSheet is the name of a new workbook's sheet.
 const FirstSheet = "Sheet1"
 
 // WorkbookOf returns a workbook with the rows, once it has been dressed.
@@ -23,6 +24,7 @@ func WorkbookOf(t *testing.T, rows [][]string, dress func(*excelize.File) error)
 	return buffer.String()
 }
 
+// SetNumber puts a number in a cell, with the format that shows it.
 func SetNumber(f *excelize.File, cell string, value float64, format string) error {
 	style, err := f.NewStyle(&excelize.Style{CustomNumFmt: &format})
 	return errors.Join(err, f.SetCellFloat(FirstSheet, cell, value, -1, 64), f.SetCellStyle(FirstSheet, cell, cell, style))

@@ -61,7 +61,7 @@ func TestOtherShortenersRulesAreKept(t *testing.T) {
 		whole := strings.NewReplacer("u/", "https://example.org/", "\n", "", "\t", "")
 		j := load(t, whole.Replace(`[{"key":"a","url":"u/","expiredUrl":"u/over",`+members+`}]`))
 		r := j.only(t)
-		if got := export.JsonCell(r.Rules, true); got != whole.Replace(want) || r.FallbackURL != "https://example.org/over" {
+		if got := export.JSONCell(r.Rules, true); got != whole.Replace(want) || r.FallbackURL != "https://example.org/over" {
 			t.Errorf("%s gives %s, and the fallback %q", members, got, r.FallbackURL)
 		}
 		if j.Said.Len() > 0 {

@@ -36,6 +36,7 @@ func (h Headings) With(f Field, keys string) Headings {
 const (
 	destinationKeys = "url longurl longlink originalurl originallink destination destinationurl target targeturl " +
 		"长链接 长网址 原链接 原始链接 原网址 目标链接 目标网址 長連結 長鏈接 長網址 原連結 原始連結 原網址 原始網址 目標連結 目標網址"
+	// ShortKeys are the headings of a column of short links.
 	ShortKeys = "shorturl shortlink shortenedurl bitlink 短链 短链接 短网址 短連結 短鏈接 短網址"
 )
 

@@ -1,8 +1,6 @@
 package results
 
 import (
-	"os"
-	"path/filepath"
 	"testing"
 
 	"duan/internal/files/filestest"
@@ -16,10 +14,3 @@ func must(t testing.TB, err error) {
 }
 
 type job struct{ filestest.Trial }
-
-func testdata(t testing.TB, name string) string {
-	t.Helper()
-	text, err := os.ReadFile(filepath.Join("testdata", name))
-	must(t, err)
-	return string(text)
-}

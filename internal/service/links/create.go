@@ -50,9 +50,8 @@ type Creator struct {
 	log      *slog.Logger
 	now      func() time.Time
 
-	inFlight       inFlight
-	totals         bounded.Cache[store.ID, tally.Total]
-	campaignsSince time.Time
+	inFlight inFlight
+	totals   bounded.Cache[store.ID, tally.Total]
 }
 
 // Result is what became of one request.

@@ -43,7 +43,6 @@ func (c *Checker) set(l *link.Link, settings link.Settings) error {
 	return l.Set(settings, c.rules.Redirect)
 }
 
-
 // MayRepoint reports whether a link's destinations can be changed.
 func (c *Checker) MayRepoint(l *link.Link) bool { return c.rules.Mutable || l.Editable }
 
