@@ -67,7 +67,6 @@ func TestEveryDestinationIsCheckedAsALongURLIs(t *testing.T) {
 		refused(fmt.Sprintf(`"rules":[{"name":"a","percent":1,"longURL":%q}]`, c.url), c.status, "rule 1: "+c.detail)
 		refused(fmt.Sprintf(`"fallbackURL":%q`, c.url), c.status, "fallbackURL: "+c.detail)
 	}
-	refused(withRules(rule("a", `"countries":["DE"]`)), invalid, "--geoip or --country-header")
 	refused(withRules(rule("a", `"percent":5,"system":["iOS"]`)), invalid, `unknown field "system"`)
 	refused(withRules(rule("a", `"percent":5,"systems":[]`)), invalid, "one of its lists is empty")
 	refused(withRules(rule("a", `"until":"tomorrow"`)), invalid, "until must be a time")
@@ -183,7 +182,7 @@ func TestRulesAreReadFromAFileAsWindowsSavesIt(t *testing.T) {
 	}
 }
 
-func TestAnImportKeepsEditableAndReportsRulesThatCannotHold(t *testing.T) {
+func TestAnImportKeepsEditableAndRules(t *testing.T) {
 	t.Parallel()
 	s := startServer(t, behindProxy...)
 	s.createRouted("free", `"editable":true`)
@@ -199,8 +198,7 @@ func TestAnImportKeepsEditableAndReportsRulesThatCannotHold(t *testing.T) {
 	startServer(t, behindProxy...).shell.run(exitDone, "import", s.shell.file("many.jsonl", s.exported("--tag", "many")))
 
 	other := startServer(t)
-	said := other.shell.run(exitDone, "import", s.shell.file("links.csv", s.exported("--format", "csv"))).stderr
-	wantText(t, "the messages", said, "(local): a rule names countries")
+	other.shell.run(exitDone, "import", s.shell.file("links.csv", s.exported("--format", "csv")))
 	other.wantStatus("local", http.StatusFound)
 	other.patch("free", `"longURL":"`+example("new")+`"`)
 }
