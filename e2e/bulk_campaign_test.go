@@ -1,11 +1,23 @@
 package e2e
 
 import (
+	"archive/zip"
+	"image"
+	"image/draw"
+	"image/png"
+	"io/fs"
+	"os/exec"
+	"path/filepath"
+
+	cdppage "github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"testing"
+
+	"duan/internal/testlab/testenv"
 )
 
 func TestARunOfTheReleasedVersionGivesTheSameLinksWhenRepeated(t *testing.T) {
@@ -44,62 +56,152 @@ func TestARunOfTheReleasedVersionGivesTheSameLinksWhenRepeated(t *testing.T) {
 	}
 }
 
-func TestANewCampaignGetsNewLinksAndARepeatKeepsThem(t *testing.T) {
+func TestACampaignIsMendedAndComparedFromTheCommands(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
-	run := func(text string, flags ...string) outcome {
-		return s.shell.run(exitDone, append([]string{"bulk", s.shell.file("in.csv", text), "-o", "-"}, flags...)...)
+	mei := s.addUser("mei", "member")
+	run := func(status int, args ...string) outcome {
+		return s.shell.run(status, append(args, "--key", mei.key)...)
 	}
-	const sheet = "id,url\n1,https://example.com/\n2,https://example.com/\n"
-	plain := run(sheet)
-	if named := run(sheet, "--campaign", "first"); named.stdout == plain.stdout || len(s.list("campaign=first")) != 1 {
-		t.Errorf("under a campaign,\n%sbecame\n%s", plain.stdout, named.stdout)
+	bulk := func(status int, page string, flags ...string) outcome {
+		args := []string{"bulk", "in.csv", "--campaign", "spring", "--channels", "sms,email", "--keep", "tier", "--template", page}
+		return run(status, append(args, flags...)...)
 	}
+	s.shell.file("in.csv", "id,tier\n1,gold\n2,plain\n")
+	wantText(t, "the notes", bulk(exitDone, example("tpyo?c={id}")).stderr, `the column "id"`, "customers cannot open")
+	sent := s.shell.read("in-short.csv")
+	code := codeIn(csvRows(t, sent)[1][2])
+	s.wantRedirect(code, example("tpyo?c=1"))
 
-	flags := []string{"--id-column", "id", "--distinct", "--campaign"}
-	spring := run(sheet, append(flags, "spring")...).lines()
-	if own := s.list("campaign=spring&externalID=2"); len(own) != 1 || !strings.HasSuffix(spring[2], own[0].ShortURL) {
-		t.Errorf("the links with the id 2 are %v, in %q", codes(own), spring)
+	refusal := bulk(exitFailed, example("offer?c={id}")).stderr
+	wantText(t, "the refusal", refusal, example("tpyo?c=1"), example("offer?c=1"), "--update", "new --campaign")
+	wantText(t, "the mend", bulk(exitDone, example("offer?c={id}"), "--update").stderr, "Changed 4")
+	s.wantRedirect(code, example("offer?c=1"))
+	wantText(t, "the audit log", s.mustCall(http.MethodGet, "/audit", "").body, "4 links", "campaign spring; set longURL")
+	wantText(t, "the preview", s.main.get(code+"+", http.StatusOK).body, "its owner can change")
+
+	s.shell.run(exitDone, "ban", "add", "--host", "bad.example")
+	wantText(t, "a mend to a banned host", bulk(exitFailed, "https://bad.example/{id}", "--update", "-o", "-").stderr, "banned")
+	run(exitDone, "edit", "--campaign", "spring", "--replace-prefix", example("offer"), "--with", example("sale"))
+	s.wantRedirect(code, example("sale?c=1"))
+
+	s.shell.file("in.csv", "id,tier\n2,plain\n")
+	wantText(t, "the refusal", bulk(exitFailed, example("sale?c={id}")).stderr, "--force")
+	if s.shell.read("in-short.csv") != sent {
+		t.Errorf("the record of what was sent is now\n%s", s.shell.read("in-short.csv"))
 	}
-	sorted := []string{spring[0], spring[2], spring[1]}
-	if again := run(strings.Join(sorted, "\n"), append(flags, "spring")...).lines(); !slices.Equal(again, sorted) {
-		t.Errorf("%q became %q", sorted, again)
-	}
-	summer := run(strings.Join(sorted, "\n"), append(flags, "summer")...)
-	wantText(t, "the notes", summer.stderr, `links of the campaign "spring"`, "2 new links")
-	wantNoText(t, "the notes", summer.stderr, "now gets")
+	bulk(exitDone, example("sale?c={id}"), "--force")
+
+	wantText(t, "the groups", run(exitDone, "campaign", "show", "spring", "--by", "tier").stdout, "gold", "of 2 people", "too few")
+	run(exitDone, "qr", "--campaign", "spring", "--channel", "sms", "-o", "codes.zip")
+	archive, err := zip.OpenReader(filepath.Join(s.shell.home, "codes.zip"))
+	must(t, err)
+	defer archive.Close()
+	picture, err := fs.ReadFile(archive, "1.png")
+	must(t, err)
+	wantScanned(t, "the first customer's code", string(picture), csvRows(t, sent)[1][2])
 }
 
-func TestASheetGoesFromFilesToItsCampaignAndGetsItsResults(t *testing.T) {
+func TestAMemberGoesFromATypoToMendedLinksAndASecondSendInChinese(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
-	b := signedInTab(t, s)
+	s.addUser("mei", "member")
+	b := openTab(t, s)
+	b.open("/-/welcome?token=" + s.loginToken("mei"))
+	b.follow("main .primary")
 	b.open("/-/files")
-	b.upload("bulk", s.shell.file("people.csv", "id,name\n1001,Ada\n1002,Bo\n"))
-	b.await(".sheet", "Ada")
-	b.fill("use-0", "externalID")
-	b.fill("campaign", "spring/1")
-	b.fill("channels", "sms")
-	b.fill("template", example("?from="))
-	b.click(`[name=insert][value="{channel}"]`)
-	b.follow("#check")
-	b.await(".samples", example("?from=sms"))
+	b.follow("[value=zh-Hans]")
+	describe := func(campaign, channels, page string) {
+		b.fill("campaign", campaign)
+		b.fill("channels", channels)
+		b.fill("template", example(page+"?c={客户编号}"))
+		b.follow("#check")
+	}
+	b.upload("bulk", s.shell.file("客户.csv", "客户编号,姓名,省份\n1001,张三,广东\n1002,李四,浙江\n"))
+	b.await(".sheet", "张三")
+	b.fill("use-2", "keep")
+	describe("春季/1", "sms,email", "tpyo")
+	b.await("#warning", "客户从外部无法打开")
 	b.follow("[value=run]")
-	b.await("#campaign-page", "Open the campaign")
+	b.await("#campaign-page", "活动")
+	sent := b.download("#result", "客户-short.csv")
+	code := codeIn(csvRows(t, sent)[1][3])
+
+	b.click(".correct > summary")
+	describe("春季/1", "sms,email", "offer")
+	b.await("#changes", "4 条链接")
+	wantText(t, "the samples", b.text(".samples"), "修改前", example("tpyo?c=1001"), example("offer?c=1001"))
+	b.follow("[value=update]")
+	b.await("#changed", "4")
+	wantText(t, "the destination", s.main.get(code, http.StatusFound).header.Get("Location"), example("offer?c=1001"))
+	s.awaitTotal(code, total{Clicks: 1})
+
 	job := b.eval("location.pathname")
-	ada := s.list("externalID=1001")[0]
-	s.main.get(ada.Code, http.StatusFound)
-	s.awaitTotal(ada.Code, total{Clicks: 1})
 	b.follow("#campaign-page")
-	b.await("#rate", "50")
+	b.await("#rate", "25")
+	people := b.download(".actions .primary", "春季-1-results.csv")
+	wantText(t, "the download", people, "客户编号,省份,", "\n1001,广东,1,", "\n1002,浙江,0,")
+	b.follow("#compare")
+	b.follow("[name=by][value=省份]")
+	b.await("#groups", "广东")
+	b.await("#conclusion", "太少")
 
 	b.open(job)
 	b.follow("[value=count]")
 	b.await("#clicked", "1")
-	b.fill("only", "unclicked")
-	b.follow("[value=count]")
-	b.await("#result", "did not click")
-	result := b.download("#result", "people-unclicked.csv")
-	wantText(t, "those who did not click", result, "id,name,short_url,clicks,first_click,last_click", "1002,Bo,")
-	wantNoText(t, "those who did not click", result, "Ada")
+	b.follow("[name=only][value=unclicked]")
+	b.await("#result", "未点击")
+	unclicked := b.download("#result", "客户-unclicked.csv")
+	b.open("/-/files")
+	b.upload("bulk", s.shell.file("提醒.csv", unclicked))
+	b.await(".sheet", "李四")
+	describe("提醒", "sms", "last-day")
+	b.await(".samples", "last-day?c=1002")
+	b.follow("[value=run]")
+	b.await("#campaign-page", "活动")
+	rows := csvRows(t, b.download("#result", "提醒-short.csv"))
+	if len(rows) != 2 || rows[0][3] != "short_url_sms" {
+		t.Fatalf("the second send is %q", rows)
+	}
+	s.wantRedirect(codeIn(rows[1][3]), example("last-day?c=1002"))
+	b.follow("#campaign-page")
+	b.follow("#compare")
+	b.follow("#beside")
+	b.await("#groups", "春季/1")
+}
+
+func TestEachCodeOnAPrintedPageDecodes(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	const tables = 26
+	sheet := "id\n"
+	for n := range tables {
+		sheet += fmt.Sprintf("table %d\n", n)
+	}
+	sent := s.shell.run(exitDone, "bulk", s.shell.file("in.csv", sheet), "--header", "--campaign", "cards", "--template", example("{id}"), "-o", "-")
+	b := signedInTab(t, s)
+	b.open("/-/campaigns/cards")
+	b.follow("#print")
+	printed, err := chromedp.Call(b.ctx, cdppage.PrintToPDF, cdppage.PrintToPDFParams{PreferCSSPageSize: new(true)})
+	must(t, err)
+	pdf := s.shell.file("cards.pdf", string(printed.Data))
+	render := exec.CommandContext(t.Context(), testenv.Program(t, "pdftoppm"), "-png", "-gray", "-r", "150", pdf, filepath.Join(s.shell.home, "sheet"))
+	must(t, render.Run())
+	sheets, err := filepath.Glob(filepath.Join(s.shell.home, "sheet-*.png"))
+	must(t, err)
+	if len(sheets) != 3 {
+		t.Fatalf("it prints on %d sheets", len(sheets))
+	}
+	// Each card is cut out where print.css puts it on A4. zbarimg misses codes where there are many.
+	pixels := func(mm int) int { return mm * 1500 / 254 }
+	for n, row := range csvRows(t, sent.stdout)[1:] {
+		sheet, err := png.Decode(strings.NewReader(s.shell.read(filepath.Base(sheets[n/12]))))
+		must(t, err)
+		card := image.NewGray(image.Rect(0, 0, pixels(62), pixels(66)))
+		corner := image.Pt(pixels(12+n%3*62), pixels(12+n%12/3*66))
+		draw.Draw(card, card.Rect, sheet, corner, draw.Src)
+		var picture strings.Builder
+		must(t, png.Encode(&picture, card))
+		wantScanned(t, row[0], picture.String(), row[1])
+	}
 }

@@ -123,6 +123,7 @@ func TestATemplateCorrectedBeforeOrAfterARunIsTheOneApplied(t *testing.T) {
 
 	b.click(".correct > summary")
 	b.fill("template", example("second/{B}"))
+	b.click("[name=replace]")
 	b.follow("[value=run]")
 	b.await("#outcome", "New links")
 	s.wantDestinations(append(made, example("second/13800138000"), example("second/13900139000"))...)

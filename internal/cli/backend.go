@@ -2,7 +2,10 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"net/url"
 
 	"duan/internal/files"
@@ -78,4 +81,36 @@ func (c *client) oneEach(sent, answered int, err error) error {
 		return fmt.Errorf("%s answered %d links with %d results", c.server, sent, answered)
 	}
 	return err
+}
+
+// Sync implements files.Backend.
+func (c *client) Sync(ctx context.Context, request link.Sync) (link.SyncResults, error) {
+	answer, err := fetch[api.SyncResults](ctx, c, call{method: "POST", path: "/links/sync", body: request})
+	results := link.SyncResults{Owner: answer.Owner, Links: make([]link.Synced, len(answer.Results))}
+	for i, r := range answer.Results {
+		results.Links[i] = r.Synced
+		results.Links[i].Err = errorOf(r.Error)
+	}
+	return results, c.oneEach(len(request.Links), len(results.Links), err)
+}
+
+// Export implements files.Backend, for the filters campaign and owner.
+func (c *client) Export(ctx context.Context, filter link.Filter, visit func(*link.Record) bool) error {
+	query := url.Values{"campaign": {filter.Campaign}, "owner": {filter.Owner}}
+	body, err := c.open(ctx, call{method: "GET", path: "/export", query: query})
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	for decoder := json.NewDecoder(body); ; {
+		var record link.Record
+		if err := decoder.Decode(&record); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return fmt.Errorf("the answer of %s cannot be read: %w", c.server, err)
+		}
+		if !visit(&record) {
+			return nil
+		}
+	}
 }

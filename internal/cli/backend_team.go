@@ -50,3 +50,9 @@ func (b teamBackend) Import(ctx context.Context, records []link.Record) ([]link.
 	}
 	return b.client.Import(ctx, records)
 }
+
+// Sync implements files.Backend.
+func (b teamBackend) Sync(ctx context.Context, request link.Sync) (link.SyncResults, error) {
+	request.Team = b.team
+	return b.client.Sync(ctx, request)
+}

@@ -1,13 +1,16 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
+	"duan/internal/files"
 	"duan/internal/files/shorten"
 )
 
@@ -15,6 +18,7 @@ type bulkCommand struct {
 	File   string `arg:"" help:"A CSV, TSV or xlsx file, or a plain list of URLs."`
 	Output string `short:"o" placeholder:"OUT" help:"Where to write the rows with their links; - for standard output. By default, beside FILE, with -short in its name."`
 	DryRun bool   `help:"Check every row, and make and write nothing."`
+	Force  bool   `help:"Replace an output file that holds links which the new one lacks."`
 	Team   string `placeholder:"NAME" help:"The team that gets the links."`
 	shorten.Options
 	Remote
@@ -40,8 +44,17 @@ func (c *bulkCommand) Run(ctx context.Context, console Console) error {
 	}
 	defer plan.Close()
 	console.explain(plan.Findings)
+	console.showChanges(plan.Changes())
+	if err := c.protectOutput(ctx, plan); err != nil {
+		return fmt.Errorf("%s: %w", c.Output, err)
+	}
 	summary, err := c.run(ctx, console, plan)
+	if !plan.Warning.IsZero() && err == nil {
+		defer fmt.Fprintln(console.Err, printable(plan.Warning.String()))
+	}
 	switch {
+	case err != nil && (c.DryRun || summary.Rows == plan.Rows):
+		return err
 	case err != nil && summary.Rows > 0:
 		return fmt.Errorf("stopped after %d rows, and wrote nothing; running it again makes no link twice: %w", summary.Rows, err)
 	case err != nil:
@@ -49,14 +62,46 @@ func (c *bulkCommand) Run(ctx context.Context, console Console) error {
 	case c.JSON:
 		err = console.printJSON(summary)
 	case c.DryRun:
-		fmt.Fprintf(console.Err, "Dry run: %d rows would give %d links, and %d would fail. Taken aliases and bans are not checked.\n", summary.Rows, summary.Made, summary.Failed)
+		fmt.Fprintf(console.Err, "Dry run: %d rows would give %d links, and %d would fail. Taken aliases and bans are not checked.\n", summary.Rows, summary.Made+summary.Reused, summary.Failed)
 	default:
 		fmt.Fprintf(console.Err, "%d rows: %d new links, %d reused, %d failed. Wrote %s.\n", summary.Rows, summary.Made, summary.Reused, summary.Failed, c.Output)
+	}
+	if summary.Changed > 0 && !c.DryRun {
+		fmt.Fprintf(console.Err, "Changed %d of the reused links.\n", summary.Changed)
 	}
 	if summary.Failed > 0 {
 		return fmt.Errorf("%d of %d rows failed", summary.Failed, summary.Rows)
 	}
 	return err
+}
+
+// protectOutput has the plan keep the links in an output file that exists.
+func (c *bulkCommand) protectOutput(ctx context.Context, plan *shorten.Plan) error {
+	if c.Force || c.Output == "-" {
+		return nil
+	}
+	if info, err := os.Stat(c.Output); err != nil || !info.Mode().IsRegular() || belongsToStore(c.Output) {
+		return nil // there is none, or writeOutput refuses it
+	}
+	replaced, closer, err := openInput(c.Output)
+	if err != nil {
+		return err
+	}
+	defer closer.Close()
+	return plan.Protect(ctx, replaced)
+}
+
+// showChanges prints samples of before and after.
+func (c Console) showChanges(changes files.Changes) {
+	if changes.Links > 0 {
+		fmt.Fprintf(c.Err, "%d links differ from what the sheet now gives, such as:\n", changes.Links)
+	}
+	for _, change := range changes.Samples {
+		fmt.Fprintf(c.Err, "  row %d: %s\n", change.Row, cmp.Or(printable(change.ShortURL), "a link that this key cannot read"))
+		for _, d := range change.Differences {
+			fmt.Fprintf(c.Err, "    %s before: %s\n    %[1]s after:  %[3]s\n", printable(d.Field), printable(d.Before), printable(d.After))
+		}
+	}
 }
 
 // sheetOutput checks where a sheet is to be written. By default that is beside the

@@ -39,7 +39,7 @@ type commands struct {
 	Clicks   clicksCommand    `cmd:"" group:"Links" help:"List single clicks, oldest first. The server needs --keep-clicks."`
 	Campaign campaignCommands `cmd:"" group:"Links" help:"List campaigns, and show how each channel has done."`
 	Share    shareCommands    `cmd:"" group:"Links" help:"Add, list and remove public pages of sums."`
-	QR       qrCommand        `cmd:"" name:"qr" group:"Links" help:"Draw a link's QR code, or save it as PNG or SVG."`
+	QR       qrCommand        `cmd:"" name:"qr" group:"Links" help:"Draw a link's QR code, save it as PNG or SVG, or save those of many links as a ZIP file."`
 	Edit     editCommand      `cmd:"" group:"Links" help:"Change a link, or all that match filters."`
 	Disable  disableCommand   `cmd:"" group:"Links" help:"Stop a link, or all that match filters, from redirecting."`
 	Enable   enableCommand    `cmd:"" group:"Links" help:"Let a disabled link, or all that match filters, redirect again."`

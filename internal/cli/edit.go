@@ -18,7 +18,7 @@ type editCommand struct {
 	ExternalID []string `sep:"none" name:"external-id" placeholder:"ID" help:"With a code, the same as --set-external-id. Without, only links with this id of yours."`
 
 	SetLongURL    *string     `name:"set-long-url" placeholder:"URL" help:"A new destination. It needs an editable link, or --mutable-links."`
-	ReplacePrefix *string     `and:"prefix" placeholder:"FROM" help:"The start of destinations, to be replaced. It needs an editable link, or --mutable-links."`
+	ReplacePrefix *string     `and:"prefix" placeholder:"FROM" help:"The start of destinations, to be replaced. It needs a link that is editable or in a campaign, or --mutable-links."`
 	With          *string     `and:"prefix" placeholder:"TO" help:"What --replace-prefix puts in its place."`
 	AddTags       []string    `placeholder:"TAG" help:"Tags to add, separated by commas."`
 	RemoveTags    []string    `placeholder:"TAG" help:"Tags to remove, separated by commas."`

@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,8 +17,11 @@ import (
 )
 
 type qrCommand struct {
-	Target
-	Output     string    `short:"o" placeholder:"OUT" help:"A .png or .svg file, or - for standard output. By default the code is drawn in the terminal."`
+	Code   string `arg:"" optional:"" help:"A code, or a whole short URL. Without it, each link that the filters match gets a code, in a ZIP file."`
+	Domain string `placeholder:"HOST" help:"The link's domain, if it is not the default."`
+	Filter `group:"Many links"`
+	Remote
+	Output     string    `short:"o" placeholder:"OUT" help:"A .png, .svg or .zip file, or - for standard output. By default the code is drawn in the terminal."`
 	Format     qr.Format `enum:",png,svg" default:"" help:"png or svg. By default it follows OUT."`
 	Size       int       `default:"512" help:"The width in pixels."`
 	Color      string    `placeholder:"HEX" help:"The code's colour, such as 1a2b3c. By default, black."`
@@ -31,6 +37,13 @@ func (c *qrCommand) options() qr.Options {
 }
 
 func (c *qrCommand) Run(ctx context.Context, console Console) error {
+	hasFilter := slices.ContainsFunc(slices.Concat(slices.Collect(maps.Values(c.query()))...), func(value string) bool { return value != "" })
+	switch {
+	case c.Code == "" && !hasFilter, c.Code != "" && hasFilter, c.Domain != "" && hasFilter:
+		return usagef("give either a code, or filters such as --campaign")
+	case hasFilter:
+		return c.saveZip(ctx, console)
+	}
 	if c.Format == "" && c.Output == "" {
 		return c.drawInTerminal(ctx, console)
 	}
@@ -53,11 +66,40 @@ func (c *qrCommand) Run(ctx context.Context, console Console) error {
 	})
 }
 
+func (c *qrCommand) target() *Target {
+	return &Target{Code: c.Code, Domain: c.Domain, Remote: c.Remote}
+}
+
+func (c *qrCommand) saveZip(ctx context.Context, console Console) error {
+	if c.Output != "-" && !strings.EqualFold(filepath.Ext(c.Output), ".zip") {
+		return usagef("the codes of many links come in one file: add -o codes.zip")
+	}
+	c.Format = cmp.Or(c.Format, qr.PNG)
+	if err := qr.Check(c.Format, c.Size, c.options()); err != nil {
+		return usageError{err}
+	}
+	client, err := c.connect()
+	if err != nil {
+		return err
+	}
+	at := call{method: "GET", path: "/qr", query: c.query()}
+	c.addTo(at.query)
+	body, err := client.open(ctx, at)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	return console.writeOutput(c.Output, 0o666, func(out io.Writer) error {
+		_, err := io.Copy(out, body)
+		return err
+	})
+}
+
 func (c *qrCommand) drawInTerminal(ctx context.Context, console Console) error {
 	if c.Color != "" || c.Background != "" || c.Logo {
 		return usagef("colours and a logo need an image: add -o code.png or -o code.svg")
 	}
-	view, err := c.send(ctx, "GET", nil)
+	view, err := c.target().send(ctx, "GET", nil)
 	if err != nil {
 		return err
 	}
@@ -75,7 +117,7 @@ func (c *qrCommand) drawInTerminal(ctx context.Context, console Console) error {
 
 // fetchImage has the server draw the code, since only it has the logo.
 func (c *qrCommand) fetchImage(ctx context.Context) ([]byte, error) {
-	client, at, err := c.locate(ctx)
+	client, at, err := c.target().locate(ctx)
 	if err != nil {
 		return nil, err
 	}

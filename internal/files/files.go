@@ -49,6 +49,9 @@ type Backend interface {
 	LookupClicks(ctx context.Context, shortURLs []string) ([]link.Clicks, error)
 	Create(ctx context.Context, requests []link.Request) ([]Made, error)
 	Import(ctx context.Context, records []link.Record) ([]link.Imported, error)
+	Sync(ctx context.Context, request link.Sync) (link.SyncResults, error)
+	// Export passes the links that match a filter to visit, newest first, until that returns false.
+	Export(ctx context.Context, filter link.Filter, visit func(*link.Record) bool) error
 }
 
 // Made is what became of one request.
@@ -85,6 +88,8 @@ type Findings struct {
 	// Format says how the file is read, and Notes what else was decided.
 	Format fault.Note
 	Notes  []fault.Note
+	// Warning, unless it is zero, must not be overlooked.
+	Warning fault.Note
 	// Columns are those in use, if the file is a table.
 	Columns []Column
 	// Rows is how many rows hold data.

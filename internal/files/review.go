@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"duan/internal/lib/fault"
+	"duan/internal/link"
 )
 
 // Review is what a run would do, as far as that can be told without making anything.
@@ -14,6 +15,22 @@ type Review struct {
 	Samples    []Sample
 	// LinkForEachRow is set if identical rows get a link each.
 	LinkForEachRow bool
+	// Existing counts the links that a campaign's customers have already.
+	Existing int
+	Changes  Changes
+}
+
+// Changes are the links of a campaign that differ from what their sheet now gives.
+type Changes struct {
+	Links   int
+	Samples []Change
+}
+
+// Change is how one row's link differs. If the user may not read the link, it has only Row.
+type Change struct {
+	Row         int
+	ShortURL    string
+	Differences []link.Difference
 }
 
 // Sample is one of the first links that a sheet asks for.

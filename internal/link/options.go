@@ -68,6 +68,9 @@ func (o *Options) Limited() bool {
 // later, in which case too browsers must not remember it.
 func (o *Options) routed() bool { return o.Routing != nil || o.Editable }
 
+// CanRepoint reports whether the owner can change the destinations, on any server.
+func (o *Options) CanRepoint() bool { return o.Editable || o.Campaign != "" }
+
 // Hidden reports whether the destination is kept from all who are not let through.
 func (o *Options) Hidden() bool { return o.MaxVisits > 0 || o.PasswordHash != "" }
 

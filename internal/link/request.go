@@ -16,7 +16,7 @@ type Request struct {
 	Campaign string `json:"campaign,omitempty" maxLength:"64" doc:"The campaign that the link belongs to, for good. A new campaign gets new links."`
 	Team     string `json:"team,omitempty" doc:"The team that gets the link, in which you are an editor. By default, you do, or the key's team."`
 	Settings
-	Editable       bool   `json:"editable,omitempty" doc:"The link's destinations can be changed later, which its preview says. Such a link is never reused."`
+	Editable       bool   `json:"editable,omitempty" doc:"The link's destinations can be changed later, which its preview says. Such a link is never reused. A link in a campaign is editable without this, and is reused."`
 	Password       string `json:"password,omitempty" maxLength:"256" doc:"What visitors must type first."`
 	Secret         bool   `json:"secret,omitempty" doc:"Use a random code of 16 characters, which cannot be guessed."`
 	Reuse          *bool  `json:"reuse,omitempty" doc:"false: always make a new link."`
@@ -39,7 +39,7 @@ type View struct {
 	Redirect     int      `json:"redirect"`
 	ForwardQuery bool     `json:"forwardQuery"`
 
-	Editable       bool      `json:"editable,omitempty" doc:"The destinations can be changed. It is fixed when the link is made."`
+	Editable       bool      `json:"editable,omitempty" doc:"The destinations can be changed. That is so in a campaign, and for a link that was made editable."`
 	Scheduled      bool      `json:"scheduled,omitempty" doc:"The same as the status scheduled: startsAt has not come."`
 	UsedVisits     int64     `json:"usedVisits,omitempty" doc:"How many of maxVisits are spent."`
 	HasPassword    bool      `json:"hasPassword"`

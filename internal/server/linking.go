@@ -78,6 +78,7 @@ func startLinking(ctx context.Context, b base, access *access, admin *admin, eve
 	if err != nil {
 		return nil, err
 	}
+	l.jobs.Batch = l.batch
 	l.startErasing(b, admin)
 	return l, nil
 }

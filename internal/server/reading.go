@@ -32,7 +32,7 @@ func startReading(
 			Site: b.site.Site, Now: b.now,
 		}),
 		labels:    labels.NewService(b.store, access.accounts),
-		campaigns: campaigns.New(b.store, access.accounts, linking.query, linking.transfer),
+		campaigns: campaigns.New(b.store, access.accounts, linking.query),
 	}
 	r.shares = campaigns.NewShares(campaigns.SharesConfig{
 		Records: b.store, Accounts: access.accounts, Links: linking.links, Campaigns: r.campaigns, Stats: r.stats,

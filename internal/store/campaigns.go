@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"time"
 
 	"duan/internal/link"
 )
@@ -91,6 +92,8 @@ type PartQuery struct {
 type Campaigns interface {
 	// CampaignParts returns, in order, up to q.Limit parts that have links.
 	CampaignParts(ctx context.Context, q PartQuery) ([]CampaignPart, error)
+	// CampaignStart returns when an owner's first link in a campaign was made, or the zero time.
+	CampaignStart(ctx context.Context, owner link.Owner, name string) (time.Time, error)
 }
 
 // partsAtOnce is how many parts EachPart reads at a time.

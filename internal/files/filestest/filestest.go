@@ -144,3 +144,19 @@ func check(t testing.TB, err error) {
 
 // OurLink is a short URL of the service under test.
 const OurLink = "https://s.example/go/a"
+
+// Sync finds no link, and makes each through Create.
+func (r *Recorder) Sync(ctx context.Context, request link.Sync) (link.SyncResults, error) {
+	results := link.SyncResults{Links: make([]link.Synced, len(request.Links))}
+	for i := 0; i < len(request.Links) && !request.DryRun; i++ {
+		made, err := r.Create(ctx, []link.Request{request.Links[i].Request(&request)})
+		if err != nil {
+			return results, err
+		}
+		results.Links[i] = link.Synced{ShortURL: made[0].ShortURL, Status: made[0].Status, Err: made[0].Err}
+	}
+	return results, nil
+}
+
+// Export finds no link.
+func (*Recorder) Export(context.Context, link.Filter, func(*link.Record) bool) error { return nil }

@@ -52,3 +52,29 @@ func (b backend) Import(ctx context.Context, records []link.Record) ([]link.Impo
 
 // current returns the job's user as they are now, since they may have been removed.
 func (b backend) current() accounts.Actor { return b.m.accounts.Current(b.actor) }
+
+func (b backend) Sync(ctx context.Context, request link.Sync) (link.SyncResults, error) {
+	results, err := b.m.Batch.Sync(ctx, b.current(), request)
+	shortURLs := make([]string, len(results.Links))
+	for i, one := range results.Links {
+		shortURLs[i] = one.ShortURL
+	}
+	return results, errors.Join(err, b.m.noteLinks(b.jobID, shortURLs...))
+}
+
+var errSeenEnough = errors.New("the caller has seen enough")
+
+func (b backend) Export(ctx context.Context, filter link.Filter, visit func(*link.Record) bool) error {
+	err := b.m.transfer.Export(ctx, b.current(), filter, func(records []link.Record) error {
+		for i := range records {
+			if !visit(&records[i]) {
+				return errSeenEnough
+			}
+		}
+		return nil
+	})
+	if errors.Is(err, errSeenEnough) {
+		return nil
+	}
+	return err
+}

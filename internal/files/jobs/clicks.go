@@ -20,7 +20,7 @@ func (m *Manager) Count(actor accounts.Actor, id string, options results.Options
 	if err != nil || j.Kind != Clicks {
 		return errNoSuchJob.New()
 	}
-	actor = j.worker(actor)
+	actor = m.worker(j, actor)
 	if err := mayRun(actor, Clicks); err != nil {
 		return err
 	}

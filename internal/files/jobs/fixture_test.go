@@ -44,6 +44,7 @@ func (s *slowStore) ByDigests(ctx context.Context, digests []store.Digest) ([]*s
 type fixture struct {
 	*Manager
 	batch   *batch.Service
+	world   *linkstest.World
 	t       *testing.T
 	slow    *slowStore
 	elapsed atomic.Int64
@@ -55,10 +56,11 @@ func newFixture(t *testing.T) *fixture {
 	now := func() time.Time { return time.Unix(1_800_000_000, f.elapsed.Load()) }
 	w := linkstest.New(t, f.slow)
 	w.Eraser = func(ctx context.Context, rows []*store.Row) error { return f.Erase(ctx, rows) }
-	f.batch = w.Batch
+	f.batch, f.world = w.Batch, w
 	var err error
 	f.Manager, err = NewManager(t.TempDir(), db, w.Links, w.Query, w.Transfer, w.Accounts, w.Log, now)
 	must(t, err)
+	f.Batch = w.Batch
 	t.Cleanup(func() { f.Close() })
 	return f
 }
@@ -69,6 +71,7 @@ func (f *fixture) reopen(folder string) {
 	f.Close()
 	reopened, err := NewManager(folder, f.slow, f.links, f.query, f.transfer, f.accounts, f.log, f.now)
 	must(f.t, err)
+	reopened.Batch = f.batch
 	f.Manager = reopened
 }
 
@@ -98,7 +101,7 @@ func (f *fixture) check(job Job, want State) Job {
 
 func (f *fixture) run(job Job, want State) Job {
 	f.t.Helper()
-	must(f.t, f.Run(admin, job.ID, job.Options, nil))
+	must(f.t, f.Run(admin, job.ID, job.Options, Consent{Replace: true}, nil))
 	return f.await(job.ID, want)
 }
 

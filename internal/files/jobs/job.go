@@ -73,7 +73,9 @@ type Job struct {
 // Result is what a run came to.
 type Result struct {
 	Made, Existing, Failures int
-	At                       time.Time
+	// Changed are among the existing.
+	Changed int
+	At      time.Time
 	// Campaign is the one that the run's links are in, if any.
 	Campaign string
 	// Clicks and Only are set for the kind Clicks.

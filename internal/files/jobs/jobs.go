@@ -1,4 +1,4 @@
-// Package jobs runs uploaded files through package bulk in the background,
+// Package jobs runs uploaded files through shorten, results or importer in the background,
 // so that leaving or reloading a page loses nothing. A job is kept on the disk of
 // the node that took its file, until a day after it was last checked or run.
 package jobs
@@ -14,6 +14,7 @@ import (
 
 	"duan/internal/link"
 	"duan/internal/service/accounts"
+	"duan/internal/service/batch"
 	"duan/internal/service/links"
 	"duan/internal/service/query"
 	"duan/internal/service/transfer"
@@ -68,6 +69,9 @@ var errStoppedByUser = errors.New("the job's user stopped it")
 
 // Manager holds a node's jobs. It is safe for concurrent use.
 type Manager struct {
+	// Batch must be set before any job is added. It is made after the manager, whose Erase it calls.
+	Batch *batch.Service
+
 	folder         string
 	links          *links.Service
 	query          *query.Service
@@ -146,17 +150,27 @@ func (m *Manager) update(change func()) {
 }
 
 // worker returns the actor in the place where a job's links go, wherever else they are working.
-func (j *job) worker(actor accounts.Actor) accounts.Actor {
+func (m *Manager) worker(j *job, actor accounts.Actor) accounts.Actor {
 	actor.Team = 0
-	if j.owner.IsTeam {
-		actor.Team = j.owner.ID
+	if holder := m.holderOf(j); holder.IsTeam {
+		actor.Team = holder.ID
 	}
 	return actor
 }
 
+// holderOf returns who has a job now: its owner, or the heir of one who has left.
+func (m *Manager) holderOf(j *job) owner {
+	holder := m.accounts.Holder(j.owner.ID)
+	if holder.ID == j.owner.ID || m.accounts.Name(j.owner.ID) != j.owner.Name {
+		return j.owner
+	}
+	return owner{ID: holder.ID, Name: holder.Name, IsTeam: holder.Team != ""}
+}
+
 // isListed reports whether a job belongs to the place where an actor is working.
 func (m *Manager) isListed(j *job, actor accounts.Actor) bool {
-	return j.owner == m.ownerOf(actor) && !j.uploading && (!j.owner.IsTeam || actor.RoleIn(j.owner.ID) != "")
+	holder := m.holderOf(j)
+	return holder == m.ownerOf(actor) && !j.uploading && (!holder.IsTeam || actor.RoleIn(holder.ID) != "")
 }
 
 // find returns a copy of a job. Not even an admin sees another user's files.
@@ -172,7 +186,7 @@ func (m *Manager) find(actor accounts.Actor, id string) (job, error) {
 
 func (m *Manager) findLocked(actor accounts.Actor, id string) (*job, error) {
 	for _, j := range m.jobs {
-		if j.id == id && m.isListed(j, j.worker(actor)) {
+		if j.id == id && m.isListed(j, m.worker(j, actor)) {
 			return j, nil
 		}
 	}
@@ -213,7 +227,10 @@ func (m *Manager) List(actor accounts.Actor) (jobs []Job) {
 // Worker returns the actor in the place of one of their jobs.
 func (m *Manager) Worker(actor accounts.Actor, id string) (accounts.Actor, error) {
 	j, err := m.find(actor, id)
-	return j.worker(actor), err
+	if err != nil {
+		return actor, err
+	}
+	return m.worker(&j, actor), nil
 }
 
 // Stop has a job's check or run end soon. The job and the links that it made stay.
@@ -222,7 +239,7 @@ func (m *Manager) Stop(actor accounts.Actor, id string) error {
 	if err != nil {
 		return err
 	}
-	if err := actor.MayChange(j.owner.ID); err != nil {
+	if err := actor.MayChange(m.holderOf(&j).ID); err != nil {
 		return err
 	}
 	j.stop(errStoppedByUser)

@@ -168,7 +168,7 @@ func TestARunThatIsCutShortSaysHowFarItGotAndCanBeFinished(t *testing.T) {
 			f := newFixture(t)
 			job := f.upload(numbered(rows), Ready)
 			f.slow.toHold.Store(1)
-			must(t, f.Run(admin, job.ID, job.Options, nil))
+			must(t, f.Run(admin, job.ID, job.Options, Consent{}, nil))
 			f.eventually("the batch that was not held up", func() bool { return f.List(admin)[0].RowsDone == rows/2 })
 			if err := f.Check(admin, job.ID, job.Options); !errJobBusy.Is(err) {
 				t.Errorf("a check during the run gave %v", err)
@@ -207,7 +207,7 @@ func TestAJobCanBeUsedFromManyGoroutinesAndLeavesNothingOnceRemoved(t *testing.T
 	job := f.upload(numbered(20)+"N.A.\n", Ready)
 	var users sync.WaitGroup
 	for _, use := range []func() error{
-		func() error { return f.Run(admin, job.ID, job.Options, nil) },
+		func() error { return f.Run(admin, job.ID, job.Options, Consent{}, nil) },
 		func() error { return f.Check(admin, job.ID, job.Options) },
 		func() error { return f.Stop(admin, job.ID) },
 		func() error { return f.Expire(t.Context()) },
@@ -229,7 +229,7 @@ func TestAJobCanBeUsedFromManyGoroutinesAndLeavesNothingOnceRemoved(t *testing.T
 	if made := f.links.Created.Load(); made > 20 || len(f.destinations(job)) != 20 {
 		t.Errorf("%d links were made for 20 rows", made)
 	}
-	must(t, f.Run(admin, job.ID, job.Options, nil))
+	must(t, f.Run(admin, job.ID, job.Options, Consent{}, nil))
 	users.Go(f.Close)
 	must(t, f.Remove(admin, job.ID))
 	users.Wait()

@@ -125,7 +125,14 @@ func (w *work) run(ctx context.Context, job Job, file sheet.File) error {
 		return err
 	}
 	result.At = w.m.now()
-	w.m.update(func() { w.j.Result = &result })
+	w.m.update(func() {
+		w.j.Result = &result
+		if w.j.Review != nil {
+			review := *w.j.Review
+			review.Changes = files.Changes{} // they have been made
+			w.j.Review = &review
+		}
+	})
 	return nil
 }
 
@@ -135,17 +142,22 @@ func (w *work) watcher() files.Watcher {
 
 // shorten replaces an earlier result only once the new one is whole.
 func (w *work) shorten(ctx context.Context, job Job, file sheet.File) (Result, error) {
-	plan, err := shorten.NewPlan(ctx, w.backend, file, job.Options, w.m.now())
+	options := job.Options
+	options.Update = w.consent.Update
+	plan, err := shorten.NewPlan(ctx, w.backend, file, options, w.m.now())
 	if err != nil {
 		return Result{}, err
 	}
 	defer plan.Close()
+	if err := w.protectResult(ctx, job, plan); err != nil {
+		return Result{}, err
+	}
 	var summary shorten.Summary
 	err = durable.Write(w.m.path(job.ID, outputFile), func(output io.Writer) (err error) {
 		summary, err = plan.Run(ctx, output, w.watcher())
 		return err
 	})
-	result := Result{Made: summary.Made, Existing: summary.Reused, Failures: summary.Failed}
+	result := Result{Made: summary.Made, Existing: summary.Reused, Changed: summary.Changed, Failures: summary.Failed}
 	if summary.Made+summary.Reused > 0 {
 		result.Campaign = plan.Campaign()
 	}
@@ -160,4 +172,21 @@ func (w *work) importLinks(ctx context.Context, job Job, file sheet.File) (Resul
 	defer source.Close()
 	summary, err := source.Run(ctx, w.watcher())
 	return Result{Made: summary.Imported, Existing: summary.Unchanged, Failures: summary.Failed}, err
+}
+
+// protectResult has the plan keep the links of the last result, unless the user lets them go.
+func (w *work) protectResult(ctx context.Context, job Job, plan *shorten.Plan) error {
+	if job.Result == nil || w.consent.Replace {
+		return nil
+	}
+	last, err := os.Open(w.m.path(job.ID, outputFile))
+	if err != nil {
+		return err
+	}
+	defer last.Close()
+	info, err := last.Stat()
+	if err != nil {
+		return err
+	}
+	return plan.Protect(ctx, sheet.File{ReaderAt: last, Name: job.Name, Size: info.Size(), Scratch: w.m.path(job.ID, "")})
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"duan/internal/files/parse"
@@ -17,9 +18,9 @@ import (
 	"duan/internal/service/accounts"
 )
 
-// An upload past a limit is refused. No job ever makes room for another.
+// An upload past a limit is refused. Only a count of clicks, which can be made again, makes room for another.
 const (
-	// MaxOfUser is how many jobs a user or a team can have.
+	// MaxOfUser is how many files to shorten or import a user or a team can have. They can have as many counts of clicks.
 	MaxOfUser = 5
 	maxJobs   = 100
 	// maxBytes bounds the uploads on disk. Results take about as much again.
@@ -66,6 +67,9 @@ func (m *Manager) Add(actor accounts.Actor, upload Upload) (string, error) {
 
 // take stores a file as a job that is still hidden.
 func (m *Manager) take(actor accounts.Actor, kind Kind, name string, content io.Reader) (*job, error) {
+	if kind == Clicks {
+		m.dropOldestCount(actor)
+	}
 	j, err := m.reserve(actor, kind, name)
 	if err != nil {
 		return nil, err
@@ -75,6 +79,16 @@ func (m *Manager) take(actor accounts.Actor, kind Kind, name string, content io.
 		return nil, err
 	}
 	return j, nil
+}
+
+// dropOldestCount makes room for a count of clicks, if the actor has the most.
+func (m *Manager) dropOldestCount(actor accounts.Actor) {
+	counts := slices.DeleteFunc(m.List(actor), func(j Job) bool { return j.Kind != Clicks })
+	if len(counts) < MaxOfUser {
+		return
+	}
+	oldest := slices.MinFunc(counts, func(a, b Job) int { return a.KeptUntil.Compare(b.KeptUntil) })
+	m.drop(func(j *job) bool { return j.id == oldest.ID && !j.Busy() })
 }
 
 // publish shows a hidden job, or drops it if it is a repeat. It returns the id of the one that stands.
@@ -115,7 +129,13 @@ func mayRun(actor accounts.Actor, kind Kind) error {
 func (m *Manager) reserve(actor accounts.Actor, kind Kind, name string) (*job, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.usage(m.ownerOf(actor)).ownJobs >= MaxOfUser {
+	own := 0
+	for _, j := range m.jobs {
+		if j.owner == m.ownerOf(actor) && (j.Kind == Clicks) == (kind == Clicks) {
+			own++
+		}
+	}
+	if own >= MaxOfUser {
 		return nil, errTooManyOwnFiles.New(MaxOfUser)
 	}
 	if len(m.jobs) >= maxJobs {
@@ -136,7 +156,6 @@ func (m *Manager) reserve(actor accounts.Actor, kind Kind, name string) (*job, e
 }
 
 type usage struct {
-	ownJobs         int
 	ownBytes, bytes int64
 }
 
@@ -145,7 +164,6 @@ func (m *Manager) usage(of owner) (u usage) {
 	for _, j := range m.jobs {
 		u.bytes += j.size
 		if j.owner == of {
-			u.ownJobs++
 			u.ownBytes += j.size
 		}
 	}

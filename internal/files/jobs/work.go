@@ -15,26 +15,34 @@ import (
 // storeEvery is how often a run's progress is stored, for after a crash.
 const storeEvery = time.Second
 
+// Consent is what a user has agreed that one run may do.
+type Consent struct {
+	// Update lets it change the links that the last check showed to differ.
+	Update bool
+	// Replace lets it replace a result that holds links which the new one lacks.
+	Replace bool
+}
+
 // Check has a job's file read with some options, to show what a run would do.
 func (m *Manager) Check(actor accounts.Actor, id string, options shorten.Options) error {
-	return m.begin(actor, id, options, false, nil)
+	return m.begin(actor, id, options, &work{})
 }
 
-// Run makes a job's links with these options. If they are not those that were
-// last checked, it checks them first. It then goes on only if the file is read as
-// before, and no more rows are bad. word puts the errors in the result.
-func (m *Manager) Run(actor accounts.Actor, id string, options shorten.Options, word files.Wording) error {
-	return m.begin(actor, id, options, true, word)
+// Run makes a job's links with these options. If they are not those that were last checked, it
+// checks them first. It then goes on only if the file is read as before, no more rows are bad,
+// and no link would change. word puts the errors in the result.
+func (m *Manager) Run(actor accounts.Actor, id string, options shorten.Options, consent Consent, word files.Wording) error {
+	return m.begin(actor, id, options, &work{wantsRun: true, consent: consent, word: word})
 }
 
-func (m *Manager) begin(actor accounts.Actor, id string, options shorten.Options, run bool, word files.Wording) error {
+func (m *Manager) begin(actor accounts.Actor, id string, options shorten.Options, w *work) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	j, err := m.findLocked(actor, id)
 	if err != nil {
 		return err
 	}
-	actor = j.worker(actor)
+	actor = m.worker(j, actor)
 	if err := mayRun(actor, j.Kind); err != nil {
 		return err
 	}
@@ -44,13 +52,15 @@ func (m *Manager) begin(actor accounts.Actor, id string, options shorten.Options
 	if j.Busy() || m.closed {
 		return errJobBusy.New()
 	}
-	w := &work{m: m, j: j, before: j.Job, backend: backend{m, actor, id}, wantsRun: run, word: word}
+	w.m, w.j, w.before, w.backend = m, j, j.Job, backend{m, actor, id}
 	if options.Uses != nil && options.Options != j.Options.Options {
 		// Another sheet, separator or encoding has other columns.
 		options.Uses = nil
 		options.Header, options.NoHeader = false, false
 	}
-	if run && j.Review != nil && j.HasOptions(options) {
+	isChecked := j.Review != nil && j.HasOptions(options)
+	w.consent.Update = w.consent.Update && isChecked && j.Review.Changes.Links > 0
+	if w.wantsRun && isChecked && (j.Review.Changes.Links == 0 || w.consent.Update) {
 		j.State = Running
 	} else {
 		j.State = Reading
@@ -84,6 +94,7 @@ type work struct {
 	before   Job
 	backend  backend
 	wantsRun bool
+	consent  Consent
 	word     files.Wording
 }
 
@@ -118,6 +129,9 @@ func (w *work) goOnToRun() bool {
 	if !w.wantsRun || j.Review == nil {
 		return false
 	}
+	if j.Review.Changes.Links > 0 {
+		return false // the page shows them, and asks
+	}
 	if seen.Review == nil || j.Review.Bad > seen.Review.Bad || j.Options.Options != seen.Options.Options {
 		j.Ending = noteHeldBack.New()
 		return false
@@ -147,7 +161,8 @@ func (w *work) finish(ctx context.Context, err error) {
 		if fault.IsServerSide(err) {
 			w.m.log.Error("a file could not be worked through", "error", err)
 		}
-		if job.RowsDone > 0 && job.Kind != Clicks {
+		wasCutShort := job.RowsDone < job.Rows || fault.IsServerSide(err)
+		if job.RowsDone > 0 && wasCutShort && job.Kind != Clicks {
 			job.Ending = noteFailedPartway.New(job.RowsDone, job.Rows)
 		}
 		job.State = Failed

@@ -68,3 +68,20 @@ func FieldOf(heading string) Field {
 	}
 	return ""
 }
+
+// idHeadings name a column of customers' ids. The earlier is the likelier.
+var idHeadings = strings.Fields("externalid customerid customerno customernumber clientid memberid membernumber " +
+	"contactid subscriberid userid 客户编号 客戶編號 客户id 客戶id 客户号 客戶號 顾客编号 顧客編號 " +
+	"会员编号 會員編號 会员号 會員號 会员id 會員id 用户编号 用戶編號 用户id 用戶id id 编号 編號")
+
+// GuessIDs returns the column whose heading says that it holds customers' ids, or -1.
+func (l *Layout) GuessIDs() int {
+	for _, key := range idHeadings {
+		for column, cell := range l.Header.Cells {
+			if !l.Ignored[column] && parse.HeadingKey(cell.Text) == key {
+				return column
+			}
+		}
+	}
+	return -1
+}

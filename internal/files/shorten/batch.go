@@ -31,11 +31,15 @@ type wantedLink struct {
 	// mayKeep is false if the row is to get another link than the one that it holds.
 	mayKeep bool
 
+	// slot and sync are set in a campaign.
+	slot *slot
+	sync link.SyncLink
+
 	made files.Made
+	// changed is set if an earlier link was updated.
+	changed bool
 	// note is what the user should know of the link, if anything.
 	note fault.Note
-	// secondSend is set if the link that the row held is another campaign's.
-	secondSend bool
 }
 
 // failure returns why the row cannot have this link, or nil.
@@ -51,9 +55,10 @@ func (w *wantedLink) failure() error {
 	return nil
 }
 
-func (w *wantedLink) remark() fault.Note {
+// remark returns a note on the link, or the zero one. In a second send, every row's link is meant to be replaced.
+func (w *wantedLink) remark(isSecondSend bool) fault.Note {
 	isReplaced := w.held != "" && w.made.ShortURL != "" && w.held != w.made.ShortURL
-	if w.note.IsZero() && isReplaced && !w.secondSend {
+	if w.note.IsZero() && isReplaced && !isSecondSend {
 		return noteLinkChanged.New(w.held, w.made.ShortURL)
 	}
 	return w.note
@@ -65,6 +70,8 @@ type batch struct {
 	// links has one for each channel of each row that has no error.
 	links []wantedLink
 	bytes int
+	// answers has the service's for each link, when they are only looked up.
+	answers []link.Synced
 }
 
 type batchRow struct {

@@ -47,3 +47,13 @@ func TestEachLinkCarriesItsRowsID(t *testing.T) {
 	}
 	bulk(t, filestest.FileOf("in.csv", text), Options{IDColumn: "customer"}).WantSaid(t, "--id-column: there is no column")
 }
+
+func TestLinksThatCustomersCannotOpenAreKnownByTheirHost(t *testing.T) {
+	for host, want := range map[string]bool{
+		"127.0.0.1:8080": true, "localhost": true, "[::1]:80": true, "192.168.1.5": true, "s.example": false, "8.8.8.8": false,
+	} {
+		if isLocal(host) != want {
+			t.Errorf("isLocal(%q) is not %t", host, want)
+		}
+	}
+}

@@ -52,4 +52,28 @@ var (
 		"--expires is too far off; leave it out for links that never stop")
 	errAliasWithChannels = fault.Define("alias-with-channels", fault.InvalidField,
 		"an alias names one link, and --channels asks for several; leave one out")
+	errUpdateWithoutCampaign = fault.Define("update-without-campaign", fault.InvalidField,
+		"--update needs --campaign; to change other links, use `duan edit`")
+	errKeptTwice       = fault.Define1[string]("kept-twice", fault.InvalidField, "two kept columns are headed {heading:80q}; rename one")
+	errKeptColumnEmpty = fault.Define1[string]("kept-column-empty", fault.InvalidField, "--keep: column {column:80} is empty")
+	errLinksDiffer     = fault.Define2[int, string]("links-differ", fault.InvalidField,
+		"{links} links of the campaign {campaign:80q} differ from what the sheet now gives, so nothing was done. "+
+			"To change those links, add --update. For a new send with new links, give a new --campaign")
+	errWhichLink = fault.Define2[string, int]("which-link", fault.InvalidField,
+		"the customer {id:80q} has several rows or links, and it is unclear whether row {row} is new or was changed, so nothing was done. "+
+			"If it was changed, run the file that holds the links. If it is new, pass --add")
+	errWhoseLinks = fault.Define2[string, int]("whose-links", fault.InvalidField,
+		"the campaign {campaign:80q} has {links} links that may be these rows', and nothing shows whose is which, so nothing was done. "+
+			"Run the file that holds the links, or first run the sheet just as it was. If the rows are new customers, pass --add")
+	errSharedLinkSplit = fault.Define3[int, int, string]("shared-link-split", fault.InvalidField,
+		"rows {first} and {second} were given the same link, {shortURL:200}, so they cannot have different destinations; "+
+			"use a new campaign")
+	errCampaignTooLarge = fault.Define1[int]("campaign-too-large", fault.TooLarge,
+		"a sheet can be run for a campaign of up to {max} links; use several campaigns")
+	errFileChanged    = fault.Define("file-changed", fault.InvalidField, "the file changed while it was read; run it again")
+	errOutputHasLinks = fault.Define1[int]("output-has-links", fault.InvalidField,
+		"the output file holds {links} links that the new one would lack, and they may have been sent. "+
+			"Give -o another name, or pass --force to replace it")
+	errOutputUnreadable = fault.Define1[*fault.Error]("output-unreadable", fault.InvalidField,
+		"the output file cannot be checked for links that were sent ({why}). Give -o another name, or pass --force to replace it")
 )

@@ -22,12 +22,14 @@ const (
 	UseTitle       = Use(layout.Title)
 	UseTags        = Use(layout.Tags)
 	UseExpires     = Use(layout.Expires)
+	// UseKeep puts the cell in the link's metadata.
+	UseKeep Use = "keep"
 	// UseEarlier is for an earlier run's links and errors, which may be filled anew.
 	UseEarlier Use = "earlier"
 )
 
 // Uses lists them all.
-var Uses = []Use{UseIgnore, UseURL, UseID, UseAlias, UseChannel, UseTitle, UseTags, UseExpires, UseEarlier}
+var Uses = []Use{UseIgnore, UseURL, UseID, UseKeep, UseAlias, UseChannel, UseTitle, UseTags, UseExpires, UseEarlier}
 
 // HasDestination reports whether options from Inspect say where the links go.
 func (o *Options) HasDestination() bool {
@@ -47,6 +49,10 @@ type arranger struct {
 	// template is nil if the destinations are in a column.
 	template *template
 	service  *service
+	// guessesID is set where the column of ids is guessed if none is named.
+	guessesID bool
+	// kept is the columns that arrange has chosen for metadata.
+	kept []int
 }
 
 func (a *arranger) arrange(table sheet.Table) (*layout.Layout, error) {
@@ -58,6 +64,7 @@ func (a *arranger) arrange(table sheet.Table) (*layout.Layout, error) {
 	if err != nil {
 		return nil, err
 	}
+	a.kept = nil
 	choices := a.chosen(l)
 	if a.options.Uses == nil {
 		if choices, err = a.guess(l, rows); err != nil {
@@ -93,7 +100,7 @@ func (a *arranger) findHeader(rows []*sheet.Row) (*layout.Layout, error) {
 	if o.Uses != nil {
 		return previewLayout(rows, o), nil
 	}
-	names := slices.Concat([]string{o.Column, o.IDColumn}, o.Ignore)
+	names := slices.Concat([]string{o.Column, o.IDColumn}, o.Ignore, o.Keep)
 	if a.template != nil {
 		names = append(names, a.template.headings(rows)...)
 	}
@@ -150,6 +157,18 @@ func (a *arranger) guessOthers(l *layout.Layout, rows []*sheet.Row) (choices []c
 			return nil, err
 		}
 		choices = append(choices, choice{column, UseID})
+	} else if column := l.GuessIDs(); a.guessesID && column >= 0 {
+		choices = append(choices, choice{column, UseID})
+	}
+	for _, name := range o.Keep {
+		column, err := l.Find("--keep", name)
+		if err != nil {
+			return nil, err
+		}
+		if column >= l.Width {
+			return nil, errKeptColumnEmpty.New(name)
+		}
+		choices = append(choices, choice{column, UseKeep})
 	}
 	a.findUnheadedLinks(l, rows)
 	var earlier []int
@@ -182,6 +201,9 @@ func (a *arranger) apply(l *layout.Layout, c choice) error {
 	case c.use == UseIgnore:
 		l.Ignored[c.column] = true
 	case c.use == UseEarlier:
+	case c.use == UseKeep:
+		a.kept = append(a.kept, c.column)
+		l.Used = append(l.Used, l.Column(layout.Field(UseKeep), c.column))
 	case c.use == UseChannel && len(a.options.Channels) > 0:
 		return errChannelColumnAndChannels.New(sheet.ColumnName(c.column)).In("channels")
 	case c.use == UseAlias && len(a.options.Channels) > 1:

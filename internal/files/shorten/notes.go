@@ -33,4 +33,12 @@ var (
 	noteColumnRenewed = fault.DefineNote2[string, string]("column-renewed",
 		"Column {column} has links of the campaign {campaign:80q}. Its rows get new ones, and the old go on working.")
 	noteRowWithoutID = fault.DefineNote("row-without-id", "its id is empty, so its link carries none")
+	noteIDsGuessed   = fault.DefineNote1[string]("ids-guessed",
+		"Customers are told apart by the column {heading:80q}; --id-column names another, and --ignore none.")
+	noteNoIDs = fault.DefineNote("no-ids",
+		"No column has customers' ids, so each row is its own person, and one that is edited counts as new; --id-column names one.")
+	noteLinkShared = fault.DefineNote1[string]("link-shared",
+		"an earlier release gave {shortURL:200} to other rows too, so a click counts for them all")
+	noteLocalHost = fault.DefineNote1[string]("local-host",
+		"Warning: the links are on {host}, which customers cannot open from outside. Before you send them, start the server with --base-url.")
 )

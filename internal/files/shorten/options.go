@@ -19,14 +19,18 @@ type Options struct {
 	NoHeader bool     `xor:"header" help:"The first row is data."`
 	Channels []string `placeholder:"NAME" help:"Make one link for each of these channels."`
 	Distinct bool     `help:"Give identical rows a link each."`
-	Campaign string   `placeholder:"NAME" help:"The campaign that the links belong to. Rows get the same links each time the file is run, and new ones under a new name."`
-	IDColumn string   `name:"id-column" placeholder:"COLUMN" help:"The column of your own ids, such as customers' numbers, by heading, letter or number. Each link carries its row's."`
+	Campaign string   `placeholder:"NAME" help:"The campaign that the links belong to. In it, a customer has one link for each channel, however often the file is run."`
+	IDColumn string   `name:"id-column" placeholder:"COLUMN" help:"The column of your own ids, such as customers' numbers, by heading, letter or number. Each link carries its row's. In a campaign, one headed like id or 客户编号 is found by itself."`
+	Keep     []string `placeholder:"COLUMN" help:"Columns to keep in each link's metadata, so that a campaign can be compared by them."`
+	Update   bool     `help:"Where a customer's link differs from what the sheet now gives, change that link."`
+	Add      bool     `help:"Give a new link to each row that the campaign has not had before, even if its customer has one."`
 
 	Domain    string   `placeholder:"HOST" help:"A short domain other than the default."`
 	Tags      []string `aliases:"tag" placeholder:"TAG" help:"Tags for every link."`
 	Expires   string   `aliases:"expires-at" placeholder:"WHEN" help:"When links stop if their row does not say: a length such as 7d, or a date."`
 	MaxVisits int64    `placeholder:"N" help:"How many people get through each link. Implies --distinct."`
 	Secret    bool     `help:"Use random codes of 16 characters. Implies --distinct."`
+	Editable  bool     `help:"Let the links' destinations be changed later. In a campaign they always can."`
 
 	// Uses says what each column is for, in place of Column, IDColumn, Ignore and the headings. See Inspect.
 	Uses []Use `kong:"-"`
@@ -59,6 +63,9 @@ func (o *Options) clean(now time.Time) (err error) {
 	}
 	if _, err := link.CleanText("campaign", o.Campaign, link.MaxLabel); err != nil {
 		return err
+	}
+	if o.Update && o.campaign() == "" {
+		return errUpdateWithoutCampaign.New().In("campaign")
 	}
 	if o.Channels, err = link.CleanTags(o.Channels); err != nil {
 		return errBadChannels.New(link.MaxTags, link.MaxLabel).In("channels")

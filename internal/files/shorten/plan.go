@@ -4,6 +4,9 @@ package shorten
 import (
 	"context"
 	"fmt"
+	"net"
+	"net/netip"
+	"strings"
 	"time"
 
 	"duan/internal/files"
@@ -19,7 +22,11 @@ type Plan struct {
 
 	source  *source
 	service *service
-	scratch string
+	file    sheet.File
+	// matches is nil without a campaign.
+	matches *matches
+	// sent is nil unless Protect has been called.
+	sent *sentLinks
 }
 
 // NewPlan reads a sheet, and refuses it as a whole if it is damaged or ambiguous.
@@ -32,7 +39,7 @@ func NewPlan(ctx context.Context, backend files.Backend, file sheet.File, o Opti
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{source: source, service: service, scratch: file.Scratch}
+	p := &Plan{source: source, service: service, file: file}
 	p.Format = source.table.Describe()
 	p.Columns = source.layout.Used
 	p.Memory = sheet.MemoryOf(source.table)
@@ -68,7 +75,46 @@ func (p *Plan) survey(ctx context.Context) error {
 	if cells := sheet.RangeLeftOut(s.table, s.results.additions(s.layout, false)); cells != "" {
 		p.Note(files.NoteTableNotExtended.New(cells))
 	}
-	return sheet.CheckRoom(s.table, len(s.results.links)+1)
+	if err := sheet.CheckRoom(s.table, len(s.results.links)+1); err != nil {
+		return err
+	}
+	if host := p.service.site.HostOf(s.options.Domain); isLocal(host) {
+		p.Warning = noteLocalHost.New(host)
+	}
+	if s.campaign == "" {
+		return nil
+	}
+	p.Note(s.noteOnIDs())
+	p.Memory += int64(p.Rows*s.options.linksOfRow()) * slotMemory
+	p.matches, err = match(ctx, s, p.service, p.Rows)
+	return err
+}
+
+// isLocal reports whether a host can be reached only from its own machine or network.
+func isLocal(host string) bool {
+	if name, _, err := net.SplitHostPort(host); err == nil {
+		host = name
+	}
+	if address, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
+		return !address.IsGlobalUnicast() || address.IsPrivate()
+	}
+	return host == "localhost" || strings.HasSuffix(host, ".localhost") || strings.HasSuffix(host, ".local")
+}
+
+// Changes returns the links of the campaign that differ from what the sheet gives.
+func (p *Plan) Changes() files.Changes {
+	if p.matches == nil {
+		return files.Changes{}
+	}
+	return p.matches.changes()
+}
+
+// checkChanges refuses a run that would have to change links, unless the options allow that.
+func (p *Plan) checkChanges() error {
+	if count := p.Changes().Links; count > 0 && !p.source.options.Update {
+		return errLinksDiffer.New(count, p.source.campaign)
+	}
+	return nil
 }
 
 // countRows is the first whole reading. It also shows every date to the reader of dates.

@@ -59,7 +59,7 @@ func Inspect(ctx context.Context, backend files.Backend, file sheet.File, o Opti
 	}
 	defer table.Close()
 	if o.Uses == nil {
-		a := arranger{options: &o, service: service}
+		a := arranger{options: &o, service: service, guessesID: true}
 		if o.Uses, err = a.suggest(l, rows); err != nil {
 			return nil, o, err
 		}
@@ -72,7 +72,7 @@ func Inspect(ctx context.Context, backend files.Backend, file sheet.File, o Opti
 	uses := slices.Repeat([]Use{UseIgnore}, len(preview.Columns))
 	copy(uses, o.Uses)
 	o.Uses = uses
-	o.Column, o.IDColumn, o.Ignore = "", "", nil
+	o.Column, o.IDColumn, o.Ignore, o.Keep = "", "", nil, nil
 	o.Header, o.NoHeader = l.Start > 0, l.Start == 0
 	return preview, o, nil
 }
@@ -97,8 +97,13 @@ func openForPreview(file sheet.File, o *Options) (table sheet.Table, l *layout.L
 	return table, l, rows, err
 }
 
-// sheetName returns the name that a workbook's description gives.
-func sheetName(table sheet.Table) string { return table.Describe().Values()[0].Text }
+// sheetName returns the name that a workbook's description gives, or "" for a text file.
+func sheetName(table sheet.Table) string {
+	if !sheet.IsWorkbook(table) {
+		return ""
+	}
+	return table.Describe().Values()[0].Text
+}
 
 func newPreview(l *layout.Layout, rows []*sheet.Row) *Preview {
 	preview := new(Preview)

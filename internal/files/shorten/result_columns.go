@@ -27,6 +27,8 @@ type resultColumns struct {
 	links    []int
 	headings []string
 	errors   int
+	// isSecondSend is set if the columns hold the links of another campaign.
+	isSecondSend bool
 }
 
 func newResultColumns(channels []string) resultColumns {
@@ -153,11 +155,17 @@ func (f *resultFinder) candidates() (candidates []*candidate) {
 	headings := f.source.results.headings
 	for channel, heading := range headings {
 		columns := l.Headed(heading)
+		if channels := f.source.options.Channels; len(channels) == 1 && f.source.campaign != "" {
+			// The sheet may come from a send that had more channels.
+			columns = append(l.Headed(heading+"_"+channels[0]), columns...)
+		}
 		if len(l.UnheadedLinks) == len(headings) {
 			columns = l.UnheadedLinks[channel : channel+1]
 		}
 		for _, column := range columns {
-			candidates = append(candidates, &candidate{column: column, channel: channel})
+			if !f.source.isInput(column) {
+				candidates = append(candidates, &candidate{column: column, channel: channel})
+			}
 		}
 	}
 	return candidates
@@ -180,8 +188,8 @@ func (f *resultFinder) examine(row *sheet.Row, c *candidate) {
 	}
 }
 
-// holdsEarlierLinks is false for links that were made from another column,
-// template or channel. If the user may not read links, the heading must do.
+// holdsEarlierLinks is false for links that were made for another channel of the campaign or,
+// without a campaign, from another column or template. If the user may not read links, the heading must do.
 func (f *resultFinder) holdsEarlierLinks(ctx context.Context, c *candidate) (bool, error) {
 	if c.foreign {
 		return false, nil
@@ -196,10 +204,14 @@ func (f *resultFinder) holdsEarlierLinks(ctx context.Context, c *candidate) (boo
 		if view == nil {
 			continue
 		}
-		if f.service.sameTarget(view, &sample.request) {
-			if campaign != "" && view.Campaign != "" && view.Campaign != campaign {
+		if campaign != "" && view.Campaign != campaign {
+			f.source.results.isSecondSend = true
+			if view.Campaign != "" {
 				f.note(noteColumnRenewed.New(sheet.ColumnName(c.column), view.Campaign))
 			}
+			return true, nil
+		}
+		if campaign != "" && view.Channel == strings.TrimSpace(sample.request.Channel) || f.service.sameTarget(view, &sample.request) {
 			return true, nil
 		}
 		others++

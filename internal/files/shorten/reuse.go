@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -17,7 +18,7 @@ import (
 	"duan/internal/link"
 )
 
-// reuser is the linker by which a row gets the link that has the same fields.
+// reuser is the linker of a sheet with no campaign, where a row gets the link that has the same fields.
 //
 // A row of an earlier result keeps the link that it holds, since that may have been sent.
 // So rows can be sorted, added and removed before the next run.
@@ -48,7 +49,7 @@ func (r *reuser) prepare(row *sheet.Row, w *wantedLink) {
 		w.request.Reuse = new(false)
 	}
 	_, hasLifetime := r.source.lifetime(row)
-	if r.service.settings.Reuse != "always" || o.Distinct || hasLifetime || o.Campaign != "" {
+	if r.service.settings.Reuse != "always" || o.Distinct || hasLifetime || o.Editable || o.Campaign != "" {
 		w.request.IdempotencyKey = r.source.fieldsKey(row, w.request)
 	} else {
 		w.request.KeepEarlier = true
@@ -68,6 +69,9 @@ func (s *source) fieldsKey(row *sheet.Row, r link.Request) string {
 		r.ExpiresAt.Unix(), length, r.MaxVisits, r.Secret)
 	if r.ExternalID != "" {
 		fmt.Fprintf(hash, " id %q", r.ExternalID)
+	}
+	if r.Editable || len(r.Metadata) > 0 {
+		fmt.Fprintf(hash, " %t %q", r.Editable, r.Metadata.Entries())
 	}
 	if s.options.Distinct {
 		fmt.Fprintf(hash, " %d", row.Number)
@@ -116,10 +120,6 @@ func (r *reuser) keep(ctx context.Context, w *wantedLink) (kept bool, err error)
 		return false, err
 	}
 	request := &w.request
-	if request.Campaign != "" && view.Campaign != request.Campaign {
-		w.secondSend = view.Campaign != ""
-		return false, nil
-	}
 	hasOtherID := request.ExternalID != "" && view.ExternalID != "" && view.ExternalID != request.ExternalID
 	if hasOtherID || !r.service.sameTarget(view, request) {
 		return false, nil
@@ -139,5 +139,6 @@ func (r *reuser) sameSettings(view *link.View, asked *link.Request) bool {
 	_, isDated := r.source.layout.Columns[layout.Expires]
 	redated := isDated && !view.ExpiresAt.Equal(asked.ExpiresAt) && asked.IdempotencyKey == ""
 	lacksID := asked.ExternalID != "" && view.ExternalID == ""
-	return view.Title == asked.Title && view.MaxVisits == asked.MaxVisits && !lacksTag && !lacksID && !outlives && !redated
+	lacksMore := asked.Editable && !view.Editable || len(asked.Metadata) > 0 && !maps.Equal(view.Metadata, asked.Metadata)
+	return view.Title == asked.Title && view.MaxVisits == asked.MaxVisits && !lacksTag && !lacksID && !outlives && !redated && !lacksMore
 }

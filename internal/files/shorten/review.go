@@ -1,6 +1,7 @@
 package shorten
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -19,8 +20,11 @@ const (
 // DryRun checks each row as far as that can be done without making anything.
 // It cannot tell whether an alias is free or a destination banned.
 func (p *Plan) DryRun(ctx context.Context, watcher files.Watcher) (Summary, error) {
-	r := p.newRun(&checker{service: p.service, now: p.source.now}, watcher)
+	r := p.newRun(p.newChecker(), watcher)
 	err := r.do(ctx)
+	if err == nil && p.matches != nil {
+		err = cmp.Or(p.checkChanges(), p.sent.checkAgainst(p.matches.shortURLs()))
+	}
 	return r.summary, err
 }
 
@@ -30,16 +34,18 @@ func (p *Plan) Review(ctx context.Context, watcher files.Watcher) (*files.Review
 		return nil, files.ErrFileEmpty.New()
 	}
 	var first *fault.Error
-	checker := &checker{service: p.service, now: p.source.now}
+	checker := p.newChecker()
 	r := p.newRun(checker, watcher.KeepingFirstError(&first))
 	if err := r.do(ctx); err != nil {
 		return nil, err
 	}
-	if r.summary.Made == 0 {
+	links := r.summary.Made + r.summary.Reused
+	if links == 0 {
 		return nil, files.ErrNoGoodRow.New(first)
 	}
 	return &files.Review{
-		Links: r.summary.Made, Bad: r.summary.Failed, Samples: checker.samples, LinkForEachRow: p.source.options.Distinct,
+		Links: links, Bad: r.summary.Failed, Samples: checker.samples, Existing: r.summary.Reused, Changes: p.Changes(),
+		LinkForEachRow: p.source.options.Distinct || p.matches != nil,
 	}, nil
 }
 
@@ -48,11 +54,26 @@ type checker struct {
 	service *service
 	now     time.Time
 	samples []files.Sample
+	// slots is nil without a campaign.
+	slots *slotReader
+}
+
+func (p *Plan) newChecker() *checker {
+	c := &checker{service: p.service, now: p.source.now}
+	if p.matches != nil {
+		c.slots = &slotReader{slots: p.matches.slots}
+	}
+	return c
 }
 
 func (c *checker) prepare(_ *sheet.Row, w *wantedLink) {
 	r := &w.request
 	w.made = files.Made{Status: link.StatusActive, Err: c.service.check(r, c.now)}
+	if c.slots != nil {
+		slot := c.slots.next(w)
+		w.made.Reused = slot != nil && slot.isFound()
+		w.changed = slot != nil && slot.differs
+	}
 	if w.made.Err != nil || len(c.samples) == sampleLinks {
 		return
 	}

@@ -18,20 +18,35 @@ type Summary struct {
 	Rows   int `json:"rows"`
 	Made   int `json:"made"`
 	Reused int `json:"reused"`
-	Failed int `json:"failed"`
+	// Changed are among the reused.
+	Changed int `json:"changed"`
+	Failed  int `json:"failed"`
 }
 
 // Run makes the links, and then writes the sheet with them to out. If it is cut
 // short, running it again makes no link twice.
 func (p *Plan) Run(ctx context.Context, out io.Writer, watcher files.Watcher) (Summary, error) {
-	spool, err := files.NewSpool(p.scratch)
+	var linker linker = newReuser(p.source, p.service, p.Rows)
+	if p.matches != nil {
+		if err := cmp.Or(p.checkChanges(), p.sent.checkAgainst(p.matches.shortURLs())); err != nil {
+			return Summary{}, err
+		}
+		linker = p.matches.linker()
+	}
+	spool, err := files.NewSpool(p.file.Scratch)
 	if err != nil {
 		return Summary{}, err
 	}
 	defer spool.Close()
-	r := p.newRun(newReuser(p.source, p.service, p.Rows), watcher)
-	r.keep = spool.Add
+	r := p.newRun(linker, watcher)
+	r.keep = func(row int, cells []string) error {
+		p.sent.strikeOut(cells...)
+		return spool.Add(row, cells)
+	}
 	if err := r.do(ctx); err != nil {
+		return r.summary, err
+	}
+	if err := p.sent.check(); err != nil {
 		return r.summary, err
 	}
 	s := p.source
@@ -121,8 +136,11 @@ func (r *run) finishRow(row *batchRow, links []wantedLink) []string {
 		} else {
 			r.summary.Made++
 		}
+		if w.changed {
+			r.summary.Changed++
+		}
 		cells[i] = w.made.ShortURL
-		notes = append(notes, w.remark())
+		notes = append(notes, w.remark(r.source.results.isSecondSend))
 	}
 	r.summary.Rows++
 	if notes = slices.DeleteFunc(notes, fault.Note.IsZero); len(notes) > 0 {
@@ -131,6 +149,9 @@ func (r *run) finishRow(row *batchRow, links []wantedLink) []string {
 	if failure != nil {
 		r.summary.Failed++
 		why := withLostLinks(fault.Explain(failure), row.held, cells)
+		for i := range links {
+			why = withLostLinks(why, []string{links[i].made.ShortURL}, cells[i:])
+		}
 		cells[len(row.held)] = r.errorCell(why)
 		r.watcher.TellRemark(files.Remark{Row: row.number, Err: why})
 	}

@@ -27,6 +27,8 @@ type source struct {
 	dates    *parse.Dates
 	// now is in the zone of the sheet's times.
 	now time.Time
+	// kept has the column of each name in the links' metadata.
+	kept map[string]int
 	// results is set by resultFinder.
 	results resultColumns
 }
@@ -46,13 +48,45 @@ func openSource(file sheet.File, o Options, service *service, now time.Time) (*s
 			return nil, err
 		}
 	}
-	a := arranger{options: &s.options, template: s.template, service: service}
+	a := arranger{options: &s.options, template: s.template, service: service, guessesID: s.campaign != ""}
 	if s.table, s.layout, err = layout.OpenTable(file, o.Options, a.arrange); err != nil {
 		return nil, err
 	}
 	s.options.Distinct = o.LinkForEachRow() || s.template != nil && !s.template.hasColumns()
 	dates.From1904 = sheet.CountsFrom1904(s.table)
+	if err := s.nameKept(a.kept); err != nil {
+		s.table.Close()
+		return nil, err
+	}
 	return s, nil
+}
+
+// nameKept names each kept column by its heading, or else its letter.
+func (s *source) nameKept(columns []int) error {
+	s.kept = make(map[string]int)
+	for _, column := range columns {
+		name := cmp.Or(oneLine(s.layout.Header.Cell(column).Text), sheet.ColumnName(column))
+		if other, taken := s.kept[name]; taken && other != column {
+			return errKeptTwice.New(name)
+		}
+		if _, err := (link.Metadata{name: ""}).Clean(); err != nil {
+			return err
+		}
+		s.kept[name] = column
+	}
+	return nil
+}
+
+// metadata returns a row's kept cells, each on one line.
+func (s *source) metadata(row *sheet.Row) (link.Metadata, error) {
+	if len(s.kept) == 0 {
+		return nil, nil
+	}
+	metadata := make(link.Metadata, len(s.kept))
+	for name, column := range s.kept {
+		metadata[name] = oneLine(csvsafe.Unguard(row.Cell(column).Text))
+	}
+	return metadata.Clean()
 }
 
 func (s *source) rows(ctx context.Context) iter.Seq2[*sheet.Row, error] {
@@ -69,6 +103,10 @@ func (s *source) requests(row *sheet.Row) (_ []link.Request, err error) {
 	r := link.Request{Alias: text(layout.Alias), Domain: o.Domain, Channel: text(layout.Channel), Campaign: s.campaign, Secret: o.Secret}
 	r.Title = oneLine(text(layout.Title))
 	r.MaxVisits = o.MaxVisits
+	r.Editable = o.Editable && s.campaign == ""
+	if r.Metadata, err = s.metadata(row); err != nil {
+		return nil, err
+	}
 	if r.Tags, err = link.CleanTags(slices.Concat(parse.Tags(text(layout.Tags)), o.Tags)); err != nil {
 		return nil, err
 	}
@@ -90,7 +128,7 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 // sizeOf returns the bytes of a request's texts.
 func sizeOf(r *link.Request) int {
 	labels := len(r.Channel) + len(r.Campaign) + len(r.ExternalID) + len(strings.Join(r.Tags, ""))
-	return len(r.LongURL) + len(r.Alias) + len(r.Title) + labels
+	return len(r.LongURL) + len(r.Alias) + len(r.Title) + r.Metadata.Size() + labels
 }
 
 func (s *source) expiry(row *sheet.Row) (time.Time, error) {

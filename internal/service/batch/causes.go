@@ -20,5 +20,13 @@ var (
 		"{first} and {second} cannot be used together")
 	errTagAddedAndRemoved = fault.Define1[string]("tag-added-and-removed", fault.InvalidField,
 		"the tag {tag:q} cannot be both added and removed")
-	errBlankPrefix = fault.Define("blank-prefix", fault.InvalidField, "replacePrefix needs both from and to")
+	errBlankPrefix         = fault.Define("blank-prefix", fault.InvalidField, "replacePrefix needs both from and to")
+	errSyncWithoutCampaign = fault.Define("sync-without-campaign", fault.InvalidField, "name the campaign")
+	errNotInCampaign       = fault.Define2[string, string]("not-in-campaign", fault.InvalidField,
+		"{shortURL:200} is not a link of the campaign {campaign:80q} in this channel")
+	errSyncNeedsRead = fault.Define("sync-needs-read", fault.Forbidden,
+		"the customer has a link already that differs or is another user's, and this key can only create; use a full key")
+	errFieldFixed = fault.Define1[string]("field-fixed", fault.Immutable,
+		"the customer has a link already, and its {setting} can never change; a new campaign makes new links")
+	errSyncExpiryPast = fault.Define("new-expiry-past", fault.InvalidField, "the new expiry is in the past")
 )

@@ -209,6 +209,8 @@ func TestARequestThatCouldChangeTooMuchIsRefused(t *testing.T) {
 	page, err := f.Batch.EditMany(t.Context(), admin, batch.ManyEdit{Selection: dry, Set: disabling()})
 	must(t, err)
 	const set, where = `"set":{"disabled":true}`, `"where":{"campaign":"spring"},`
+	const fixed = `"where":{"channel":"poster"},`
+	f.Create(admin, link.Request{LongURL: "https://example.com/", Channel: "poster"})
 	for body, want := range map[string]fault.Name{
 		set:                                                     "no-filter",
 		`"where":{},` + set:                                     "no-filter",
@@ -220,9 +222,9 @@ func TestARequestThatCouldChangeTooMuchIsRefused(t *testing.T) {
 		where + `"code":"x",` + set:                             "code-or-filter",
 		where + `"set":{"addTags":[" "]}`:                       "nothing-to-set",
 		where + `"set":{"redirect":200}`:                        "bad-redirect",
-		where + `"set":{"longURL":"a.com/x"}`:                   "destination-fixed",
+		fixed + `"set":{"longURL":"a.com/x"}`:                   "destination-fixed",
 		where + `"set":{"tags":[],"addTags":["a"]}`:             "set-twice",
-		where + `"set":{"replacePrefix":{"from":"a","to":"b"}}`: "destination-fixed",
+		fixed + `"set":{"replacePrefix":{"from":"a","to":"b"}}`: "destination-fixed",
 		where + `"cursor":"` + page.Next + `",` + set:           fault.Explain(fault.BadCursor()).Cause(),
 	} {
 		var request batch.ManyEdit

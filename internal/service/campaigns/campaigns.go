@@ -5,18 +5,17 @@ package campaigns
 
 import (
 	"context"
-	"encoding/base64"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
+	"time"
 
-	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/service/accounts"
 	"duan/internal/service/query"
-	"duan/internal/service/transfer"
 	"duan/internal/store"
+	"duan/internal/store/tally"
 )
 
 const (
@@ -24,6 +23,8 @@ const (
 	MaxPage = 1000
 	// MaxChannels is the most channels that a campaign lists. Its sums cover all.
 	MaxChannels = 100
+	// maxClickedParts is the most channels in which a campaign's last click is looked for.
+	maxClickedParts = 1000
 )
 
 // Figures are the links of a campaign or of one of its channels, and their clicks.
@@ -51,13 +52,18 @@ type Campaign struct {
 	RemovedOwnerID link.Owner `json:"removedOwnerID,omitempty" doc:"Set if the owner has been removed. Filter by it, since the name may now be another's."`
 	Team           string     `json:"team,omitempty" doc:"The owner again, if that is a team."`
 	Figures
-	Bots     int64     `json:"bots"`
-	Scanners int64     `json:"scanners" doc:"That part of the bots which posed as browsers."`
-	Channels []Channel `json:"channels" nullable:"false" doc:"The first 100, by name."`
+	CreatedAt   time.Time `json:"createdAt,omitzero" doc:"When its first link was made."`
+	LastClickAt time.Time `json:"lastClickAt,omitzero" doc:"Left out until a person has clicked."`
+	Bots        int64     `json:"bots"`
+	Scanners    int64     `json:"scanners" doc:"That part of the bots which posed as browsers."`
+	Channels    []Channel `json:"channels" nullable:"false" doc:"The first 100, by name."`
 
 	// owner has the campaign now. Its links may be stored under others too, who have
 	// handed theirs over, and first is the lowest of all those ids.
 	owner, first link.Owner
+	// storedUnder are the owners that have some of its links, and clicked the parts that have clicks.
+	storedUnder []link.Owner
+	clicked     []store.Subject
 }
 
 // OwnerID returns whose campaign it is.
@@ -82,6 +88,12 @@ func (c *Campaign) add(part store.CampaignPart) {
 	c.Figures.add(part)
 	c.Bots += part.Bots
 	c.Scanners += part.Scanners
+	if !slices.Contains(c.storedUnder, part.Owner) {
+		c.storedUnder = append(c.storedUnder, part.Owner)
+	}
+	if part.Clicks > 0 && len(c.clicked) < maxClickedParts {
+		c.clicked = append(c.clicked, part.Key().Subject())
+	}
 	i, found := slices.BinarySearchFunc(c.Channels, part.Channel, func(known Channel, name string) int {
 		return strings.Compare(known.Name, name)
 	})
@@ -92,46 +104,28 @@ func (c *Campaign) add(part store.CampaignPart) {
 	c.Channels = c.Channels[:min(len(c.Channels), MaxChannels)]
 }
 
-// Page is campaigns, by owner and then by name.
+// Page is a part of a list of campaigns.
 type Page struct {
 	Campaigns []Campaign `json:"campaigns" nullable:"false"`
 	Next      string     `json:"next,omitempty"`
 }
 
+// Store is what campaigns are read from.
+type Store interface {
+	store.Campaigns
+	store.Counts
+}
+
 // Service reads campaigns. It is safe for concurrent use.
 type Service struct {
-	store    store.Campaigns
+	store    Store
 	accounts *accounts.Accounts
 	query    *query.Service
-	transfer *transfer.Service
 }
 
 // New returns the service.
-func New(s store.Campaigns, accounts *accounts.Accounts, query *query.Service, transfer *transfer.Service) *Service {
-	return &Service{store: s, accounts: accounts, query: query, transfer: transfer}
-}
-
-// List returns a page of the campaigns that the actor sees, or of one owner's or team's.
-func (s *Service) List(ctx context.Context, actor accounts.Actor, whose link.Whose, cursor string, limit int) (Page, error) {
-	if err := actor.May(accounts.Read); err != nil {
-		return Page{}, err
-	}
-	if limit < 1 || limit > MaxPage {
-		return Page{}, fault.BadLimit(MaxPage)
-	}
-	owners, err := s.accounts.Visible(ctx, actor, whose)
-	if err != nil {
-		return Page{}, err
-	}
-	after, err := readCursor(cursor)
-	if err != nil {
-		return Page{}, err
-	}
-	found, err := s.read(ctx, owners, store.PartQuery{After: after}, limit+1)
-	if len(found) > limit {
-		return Page{Campaigns: found[:limit], Next: cursorAfter(&found[limit-1])}, err
-	}
-	return Page{Campaigns: found}, err
+func New(s Store, accounts *accounts.Accounts, query *query.Service) *Service {
+	return &Service{store: s, accounts: accounts, query: query}
 }
 
 // Get returns a campaign. If nobody is named, that is the actor's own. An admin
@@ -163,28 +157,30 @@ func (s *Service) Get(ctx context.Context, actor accounts.Actor, whose link.Whos
 		case len(found) > 1:
 			return Campaign{}, errCampaignOfSeveral.New(name).In("owner")
 		case len(found) == 1:
-			return found[0], nil
+			err := s.addTimes(ctx, &found[0])
+			return found[0], err
 		}
 	}
 	return Campaign{}, errNoSuchCampaign.New(name)
 }
 
-func cursorAfter(c *Campaign) string {
-	return base64.RawURLEncoding.EncodeToString([]byte(strconv.FormatInt(int64(c.first), 10) + "/" + c.Name))
-}
-
-func readCursor(cursor string) (store.PartPlace, error) {
-	if cursor == "" {
-		return store.PartPlace{}, nil
+// addTimes fills in when a campaign was started and last clicked.
+func (s *Service) addTimes(ctx context.Context, c *Campaign) error {
+	for _, owner := range c.storedUnder {
+		start, err := s.store.CampaignStart(ctx, owner, c.Name)
+		if err != nil {
+			return err
+		}
+		if c.CreatedAt.IsZero() || !start.IsZero() && start.Before(c.CreatedAt) {
+			c.CreatedAt = start
+		}
 	}
-	data, err := base64.RawURLEncoding.DecodeString(cursor)
-	if err != nil || !utf8.Valid(data) {
-		return store.PartPlace{}, fault.BadCursor()
+	if len(c.clicked) == 0 {
+		return nil
 	}
-	id, name, _ := strings.Cut(string(data), "/")
-	owner, err := strconv.ParseUint(id, 10, 63)
-	if err != nil {
-		return store.PartPlace{}, fault.BadCursor()
-	}
-	return store.PartPlace{Owner: link.Owner(owner), Name: name, Channel: store.PastChannels}, nil
+	var total tally.Total
+	allTime := store.Span{To: math.MaxInt32}
+	err := s.store.ReadCounts(ctx, c.clicked, allTime, func(count store.Count) { total.Add(count.Total) })
+	c.LastClickAt = total.LastAt()
+	return err
 }

@@ -8,8 +8,15 @@ var (
 		"no link is in the campaign {name:80q}")
 	errCampaignOfSeveral = fault.Define1[string]("campaign-of-several", fault.InvalidField,
 		"several users have a campaign {name:80q}; say whose with owner")
-	errTooManyClickers = fault.Define1[int]("too-many-clickers", fault.InvalidField,
-		"more than {max} people have clicked; run `duan results --only unclicked` on your sheet instead")
+	errBadOrder      = fault.Define("bad-campaign-order", fault.InvalidField, "order must be name, createdAt, lastClickAt, links, clicks or rate")
+	errTooManyToSort = fault.Define1[int]("too-many-to-sort", fault.InvalidField,
+		"more than {max} campaigns cannot be searched or sorted; list them by name, or those of one owner")
+	errTooManyToGroup = fault.Define1[int]("too-many-to-group", fault.InvalidField, "a campaign of more than {max} links cannot be compared")
+	errTooManyGroups  = fault.Define1[int]("too-many-groups", fault.InvalidField, "it has more than {max} different values; compare by another column")
+	errNoSuchName     = fault.Define2[string, string]("no-such-kept-column", fault.InvalidField,
+		"no link of the campaign keeps {name:80q}; it can be compared by {names:1000}, and `duan bulk --keep` keeps more")
+	errSameCampaign = fault.Define("same-campaign", fault.InvalidField, "choose another campaign to compare it with")
+	errByAndAgainst = fault.Define("by-and-against", fault.InvalidField, "compare either by a column or with another campaign")
 
 	errNoSuchShare = fault.Define("no-such-share", fault.NotFound,
 		"there is no such shared page; it may have expired or been removed")

@@ -27,12 +27,12 @@ func must(t testing.TB, err error) {
 
 // countingStore counts the parts of campaigns that are read.
 type countingStore struct {
-	store.Campaigns
+	Store
 	parts int
 }
 
 func (c *countingStore) CampaignParts(ctx context.Context, q store.PartQuery) ([]store.CampaignPart, error) {
-	parts, err := c.Campaigns.CampaignParts(ctx, q)
+	parts, err := c.Store.CampaignParts(ctx, q)
 	c.parts += len(parts)
 	return parts, err
 }
@@ -61,14 +61,14 @@ func handedOver(t testing.TB, users int) (*Service, *countingStore) {
 			must(t, all.RemoveUser(t.Context(), admin, fmt.Sprint("user", i-1), name))
 		}
 	}
-	counting := &countingStore{Campaigns: db}
-	return New(counting, all, nil, nil), counting
+	counting := &countingStore{Store: db}
+	return New(counting, all, nil), counting
 }
 
 func TestACampaignInManyPiecesIsPutTogetherOnce(t *testing.T) {
 	const users = 30
 	s, counting := handedOver(t, users)
-	page, err := s.List(t.Context(), admin, link.Whose{Owner: "heir"}, "", 10)
+	page, err := s.List(t.Context(), admin, Query{Whose: link.Whose{Owner: "heir"}, Cursor: "", Limit: 10})
 	must(t, err)
 	if len(page.Campaigns) != 1 || page.Campaigns[0].Links != users || counting.parts > 2*users {
 		t.Errorf("reading %d parts gave %+v", counting.parts, page)
@@ -80,7 +80,7 @@ func BenchmarkListAfterHandovers(b *testing.B) {
 		b.Run(fmt.Sprint(users), func(b *testing.B) {
 			s, _ := handedOver(b, users)
 			for b.Loop() {
-				_, err := s.List(b.Context(), admin, link.Whose{Owner: "heir"}, "", 10)
+				_, err := s.List(b.Context(), admin, Query{Whose: link.Whose{Owner: "heir"}, Cursor: "", Limit: 10})
 				must(b, err)
 			}
 		})

@@ -12,7 +12,7 @@ var (
 	errLinkErased  = fault.Define("link-erased", fault.Conflict, "the link that this form made has been erased")
 	// ErrDestinationFixed is also the answer to a batch edit that can repoint none of its links.
 	ErrDestinationFixed = fault.Define("destination-fixed", fault.Immutable,
-		"a destination cannot be changed unless its link was made editable, or the server runs with "+
+		"a destination cannot be changed unless its link is in a campaign or was made editable, or the server runs with "+
 			"--mutable-links; make a new link and disable this one")
 	errBadFallback      = fault.Define1[*fault.Error]("bad-fallback", fault.InvalidURL, "fallbackURL: {why}")
 	errDeleteNotAllowed = fault.Define("delete-not-allowed", fault.Immutable,
@@ -46,4 +46,5 @@ var (
 		"the alias {alias:q} is taken, as it is or in another case; choose another")
 	errDomainIsTeams = fault.Define1[string]("domain-is-teams", fault.Forbidden,
 		"{domain} is only for the links of one team; make the link in that team, or choose another domain")
+	errTooManyKeys = fault.Define1[int]("too-many-link-keys", fault.InvalidField, "a link can be sent with up to {max} keys")
 )

@@ -88,7 +88,7 @@ func (c *Creator) sameOrigin(cr *creation, row *store.Row) bool {
 		return asked == c.digester.origin(&row.Link)
 	}
 	// An earlier release changed the link, and kept no origin.
-	return row.Deleted || c.checker.MayRepoint(&row.Link) || row.LongURL == cr.row.LongURL
+	return row.Deleted || c.rules.Mutable || row.Editable || row.LongURL == cr.row.LongURL
 }
 
 // origin returns the Options.Origin of a link as it was made. It is part of the stored format.
@@ -113,3 +113,6 @@ func (d *Digester) origin(made *link.Link) int64 {
 	}
 	return half(data)
 }
+
+// HasSecretCode reports whether a link's code is like those that cannot be guessed.
+func HasSecretCode(l *link.Link) bool { return !l.Alias && len(l.Code) == secretCodeLength }

@@ -44,7 +44,7 @@ func (c *Checker) set(l *link.Link, settings link.Settings) error {
 }
 
 // MayRepoint reports whether a link's destinations can be changed.
-func (c *Checker) MayRepoint(l *link.Link) bool { return c.rules.Mutable || l.Editable }
+func (c *Checker) MayRepoint(l *link.Link) bool { return c.rules.Mutable || l.CanRepoint() }
 
 // applyRoutes is link.Apply, with the checks on a change of rules or fallback.
 func (c *Checker) applyRoutes(l *link.Link, edit link.Edit) error {

@@ -53,7 +53,7 @@ func (v *Viewer) View(l *link.Link, total tally.Total) link.View {
 	if l.MadeBy() != holder.ID {
 		view.Maker = v.accounts.Name(l.MadeBy())
 	}
-	view.Editable = l.Editable
+	view.Editable = l.CanRepoint()
 	view.Scheduled = view.Status == link.StatusScheduled
 	view.Show(l.Settings())
 	return view

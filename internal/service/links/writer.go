@@ -1,7 +1,6 @@
 package links
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 	"reflect"
@@ -155,12 +154,8 @@ func (w *Writer) releaseDigest(ctx context.Context, rows ...*store.Row) error {
 			claims = append(claims, store.Claim{Token: w.digester.earlierToken(row.Digest), ID: row.ID})
 		}
 	}
-	// Tokens are random. In order, each batch changes only its own part of the index.
-	slices.SortFunc(claims, func(a, b store.Claim) int { return cmp.Compare(a.Token, b.Token) })
-	for batch := range slices.Chunk(claims, writeBatch) {
-		if err := w.store.Claim(ctx, batch); err != nil {
-			return err
-		}
+	if err := claimAll(ctx, w.store, claims); err != nil {
+		return err
 	}
 	for _, row := range rows {
 		row.Digest.Request = 0

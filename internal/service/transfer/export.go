@@ -38,7 +38,7 @@ func exported(row *store.Row, v *link.View) link.Record {
 		Settings:    row.Settings(),
 		Channel:     v.Channel,
 		Campaign:    v.Campaign,
-		Editable:    v.Editable,
+		Editable:    row.Editable,
 		Clicks:      v.Clicks + v.ImportedClicks,
 		CreatedAt:   v.CreatedAt,
 		Owner:       v.Owner,

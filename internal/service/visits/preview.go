@@ -67,7 +67,7 @@ func (s *Service) describe(v *Visit, entry *cache.Entry, fallsBack bool) *Previe
 		return Place{Destination: location, Host: link.SplitURL(location).Host}
 	}
 	routing := entry.Routes()
-	preview := &Preview{ShortURL: s.asVisited(v, entry), FallsBack: fallsBack, Editable: entry.Editable}
+	preview := &Preview{ShortURL: s.asVisited(v, entry), FallsBack: fallsBack, Editable: entry.CanRepoint()}
 	preview.SpendsVisit = entry.MaxVisits > 0 && entry.PasswordHash == "" && !fallsBack
 	if routing.FallbackURL != "" && (fallsBack || !entry.Hidden()) {
 		preview.Fallback = place(routing.FallbackURL)

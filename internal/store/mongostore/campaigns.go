@@ -3,6 +3,7 @@ package mongostore
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"go.mongodb.org/mongo-driver/v2/bson"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
@@ -116,4 +117,15 @@ func (s *Store) countPart(ctx context.Context, place store.PartPlace) (part stor
 	}
 	part.Links, err = s.links.CountDocuments(ctx, doc(is("tags", key.Term())), options.Count().SetHint("tags"))
 	return part, markPermanent(err)
+}
+
+// CampaignStart implements store.Campaigns.
+func (s *Store) CampaignStart(ctx context.Context, owner link.Owner, name string) (time.Time, error) {
+	filter := doc(is("tags", store.CampaignTerm(name)), is("owner", int64(owner)))
+	oldest := options.Find().SetSort(doc(is("created", 1))).SetHint("tags").SetLimit(1)
+	rows, err := rowsOf(s.findPage(ctx, &store.Query{Limit: 1}, filter, oldest))
+	if err != nil || len(rows) == 0 {
+		return time.Time{}, err
+	}
+	return rows[0].CreatedAt, nil
 }

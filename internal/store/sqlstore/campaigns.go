@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"maps"
 	"slices"
+	"time"
 
 	"duan/internal/link"
 	"duan/internal/store"
@@ -106,4 +107,18 @@ func (s *Store) CampaignParts(ctx context.Context, q store.PartQuery) ([]store.C
 		return err
 	})
 	return parts, err
+}
+
+// CampaignStart implements store.Campaigns.
+func (s *Store) CampaignStart(ctx context.Context, owner link.Owner, name string) (start time.Time, err error) {
+	// The sum keeps the planner off the index of owners.
+	const query = "SELECT t.created FROM duan_tags t JOIN duan_links l ON l.id = t.id" +
+		" WHERE t.tag = ? AND l.owner + 0 = ? ORDER BY t.created LIMIT 1"
+	err = eachRow(ctx, s.scans, query, args{raw(store.CampaignTerm(name)), int64(owner)}, func(rows *sql.Rows) error {
+		var created int64
+		err := rows.Scan(&created)
+		start = time.UnixMicro(created).UTC()
+		return err
+	})
+	return start, err
 }

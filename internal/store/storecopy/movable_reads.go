@@ -2,7 +2,9 @@ package storecopy
 
 import (
 	"context"
+	"time"
 
+	"duan/internal/link"
 	"duan/internal/store"
 	"duan/internal/store/tally"
 )
@@ -76,4 +78,9 @@ func (m *Movable) GetRecords(ctx context.Context, kind store.Kind, names []strin
 
 func (m *Movable) ListRecords(ctx context.Context, q store.RecordQuery) ([]store.Record, error) {
 	return m.current().ListRecords(ctx, q)
+}
+
+// CampaignStart implements store.Campaigns.
+func (m *Movable) CampaignStart(ctx context.Context, owner link.Owner, name string) (time.Time, error) {
+	return m.current().CampaignStart(ctx, owner, name)
 }

@@ -3,6 +3,7 @@ package storetest
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"duan/internal/link"
 	"duan/internal/store"
@@ -67,7 +68,13 @@ func campaignsCountEachStoredLinkOnce(t fixture) {
 	refused, refusedElsewhere := rowIn(place), rowIn(store.PartPlace{Owner: 20, Name: "never"})
 	refused.Token, refusedElsewhere.Token = first.Token, first.Token
 	t.insertAny(first)
-	t.insertAny(first, refused, refusedElsewhere, rowIn(place))
+	later, anothers := rowIn(place), rowIn(store.PartPlace{Owner: 21, Name: "once"})
+	later.CreatedAt, anothers.CreatedAt = first.CreatedAt.Add(time.Hour), first.CreatedAt.Add(-time.Hour)
+	t.insertAny(first, refused, refusedElsewhere, later, anothers)
+	start, err := t.store.CampaignStart(t.Context(), 20, "once")
+	if err != nil || !start.Equal(first.CreatedAt) {
+		t.Errorf("the campaign started at %v, %v; want %v", start, err, first.CreatedAt)
+	}
 	t.race(func(int) error {
 		_, err := t.store.Insert(t.Context(), []*store.Row{rowIn(place), rowIn(place)})
 		return err

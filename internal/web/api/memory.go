@@ -46,6 +46,9 @@ func (a *API) makeRoom(op *huma.Operation, actor accounts.Actor, r *http.Request
 	if r.Header.Get("Idempotency-Key") != "" {
 		keys = bytes.Count(body, []byte("{"))
 	}
+	if op.OperationID == "syncLinks" {
+		keys = bytes.Count(body, []byte("{"))
+	}
 	keys = min(keys, link.MaxBatch)
 	release, err := a.Memory.Reserve(r.Context(), actor.ID, int64(bodyCopies*len(body)+keys*link.MaxURL))
 	return withBody(r, body), release, err
@@ -79,11 +82,13 @@ func mayCall(op *huma.Operation, actor accounts.Actor) error {
 // answerMemory returns what the answer to a call may take, or 0 if it is small.
 func answerMemory(op *huma.Operation, r *http.Request) int64 {
 	switch op.OperationID {
-	case "listLinks", "exportLinks", "lookUpClicks", "stats", "listCampaigns":
+	case "listLinks", "exportLinks", "lookUpClicks", "stats", "listCampaigns", "campaignGroups":
 		return httpx.PageMemory
 	case "topLinks", "listReports":
 		limit, _ := strconv.Atoi(r.URL.Query().Get("limit")) // huma refuses a bad one later
 		return httpx.PageMemory + int64(min(max(limit, 0), link.MaxBatch))*longestLink
+	case "linksQR":
+		return httpx.PageMemory + qr.LogoMemory
 	case "linkQR":
 		if r.URL.Query().Has("logo") {
 			return qr.LogoMemory

@@ -3,7 +3,9 @@ package campaignpages
 import (
 	"net/url"
 
-	"duan/internal/files/export"
+	"duan/internal/web/form"
+	"duan/internal/web/i18n"
+
 	"duan/internal/link"
 	"duan/internal/service/campaigns"
 	"duan/internal/service/query"
@@ -14,13 +16,30 @@ import (
 
 const campaignLinks = 10
 
+type campaignsData struct {
+	campaigns.Page
+	Search, Order form.Field
+}
+
 func campaignsPage(rq *request) error {
 	values := rq.URL.Query()
-	page, err := rq.App.Campaigns.List(rq.Context(), rq.Actor(), link.ReadWhose(values), values.Get("cursor"), query.DefaultPage)
+	q := campaigns.Query{
+		Whose: link.ReadWhose(values), Search: values.Get("q"), Order: campaigns.Order(values.Get("order")),
+		Cursor: values.Get("cursor"), Limit: query.DefaultPage,
+	}
+	found, err := rq.App.Campaigns.List(rq.Context(), rq.Actor(), q)
 	if err != nil {
 		return err
 	}
-	return show(rq, "campaigns", "campaigns", page)
+	order := rq.FieldFor("order", "select", i18n.Message("Sort by")).
+		Offer("", rq.Say(i18n.Message("Name"))).
+		Offer(string(campaigns.ByCreated), rq.Say(i18n.Message("Created"))).
+		Offer(string(campaigns.ByLastClick), rq.Say(i18n.Message("Last click"))).
+		Offer(string(campaigns.ByLinks), rq.Say(i18n.Message("Links"))).
+		Offer(string(campaigns.ByClicks), rq.Say(i18n.Message("Clicks"))).
+		Offer(string(campaigns.ByRate), rq.Say(i18n.Message("Click-through rate")))
+	search := rq.FieldFor("q", "search", i18n.Message("Search"))
+	return show(rq, "campaigns", "campaigns", campaignsData{Page: found, Search: search.Or(q.Search), Order: order.Or(string(q.Order))})
 }
 
 // campaign returns the campaign that the address names.
@@ -33,9 +52,9 @@ func (rq *request) WithinCampaign(path string, c *campaigns.Campaign) string {
 	return page.WithQuery(rq.Path(path), url.Values{"campaign": {c.Name}, "owner": {c.OwnerFilter()}})
 }
 
-// ResultsPath returns the address of the download of a campaign's links.
-func (rq *request) ResultsPath(c *campaigns.Campaign) string {
-	return page.WithQuery(rq.Path("campaigns/"+url.PathEscape(c.Name)+"/results"), url.Values{"owner": {c.OwnerFilter()}})
+// PageOf returns the address of a page or download below a campaign's.
+func (rq *request) PageOf(c *campaigns.Campaign, name string) string {
+	return page.WithQuery(rq.Path("campaigns/"+url.PathEscape(c.Name)+"/"+name), url.Values{"owner": {c.OwnerFilter()}})
 }
 
 type campaignData struct {
@@ -74,21 +93,4 @@ func campaignPage(rq *request) error {
 func shareCampaign(rq *request) error {
 	whose := link.ReadWhose(rq.URL.Query())
 	return rq.ChangeShares(campaigns.ShareRequest{Target: campaigns.Target{Campaign: rq.PathValue("name")}, Owner: whose.Owner, Team: whose.Team})
-}
-
-// campaignResults downloads a campaign's links with their clicks, or only those of
-// the people who did not click.
-func campaignResults(rq *request) error {
-	campaign, err := rq.campaign()
-	if err != nil {
-		return err
-	}
-	if rq.URL.Query().Get("only") == "unclicked" {
-		return rq.SendLinks(campaign.Name+"-unclicked", export.CSV, func(write func([]link.Record) error) error {
-			return rq.App.Campaigns.Unclicked(rq.Context(), rq.Actor(), &campaign, write)
-		})
-	}
-	return rq.SendLinks(campaign.Name+"-results", export.CSV, func(write func([]link.Record) error) error {
-		return rq.App.Transfer.Export(rq.Context(), rq.Actor(), campaign.Filter(), write)
-	})
 }

@@ -14,6 +14,9 @@ func Routes() []page.Route {
 		route("GET /-/campaigns/{name}", page.SignedIn, campaignPage),
 		route("POST /-/campaigns/{name}", page.SignedIn, shareCampaign),
 		route("GET /-/campaigns/{name}/results", page.Transfers, campaignResults),
+		route("GET /-/campaigns/{name}/compare", page.SignedIn, comparePage),
+		route("GET /-/campaigns/{name}/print", page.SignedIn, printPage),
+		route("GET /-/campaigns/{name}/codes", page.Transfers, downloadCodes),
 		route("GET "+campaigns.SharePath+"{token}", page.Anyone, sharedPage),
 	}
 }

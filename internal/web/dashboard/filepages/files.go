@@ -3,6 +3,7 @@ package filepages
 import (
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"duan/internal/files/jobs"
@@ -19,6 +20,8 @@ type filesData struct {
 	Jobs []jobs.Job
 	// Full is set if a further upload would be refused.
 	Full bool
+	// Kept counts the files that take a place.
+	Kept int
 	// UploadTo has the forms' token, since an upload is read as a stream, file first.
 	UploadTo string
 }
@@ -26,7 +29,8 @@ type filesData struct {
 func filesPage(rq *request) error {
 	own := rq.App.Jobs.List(rq.Actor())
 	token := url.Values{form.TokenField: {string(once.NewToken(rq.App.Now()))}, form.TeamField: {page.IDText(rq.Session.Team)}}
-	data := filesData{Jobs: own, Full: len(own) >= jobs.MaxOfUser, UploadTo: rq.Path("files") + "?" + token.Encode()}
+	kept := slices.DeleteFunc(slices.Clone(own), func(j jobs.Job) bool { return j.Kind == jobs.Clicks })
+	data := filesData{Jobs: own, Kept: len(kept), Full: len(kept) >= jobs.MaxOfUser, UploadTo: rq.Path("files") + "?" + token.Encode()}
 	return show(rq, "files", "files", data)
 }
 

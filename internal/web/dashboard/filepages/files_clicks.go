@@ -11,6 +11,8 @@ import (
 type clicksJobData struct {
 	jobs.Job
 	Choices, Reading []form.Field
+	// Rows are the buttons that choose which rows to keep.
+	Rows []fact
 }
 
 func (rq *request) clickOptions() results.Options {
@@ -26,10 +28,6 @@ func (rq *request) clickOptions() results.Options {
 
 func (rq *request) showClicksJob(job jobs.Job) error {
 	o := &job.ClickOptions
-	only := rq.FieldFor("only", "select", i18n.Message("Rows to keep")).
-		Offer("", rq.Say(i18n.Message("All rows"))).
-		Offer(string(results.Clicked), rq.Say(i18n.Message("Those who clicked"))).
-		Offer(string(results.Unclicked), rq.Say(i18n.Message("Those who did not click")))
 	header := rq.detected("header", i18n.Message("First row")).
 		Offer("yes", rq.Say(i18n.Message("Headings"))).
 		Offer("no", rq.Say(i18n.Message("Data")))
@@ -39,8 +37,13 @@ func (rq *request) showClicksJob(job jobs.Job) error {
 		header = header.Or("no")
 	}
 	return show(rq, "clicks-job", "files", clicksJobData{
-		Job:     job,
-		Choices: []form.Field{only.Or(string(o.Only)), rq.FieldFor("tz", "text", i18n.Message("Time zone")).Or(o.Zone)},
+		Job: job,
+		Rows: []fact{
+			{rq.Say(i18n.Message("All rows")), ""},
+			{rq.Say(i18n.Message("Those who clicked")), string(results.Clicked)},
+			{rq.Say(i18n.Message("Those who did not click")), string(results.Unclicked)},
+		},
+		Choices: []form.Field{rq.FieldFor("tz", "text", i18n.Message("Time zone")).Or(o.Zone)},
 		Reading: append(rq.textFileFields(o.Options),
 			header,
 			rq.FieldFor("sheet", "text", i18n.Message("Sheet")).Or(o.Sheet),

@@ -19,6 +19,7 @@ var useLabels = map[shorten.Use]i18n.Message{
 	shorten.UseIgnore:  i18n.Message("Ignore"),
 	shorten.UseURL:     i18n.Message("Destination"),
 	shorten.UseID:      i18n.Message("Customer's id"),
+	shorten.UseKeep:    i18n.Message("Keep, to compare by"),
 	shorten.UseAlias:   i18n.Message("Alias"),
 	shorten.UseChannel: i18n.Message("Channel"),
 	shorten.UseTitle:   i18n.Message("Title"),
@@ -32,7 +33,7 @@ func useField(column int) string { return "use-" + strconv.Itoa(column) }
 // hasJobOptions is false for a program that posts only what to do.
 func (rq *request) hasJobOptions() bool {
 	for name := range rq.PostForm {
-		if name != "do" && name != form.TokenField && name != form.ZoneField {
+		if name != "do" && name != "replace" && name != form.TokenField && name != form.ZoneField {
 			return true
 		}
 	}
@@ -48,6 +49,8 @@ func (rq *request) jobOptions() shorten.Options {
 		NoHeader: rq.Text("header") == "no",
 		Channels: rq.TextList("channels"),
 		Distinct: rq.Checked("distinct"),
+		Editable: rq.Checked("editable"),
+		Add:      rq.Checked("add"),
 		Campaign: rq.Text("campaign"),
 		IDColumn: rq.Text("idColumn"),
 		Domain:   rq.Text("domain"),
@@ -75,7 +78,8 @@ type jobForm struct {
 	Reading     []form.Field
 	Template    form.Field
 	Links       []form.Field
-	Distinct    form.Field
+	Choices     []form.Field
+	Replace     form.Field
 	// ErrorIsPlaced is set if a field shows the job's error.
 	ErrorIsPlaced bool
 }
@@ -117,7 +121,15 @@ func (rq *request) jobForm(job *jobs.Job) (shown jobForm) {
 		domain := rq.FieldFor("domain", "select", i18n.Message("Domain")).Offer("", rq.Say(i18n.Message("Default")))
 		shown.Links = append(shown.Links, domain.OfferAll(domains).Or(o.Domain))
 	}
-	shown.Distinct = rq.FieldFor("distinct", "checkbox", i18n.Message("Give identical rows a link each")).Ticked(o.Distinct)
+	shown.Choices = []form.Field{
+		rq.FieldFor("distinct", "checkbox", i18n.Message("Give identical rows a link each")).Ticked(o.Distinct),
+		rq.FieldFor("editable", "checkbox", i18n.Message("Editable: its destinations can be changed later")).Ticked(o.Editable).
+			Hinted(rq.Say(i18n.Message("In a campaign, each row has its own link, and it is always editable."))),
+		rq.FieldFor("add", "checkbox", i18n.Message("These rows are new")).Ticked(o.Add).
+			Hinted(rq.Say(i18n.Message("A row that the campaign has not had gets a new link, even if its customer has one."))),
+	}
+	shown.Replace = rq.FieldFor("replace", "checkbox", i18n.Message("Replace the last result")).
+		Hinted(rq.Say(i18n.Message("Needed if the new result lacks some of its links. Download it first: it records what was sent.")))
 	return shown
 }
 

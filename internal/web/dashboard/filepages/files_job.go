@@ -102,6 +102,26 @@ func (rq *request) optionsInForce(job *jobs.Job) (facts []fact) {
 // SampleURL returns a sample's destination as a browser would show it.
 func (jobData) SampleURL(sample files.Sample) string { return link.Display(sample.LongURL) }
 
+var differenceLabels = map[string]i18n.Message{
+	"longURL": i18n.Message("Destination"), "title": i18n.Message("Title"), "tags": i18n.Message("Tags"),
+	"externalID": i18n.Message("Customer's id"), "metadata": i18n.Message("Kept columns"), "expiresAt": i18n.Message("Expires"),
+	"domain": i18n.Message("Domain"), "alias": i18n.Message("Alias"),
+}
+
+// InWords returns a difference as the page shows it.
+func (rq *request) InWords(d link.Difference) link.Difference {
+	readable := func(text string) string {
+		if at, err := time.Parse(time.RFC3339, text); err == nil && d.Field == "expiresAt" {
+			return rq.When(at)
+		}
+		if d.Field == "longURL" {
+			return link.Display(text)
+		}
+		return cmp.Or(text, rq.Say(i18n.Message("None")))
+	}
+	return link.Difference{Field: rq.Say(differenceLabels[d.Field]), Before: readable(d.Before), After: readable(d.After)}
+}
+
 // UseOf words what a column of an import is used as.
 func (rq *request) UseOf(column files.Column) string {
 	if label, known := useLabels[shorten.Use(column.Use)]; known {
@@ -134,10 +154,14 @@ func changeJob(rq *request) error {
 		err = rq.App.Jobs.Count(rq.Actor(), id, rq.clickOptions())
 	case rq.Text("do") == "count":
 		id, err = rq.App.Jobs.CountResult(rq.Actor(), id)
-	case rq.Text("do") == "run" && !rq.hasJobOptions():
-		err = rq.App.Jobs.Run(rq.Actor(), id, job.Options, rq.Explain)
-	case rq.Text("do") == "run":
-		err = rq.App.Jobs.Run(rq.Actor(), id, rq.jobOptions(), rq.Explain)
+	case rq.Text("do") == "run" || rq.Text("do") == "update":
+		options := job.Options
+		if rq.hasJobOptions() {
+			options = rq.jobOptions()
+		}
+		consent := jobs.Consent{Update: rq.Text("do") == "update", Replace: rq.Checked("replace")}
+		err = rq.App.Jobs.Run(rq.Actor(), id, options, consent, rq.Explain)
+		anchor = "changes"
 	case rq.PostForm.Has("insert"):
 		// Without scripts, a column goes at the template's end.
 		options := rq.jobOptions()

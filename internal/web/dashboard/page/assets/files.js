@@ -37,7 +37,7 @@ document.addEventListener("click", (event) => {
 });
 
 function focusOnNews(job) {
-  for (const selector of ["[aria-invalid]", ".notice.bad", "#ending", "#outcome", location.hash === "#review" && "#review"]) {
+  for (const selector of ["[aria-invalid]", ".notice.bad", "#ending", "#changes", "#outcome", location.hash === "#review" && "#review"]) {
     const news = selector && job.querySelector(selector);
     if (news) return news.focus();
   }
