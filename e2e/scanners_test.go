@@ -37,6 +37,7 @@ func TestScannersAreRedirectedAndCountedApartWithNoSetting(t *testing.T) {
 		t.Errorf("the campaign has %+v, want %+v", got, want)
 	}
 	wantText(t, "the report", s.shell.run(exitDone, "stats").stdout, "scanner 2, ignored 1", "data-centre 1")
+	wantText(t, "the campaign", s.shell.run(exitDone, "campaign", "show", "spring").stdout, "3 visits by bots, of which 2 were scanners")
 	page := s.signInByKey("admin").get("overview", http.StatusOK).body
 	wantText(t, "the overview", page, "Scanners that pose as browsers", "From a data centre", "China")
 

@@ -67,6 +67,9 @@ func (c *campaignShow) Run(ctx context.Context, console Console) error {
 	if err := campaignTable.show(console, &c.Remote, campaign); err != nil || c.JSON {
 		return err
 	}
+	if campaign.Bots > 0 {
+		fmt.Fprintf(console.Out, "Not counted: %d visits by bots, of which %d were scanners.\n", campaign.Bots, campaign.Scanners)
+	}
 	fmt.Fprintln(console.Out)
 	header := []string{"CHANNEL", "LINKS", "CLICKED", "RATE", "CLICKS"}
 	return printTable(console, header, campaign.Channels, func(c campaigns.Channel) []string {
