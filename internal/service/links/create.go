@@ -72,7 +72,7 @@ type creation struct {
 	passwords *passwords
 	secret    bool
 	reusable  bool
-	// keepsEarlier is set if a link that was changed or stopped answers it too.
+	// keepsEarlier is set if its earlier link is reused even after an edit, or when disabled.
 	keepsEarlier bool
 	digest       store.Digest
 	clashes      int

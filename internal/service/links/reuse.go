@@ -48,7 +48,7 @@ func (c *Creator) findByMemo(ctx context.Context, creations []*creation) error {
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return err
 		}
-		if err == nil && c.answers(&entry.Row, creations[i]) {
+		if err == nil && c.canReuse(&entry.Row, creations[i]) {
 			rows[i] = &entry.Row
 		}
 	}
@@ -76,14 +76,15 @@ func (c *Creator) findByDigest(ctx context.Context, creations []*creation) error
 		switch holder := rows[i]; {
 		case holder == nil && cr.clashes == 1 && !cr.row.Alias:
 			// A hashed code can be held by the same request, made while the server
-			// kept no digests. One that has a digest may yet lose it, and be removed.
+			// kept no digests. A holder with a digest is not reused here: if another link wins
+			// that digest, the store removes this one again.
 			holder, err = c.store.Get(ctx, cr.row.ID)
-			if err == nil && holder.Digest.Request == 0 && c.answers(holder, cr) {
+			if err == nil && holder.Digest.Request == 0 && c.canReuse(holder, cr) {
 				rows[i] = holder
 			}
 		case holder != nil && cr.keepsEarlier && c.madeFor(&holder.Link, cr):
 			// It is the answer, even if it has expired or is banned.
-		case holder != nil && !c.answers(holder, cr):
+		case holder != nil && !c.canReuse(holder, cr):
 			// The holder has expired or is banned. If it changes meanwhile, the
 			// insert is refused and the creation comes round again.
 			rows[i] = nil
@@ -96,9 +97,9 @@ func (c *Creator) findByDigest(ctx context.Context, creations []*creation) error
 	return c.reuse(ctx, creations, rows)
 }
 
-// answers reports whether a link can be handed out for a creation: it is active or
+// canReuse reports whether a link can be handed out for a creation: it is active or
 // waits for its start, has never been changed, and was made from the same fields.
-func (c *Creator) answers(row *store.Row, cr *creation) bool {
+func (c *Creator) canReuse(row *store.Row, cr *creation) bool {
 	return row.Version == 0 && !row.Hidden() && c.viewer.Status(&row.Link).Live() && c.madeFor(&row.Link, cr)
 }
 
