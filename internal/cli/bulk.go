@@ -12,6 +12,7 @@ import (
 
 	"duan/internal/files"
 	"duan/internal/files/shorten"
+	"duan/internal/lib/sheet"
 )
 
 type bulkCommand struct {
@@ -77,18 +78,23 @@ func (c *bulkCommand) Run(ctx context.Context, console Console) error {
 
 // protectOutput has the plan keep the links in an output file that exists.
 func (c *bulkCommand) protectOutput(ctx context.Context, plan *shorten.Plan) error {
-	if c.Force || c.Output == "-" {
+	return checkReplaced(c.Output, c.Force, func(replaced sheet.File) error { return plan.Protect(ctx, replaced) })
+}
+
+// checkReplaced calls check with the file that an output would replace, if there is one.
+func checkReplaced(output string, force bool, check func(sheet.File) error) error {
+	if force || output == "-" {
 		return nil
 	}
-	if info, err := os.Stat(c.Output); err != nil || !info.Mode().IsRegular() || belongsToStore(c.Output) {
+	if info, err := os.Stat(output); err != nil || !info.Mode().IsRegular() || belongsToStore(output) {
 		return nil // there is none, or writeOutput refuses it
 	}
-	replaced, closer, err := openInput(c.Output)
+	replaced, closer, err := openInput(output)
 	if err != nil {
 		return err
 	}
 	defer closer.Close()
-	return plan.Protect(ctx, replaced)
+	return check(replaced)
 }
 
 // showChanges prints samples of before and after.

@@ -9,11 +9,14 @@ import (
 	"time"
 
 	"duan/internal/files/results"
+	"duan/internal/files/shorten"
+	"duan/internal/lib/sheet"
 )
 
 type resultsCommand struct {
 	File   string `arg:"" help:"A CSV, TSV or xlsx file that has short links, such as bulk writes."`
 	Output string `short:"o" placeholder:"OUT" help:"Where to write the rows with their clicks; - for standard output. By default, beside FILE, with -results, -clicked or -unclicked in its name."`
+	Force  bool   `help:"Replace an output file that holds links which FILE lacks."`
 	results.Options
 	Remote
 }
@@ -35,18 +38,24 @@ func (c *resultsCommand) Run(ctx context.Context, console Console) error {
 	if err != nil {
 		return err
 	}
-	sheet, err := results.Open(ctx, client, file, c.Options, time.Now())
+	err = checkReplaced(output, c.Force, func(replaced sheet.File) error {
+		return shorten.CheckReplace(ctx, client, replaced, file, c.Options.Options)
+	})
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}
-	defer sheet.Close()
-	fmt.Fprintf(console.Err, "Reading %s.\n", printable(sheet.Format.String()))
-	console.explainChoices(sheet.Findings)
+	counted, err := results.Open(ctx, client, file, c.Options, time.Now())
+	if err != nil {
+		return fmt.Errorf("%s: %w", c.File, err)
+	}
+	defer counted.Close()
+	fmt.Fprintf(console.Err, "Reading %s.\n", printable(counted.Format.String()))
+	console.explainChoices(counted.Findings)
 
 	var summary results.Summary
 	watcher, finish := console.watch("Counting", unknownRows)
 	err = console.writeOutput(output, 0o666, func(out io.Writer) (err error) {
-		summary, err = sheet.Run(ctx, out, watcher)
+		summary, err = counted.Run(ctx, out, watcher)
 		return err
 	})
 	finish()

@@ -65,6 +65,12 @@ var (
 	errWhoseLinks = fault.Define2[string, int]("whose-links", fault.InvalidField,
 		"the campaign {campaign:80q} has {links} links that may be these rows', and nothing shows whose is which, so nothing was done. "+
 			"Run the file that holds the links, or first run the sheet just as it was. If the rows are new customers, pass --add")
+	errOtherChannels = fault.Define2[string, string]("other-channels", fault.InvalidField,
+		"the campaign {campaign:80q} was sent in other channels ({channels:200}), so its customers would get further links, and nothing was done. "+
+			"Give the same --channels. For a further channel, pass --add")
+	errIDChanged = fault.Define2[int, string]("id-changed", fault.InvalidField,
+		"row {row} holds the link of the customer {id:80q}, but has another id, so nothing was done. "+
+			"Put the id back; a spreadsheet may have dropped its zeros. If the row is a new customer, empty its link's cell")
 	errSharedLinkSplit = fault.Define3[int, int, string]("shared-link-split", fault.InvalidField,
 		"rows {first} and {second} were given the same link, {shortURL:200}, so they cannot have different destinations; "+
 			"use a new campaign")

@@ -41,7 +41,9 @@ type slot struct {
 	// isShared is set if an earlier release gave the link to other rows too.
 	isShared bool
 	hasID    bool
-	rowKey   keyHash
+	// isRepeated is set if the person is on several rows.
+	isRepeated bool
+	rowKey     keyHash
 	// personKey is not set if the person is on several rows.
 	personKey keyHash
 	// rowID stands in for an id that the row lacks.
@@ -143,7 +145,9 @@ func (m *matches) identify(ctx context.Context) error {
 		}
 	}
 	for i := range m.slots {
-		if s := &m.slots[i]; rowsOfPerson[s.personKey] > 1 || m.source.options.Add {
+		s := &m.slots[i]
+		s.isRepeated = s.personKey.isSet() && rowsOfPerson[s.personKey] > 1
+		if s.isRepeated || m.source.options.Add {
 			s.personKey = keyHash{}
 		}
 	}
@@ -264,6 +268,8 @@ func (m *matches) findByKeys(ctx context.Context) error {
 		case !found.Found:
 		case found.Key == 1:
 			m.fill(w.slot, byRowKey, found)
+		case found.Key == 2 && w.slot.personKey.isSet() && mayBeAnotherOrder(w.slot, found):
+			// findAmongSpare looks at all the links of this customer.
 		case found.Key == 2 && w.slot.personKey.isSet():
 			m.fill(w.slot, byPersonKey, found)
 			anyByPerson = true
@@ -275,6 +281,23 @@ func (m *matches) findByKeys(ctx context.Context) error {
 		m.dropOutdatedPersonKeys()
 	}
 	return err
+}
+
+// mayBeAnotherOrder reports whether the link that a customer's id leads to need not be this row's.
+// The id leads to their first link, and they may have had further rows since.
+func mayBeAnotherOrder(s *slot, found link.Synced) bool {
+	_, hasOtherURL := differenceIn(found, "longURL")
+	_, hasOtherID := differenceIn(found, "externalID")
+	return s.hasID && hasOtherURL && !hasOtherID && found.Status != link.StatusDeleted
+}
+
+func differenceIn(found link.Synced, field string) (link.Difference, bool) {
+	for _, d := range found.Differences {
+		if d.Field == field {
+			return d, true
+		}
+	}
+	return link.Difference{}, false
 }
 
 // dropOutdatedPersonKeys empties the slots whose person key leads to a link that is now another
@@ -318,13 +341,32 @@ func (m *matches) findByCells(ctx context.Context) error {
 		return w.held != "" && !byKeys[w.held]
 	}
 	byCells := make(map[string]bool)
-	return m.ask(ctx, pick, func(w *wantedLink, found link.Synced) {
-		hasOtherID := slices.ContainsFunc(found.Differences, func(d link.Difference) bool { return d.Field == "externalID" })
-		if found.ShortURL != "" && !hasOtherID && !byKeys[found.ShortURL] && !byCells[found.ShortURL] {
+	type stranger struct {
+		slot            *slot
+		shortURL, owner string
+	}
+	var strangers []stranger
+	err := m.ask(ctx, pick, func(w *wantedLink, found link.Synced) {
+		id, hasOtherID := differenceIn(found, "externalID")
+		switch {
+		case found.ShortURL == "" || byKeys[found.ShortURL] || byCells[found.ShortURL]:
+		case !hasOtherID:
 			byCells[found.ShortURL] = true
 			m.fill(w.slot, byOtherMeans, found)
+		case link.IsCustomerID(id.Before) && !w.slot.isFound() && !m.source.options.Add:
+			strangers = append(strangers, stranger{w.slot, found.ShortURL, id.Before})
 		}
 	})
+	if err != nil {
+		return err
+	}
+	// If no row has the link's own id, then that id may have been changed, as by a spreadsheet that drops zeros.
+	for _, s := range strangers {
+		if !byCells[s.shortURL] {
+			return errIDChanged.New(int(s.slot.row), s.owner)
+		}
+	}
+	return nil
 }
 
 // markShared finds the links that an earlier release gave to several rows. The rows keep

@@ -1,7 +1,9 @@
 package shorten
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -9,6 +11,9 @@ import (
 	"duan/internal/lib/sheet"
 	"duan/internal/link"
 )
+
+// maxChannelsRead bounds the names of channels that are held.
+const maxChannelsRead = 10_000
 
 // spareLink is a link of the campaign that no row has been given. Its row may have been removed,
 // or it may have no key that a row finds: it was imported, made through the API, or made by an
@@ -47,9 +52,15 @@ func (m *matches) findAmongSpare(ctx context.Context) error {
 	if err := m.ask(ctx, collect, nil); err != nil {
 		return err
 	}
-	spare, err := m.readSpare(ctx, channels)
-	if err != nil || len(spare) == 0 {
+	spare, sentIn, err := m.readSpare(ctx, channels)
+	if err != nil {
 		return err
+	}
+	if err := m.checkChannels(channels, sentIn, len(open) == len(m.slots)); err != nil {
+		return err
+	}
+	if len(spare) == 0 {
+		return nil
 	}
 	pairs := make(pairing)
 	if err := pairs.byID(open, spare); err != nil {
@@ -59,6 +70,9 @@ func (m *matches) findAmongSpare(ctx context.Context) error {
 		if err := m.pairWithoutIDs(pairs, open, spare); err != nil {
 			return err
 		}
+	}
+	if err := m.checkRepeated(pairs, open, spare); err != nil {
+		return err
 	}
 	if len(pairs) == 0 {
 		return nil
@@ -74,6 +88,39 @@ func (m *matches) findAmongSpare(ctx context.Context) error {
 	})
 }
 
+// checkChannels refuses channels that seem to have been forgotten or respelled, since every
+// customer would get a further link. A further channel may be added.
+func (m *matches) checkChannels(wanted, sentIn map[string]bool, noneFound bool) error {
+	known := slices.Sorted(maps.Keys(sentIn))
+	isRespelled, allAreNew := false, len(known) > 0
+	for channel := range wanted {
+		allAreNew = allAreNew && !sentIn[channel]
+		isAlike := func(other string) bool { return strings.EqualFold(other, channel) }
+		isRespelled = isRespelled || !sentIn[channel] && slices.ContainsFunc(known, isAlike)
+	}
+	isForgotten := noneFound && allAreNew && (wanted[""] || m.source.options.Update)
+	if isRespelled || isForgotten {
+		return errOtherChannels.New(m.source.campaign, cmp.Or(strings.Join(known, ","), "-"))
+	}
+	return nil
+}
+
+// checkRepeated refuses a mend that cannot tell which link is which of a person who is on several
+// rows and has no id.
+func (m *matches) checkRepeated(pairs pairing, open []openSlot, spare []*spareLink) error {
+	unknown := 0
+	for _, l := range spare {
+		if !l.isTaken && l.customer == 0 {
+			unknown++
+		}
+	}
+	isUnclear := func(s openSlot) bool { return s.isRepeated && !s.hasID && pairs[s.slot] == "" }
+	if m.source.options.Update && unknown > 0 && slices.ContainsFunc(open, isUnclear) {
+		return errWhoseLinks.New(m.source.campaign, unknown)
+	}
+	return nil
+}
+
 func (m *matches) customerHash(channel, id string) uint64 {
 	if !link.IsCustomerID(id) {
 		return 0
@@ -81,10 +128,14 @@ func (m *matches) customerHash(channel, id string) uint64 {
 	return m.hash(channel, id) | 1
 }
 
-// readSpare returns the spare links in some channels, oldest first.
-func (m *matches) readSpare(ctx context.Context, channels map[string]bool) (spare []*spareLink, err error) {
+// readSpare returns the spare links in some channels, oldest first, and all the campaign's channels.
+func (m *matches) readSpare(ctx context.Context, channels map[string]bool) (spare []*spareLink, sentIn map[string]bool, err error) {
+	sentIn = make(map[string]bool)
 	taken := m.taken((*slot).isFound)
 	_, err = m.eachLink(ctx, func(r *link.Record) bool {
+		if len(sentIn) < maxChannelsRead {
+			sentIn[r.Channel] = true
+		}
 		if channels[r.Channel] && !r.Deleted && !taken[r.ShortURL] {
 			spare = append(spare, &spareLink{
 				shortURL: r.ShortURL, customer: m.customerHash(r.Channel, r.ExternalID), destination: m.hash(r.Channel, r.LongURL),
@@ -93,10 +144,10 @@ func (m *matches) readSpare(ctx context.Context, channels map[string]bool) (spar
 		return len(spare) <= maxSlots
 	})
 	if len(spare) > maxSlots {
-		return nil, errCampaignTooLarge.New(maxSlots)
+		return nil, nil, errCampaignTooLarge.New(maxSlots)
 	}
 	slices.Reverse(spare)
-	return spare, err
+	return spare, sentIn, err
 }
 
 // pairing has the short URL of the spare link that each slot gets.

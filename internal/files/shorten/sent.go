@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 
+	"duan/internal/files"
 	"duan/internal/lib/fault"
 	"duan/internal/lib/sheet"
 )
@@ -26,17 +27,9 @@ func (p *Plan) Protect(ctx context.Context, replaced sheet.File) error {
 	if replaced.Size == 0 {
 		return nil
 	}
-	sent := &sentLinks{service: p.service, seed: maphash.MakeSeed(), missing: make(map[uint64]bool)}
-	err := eachCell(ctx, replaced, p.source.options.Options, func(_ string, _ int, text string) {
-		for hash := range sent.linksIn(text) {
-			sent.missing[hash] = true
-		}
-	})
-	if err != nil {
-		return cmp.Or(ctx.Err(), error(errOutputUnreadable.New(fault.Explain(err))))
-	}
-	if len(sent.missing) == 0 {
-		return nil
+	sent, err := readSent(ctx, p.service, replaced, p.source.options.Options)
+	if err != nil || len(sent.missing) == 0 {
+		return err
 	}
 	p.sent = sent
 	// The output copies every cell of the input that the run does not fill anew.
@@ -46,6 +39,36 @@ func (p *Plan) Protect(ctx context.Context, replaced sheet.File) error {
 			sent.strikeOut(text)
 		}
 	})
+}
+
+// CheckReplace refuses to replace a file that holds a link which another file lacks.
+func CheckReplace(ctx context.Context, backend files.Backend, replaced, other sheet.File, o sheet.Options) error {
+	if replaced.Size == 0 {
+		return nil
+	}
+	service, err := connect(ctx, backend, "")
+	if err != nil {
+		return err
+	}
+	sent, err := readSent(ctx, service, replaced, o)
+	if err != nil {
+		return err
+	}
+	err = eachCell(ctx, other, o, func(_ string, _ int, text string) { sent.strikeOut(text) })
+	return cmp.Or(err, sent.check())
+}
+
+func readSent(ctx context.Context, service *service, file sheet.File, o sheet.Options) (*sentLinks, error) {
+	sent := &sentLinks{service: service, seed: maphash.MakeSeed(), missing: make(map[uint64]bool)}
+	err := eachCell(ctx, file, o, func(_ string, _ int, text string) {
+		for hash := range sent.linksIn(text) {
+			sent.missing[hash] = true
+		}
+	})
+	if err != nil {
+		return nil, cmp.Or(ctx.Err(), error(errOutputUnreadable.New(fault.Explain(err))))
+	}
+	return sent, nil
 }
 
 // eachCell reads every sheet of a file.
