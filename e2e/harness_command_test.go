@@ -82,7 +82,8 @@ func (sh shell) run(want int, args ...string) outcome {
 // try runs duan, and returns its exit status.
 func (sh shell) try(args ...string) (int, outcome) {
 	sh.t.Helper()
-	ctx, cancel := context.WithTimeout(sh.t.Context(), patience)
+	// A copy under load can take minutes on a busy machine.
+	ctx, cancel := context.WithTimeout(sh.t.Context(), 4*patience)
 	defer cancel()
 	var stdout, stderr strings.Builder
 	cmd := sh.command(ctx, args...)

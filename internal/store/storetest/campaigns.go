@@ -68,7 +68,7 @@ func campaignsCountEachStoredLinkOnce(t fixture) {
 	refused, refusedElsewhere := rowIn(place), rowIn(store.PartPlace{Owner: 20, Name: "never"})
 	refused.Token, refusedElsewhere.Token = first.Token, first.Token
 	t.insertAny(first)
-	later, anothers := rowIn(place), rowIn(store.PartPlace{Owner: 21, Name: "once"})
+	later, anothers := rowIn(place), rowIn(store.PartPlace{Owner: 23, Name: "once"})
 	later.CreatedAt, anothers.CreatedAt = first.CreatedAt.Add(time.Hour), first.CreatedAt.Add(-time.Hour)
 	t.insertAny(first, refused, refusedElsewhere, later, anothers)
 	start, err := t.store.CampaignStart(t.Context(), 20, "once")
