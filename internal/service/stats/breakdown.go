@@ -15,19 +15,14 @@ const maxHeld = 20_000
 type shareSums struct {
 	filter Filter
 	// combinations are added up whole, and only then taken apart, since most come many times.
-	combinations map[string]*combination
+	combinations map[string]*int64
 	values       [tally.Dimensions]clicksByName
 	bots         clicksByName
 	fallbacks    int64
 }
 
-type combination struct {
-	passes bool
-	clicks int64
-}
-
 func newShareSums(filter Filter) *shareSums {
-	s := &shareSums{filter: filter, combinations: make(map[string]*combination), bots: make(clicksByName)}
+	s := &shareSums{filter: filter, combinations: make(map[string]*int64), bots: make(clicksByName)}
 	for d := range s.values {
 		s.values[d] = make(clicksByName)
 	}
@@ -40,24 +35,24 @@ func (s *shareSums) addCombinations(shares []tally.Share) (all, passed int64) {
 		s.takeCombinationsApart()
 	}
 	for _, share := range shares {
-		c := s.combinations[share.Name]
-		if c == nil {
-			c = &combination{passes: s.filter.passes(new(tally.ValuesOf(share.Name)))}
-			s.combinations[strings.Clone(share.Name)] = c
-		}
 		all += share.Clicks
-		if c.passes {
-			c.clicks += share.Clicks
-			passed += share.Clicks
+		if !s.filter.passes(share.Name) {
+			continue
+		}
+		passed += share.Clicks
+		if clicks := s.combinations[share.Name]; clicks != nil {
+			*clicks += share.Clicks
+		} else {
+			s.combinations[strings.Clone(share.Name)] = new(share.Clicks)
 		}
 	}
 	return all, passed
 }
 
 func (s *shareSums) takeCombinationsApart() {
-	for name, c := range s.combinations {
+	for name, clicks := range s.combinations {
 		for d, value := range tally.ValuesOf(name) {
-			s.values[d].add(value, c.clicks)
+			s.values[d].add(value, *clicks)
 		}
 	}
 	clear(s.combinations)

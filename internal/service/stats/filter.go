@@ -49,9 +49,9 @@ func ReadFilter(query url.Values) (f Filter, err error) {
 // IsZero reports whether f lets every click pass.
 func (f *Filter) IsZero() bool { return *f == Filter{} }
 
-func (f *Filter) passes(values *tally.Values) bool {
+func (f *Filter) passes(combination string) bool {
 	for d := range tally.Dimensions {
-		if f[d] != "" && !strings.EqualFold(f[d], values.Shown(d)) {
+		if f[d] != "" && !strings.EqualFold(f[d], tally.ShownIn(combination, d)) {
 			return false
 		}
 	}

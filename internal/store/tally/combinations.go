@@ -40,6 +40,15 @@ func ValuesOf(combination string) (v Values) {
 // Shown returns a value as reports name it, also if the click has none.
 func (v *Values) Shown(d Dimension) string { return cmp.Or(v[d], breakdowns[d].Absent) }
 
+// ShownIn is Shown for a combination, of which it reads no more than it must.
+func ShownIn(combination string, d Dimension) string {
+	var value string
+	for range d + 1 {
+		value, combination, _ = strings.Cut(combination, separator)
+	}
+	return cmp.Or(value, breakdowns[d].Absent)
+}
+
 // ClicksIn returns the sum of one dimension's shares.
 func (t Tally) ClicksIn(d Dimension) (clicks int64) {
 	for _, s := range t.Of(d) {
