@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"duan/internal/testlab/cluster"
 )
@@ -73,6 +74,8 @@ func aRunningServiceMovesAndGrows(t *testing.T, target string) {
 		if halt.Load() {
 			return errUnreachable
 		}
+		// A move ends only if the target can take writes faster than they come.
+		time.Sleep(20 * time.Millisecond)
 		_, err := s.tryEdit(b.Bulk[1+client].Link.Code, change{Title: new(fmt.Sprint(spent.Add(1)))})
 		return errors.Join(err, s.main.follows(limited))
 	})
