@@ -100,15 +100,6 @@ func (p Proxies) ClientAndClaim(peer netip.Addr, forwardedFor string) (client, c
 	return client, claim
 }
 
-// IsRelayed reports whether Visitor gives the address of a proxy that the operator has not named.
-func (p Proxies) IsRelayed(peer netip.Addr, forwardedFor string) bool {
-	if !p.named {
-		return false
-	}
-	_, claim := p.readFromEnd(peer, forwardedFor)
-	return IsPublic(claim)
-}
-
 func (p Proxies) readFromEnd(peer netip.Addr, forwardedFor string) (client, claim netip.Addr) {
 	for forwardedFor != "" {
 		comma := strings.LastIndexByte(forwardedFor, ',')
@@ -125,20 +116,22 @@ func (p Proxies) readFromEnd(peer netip.Addr, forwardedFor string) (client, clai
 }
 
 // Visitor returns the address to count a visit under. realIP is the header X-Real-IP.
-func (p Proxies) Visitor(peer netip.Addr, forwardedFor, realIP string) netip.Addr {
+// relayed is set if the address is that of a proxy which the operator has not named.
+func (p Proxies) Visitor(peer netip.Addr, forwardedFor, realIP string) (visitor netip.Addr, relayed bool) {
 	if p.named {
-		return p.Client(peer, forwardedFor)
+		client, claim := p.readFromEnd(peer, forwardedFor)
+		return client, IsPublic(claim)
 	}
 	for hop := range strings.SplitSeq(forwardedFor, ",") {
 		if address := parseHop(hop); IsPublic(address) {
-			return address
+			return address, false
 		}
 	}
 	if address := parseHop(realIP); address.IsValid() {
-		return address
+		return address, false
 	}
 	// Colleagues behind an office's proxy have only private addresses.
-	return p.Client(peer, forwardedFor)
+	return p.Client(peer, forwardedFor), false
 }
 
 // parseHop reads an address, which may have a port. It returns the zero Addr for anything else.

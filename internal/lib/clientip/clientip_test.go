@@ -31,7 +31,7 @@ func TestWhoseAddressCountsAndWhoseIsLimited(t *testing.T) {
 			t.Fatal(err)
 		}
 		peer := netip.MustParseAddr(c.peer)
-		if got := proxies.Visitor(peer, c.forwardedFor, c.realIP); got.String() != c.counted {
+		if got, _ := proxies.Visitor(peer, c.forwardedFor, c.realIP); got.String() != c.counted {
 			t.Errorf("%s: counted as %s, want %s", name, got, c.counted)
 		}
 		if got := proxies.Client(peer, c.forwardedFor); got.String() != c.limited {
@@ -54,7 +54,9 @@ func TestACDNsClaimIsTheLastAddressBeforeItsOwn(t *testing.T) {
 		t.Errorf("the client is %s, and claims %s", client, claim)
 	}
 	loopback := Proxies{named: true, networks: Networks{netip.PrefixFrom(peer, 32)}}
-	if !loopback.IsRelayed(peer, forwardedFor) || loopback.IsRelayed(peer, "203.0.113.3") {
+	_, cdnIsRelayed := loopback.Visitor(peer, forwardedFor, "")
+	_, visitorIsRelayed := loopback.Visitor(peer, "203.0.113.3", "")
+	if !cdnIsRelayed || visitorIsRelayed {
 		t.Error("a CDN that is not named is not told from a visitor")
 	}
 	if _, claim := (Proxies{named: true}).ClientAndClaim(peer, forwardedFor); claim.IsValid() {

@@ -107,11 +107,10 @@ func (v *Visit) field(name string) string {
 func (s *Service) classify(v *Visit, entry *cache.Entry) visitor.Visitor {
 	clues := visitor.Clues{
 		UserAgent: v.UserAgent, Referrer: v.Referrer, Query: v.Query, Accept: v.Accept, AcceptLanguage: v.AcceptLanguage,
-		Address:  s.proxies.Visitor(v.Peer, v.ForwardedFor, v.RealIP),
-		Relayed:  s.proxies.IsRelayed(v.Peer, v.ForwardedFor),
 		Customer: entry.ExternalID,
 		Pressed:  v.Method == "POST",
 	}
+	clues.Address, clues.Relayed = s.proxies.Visitor(v.Peer, v.ForwardedFor, v.RealIP)
 	if clues.Customer == "" && entry.Campaign != "" {
 		clues.Customer = string(entry.ID)
 	}
