@@ -51,6 +51,7 @@ func fillWith(s *server, plainLinks int) (b belongings) {
 		s.main.clickWith(b.Bulk[i*i%plainLinks].Link.Code, http.Header{"Referer": {fmt.Sprintf("https://site%d.example/", i%300)}})
 	}
 	s.main.as(crawler).get(b.Bulk[0].Link.Code, http.StatusFound)
+	s.order(order{ID: "订单/1", Code: b.Bulk[0].Link.Code, Amount: "19.90", Currency: "CNY"}, http.StatusCreated)
 	return b
 }
 
@@ -70,7 +71,7 @@ func portrait(s *server, b belongings, day time.Time) map[string]string {
 	for _, route := range []string{
 		"/stats" + period, "/stats" + period + "&channel=sms", "/stats" + period + "&tag=tag1", "/stats/top" + period,
 		linkPath(b.Bulk[0].Link.Code) + "/stats" + period, "/links?tag=tag3&limit=1000", "/export", "/users", "/bans", "/domains", "/audit",
-		"/teams",
+		"/teams", "/conversions",
 	} {
 		said[route] = s.mustCall(http.MethodGet, route, "").body
 	}

@@ -53,6 +53,7 @@ var features = []func(*testing.T){
 	TestAFirstSignOnMakesANewUserAndTakesOverNobody,
 	TestAWebhookGetsEachEventThatItAskedFor,
 	TestTheFeedGivesEachKeptClickOnceInOrder,
+	TestOrdersAreCreditedSummedAnnouncedAndErased,
 	TestShlinksListsFollowDatesAndItsTagsAreRenamed,
 }
 
@@ -94,6 +95,7 @@ func TestEachEngine(t *testing.T) {
 				aRestoreByTheEnginesOwnToolsRepeatsNoCode,
 				aNodeGives503OnceItsStoreNeedsANewerVersion,
 				aRunningServiceMovesAndGrows,
+				ordersThroughTwoNodesMatchAModel, ordersSentDuringAMoveAreAllCounted,
 			} {
 				t.Run(nameOf(test), func(t *testing.T) {
 					t.Parallel()

@@ -92,7 +92,9 @@ func (f frozen) save(t *testing.T, folder, path string) {
 
 // fillTheRest adds what fillForCopy leaves out, and stops the server.
 func fillTheRest(s *server) {
-	s.addWebhook(refusedReceiver, allEvents...)
+	s.addWebhook(refusedReceiver, append(slices.Clone(allEvents), "conversion.created")...)
+	s.mustCall(http.MethodPost, "/conversions", `{"id":"1","externalID":"C-1","amount":"5","currency":"USD"}`)
+	s.mustCall(http.MethodPost, "/conversions", `{"id":"2","code":"once","amount":"5","currency":"USD"}`)
 	erased := s.create(aliased("erased"))
 	must(s.t, s.main.follows(erased))
 	s.awaitTotal(erased.Code, total{Clicks: 1})

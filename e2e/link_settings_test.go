@@ -46,6 +46,7 @@ var settingSamples = map[string]settingSample{
 	"startsAt":      {json: `"2999-01-31T18:00:00.5Z"`, flag: "--starts-at=2999-01-31T18:00:00.5Z", limits: true},
 	"openInBrowser": {json: `true`, flag: "--open-in-browser", limits: true},
 	"card":          {json: sampleCard, flag: "--card=" + sampleCard, limits: true},
+	"clickIDParam":  {json: `"click_id"`, flag: "--click-id-param=click_id", limits: true},
 }
 
 // setting is one field of link.Settings, with its sample.

@@ -122,6 +122,10 @@ var apiPermissions = []permission{
 	{"GET /campaigns/{name}/groups?team={team}", campaignReaders, "", someCampaign},
 	{"GET /qr?team={team}", readers, "", nil},
 	{"GET /campaigns/{name}?team={team}", campaignReaders, "", someCampaign},
+	{"POST /conversions", creators, `{"id":"{name}","externalID":"c","team":"{team}"}`, nil},
+	{"POST /conversions/batch", creators, `{"conversions":[{"id":"{name}","externalID":"c","team":"{team}"}]}`, nil},
+	{"GET /conversions?owner={holder}", holdersReaders, "", nil},
+	{"DELETE /conversions/{id}?owner={holder}", holdersEditors, "", someOrder},
 	{"POST /shares", linkEditors, `{"code":"{code}"}`, nil},
 	{"GET /shares?owner={holder}", holdersEditors, "", nil},
 	{"DELETE /shares/{id}", linkEditors, "", someShare},
@@ -259,6 +263,11 @@ func someCampaign(p place, name string) string {
 func (p place) shareCampaign(name string) sharedPage {
 	body := `{"campaign":"` + someCampaign(p, name) + `","team":"` + p.team + `"}`
 	return decode[sharedPage](p.t, p.mei.mustCall(http.MethodPost, "/shares", body).body)
+}
+
+func someOrder(p place, name string) string {
+	p.mei.mustCall(http.MethodPost, "/conversions", `{"id":"`+name+`","externalID":"c","team":"`+p.team+`"}`)
+	return name
 }
 
 func someShare(p place, name string) string { return p.shareCampaign(name).ID }

@@ -19,11 +19,12 @@ type campaignCommands struct {
 func figureCells(f campaigns.Figures) []string {
 	return []string{
 		strconv.FormatInt(f.Links, 10), strconv.FormatInt(f.ClickedLinks, 10), f.Rate(), strconv.FormatInt(f.Clicks, 10),
+		strconv.FormatInt(f.ConvertedLinks, 10), f.Revenue.String(),
 	}
 }
 
 var campaignTable = table[campaigns.Campaign]{
-	header: []string{"CAMPAIGN", "OWNER", "LINKS", "CLICKED", "RATE", "CLICKS"},
+	header: []string{"CAMPAIGN", "OWNER", "LINKS", "CLICKED", "RATE", "CLICKS", "CONVERTED", "REVENUE"},
 	row: func(c campaigns.Campaign) []string {
 		return append([]string{c.Name, c.Owner}, figureCells(c.Figures)...)
 	},
@@ -71,7 +72,7 @@ func (c *campaignShow) Run(ctx context.Context, console Console) error {
 		fmt.Fprintf(console.Out, "Not counted: %d visits by bots, of which %d were scanners.\n", campaign.Bots, campaign.Scanners)
 	}
 	fmt.Fprintln(console.Out)
-	header := []string{"CHANNEL", "LINKS", "CLICKED", "RATE", "CLICKS"}
+	header := []string{"CHANNEL", "LINKS", "CLICKED", "RATE", "CLICKS", "CONVERTED", "REVENUE"}
 	return printTable(console, header, campaign.Channels, func(c campaigns.Channel) []string {
 		return append([]string{cmp.Or(c.Name, "(none)")}, figureCells(c.Figures)...)
 	})
@@ -99,7 +100,10 @@ func (c *campaignShow) compare(ctx context.Context, console Console, at call) er
 	if c.JSON {
 		return console.printJSON(groups)
 	}
-	header := []string{printable(cmp.Or(c.By, "CAMPAIGN")), "LINKS", "CLICKED", "RATE", "CLICKS", "PEOPLE", "WHO CLICKED", "SHARE", "BESIDE THE REST"}
+	header := []string{
+		printable(cmp.Or(c.By, "CAMPAIGN")), "LINKS", "CLICKED", "RATE", "CLICKS", "CONVERTED", "REVENUE",
+		"PEOPLE", "WHO CLICKED", "SHARE", "BESIDE THE REST",
+	}
 	err = printTable(console, header, groups.Groups, func(g campaigns.Group) []string {
 		people := []string{strconv.FormatInt(g.People, 10), strconv.FormatInt(g.ClickedPeople, 10), g.PeopleRate(), verdictCells[g.Verdict]}
 		return slices.Concat([]string{cmp.Or(g.Name, "(none)")}, figureCells(g.Figures), people)

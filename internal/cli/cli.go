@@ -46,10 +46,11 @@ type commands struct {
 	Delete   deleteCommand    `cmd:"" group:"Links" help:"Delete a link for good. The server needs --mutable-links."`
 	Erase    eraseCommand     `cmd:"" group:"Links" help:"Erase what is known of a link, or of all that match filters, for good. For admins."`
 
-	Bulk    bulkCommand    `cmd:"" group:"Files" help:"Shorten a spreadsheet's column of URLs."`
-	Results resultsCommand `cmd:"" group:"Files" help:"Add the clicks of its short links to a spreadsheet."`
-	Import  importCommand  `cmd:"" group:"Files" help:"Import links from another shortener or an export, keeping their codes."`
-	Export  exportCommand  `cmd:"" group:"Files" help:"Export links as JSON Lines or CSV."`
+	Bulk        bulkCommand        `cmd:"" group:"Files" help:"Shorten a spreadsheet's column of URLs."`
+	Results     resultsCommand     `cmd:"" group:"Files" help:"Add the clicks of its short links to a spreadsheet."`
+	Conversions conversionsCommand `cmd:"" group:"Files" help:"Credit a shop's export of orders to the links that led to them."`
+	Import      importCommand      `cmd:"" group:"Files" help:"Import links from another shortener or an export, keeping their codes."`
+	Export      exportCommand      `cmd:"" group:"Files" help:"Export links as JSON Lines or CSV."`
 
 	Login   loginCommand    `cmd:"" group:"Administration" help:"Print a link that signs in to the dashboard, once."`
 	Ban     banCommands     `cmd:"" group:"Administration" help:"Add, list and remove bans."`

@@ -29,10 +29,12 @@ type routingFlags struct {
 	StartsAt      *string `aliases:"starts" placeholder:"WHEN" help:"When the link starts: a length such as 7d, a date (at its beginning), a time, or none."`
 	OpenInBrowser *bool   `negatable:"" help:"In an app's built-in browser, explain how to open the link in the phone's own."`
 	Card          *string `placeholder:"JSON" help:"What chats show of the link: JSON with a title, description and image, or a file that holds it. Empty for none."`
+	ClickIDParam  *string `name:"click-id-param" placeholder:"NAME" help:"A parameter that carries the click's id to the shop. Empty for none."`
 }
 
 func (f *routingFlags) addTo(edit *link.Edit) (err error) {
 	edit.FallbackURL = given(f.FallbackURL)
+	edit.ClickIDParam = given(f.ClickIDParam)
 	edit.OpenInBrowser = f.OpenInBrowser
 	if edit.Rules, err = readJSONFlag[link.Rules](f.Rules); err != nil {
 		return fmt.Errorf("--rules: %w", err)

@@ -27,6 +27,7 @@ type shareAdd struct {
 	Owner     string `placeholder:"USER" help:"Whose campaign it is, if several users have one of that name."`
 	Team      string `placeholder:"NAME" help:"The team whose campaign it is."`
 	ExpiresAt string `aliases:"expires" placeholder:"WHEN" help:"When the page stops: a length such as 7d, a date, or a time."`
+	Revenue   bool   `help:"Also show conversions and revenue."`
 	Remote
 }
 
@@ -53,6 +54,7 @@ func (c *shareAdd) Run(ctx context.Context, console Console) error {
 		Owner:     c.Owner,
 		Team:      c.Team,
 		ExpiresAt: expiresAt,
+		Revenue:   c.Revenue,
 	}
 	share, err := fetch[campaigns.Share](ctx, client, call{method: "POST", path: "/shares", body: request})
 	if err != nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -40,6 +41,12 @@ func printReport(console Console, r *stats.Report, interval stats.Interval) erro
 	}
 	if r.Fallbacks > 0 {
 		fmt.Fprintf(console.Out, "Fallbacks: %d, counted apart\n", r.Fallbacks)
+	}
+	if r.HasSales() {
+		fmt.Fprintf(console.Out, "Conversions: %d, revenue: %s\n", r.Conversions, cmp.Or(r.Revenue.String(), "0"))
+	}
+	for _, rule := range r.RuleSales() {
+		fmt.Fprintf(console.Out, "  by the rule %s: %d, %s\n", printable(rule.Name), rule.Conversions, cmp.Or(rule.Revenue.String(), "0"))
 	}
 	if r.Clicks == 0 {
 		return nil

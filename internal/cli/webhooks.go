@@ -51,7 +51,7 @@ var deliveryTable = table[webhooks.Delivery]{
 
 type webhookAdd struct {
 	URL    string        `arg:"" help:"Where to post."`
-	Events []outbox.Type `required:"" aliases:"event" placeholder:"EVENT" help:"Any of link.created, link.changed, link.clicked and report.created."`
+	Events []outbox.Type `required:"" aliases:"event" placeholder:"EVENT" help:"Any of link.created, link.changed, link.clicked, report.created and conversion.created."`
 	Remote
 }
 

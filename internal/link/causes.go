@@ -118,6 +118,8 @@ var (
 	errBadStart = fault.Define1[string]("bad-start", fault.InvalidField,
 		"{text:40q} is not a time: write a length such as 7d or 12h, a date such as 2030-01-31, or a "+
 			"time such as 2030-01-31T18:00")
+	errBadClickIDParam = fault.Define("bad-click-id-param", fault.InvalidField,
+		"the parameter for the click's id can have up to 64 letters, digits and _ . -")
 	errStartNotBeforeExpiry = fault.Define("start-not-before-expiry", fault.InvalidField,
 		"startsAt must be earlier than expiresAt")
 	errSettingsTooLarge = fault.Define1[int]("settings-too-large", fault.InvalidField,

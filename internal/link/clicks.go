@@ -10,4 +10,5 @@ type Clicks struct {
 	ImportedClicks int64     `json:"importedClicks,omitempty" doc:"A total brought from elsewhere."`
 	FirstClickAt   time.Time `json:"firstClickAt,omitzero" required:"false"`
 	LastClickAt    time.Time `json:"lastClickAt,omitzero" required:"false"`
+	Sales
 }

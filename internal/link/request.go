@@ -55,6 +55,7 @@ type View struct {
 	ImportedClicks int64     `json:"importedClicks" doc:"A total brought from elsewhere, which is in no series or breakdown."`
 	FirstClickAt   time.Time `json:"firstClickAt,omitzero" doc:"When a person first clicked. Left out until one has."`
 	LastClickAt    time.Time `json:"lastClickAt,omitzero" doc:"When a person last clicked. Left out until one has."`
+	Sales
 }
 
 // Show sets the view's settings.

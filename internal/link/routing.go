@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"iter"
 	"reflect"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 	"unsafe"
 )
@@ -21,6 +23,7 @@ type Routing struct {
 	StartsAt      time.Time `json:"starts,omitzero"`
 	OpenInBrowser bool      `json:"browser,omitempty"`
 	Card          Card      `json:"card,omitzero"`
+	ClickIDParam  string    `json:"clickID,omitempty"`
 }
 
 // Routes returns the link's routing, which is zero if it has none.
@@ -89,12 +92,13 @@ func (r *Routing) Size() int {
 		return 0
 	}
 	card := len(r.Card.Title) + len(r.Card.Description) + len(r.Card.Image)
-	return int(unsafe.Sizeof(*r)) + len(r.FallbackURL) + card + r.Rules.size()
+	return int(unsafe.Sizeof(*r)) + len(r.FallbackURL) + len(r.ClickIDParam) + card + r.Rules.size()
 }
 
 // IsRouted reports whether a link with these settings has Routing.
 func (s *Settings) IsRouted() bool {
-	return len(s.Rules) > 0 || s.FallbackURL != "" || !s.StartsAt.IsZero() || s.OpenInBrowser || s.Card != Card{}
+	return len(s.Rules) > 0 || s.FallbackURL != "" || !s.StartsAt.IsZero() || s.OpenInBrowser || s.Card != Card{} ||
+		s.ClickIDParam != ""
 }
 
 // SetRouting gives s the routing that an edit would give to a link that has none.
@@ -104,7 +108,10 @@ func (s *Settings) SetRouting(edit *Edit) {
 	s.StartsAt = edit.StartsAt.Value
 	s.OpenInBrowser = edit.OpenInBrowser != nil && *edit.OpenInBrowser
 	s.Card = edit.Card.Value
+	s.ClickIDParam = edit.ClickIDParam.Value
 }
+
+var parameterName = regexp.MustCompile(`^[\w.-]{0,64}$`)
 
 // applyRouting is the part of Apply that concerns Routing.
 func (l *Link) applyRouting(edit *Edit) (err error) {
@@ -130,6 +137,12 @@ func (l *Link) applyRouting(edit *Edit) (err error) {
 			return err
 		}
 	}
+	if edit.ClickIDParam.Set {
+		routing.ClickIDParam = strings.TrimSpace(edit.ClickIDParam.Value)
+		if !parameterName.MatchString(routing.ClickIDParam) {
+			return errBadClickIDParam.New().In("clickIDParam")
+		}
+	}
 	l.Routing = nil
 	if !routing.isZero() {
 		l.Routing = new(routing)
@@ -138,7 +151,8 @@ func (l *Link) applyRouting(edit *Edit) (err error) {
 }
 
 func (r *Routing) isZero() bool {
-	return r.Rules == nil && r.FallbackURL == "" && r.StartsAt.IsZero() && !r.OpenInBrowser && r.Card == Card{}
+	return r.Rules == nil && r.FallbackURL == "" && r.StartsAt.IsZero() && !r.OpenInBrowser && r.Card == Card{} &&
+		r.ClickIDParam == ""
 }
 
 func cleanTime(field string, at time.Time) (time.Time, error) {

@@ -25,6 +25,7 @@ type Settings struct {
 	StartsAt      time.Time `json:"startsAt,omitzero" required:"false" doc:"When the link starts to work."`
 	OpenInBrowser bool      `json:"openInBrowser,omitempty" doc:"In an app's built-in browser, explain how to open the link in the phone's own."`
 	Card          Card      `json:"card,omitzero" required:"false" doc:"What chats and social networks show of the link."`
+	ClickIDParam  string    `json:"clickIDParam,omitempty" doc:"A parameter that is added to web destinations with the click's id, for POST /conversions."`
 }
 
 // Edit is a change to a link. Fields that are left out stay as they are.
@@ -49,6 +50,7 @@ type Edit struct {
 	StartsAt      Optional[time.Time] `json:"startsAt,omitzero" required:"false"`
 	OpenInBrowser *bool               `json:"openInBrowser,omitempty"`
 	Card          Optional[Card]      `json:"card,omitzero" required:"false" doc:"Replaces all of it. An empty one removes it."`
+	ClickIDParam  Optional[string]    `json:"clickIDParam,omitzero" required:"false"`
 }
 
 // Settings returns the settings as the link's owner sees them.
@@ -70,6 +72,7 @@ func (o *Options) Settings() Settings {
 		StartsAt:      routing.StartsAt,
 		OpenInBrowser: routing.OpenInBrowser,
 		Card:          routing.Card,
+		ClickIDParam:  routing.ClickIDParam,
 	}
 }
 
@@ -93,6 +96,7 @@ func (l *Link) Set(s Settings, usualRedirect int) error {
 		StartsAt:      Some(s.StartsAt),
 		OpenInBrowser: &s.OpenInBrowser,
 		Card:          Some(s.Card),
+		ClickIDParam:  Some(s.ClickIDParam),
 	}
 	if err := l.Apply(&edit); err != nil {
 		return err

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"duan/internal/store/ledger"
+
 	"duan/internal/lib/clientip"
 	"duan/internal/node/changelog"
 	"duan/internal/service/stats"
@@ -40,6 +42,7 @@ func (s EventSettings) webhookNetworks() (webhooks.Networks, error) {
 type events struct {
 	hooks       *webhooks.Registry
 	outbox      *outbox.Outbox
+	ledger      *ledger.Ledger
 	clickLog    *clicklog.Log
 	clickEraser *stats.ClickEraser
 }
@@ -50,7 +53,8 @@ func startEvents(ctx context.Context, b base) (*events, error) {
 		return nil, err
 	}
 	e.clickEraser = stats.NewClickEraser(b.store, e.clickLog, b.now)
-	e.outbox = outbox.New(outbox.Config{Store: b.store, IDOf: b.keys.ID, Awaited: e.hooks.Awaits, Now: b.now})
+	e.ledger = ledger.New(b.store, b.secret.Derive("orders"))
+	e.outbox = outbox.New(outbox.Config{Store: b.store, Ledger: e.ledger, IDOf: b.keys.ID, Awaited: e.hooks.Awaits, Now: b.now})
 	b.tryOnClose("queueing events", e.outbox.Flush)
 	b.every(250*time.Millisecond, "queueing events", e.outbox.Flush)
 	b.every(2*time.Second, "queueing the events of a node that stopped", e.outbox.Recover)

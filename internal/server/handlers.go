@@ -24,6 +24,7 @@ func (n *node) newRouter(certificates *certificates.Service) *router.Router {
 		Labels: reading.labels, Abuse: admin.abuse, Domains: admin.domains,
 		Stats: reading.stats, Zone: n.visiting.zone, Clicks: reading.keptClicks, Campaigns: reading.campaigns,
 		Shares: reading.shares, Webhooks: reading.webhooks, Backups: n.upkeep.backups, Moving: n.upkeep.mover,
+		Conversions:  linking.conversions,
 		Certificates: certificates, Site: n.site.Site, QRLogo: n.site.qrLogo, Memory: memory, Proxies: access.proxies, Log: n.log,
 	})
 	asShlink := shlink.New(shlink.Services{

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"duan/internal/service/conversions"
+
 	"duan/internal/files/jobs"
 	"duan/internal/node/cache"
 	"duan/internal/node/changelog"
@@ -20,11 +22,12 @@ import (
 
 // linking is the services that make, change and erase links.
 type linking struct {
-	links    *links.Service
-	query    *query.Service
-	transfer *transfer.Service
-	batch    *batch.Service
-	jobs     *jobs.Manager
+	links       *links.Service
+	query       *query.Service
+	transfer    *transfer.Service
+	batch       *batch.Service
+	conversions *conversions.Service
+	jobs        *jobs.Manager
 }
 
 func startLinking(ctx context.Context, b base, access *access, admin *admin, events *events) (*linking, error) {
@@ -64,7 +67,11 @@ func startLinking(ctx context.Context, b base, access *access, admin *admin, eve
 		Links: l.links, Query: l.query, Store: b.store, Accounts: access.accounts, Site: b.site.Site,
 		Bans: access.bans, Audit: access.audit,
 	})
-	l.jobs, err = jobs.NewManager(filepath.Join(s.Data, "jobs"), b.store, l.links, l.query, l.transfer, access.accounts, b.log, b.now)
+	if l.conversions, err = startConversions(b, access, events); err != nil {
+		return nil, err
+	}
+	folder := filepath.Join(s.Data, "jobs")
+	l.jobs, err = jobs.NewManager(folder, b.store, l.links, l.query, l.transfer, l.conversions, access.accounts, b.log, b.now)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +80,8 @@ func startLinking(ctx context.Context, b base, access *access, admin *admin, eve
 	l.batch, err = batch.New(batch.Config{
 		Links: l.links, Query: l.query, Store: b.store, Accounts: access.accounts, Site: b.site.Site,
 		Bans: access.bans, Audit: access.audit, Hasher: access.hasher, Secret: b.secret, Log: b.log, Now: b.now,
-		Erasers: l.erasers(b, admin, events), SweepTags: tracker.Sweep, AfterErasing: l.afterErasing(b),
+		Erasers: l.erasers(b, admin, events), EraseCustomer: l.conversions.EraseCustomer,
+		SweepTags: tracker.Sweep, AfterErasing: l.afterErasing(b),
 	})
 	if err != nil {
 		return nil, err
@@ -121,7 +129,7 @@ func (l *linking) refuseHiddenLinks(ctx context.Context) error {
 // erasers lists everything outside the links that keeps a link's destination, id or
 // description. Whatever starts to keep those needs a line here.
 func (l *linking) erasers(b base, admin *admin, events *events) []batch.Eraser {
-	erasers := []batch.Eraser{admin.reports.Erase, events.clickEraser.Note, l.jobs.Erase}
+	erasers := []batch.Eraser{admin.reports.Erase, events.clickEraser.Note, l.jobs.Erase, l.conversions.EraseLinks}
 	if b.redisLinks != nil {
 		erasers = append(erasers, b.redisLinks.Erase)
 	}

@@ -48,7 +48,7 @@ func startReading(
 	r.webhooks = webhooks.New(webhooks.Config{
 		Records: b.store, Registry: events.hooks, Feed: b.feed, Outbox: events.outbox, ClickLog: events.clickLog,
 		Clicks: r.keptClicks, Links: linking.links, Reports: admin.reports, Audit: access.audit, Networks: networks,
-		Log: b.log, Now: b.now,
+		Conversions: linking.conversions, Log: b.log, Now: b.now,
 	})
 	if err := r.webhooks.PauseIfCopied(ctx); err != nil {
 		return nil, err

@@ -70,6 +70,8 @@ type Settings struct {
 	IgnoreNetworks []string `group:"Visitors" placeholder:"NETWORK" help:"Networks whose visits are not counted as clicks, such as your own office's."`
 	StatsZone      string   `group:"Visitors" placeholder:"ZONE" help:"Sets the store's time zone, such as Asia/Shanghai, at each start. By default the first admin's browser sets it."`
 
+	AttributionWindow Length `group:"Visitors" default:"7d" placeholder:"LENGTH" help:"How long after a click an order is credited to its link. Up to 366d."`
+
 	AdminKey        string `group:"Access" placeholder:"KEY" help:"A key of 16 or more characters that acts as the user admin. By default one is made at first start."`
 	AllowAnonymous  bool   `group:"Access" help:"Let anyone shorten an http or https URL, with no other field."`
 	ratelimit.Rates `group:"Access"`
@@ -145,6 +147,8 @@ func (s *Settings) Check() error {
 		return errors.New("--max-connections must be at least 1")
 	case s.EraseExpiredAfter < 0:
 		return errors.New("--erase-expired-after must not be negative")
+	case s.AttributionWindow <= 0 || time.Duration(s.AttributionWindow) > maxAttributionWindow:
+		return errors.New("--attribution-window must be longer than 0, and at most 366d")
 	case s.ReuseWindow <= 0:
 		return errors.New("--reuse-window must be above zero, such as 1h")
 	}

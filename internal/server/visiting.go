@@ -55,12 +55,16 @@ func startVisiting(ctx context.Context, b base, access *access, admin *admin, ev
 	headers := visits.PlaceHeaders{
 		Country: http.CanonicalHeaderKey(s.CountryHeader), Region: http.CanonicalHeaderKey(s.RegionHeader),
 	}
+	clickIDs, err := newClickIDs(b)
+	if err != nil {
+		return nil, err
+	}
 	v.visits = visits.New(visits.Config{
 		Site: b.site.Site, Cache: b.cache, Store: b.store, Clicks: v.clicks, Files: b.site.files,
 		HomeURL: b.site.landing.HomeURL, NotFoundURL: b.site.landing.NotFoundURL, Landing: admin.domains.Landing,
 		Classifier: classifier, Proxies: access.proxies, PlaceHeaders: headers,
 		Bans: access.bans, Limits: access.limits, Hasher: access.hasher, Reports: admin.reports, Forms: access.forms,
-		SliceKey: b.secret.Derive("slices"), Mistyped: s.Mistyped(b.secret), Log: b.log, Now: b.now,
+		SliceKey: b.secret.Derive("slices"), ClickIDs: clickIDs, Mistyped: s.Mistyped(b.secret), Log: b.log, Now: b.now,
 	})
 	logHiddenFiles(ctx, b.log, v.visits)
 	return v, nil

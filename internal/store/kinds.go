@@ -43,6 +43,13 @@ var (
 	KindLinkChanged   = newKind("link-changed")
 	KindReportCreated = newKind("report-created")
 	KindDelivery      = newKind("delivery")
+	// These four are package ledger's: orders, their index by customer and by link, their sums, and
+	// those that wait for late clicks. KindConversionCreated holds their events.
+	KindConversion        = newKind("conversion")
+	KindConversionIndex   = newKind("conversion-index")
+	KindConversionSum     = newKind("conversion-sum")
+	KindConversionRetry   = newKind("conversion-retry")
+	KindConversionCreated = newKind("conversion-created")
 	// KindSecret is for what must be in no backup. Its records are together far
 	// smaller than a page of SQLite's.
 	KindSecret = newKind("secret")
@@ -64,7 +71,10 @@ func newKind(name string) Kind {
 
 // IsBulky reports whether records of this kind can be both many and large.
 func (k Kind) IsBulky() bool {
-	bulky := []Kind{KindClick, KindClickErasure, KindFileErasure, KindIntent, KindLinkCreated, KindLinkChanged, KindReportCreated}
+	bulky := []Kind{
+		KindClick, KindClickErasure, KindFileErasure, KindIntent, KindLinkCreated, KindLinkChanged, KindReportCreated,
+		KindConversionRetry, KindConversionCreated,
+	}
 	return slices.Contains(bulky, k)
 }
 

@@ -159,6 +159,9 @@ type Links interface {
 	UseVisit(ctx context.Context, id ID, limit int64) (bool, error)
 	// List returns up to q.Limit links, newest first, deleted ones included.
 	List(ctx context.Context, q Query) ([]*Row, error)
+	// ByExternalIDs passes the links that have any of some different external ids to visit, in no
+	// order. They are indexed by a hash, so the caller checks them. visit must not use the store.
+	ByExternalIDs(ctx context.Context, externalIDs []string, visit func(*Row)) error
 	// Between returns the first limit links whose ids are at least from and below
 	// to, in the order of their ids, deleted ones included.
 	Between(ctx context.Context, from, to ID, limit int) ([]*Row, error)

@@ -15,6 +15,7 @@ type Store interface {
 	Counts
 	Campaigns
 	Records
+	Transactions
 	Mirror
 	// Exclusive reports whether this process is the only one that can write,
 	// in which case what it remembers cannot go stale.

@@ -24,6 +24,9 @@ func hashedTerm(kind, text string) string {
 // CampaignTerm returns the term of a campaign's links, which never changes.
 func CampaignTerm(name string) string { return hashedTerm(campaignTerm, name) }
 
+// ExternalIDTerm returns the term of a customer's links.
+func ExternalIDTerm(externalID string) string { return hashedTerm(externalIDTerm, externalID) }
+
 // Term returns a term for the links of a part, for a store that counts them in that index.
 func (k PartKey) Term() string { return hashedTerm(partTerm, string(k.Subject())) }
 
@@ -32,7 +35,7 @@ func (r *Row) Terms() []string {
 	if r.ExternalID == "" {
 		return slices.Clip(r.Tags)
 	}
-	return append(slices.Clip(r.Tags), hashedTerm(externalIDTerm, r.ExternalID))
+	return append(slices.Clip(r.Tags), ExternalIDTerm(r.ExternalID))
 }
 
 // Term returns the term that q selects by, or "" if it uses another index.
@@ -41,7 +44,7 @@ func (q *Query) Term() string {
 	case q.Campaign != "":
 		return CampaignTerm(q.Campaign)
 	case q.ExternalID != "":
-		return hashedTerm(externalIDTerm, q.ExternalID)
+		return ExternalIDTerm(q.ExternalID)
 	}
 	return q.Tag
 }

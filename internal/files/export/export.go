@@ -82,6 +82,7 @@ var csvColumns = []csvColumn{
 	{"card", func(r *link.Record) string { return JSONCell(r.Card, r.Card != link.Card{}) }},
 	{"team", func(r *link.Record) string { return r.Team }},
 	{"maker", func(r *link.Record) string { return r.Maker }},
+	{"click_id_param", func(r *link.Record) string { return r.ClickIDParam }},
 }
 
 // csvHeader starts with the mark that makes Excel read the file as UTF-8.

@@ -18,11 +18,12 @@ const (
 	fieldEditable      layout.Field = "editable"
 	fieldOpenInBrowser layout.Field = "openInBrowser"
 	fieldCard          layout.Field = "card"
+	fieldClickIDParam  layout.Field = "clickIDParam"
 )
 
 // routingFields are those, and the fields in which other shorteners keep their rules.
 var routingFields = []layout.Field{
-	fieldRules, fieldFallback, fieldEditable, fieldOpenInBrowser, fieldCard,
+	fieldRules, fieldFallback, fieldEditable, fieldOpenInBrowser, fieldCard, fieldClickIDParam,
 	fieldShlinkRules, fieldShlinkHasRules, fieldShlinkDevices, fieldIOS, fieldAndroid, fieldDubGeo, fieldDubTest, fieldDubTestEnd,
 	fieldSplitURL, fieldSplitPercent,
 }
@@ -31,6 +32,7 @@ var routingFields = []layout.Field{
 // duan's own export. In another file the name may mean something else, so it gives a note.
 func (c *converter) routing(e *sourceLink, r *link.Record) (notes []fault.Note, err error) {
 	var unread []error
+	r.ClickIDParam = e.text(fieldClickIDParam)
 	if r.Rules, err = readJSONCell[link.Rules](e, fieldRules); err != nil {
 		unread = append(unread, err)
 	}

@@ -58,7 +58,7 @@ func newFixture(t *testing.T) *fixture {
 	w.Eraser = func(ctx context.Context, rows []*store.Row) error { return f.Erase(ctx, rows) }
 	f.batch, f.world = w.Batch, w
 	var err error
-	f.Manager, err = NewManager(t.TempDir(), db, w.Links, w.Query, w.Transfer, w.Accounts, w.Log, now)
+	f.Manager, err = NewManager(t.TempDir(), db, w.Links, w.Query, w.Transfer, nil, w.Accounts, w.Log, now)
 	must(t, err)
 	f.Batch = w.Batch
 	t.Cleanup(func() { f.Close() })
@@ -69,7 +69,7 @@ func newFixture(t *testing.T) *fixture {
 func (f *fixture) reopen(folder string) {
 	f.t.Helper()
 	f.Close()
-	reopened, err := NewManager(folder, f.slow, f.links, f.query, f.transfer, f.accounts, f.log, f.now)
+	reopened, err := NewManager(folder, f.slow, f.links, f.query, f.transfer, nil, f.accounts, f.log, f.now)
 	must(f.t, err)
 	reopened.Batch = f.batch
 	f.Manager = reopened

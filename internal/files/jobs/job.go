@@ -19,6 +19,8 @@ const (
 	Import Kind = "import"
 	// Clicks adds their clicks to a sheet's short links. It makes nothing, so it has no check.
 	Clicks Kind = "clicks"
+	// Orders stores a shop's export as conversions.
+	Orders Kind = "orders"
 )
 
 // State is how far a job has got.
@@ -50,6 +52,8 @@ type Job struct {
 	Options shorten.Options
 	// ClickOptions takes the place of Options for the kind Clicks.
 	ClickOptions results.Options
+	// Orders is what only that kind has.
+	Orders OrdersJob
 	// Origin is the same for two jobs only if the second would be a repeat. It may be empty.
 	Origin string
 
@@ -95,6 +99,11 @@ func (j *Job) cutShort(why fault.NoteKind2[int, int]) {
 	if j.Kind == Clicks {
 		j.State = Stopped
 		j.Ending = noteCountCutShort.New()
+		return
+	}
+	if j.Kind == Orders {
+		j.State = Stopped
+		j.Ending = noteOrdersCutShort.New()
 		return
 	}
 	if j.State == Running {

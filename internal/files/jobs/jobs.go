@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"duan/internal/service/conversions"
+
 	"duan/internal/link"
 	"duan/internal/service/accounts"
 	"duan/internal/service/batch"
@@ -76,6 +78,7 @@ type Manager struct {
 	links          *links.Service
 	query          *query.Service
 	transfer       *transfer.Service
+	conversions    *conversions.Service
 	accounts       *accounts.Accounts
 	log            *slog.Logger
 	now            func() time.Time
@@ -96,10 +99,11 @@ type Manager struct {
 // server last ran are left for their users to start again.
 func NewManager(
 	folder string, records store.Records, links *links.Service, query *query.Service, transfer *transfer.Service,
-	accounts *accounts.Accounts, log *slog.Logger, now func() time.Time,
+	conversions *conversions.Service, accounts *accounts.Accounts, log *slog.Logger, now func() time.Time,
 ) (*Manager, error) {
 	m := &Manager{folder: folder, links: links, query: query, transfer: transfer, accounts: accounts, log: log, now: now}
 	m.erasures = sequence.New[struct{}](records, store.KindFileErasure, now)
+	m.conversions = conversions
 	m.removing = make(chan struct{}, 1)
 	m.readings = newPool(readingMemory)
 	m.runs = newPool(runningMemory)
@@ -261,7 +265,7 @@ func (m *Manager) Remove(actor accounts.Actor, id string) error {
 // Result opens the sheet that a job's last whole run wrote.
 func (m *Manager) Result(actor accounts.Actor, id string) (*os.File, Job, error) {
 	j, err := m.Get(actor, id)
-	if err != nil || j.Result == nil || j.Kind == Import {
+	if err != nil || j.Result == nil || j.Kind == Import || j.Kind == Orders {
 		return nil, j, errNoSuchJob.New()
 	}
 	file, err := os.Open(m.path(id, outputFile))

@@ -155,7 +155,7 @@ func TestARunThatIsCutShortSaysHowFarItGotAndCanBeFinished(t *testing.T) {
 				if os.CopyFS(crashed, os.DirFS(f.folder)) != nil {
 					return false // a temporary file went meanwhile
 				}
-				copied, err := NewManager(crashed, f.slow, f.links, f.query, f.transfer, f.accounts, f.log, f.now)
+				copied, err := NewManager(crashed, f.slow, f.links, f.query, f.transfer, nil, f.accounts, f.log, f.now)
 				must(f.t, err)
 				job, _ := copied.Get(admin, id)
 				return job.RowsDone > 0

@@ -62,6 +62,9 @@ func (s stoppable) ReadAt(data []byte, offset int64) (int, error) {
 
 func (w *work) check(ctx context.Context, job Job, file sheet.File) error {
 	w.found(files.Findings{}, nil)
+	if job.Kind == Orders {
+		return w.checkOrders(ctx, job, file)
+	}
 	if job.Kind == Import {
 		return w.checkImport(ctx, job, file)
 	}
@@ -117,6 +120,8 @@ func (w *work) run(ctx context.Context, job Job, file sheet.File) error {
 	switch job.Kind {
 	case Import:
 		run = w.importLinks
+	case Orders:
+		run = w.storeOrders
 	case Clicks:
 		run = w.countClicks
 	}

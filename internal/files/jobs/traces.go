@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -108,7 +109,7 @@ func (m *Manager) hasCell(ctx context.Context, j *job, name string, erased map[t
 		return false, ctx.Err()
 	}
 	defer table.Close()
-	holder := m.accounts.Holder(j.owner.ID).ID
+	holder := m.accounts.Holder(cmp.Or(j.Orders.OwnerID, j.owner.ID)).ID
 	for row, err := range table.Rows() {
 		if err != nil {
 			break

@@ -38,6 +38,8 @@ type Upload struct {
 	Token string
 	// Zone is the time zone of a sheet's times.
 	Zone string
+	// Campaign and Owner are those of the page that a sheet of orders was dropped on.
+	Campaign, Owner string
 }
 
 // Add takes a file, starts to check it or to count its clicks, and returns the job's id.
@@ -58,6 +60,9 @@ func (m *Manager) Add(actor accounts.Actor, upload Upload) (string, error) {
 	id := m.publish(actor, j, origin)
 	if id != j.id {
 		return id, nil
+	}
+	if upload.Kind == Orders {
+		return id, m.addOrders(actor, j, upload)
 	}
 	if upload.Kind == Clicks {
 		return id, m.Count(actor, id, results.Options{Zone: upload.Zone})

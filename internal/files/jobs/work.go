@@ -46,7 +46,7 @@ func (m *Manager) begin(actor accounts.Actor, id string, options shorten.Options
 	if err := mayRun(actor, j.Kind); err != nil {
 		return err
 	}
-	if j.Kind == Clicks {
+	if j.Kind == Clicks || j.Kind == Orders {
 		return errNoSuchJob.New()
 	}
 	if j.Busy() || m.closed {
@@ -162,7 +162,7 @@ func (w *work) finish(ctx context.Context, err error) {
 			w.m.log.Error("a file could not be worked through", "error", err)
 		}
 		wasCutShort := job.RowsDone < job.Rows || fault.IsServerSide(err)
-		if job.RowsDone > 0 && wasCutShort && job.Kind != Clicks {
+		if job.RowsDone > 0 && wasCutShort && job.Kind != Clicks && job.Kind != Orders {
 			job.Ending = noteFailedPartway.New(job.RowsDone, job.Rows)
 		}
 		job.State = Failed

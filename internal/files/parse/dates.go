@@ -173,6 +173,9 @@ func (d *Dates) Read(c sheet.Cell) (t time.Time, dateOnly bool, err error) {
 	if t, err := time.Parse(time.RFC3339Nano, c.Text); err == nil {
 		return t.UTC(), false, nil
 	}
+	if t, err := time.ParseInLocation(time.DateTime, c.Text, d.Zone); err == nil && t.Year() >= 1970 {
+		return t, false, nil // The commonest form is spared the patterns below.
+	}
 	if unix := unixTime.FindStringSubmatch(cmp.Or(c.Value, c.Text)); unix != nil {
 		seconds, err := strconv.ParseInt(unix[1]+unix[2], 10, 64)
 		return time.Unix(seconds, 0).UTC(), false, err

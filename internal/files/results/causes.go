@@ -12,5 +12,5 @@ var (
 		"more than {max} columns hold short links; name some of them with --column")
 	errNotOwnLink = fault.Define1[string]("not-own-link", fault.InvalidField,
 		"{text:200q} is not one of your links here, so its clicks are unknown")
-	errBadOnly = fault.Define("bad-only", fault.InvalidField, "--only must be clicked or unclicked")
+	errBadOnly = fault.Define("bad-only", fault.InvalidField, "--only must be clicked, unclicked, converted, unconverted or clicked-unconverted")
 )

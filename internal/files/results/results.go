@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"time"
 
@@ -25,11 +26,33 @@ type Outcome string
 const (
 	Clicked   Outcome = "clicked"
 	Unclicked Outcome = "unclicked"
+	// A row is converted if any of its links has a conversion.
+	Converted          Outcome = "converted"
+	Unconverted        Outcome = "unconverted"
+	ClickedUnconverted Outcome = "clicked-unconverted"
 )
+
+// IsKnown reports whether o is one of the outcomes, or empty for all rows.
+func (o Outcome) IsKnown() bool {
+	return slices.Contains([]Outcome{"", Clicked, Unclicked, Converted, Unconverted, ClickedUnconverted}, o)
+}
+
+// Keeps reports whether someone has that outcome.
+func (o Outcome) Keeps(clicked, converted bool) bool {
+	switch o {
+	case Clicked, Unclicked:
+		return clicked == (o == Clicked)
+	case Converted, Unconverted:
+		return converted == (o == Converted)
+	case ClickedUnconverted:
+		return clicked && !converted
+	}
+	return true
+}
 
 // Options say how a sheet of short links gets its clicks.
 type Options struct {
-	Only     Outcome  `enum:",clicked,unclicked" default:"" placeholder:"ROWS" help:"Keep only the rows that are clicked, or unclicked. A row is clicked if any of its links is."`
+	Only     Outcome  `enum:",clicked,unclicked,converted,unconverted,clicked-unconverted" default:"" placeholder:"ROWS" help:"Keep only the rows that are clicked, unclicked, converted, unconverted or clicked-unconverted. A row is clicked or converted if any of its links is."`
 	Columns  []string `name:"column" placeholder:"COLUMN" help:"The columns of short links, by heading, letter or number. By default, all that hold this service's links."`
 	Zone     string   `name:"tz" placeholder:"ZONE" help:"The IANA time zone to write times in. By default this machine's."`
 	Header   bool     `xor:"header" help:"The first row is a header."`
@@ -70,7 +93,7 @@ type Sheet struct {
 func Open(
 	ctx context.Context, backend files.Backend, file sheet.File, o Options, now time.Time,
 ) (*Sheet, error) {
-	if o.Only != "" && o.Only != Clicked && o.Only != Unclicked {
+	if !o.Only.IsKnown() {
 		return nil, errBadOnly.New().In("only")
 	}
 	dates, err := parse.NewDates(parse.DateOptions{Zone: o.Zone}, now.Location())
@@ -125,29 +148,50 @@ func (c *Sheet) Run(ctx context.Context, out io.Writer, watcher files.Watcher) (
 	}
 	defer spooled.Close()
 	var summary Summary
+	forSales, showsSales := placeSales(c.layout.Header)
 	err = c.lookUpAll(ctx, watcher, func(row *clickRow) error {
 		cells, outcome := c.judge(row, &summary, watcher)
-		if c.options.Only != "" && c.options.Only != outcome {
+		sales, hasLink := row.sales()
+		showsSales = showsSales || sales.HasSales()
+		if !c.keeps(row, outcome, sales.Conversions > 0) {
 			return nil
 		}
-		return spooled.Add(row.number, cells)
+		if !hasLink {
+			return spooled.Add(row.number, append(cells, make([]string, len(forSales))...))
+		}
+		return spooled.Add(row.number, append(cells, SalesCells(sales)...))
 	})
 	if err != nil {
 		return summary, err
 	}
-	if err := sheet.CheckRoom(c.table, len(c.additions.Columns)); err != nil {
+	additions := c.additions
+	if showsSales {
+		additions.Columns = slices.Concat(additions.Columns, forSales)
+	}
+	if err := sheet.CheckRoom(c.table, len(additions.Columns)); err != nil {
 		return summary, err
 	}
-	return summary, c.table.Extend(out, c.additions, func(row int) ([]string, error) {
+	return summary, c.table.Extend(out, additions, func(row int) ([]string, error) {
 		if row == c.layout.Header.Number {
-			return c.additions.Headings(), nil
+			return additions.Headings(), nil
 		}
 		cells, err := spooled.Take(row)
 		if err == nil && cells == nil && row > c.layout.Start && c.additions.Selective {
 			err = sheet.ErrLeaveOut
 		}
-		return cells, cmp.Or(ctx.Err(), err)
+		return cells[:min(len(cells), len(additions.Columns))], cmp.Or(ctx.Err(), err)
 	})
+}
+
+// keeps reports whether a row is among those asked for. One with an unknown or deleted link is not
+// taken for unclicked or unconverted, since those lists are written to again.
+func (c *Sheet) keeps(row *clickRow, outcome Outcome, converted bool) bool {
+	only := c.options.Only
+	if only == "" || only == Clicked || only == Converted {
+		return only.Keeps(outcome == Clicked, converted)
+	}
+	inDoubt := slices.ContainsFunc(row.cells, func(cell clickCell) bool { return cell.err != nil || cell.clicks.Deleted })
+	return outcome != "" && !inDoubt && only.Keeps(outcome == Clicked, converted)
 }
 
 // judge counts a row, and returns its new cells. Those of an unknown link are empty, never 0.

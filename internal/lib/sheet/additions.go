@@ -29,6 +29,7 @@ const (
 	Text Kind = iota
 	Count
 	Time
+	Decimal
 )
 
 // Addition is one column to fill.

@@ -218,6 +218,8 @@ func (s *splicer) numberIn(cell newCell) (value, style string) {
 	switch {
 	case cell.kind == Count && strings.Trim(cell.text, "0123456789") == "":
 		return cell.text, ""
+	case cell.kind == Decimal && strings.Trim(strings.TrimPrefix(cell.text, "-"), "0123456789.") == "":
+		return cell.text, ""
 	case cell.kind == Time:
 		return s.times.number(cell.text)
 	}

@@ -54,6 +54,8 @@ type Config struct {
 	Secret   codes.Secret
 	// Erasers reach what else is kept of links that are erased.
 	Erasers []Eraser
+	// EraseCustomer, if set, reaches what is kept under a customer's id, even if no link has it.
+	EraseCustomer CustomerEraser
 	// SweepTags removes some records of tags that no link has. It returns where to go on, or "" at the end.
 	SweepTags func(ctx context.Context, cursor string) (next string, err error)
 	// AfterErasing, if set, is called once a page of an erasure has made its last write.
@@ -62,21 +64,22 @@ type Config struct {
 
 // Service edits and erases many links, a page for each call. It is safe for concurrent use.
 type Service struct {
-	links    *links.Service
-	query    *query.Service
-	store    store.Store
-	accounts *accounts.Accounts
-	site     *link.Site
-	bans     *banlist.Bans
-	audit    *audit.Log
-	hasher   *password.Hasher
-	log      *slog.Logger
-	now      func() time.Time
-	erasers  []Eraser
-	sweep    func(ctx context.Context, cursor string) (next string, err error)
-	erased   func(context.Context)
-	cursors  seal.Sealer
-	turns    *runTurns
+	links          *links.Service
+	query          *query.Service
+	store          store.Store
+	accounts       *accounts.Accounts
+	site           *link.Site
+	bans           *banlist.Bans
+	audit          *audit.Log
+	hasher         *password.Hasher
+	log            *slog.Logger
+	now            func() time.Time
+	erasers        []Eraser
+	customerEraser CustomerEraser
+	sweep          func(ctx context.Context, cursor string) (next string, err error)
+	erased         func(context.Context)
+	cursors        seal.Sealer
+	turns          *runTurns
 }
 
 // New returns a Service.
@@ -86,20 +89,21 @@ func New(c Config) (*Service, error) {
 		return nil, err
 	}
 	return &Service{
-		links:    c.Links,
-		query:    c.Query,
-		store:    c.Store,
-		accounts: c.Accounts,
-		site:     c.Site,
-		bans:     c.Bans,
-		audit:    c.Audit,
-		hasher:   c.Hasher,
-		log:      c.Log,
-		now:      c.Now,
-		erasers:  c.Erasers,
-		sweep:    c.SweepTags,
-		erased:   c.AfterErasing,
-		cursors:  cursors,
-		turns:    newRunTurns(),
+		links:          c.Links,
+		query:          c.Query,
+		store:          c.Store,
+		accounts:       c.Accounts,
+		site:           c.Site,
+		bans:           c.Bans,
+		audit:          c.Audit,
+		hasher:         c.Hasher,
+		log:            c.Log,
+		now:            c.Now,
+		erasers:        c.Erasers,
+		customerEraser: c.EraseCustomer,
+		sweep:          c.SweepTags,
+		erased:         c.AfterErasing,
+		cursors:        cursors,
+		turns:          newRunTurns(),
 	}, nil
 }

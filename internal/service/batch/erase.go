@@ -2,6 +2,7 @@ package batch
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"duan/internal/link"
@@ -22,6 +23,9 @@ const sweepTime = 2 * time.Second
 // Eraser removes what something else keeps of links, such as their reports. It
 // gets them as they were, and must be safe to repeat.
 type Eraser func(ctx context.Context, rows []*store.Row) error
+
+// CustomerEraser removes what some owners keep under an external id. It must be safe to repeat.
+type CustomerEraser func(ctx context.Context, owners accounts.Owners, externalID string) error
 
 // Erase erases the next page of a selection, deleted links included. A link is
 // left as Delete leaves it, and what was kept of it elsewhere goes too.
@@ -48,6 +52,9 @@ func (s *Service) Erase(ctx context.Context, actor accounts.Actor, selection Sel
 	if r.at.Checking {
 		return Progress{Next: s.nextCursor(r)}, nil
 	}
+	if err := s.eraseCustomer(ctx, r); err != nil {
+		return Progress{}, err
+	}
 	rows, err := s.gather(ctx, r)
 	if err != nil {
 		return Progress{}, err
@@ -67,6 +74,16 @@ func (s *Service) Erase(ctx context.Context, actor accounts.Actor, selection Sel
 		progress.Next = s.nextCursor(r)
 	}
 	return progress, err
+}
+
+// eraseCustomer acts if the selection is all of one customer's links, and not only some of them.
+func (s *Service) eraseCustomer(ctx context.Context, r *run) error {
+	where := r.Where
+	where.Owner, where.Team = nil, nil
+	if s.customerEraser == nil || r.DryRun || len(where.ExternalID) != 1 || len(where.Query()) != 1 {
+		return nil
+	}
+	return s.customerEraser(ctx, r.scan.Owners(), strings.TrimSpace(where.ExternalID[0]))
 }
 
 func (s *Service) afterErasing(ctx context.Context) {

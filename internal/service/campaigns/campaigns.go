@@ -32,6 +32,7 @@ type Figures struct {
 	Links        int64 `json:"links"`
 	ClickedLinks int64 `json:"clickedLinks" doc:"Links that a person has clicked. Imported clicks do not count."`
 	Clicks       int64 `json:"clicks" doc:"Visits by people."`
+	Converted
 }
 
 // Rate returns the click-through rate, as a percentage.
@@ -64,6 +65,7 @@ type Campaign struct {
 	// storedUnder are the owners that have some of its links, and clicked the parts that have clicks.
 	storedUnder []link.Owner
 	clicked     []store.Subject
+	parts       []store.PartKey
 }
 
 // OwnerID returns whose campaign it is.
@@ -86,6 +88,7 @@ func (f *Figures) add(part store.CampaignPart) {
 
 func (c *Campaign) add(part store.CampaignPart) {
 	c.Figures.add(part)
+	c.parts = append(c.parts, part.Key())
 	c.Bots += part.Bots
 	c.Scanners += part.Scanners
 	if !slices.Contains(c.storedUnder, part.Owner) {
@@ -114,6 +117,7 @@ type Page struct {
 type Store interface {
 	store.Campaigns
 	store.Counts
+	store.Records
 }
 
 // Service reads campaigns. It is safe for concurrent use.

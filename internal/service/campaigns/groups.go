@@ -11,7 +11,6 @@ import (
 
 	"duan/internal/service/accounts"
 	"duan/internal/store"
-	"duan/internal/store/tally"
 )
 
 const (
@@ -50,6 +49,9 @@ type Groups struct {
 	Audience
 	Names []string `json:"names" nullable:"false" doc:"Up to 100 names in the links' metadata."`
 }
+
+// HasSales reports whether any group has a conversion or revenue.
+func (g Groups) HasSales() bool { return slices.ContainsFunc(g.Groups, Group.HasSales) }
 
 // Comparison says what to compare. With neither field, it is the channels.
 type Comparison struct {
@@ -111,7 +113,7 @@ func (s *Service) addToGroups(ctx context.Context, actor accounts.Actor, c *Camp
 		return errTooManyToGroup.New(maxGrouped)
 	}
 	g.members = slices.Grow(g.members, int(c.Links))
-	return s.walk(ctx, actor, c, func(row *store.Row, total tally.Total) error { return g.add(valueOf(row), row, total) })
+	return s.walk(ctx, actor, c, func(row *store.Row, total linkTotal) error { return g.add(valueOf(row), row, total) })
 }
 
 // grouper sums links into groups.
@@ -134,7 +136,7 @@ func newGrouper() *grouper {
 	return &grouper{groups: []Group{}, places: make(map[string]uint16), names: make(map[string]bool), seed: maphash.MakeSeed()}
 }
 
-func (g *grouper) add(value string, row *store.Row, total tally.Total) error {
+func (g *grouper) add(value string, row *store.Row, total linkTotal) error {
 	place, known := g.places[value]
 	if !known {
 		if len(g.groups) == MaxGroups {
@@ -161,9 +163,11 @@ func (g *grouper) hasName(by string) bool {
 	return g.names[by] || slices.ContainsFunc(g.groups, func(group Group) bool { return group.Name != "" })
 }
 
-func (f *Figures) addLink(total tally.Total) {
+func (f *Figures) addLink(total linkTotal) {
 	f.Links++
 	f.Clicks += total.Clicks
+	f.ConvertedLinks += min(total.Conversions, 1)
+	f.AddSales(total.Sales)
 	if total.Clicks > 0 {
 		f.ClickedLinks++
 	}

@@ -24,6 +24,7 @@ type Person struct {
 	// Links are oldest first.
 	Links []PersonsLink
 	tally.Total
+	link.Sales
 }
 
 // PersonsLink is one of a person's links, with their clicks on it.
@@ -89,7 +90,7 @@ func (r *Roster) read(ctx context.Context, seed maphash.Seed, reading uint64) ([
 		since time.Time
 	}
 	people := make(map[uint64]*found)
-	err := r.service.walk(ctx, r.actor, r.campaign, func(row *store.Row, total tally.Total) error {
+	err := r.service.walk(ctx, r.actor, r.campaign, func(row *store.Row, total linkTotal) error {
 		key := personOf(seed, row)
 		if row.Deleted || key%r.readings != reading {
 			return nil
@@ -103,7 +104,8 @@ func (r *Roster) read(ctx context.Context, seed maphash.Seed, reading uint64) ([
 			p.ID = row.ExternalID
 		}
 		p.since = row.CreatedAt
-		p.Add(total)
+		p.Add(total.Total)
+		p.AddSales(total.Sales)
 		p.Links = append(p.Links, PersonsLink{Ref: row.Ref, Channel: row.Channel, Metadata: row.Metadata, Clicks: total.Clicks})
 		return nil
 	})

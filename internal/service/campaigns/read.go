@@ -47,7 +47,7 @@ func (s *Service) read(ctx context.Context, owners accounts.Owners, query store.
 			}
 		}
 	}
-	return found, nil
+	return found, s.addSales(ctx, found)
 }
 
 // readPieces returns up to limit sums of the parts that have one name and are stored under one owner.

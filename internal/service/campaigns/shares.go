@@ -42,6 +42,7 @@ type ShareRequest struct {
 	Owner     string    `json:"owner,omitempty" doc:"Whose campaign it is, for an admin."`
 	Team      string    `json:"team,omitempty" doc:"The team whose campaign it is."`
 	ExpiresAt time.Time `json:"expiresAt,omitzero" required:"false" doc:"When the page stops. By default, never."`
+	Revenue   bool      `json:"revenue,omitempty" doc:"The page also shows conversions and revenue."`
 }
 
 // Share is a page of sums, as its owner sees it.
@@ -52,6 +53,7 @@ type Share struct {
 	Owner     string    `json:"owner"`
 	CreatedAt time.Time `json:"createdAt"`
 	ExpiresAt time.Time `json:"expiresAt,omitzero" required:"false"`
+	Revenue   bool      `json:"revenue,omitempty"`
 }
 
 // ShareList is a page of shares, by owner and then oldest first.
@@ -69,6 +71,7 @@ type shareRecord struct {
 	Secret    string     `json:"secret"`
 	CreatedAt time.Time  `json:"created"`
 	ExpiresAt time.Time  `json:"expires,omitzero"`
+	Revenue   bool       `json:"revenue,omitempty"`
 	// Joined is when the maker was put in the team that has the links, if they were.
 	Joined time.Time `json:"joined,omitzero"`
 }
@@ -127,7 +130,7 @@ func (s *Shares) Add(ctx context.Context, actor accounts.Actor, request ShareReq
 		return Share{}, err
 	}
 	now := s.now().UTC()
-	r := shareRecord{Maker: actor.ID, Secret: rand.Text(), CreatedAt: now, ExpiresAt: request.ExpiresAt.UTC()}
+	r := shareRecord{Maker: actor.ID, Secret: rand.Text(), CreatedAt: now, ExpiresAt: request.ExpiresAt.UTC(), Revenue: request.Revenue}
 	if r.expired(now) || r.ExpiresAt.Year() > 9000 {
 		return Share{}, errShareExpiryPast.New().In("expiresAt")
 	}
@@ -186,6 +189,7 @@ func (s *Shares) view(id string, r *shareRecord) Share {
 		Target:    r.Target,
 		Owner:     s.accounts.Holder(r.Owner).Name,
 		CreatedAt: r.CreatedAt,
+		Revenue:   r.Revenue,
 		ExpiresAt: r.ExpiresAt,
 	}
 }

@@ -35,12 +35,25 @@ func (s *Shares) Open(ctx context.Context, token string) (SharedPage, error) {
 	}
 	reader := s.accounts.Reader(r.Owner)
 	if r.Campaign == "" {
-		report := func(p stats.Period) (stats.Report, error) { return s.stats.OfLink(ctx, reader, r.ref(), p) }
+		report := func(p stats.Period) (stats.Report, error) { return r.shown(s.stats.OfLink(ctx, reader, r.ref(), p)) }
 		return SharedPage{Link: r.ref(), Report: report}, nil
 	}
 	campaign, err := s.campaigns.Get(ctx, reader, link.Whose{}, r.Campaign)
-	report := func(p stats.Period) (stats.Report, error) { return s.stats.OfGroup(ctx, reader, campaign.Filter(), p) }
+	if !r.Revenue {
+		campaign.HideSales()
+	}
+	report := func(p stats.Period) (stats.Report, error) {
+		return r.shown(s.stats.OfGroup(ctx, reader, campaign.Filter(), p))
+	}
 	return SharedPage{Campaign: &campaign, Report: report}, err
+}
+
+// shown returns what the share's maker chose to show of a report.
+func (r *shareRecord) shown(report stats.Report, err error) (stats.Report, error) {
+	if !r.Revenue {
+		report.HideSales()
+	}
+	return report, err
 }
 
 // isOpen reports whether a share still shows. It ends when it expires, and when the user

@@ -4,6 +4,9 @@ import (
 	"context"
 	"hash/maphash"
 
+	"duan/internal/link"
+	"duan/internal/store/ledger"
+
 	"golang.org/x/sync/errgroup"
 
 	"duan/internal/service/accounts"
@@ -14,9 +17,15 @@ import (
 // totalsAhead is how many pages of links may wait for their clicks.
 const totalsAhead = 4
 
-// walk passes each link of a campaign to visit with its clicks, newest first. It reads
+// linkTotal is what one link has come to.
+type linkTotal struct {
+	tally.Total
+	link.Sales
+}
+
+// walk passes each link of a campaign to visit with its clicks and sales, newest first. It reads
 // the next links while it reads the clicks of the last.
-func (s *Service) walk(ctx context.Context, actor accounts.Actor, c *Campaign, visit func(*store.Row, tally.Total) error) error {
+func (s *Service) walk(ctx context.Context, actor accounts.Actor, c *Campaign, visit func(*store.Row, linkTotal) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	pages := make(chan []*store.Row, totalsAhead)
 	group.Go(func() error {
@@ -36,8 +45,14 @@ func (s *Service) walk(ctx context.Context, actor accounts.Actor, c *Campaign, v
 			if err != nil {
 				return err
 			}
+			sales := make([]ledger.Total, len(rows))
+			if c.HasSales() {
+				if sales, err = ledger.LinkTotals(ctx, s.store, store.IDs(rows)); err != nil {
+					return err
+				}
+			}
 			for i, row := range rows {
-				if err := visit(row, totals[i]); err != nil {
+				if err := visit(row, linkTotal{totals[i], sales[i].Sales}); err != nil {
 					return err
 				}
 			}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"duan/internal/store/ledger"
+
 	"duan/internal/lib/yield"
 	"duan/internal/link"
 	"duan/internal/node/banlist"
@@ -65,12 +67,17 @@ func (v *Viewer) Views(ctx context.Context, rows ...*store.Row) ([]link.View, er
 	if err != nil {
 		return nil, err
 	}
+	sales, err := ledger.LinkTotals(ctx, v.store, store.IDs(rows))
+	if err != nil {
+		return nil, err
+	}
 	views := make([]link.View, len(rows))
 	for i, r := range rows {
 		if i%64 == 63 {
 			yield.IfDue()
 		}
 		views[i] = v.View(&r.Link, totals[i])
+		views[i].Sales = sales[i].Sales
 	}
 	return views, nil
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"duan/internal/store/ledger"
+
 	"duan/internal/link"
 	"duan/internal/service/accounts"
 	"duan/internal/service/links"
@@ -40,6 +42,10 @@ func (s *Service) LookupClicks(ctx context.Context, actor accounts.Actor, shortU
 		if err != nil {
 			return nil, err
 		}
+		sales, err := ledger.LinkTotals(ctx, s.store, some)
+		if err != nil {
+			return nil, err
+		}
 		for i, row := range rows {
 			if row == nil || !actor.Sees(row.Owner) {
 				continue
@@ -51,6 +57,7 @@ func (s *Service) LookupClicks(ctx context.Context, actor accounts.Actor, shortU
 				ImportedClicks: row.ImportedClicks,
 				FirstClickAt:   row.FirstClick(totals[i].FirstAt()),
 				LastClickAt:    row.LastClick(totals[i].LastAt()),
+				Sales:          sales[i].Sales,
 			}
 		}
 		places = places[len(some):]

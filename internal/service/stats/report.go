@@ -53,6 +53,8 @@ type Report struct {
 	LastClickAt    time.Time    `json:"lastClickAt,omitzero" doc:"The period's last click by a person, if it has one."`
 	Series         []Point      `json:"series" nullable:"false"`
 	WeekHours      [7][24]int64 `json:"weekHours" doc:"Clicks by day of the week from Monday, and by hour, in tz. Only the last 36 days have hours."`
+	// Sales are by the time of the order, and are left out under a filter of clicks.
+	link.Sales
 	// Shares has a list for each dimension. In JSON, each is a member of its own.
 	Shares [tally.Dimensions][]Share `json:"-"`
 }
@@ -82,12 +84,15 @@ type Point struct {
 	Time     time.Time `json:"time"`
 	Clicks   int64     `json:"clicks"`
 	Visitors *int64    `json:"visitors,omitempty" nullable:"false" doc:"As in the report. Left out for hours."`
+	link.Sales
 }
 
 // Share is the clicks that had one value, such as one country.
 type Share struct {
 	Name   string `json:"name"`
 	Clicks int64  `json:"clicks"`
+	// Only rules have sales.
+	link.Sales
 }
 
 // Breakdown is one of a report's lists of shares.
@@ -186,7 +191,7 @@ func (r *Report) WriteCSV(w io.Writer) error {
 	if r.LostClicks > 0 {
 		rows = append(rows, []string{"total", "lostClicks", number(r.LostClicks)})
 	}
-	return csv.NewWriter(w).WriteAll(append(rows, r.visitorRows()...))
+	return csv.NewWriter(w).WriteAll(slices.Concat(rows, r.visitorRows(), r.salesRows()))
 }
 
 // visitorRows has no row where there is no figure.

@@ -63,7 +63,11 @@ func (s *Service) OfLinkWithID(
 	}
 	sum := newSum(c, period.Only)
 	if externalID == "" || externalID == row.ExternalID {
-		if err := s.Store.ReadCounts(ctx, []store.Subject{store.LinkSubject(row.ID)}, c.reading(), sum.add); err != nil {
+		subjects := []store.Subject{store.LinkSubject(row.ID)}
+		if err := s.Store.ReadCounts(ctx, subjects, c.reading(), sum.add); err != nil {
+			return Report{}, err
+		}
+		if err := sum.readSales(ctx, s.Store, subjects); err != nil {
 			return Report{}, err
 		}
 	}
@@ -115,6 +119,9 @@ func (s *Service) OfGroup(ctx context.Context, actor accounts.Actor, group link.
 		return Report{}, err
 	}
 	sum := newSum(chosen.calendar, period.Only)
+	if err := s.readGroupSales(ctx, actor, group, chosen, sum); err != nil {
+		return Report{}, err
+	}
 	if group.OnlyGroups() {
 		err = s.readGroups(ctx, chosen, sum.add)
 	} else {

@@ -3,6 +3,7 @@ package stats_test
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -95,7 +96,7 @@ func TestAFloodOfReferrersIsCappedAndStillAddsUp(t *testing.T) {
 	r, err := w.OfLink(t.Context(), admin, row.Ref, stats.Period{})
 	must(t, err)
 	named := int64(len(r.Shares[tally.Source]) - 2)
-	if want := []stats.Share{{Name: "t.co", Clicks: flood}, {Name: "other", Clicks: flood - named}}; r.Clicks != 2*flood || !slices.Equal(r.Shares[tally.Source][:2], want) {
+	if want := []stats.Share{{Name: "t.co", Clicks: flood}, {Name: "other", Clicks: flood - named}}; r.Clicks != 2*flood || !reflect.DeepEqual(r.Shares[tally.Source][:2], want) {
 		t.Errorf("%d clicks from %v, want %v first", r.Clicks, r.Shares[tally.Source], want)
 	}
 }

@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"duan/internal/link"
 	"duan/internal/store"
 	"duan/internal/store/tally"
 )
@@ -14,6 +15,7 @@ type sum struct {
 	buckets  map[store.Quarter]int64
 	visitors visitorSums
 	shares   *shareSums
+	sales    salesSums
 	untold   int64
 	// timesUnknown is set once the filter has taken only some clicks of a count.
 	timesUnknown bool
@@ -26,6 +28,7 @@ func newSum(c *calendar, filter Filter) *sum {
 		buckets:  make(map[store.Quarter]int64),
 		visitors: newVisitorSums(c),
 		shares:   newShareSums(filter),
+		sales:    salesSums{byQuarter: map[store.Quarter]link.Sales{}, byRule: map[string]link.Sales{}},
 	}
 }
 
@@ -80,5 +83,6 @@ func (s *sum) report() (r Report, err error) {
 		r.LastClickAt = s.LastAt().In(c.zone)
 	}
 	s.shares.fill(&r)
+	s.sales.fill(&r, series)
 	return r, nil
 }

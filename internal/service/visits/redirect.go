@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"duan/internal/link/clickid"
+
 	"golang.org/x/time/rate"
 
 	"duan/internal/lib/clientip"
@@ -48,6 +50,7 @@ type Config struct {
 	Files    sitefiles.Files
 	// SliceKey decides which slice a visitor falls in. All nodes have the same.
 	SliceKey [32]byte
+	ClickIDs clickid.Sealer
 	// Landing returns where a further domain's root and unknown codes lead. HomeURL and
 	// NotFoundURL are for the default domain, and for those that have none of their own.
 	Landing     func(domain string) link.Landing
@@ -73,6 +76,7 @@ type Service struct {
 	reports      *abuse.Reports
 	forms        *once.Results
 	sliceKey     [32]byte
+	clickIDs     clickid.Sealer
 	files        sitefiles.Files
 	landing      func(domain string) link.Landing
 	notFoundURL  string
@@ -101,6 +105,7 @@ func New(config Config) *Service {
 		reports:      config.Reports,
 		forms:        config.Forms,
 		sliceKey:     config.SliceKey,
+		clickIDs:     config.ClickIDs,
 		files:        config.Files,
 		landing:      config.Landing,
 		notFoundURL:  config.NotFoundURL,

@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"time"
 
+	"duan/internal/link/clickid"
+
 	"github.com/dchest/siphash"
 
 	"duan/internal/link"
@@ -44,6 +46,11 @@ func (s *Service) routeVisitor(ctx context.Context, v *Visit, entry *cache.Entry
 	answer := s.sendTo(ctx, v, entry, destination, &who)
 	if answer.Page == PageUsedUp || answer.Page == PageGone && entry.Lapsed(s.now()) {
 		return s.fallBack(v, entry, who, answer)
+	}
+	if name := entry.Routing.ClickIDParam; name != "" && link.IsWeb(answer.Location) {
+		// A scanner gets an id like anyone, but one that earns nothing.
+		click := clickid.Click{Link: entry.Ref, Rule: who.Values[tally.Rule], Second: now.Unix(), ByPerson: v.counts() && !who.Bot}
+		answer.Location = link.WithQuery(answer.Location, name+"="+s.clickIDs.Seal(click))
 	}
 	return answer
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"time"
 
+	"duan/internal/service/conversions"
+
 	"duan/internal/lib/fault"
 	"duan/internal/lib/yield"
 	"duan/internal/link"
@@ -28,15 +30,16 @@ type LinkEvent struct {
 
 // itemSource turns what is queued into what is sent.
 type itemSource struct {
-	outbox  *outbox.Outbox
-	links   *links.Service
-	reports *abuse.Reports
-	clicks  *stats.KeptClicks
+	outbox      *outbox.Outbox
+	links       *links.Service
+	reports     *abuse.Reports
+	clicks      *stats.KeptClicks
+	conversions *conversions.Service
 }
 
 type eventEntry = sequence.Entry[outbox.NoNote]
 
-func appendItem[T LinkEvent | abuse.Report | stats.Click](items []item, id string, value *T) ([]item, error) {
+func appendItem[T LinkEvent | abuse.Report | stats.Click | conversions.Conversion](items []item, id string, value *T) ([]item, error) {
 	data, err := json.Marshal(value)
 	return append(items, item{id: id, json: data}), fault.Permanent(err)
 }
@@ -95,6 +98,28 @@ func (s itemSource) ofReports(ctx context.Context, e eventEntry, low, high int, 
 		}
 		report.Owner = view.Owner
 		if items, err = appendItem(items, report.ID, &report); err != nil {
+			return nil, err
+		}
+	}
+	return items, nil
+}
+
+// ofConversions leaves out those that have been deleted since.
+func (s itemSource) ofConversions(ctx context.Context, e eventEntry, low, high int, _ time.Time) (items []item, _ error) {
+	events, err := outbox.EventsOf(e)
+	if err != nil || len(events) == 0 {
+		return nil, err
+	}
+	orders, err := s.outbox.OrdersOf(ctx, events[low:high])
+	if err != nil {
+		return nil, err
+	}
+	for i, order := range orders {
+		if order == nil {
+			continue
+		}
+		items, err = appendItem(items, events[low+i].ID(), new(s.conversions.View(order)))
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -57,14 +57,18 @@ type queue interface {
 }
 
 func newQueues(config Config) map[outbox.Type]queue {
-	source := itemSource{outbox: config.Outbox, links: config.Links, reports: config.Reports, clicks: config.Clicks}
+	source := itemSource{
+		outbox: config.Outbox, links: config.Links, reports: config.Reports, clicks: config.Clicks,
+		conversions: config.Conversions,
+	}
 	ofEvents := func(t outbox.Type, items itemsOf[outbox.NoNote]) queue {
 		return newEventQueue(config.Outbox.Queue(t), items)
 	}
 	return map[outbox.Type]queue{
-		outbox.LinkCreated:   ofEvents(outbox.LinkCreated, source.ofLinks),
-		outbox.LinkChanged:   ofEvents(outbox.LinkChanged, source.ofLinks),
-		outbox.ReportCreated: ofEvents(outbox.ReportCreated, source.ofReports),
+		outbox.LinkCreated:       ofEvents(outbox.LinkCreated, source.ofLinks),
+		outbox.LinkChanged:       ofEvents(outbox.LinkChanged, source.ofLinks),
+		outbox.ReportCreated:     ofEvents(outbox.ReportCreated, source.ofReports),
+		outbox.ConversionCreated: ofEvents(outbox.ConversionCreated, source.ofConversions),
 		outbox.LinkClicked: clickQueue{
 			reader: reader[clicklog.Note]{Log: config.ClickLog.Log, step: clicksAtOnce, items: source.ofClicks, check: checkClicks},
 			log:    config.ClickLog,

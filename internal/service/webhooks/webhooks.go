@@ -21,6 +21,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"duan/internal/service/conversions"
+
 	"golang.org/x/time/rate"
 
 	"duan/internal/lib/fault"
@@ -45,20 +47,21 @@ const (
 // Request is a webhook as an admin asks for one.
 type Request struct {
 	URL    string        `json:"url" doc:"Where deliveries are posted."`
-	Events []outbox.Type `json:"events" nullable:"false" enum:"link.created,link.changed,link.clicked,report.created"`
+	Events []outbox.Type `json:"events" nullable:"false" enum:"link.created,link.changed,link.clicked,report.created,conversion.created"`
 }
 
 // Config is what a Service is made from.
 type Config struct {
-	Records  store.Records
-	Registry *Registry
-	Feed     *changelog.Feed
-	Outbox   *outbox.Outbox
-	ClickLog *clicklog.Log
-	Clicks   *stats.KeptClicks
-	Links    *links.Service
-	Reports  *abuse.Reports
-	Audit    *audit.Log
+	Records     store.Records
+	Registry    *Registry
+	Feed        *changelog.Feed
+	Outbox      *outbox.Outbox
+	ClickLog    *clicklog.Log
+	Clicks      *stats.KeptClicks
+	Links       *links.Service
+	Reports     *abuse.Reports
+	Conversions *conversions.Service
+	Audit       *audit.Log
 	// Networks are the private ones that deliveries may reach.
 	Networks Networks
 	Log      *slog.Logger

@@ -169,6 +169,25 @@ func (s *Store) List(ctx context.Context, q store.Query) ([]*store.Row, error) {
 	}
 }
 
+// ByExternalIDs implements store.Links. It leaves out links that are still being made, which nobody has been given.
+func (s *Store) ByExternalIDs(ctx context.Context, externalIDs []string, visit func(*store.Row)) error {
+	if len(externalIDs) == 0 {
+		return nil
+	}
+	filter := doc(in("tags", mapped(externalIDs, store.ExternalIDTerm)))
+	cursor, err := s.links.Find(ctx, filter, options.Find().SetHint("tags"))
+	return each(ctx, cursor, err, func(d *linkDocument) error {
+		if d.Pending {
+			return nil
+		}
+		row, err := d.row()
+		if err == nil {
+			visit(row)
+		}
+		return err
+	})
+}
+
 // findPage reads a list's documents, until they make it full.
 func (s *Store) findPage(ctx context.Context, q *store.Query, filter bson.D, order *options.FindOptionsBuilder) ([]*linkDocument, error) {
 	var page []*linkDocument

@@ -3,6 +3,7 @@ package mongostore
 import (
 	"context"
 
+	"go.mongodb.org/mongo-driver/v2/mongo"
 	"go.mongodb.org/mongo-driver/v2/mongo/options"
 
 	"duan/internal/store"
@@ -90,4 +91,32 @@ func (s *Store) ListRecords(ctx context.Context, q store.RecordQuery) ([]store.R
 	documents, err := find[recordDocument](ctx, s.records, doc(is("_id", doc(is("$gt", low), is("$lt", high)))),
 		options.Find().SetSort(doc(is("_id", order))).SetLimit(int64(q.Limit)))
 	return mapped(documents, func(d *recordDocument) store.Record { return d.record(q.Kind) }), err
+}
+
+// TransactRecords implements store.Transactions. Two that both change the lock conflict, and one starts again.
+func (s *Store) TransactRecords(ctx context.Context, decide func(store.RecordGetter) (store.RecordChanges, error)) error {
+	session, err := s.records.Database().Client().StartSession()
+	if err != nil {
+		return err
+	}
+	defer session.EndSession(ctx)
+	lock := doc(is("_id", recordID(store.TransactionLock.Kind, store.TransactionLock.Name)))
+	return transact(mongo.NewSessionContext(ctx, session), func(ctx context.Context) error {
+		_, err := s.records.UpdateOne(ctx, lock, doc(is("$inc", doc(is("version", int64(1))))), options.UpdateOne().SetUpsert(true))
+		if err != nil {
+			return err
+		}
+		changes, err := decide(func(kind store.Kind, names []string) ([]store.Record, error) {
+			return s.GetRecords(ctx, kind, names)
+		})
+		if err != nil {
+			return err
+		}
+		for kind, names := range store.NamesByKind(changes.Delete) {
+			if err := s.DeleteRecords(ctx, kind, names...); err != nil {
+				return err
+			}
+		}
+		return s.SetRecords(ctx, changes.Put)
+	})
 }

@@ -10,6 +10,7 @@ import (
 	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/store"
+	"duan/internal/store/ledger"
 	"duan/internal/store/sequence"
 )
 
@@ -22,15 +23,19 @@ const (
 	LinkChanged   Type = "link.changed"
 	LinkClicked   Type = "link.clicked"
 	ReportCreated Type = "report.created"
+
+	ConversionCreated Type = "conversion.created"
 )
 
 // Types lists them all.
-var Types = []Type{LinkCreated, LinkChanged, LinkClicked, ReportCreated}
+var Types = []Type{LinkCreated, LinkChanged, LinkClicked, ReportCreated, ConversionCreated}
 
 var queueKinds = map[Type]store.Kind{
 	LinkCreated:   store.KindLinkCreated,
 	LinkChanged:   store.KindLinkChanged,
 	ReportCreated: store.KindReportCreated,
+
+	ConversionCreated: store.KindConversionCreated,
 }
 
 // Event says which link something happened to, and when. It holds nothing that an
@@ -44,6 +49,8 @@ type Event struct {
 	Version int64 `json:"version,omitempty"`
 	// Report is a new report's id.
 	Report string `json:"report,omitempty"`
+	// Order is a new conversion's key, and is kept only until every webhook has had it. Such an event names no link.
+	Order ledger.Key `json:"order,omitempty"`
 }
 
 // Ref returns the event's link.
@@ -54,7 +61,7 @@ func (e Event) Time() time.Time { return time.UnixMicro(e.Micros).UTC() }
 
 // ID is the same however often an event is queued.
 func (e Event) ID() string {
-	hash := sha256.Sum256(fmt.Appendf(nil, "%q %q %d %d %s", e.Domain, e.Code, e.Micros, e.Version, e.Report))
+	hash := sha256.Sum256(fmt.Appendf(nil, "%q %q %d %d %s%s", e.Domain, e.Code, e.Micros, e.Version, e.Report, e.Order))
 	return hex.EncodeToString(hash[:12])
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"duan/internal/link"
 	"duan/internal/store"
+	"duan/internal/store/ledger"
 	"duan/internal/store/sequence"
 )
 
@@ -30,7 +31,8 @@ const (
 
 // Config is what an Outbox is made from.
 type Config struct {
-	Store store.Store
+	Store  store.Store
+	Ledger *ledger.Ledger
 	// IDOf returns the key that a link is stored under.
 	IDOf func(link.Ref) store.ID
 	// Awaited reports whether a webhook wants a type. If none does, nothing is written.
@@ -41,6 +43,7 @@ type Config struct {
 // Outbox is safe for concurrent use. A nil one makes writes with no events.
 type Outbox struct {
 	store   store.Store
+	ledger  *ledger.Ledger
 	idOf    func(link.Ref) store.ID
 	awaited func(Type) bool
 	now     func() time.Time
@@ -63,7 +66,7 @@ func intentsFrom(t time.Time) string { return fmt.Sprintf("%014x", t.UnixMicro()
 
 // New returns an outbox. Its owner calls Flush often, and Recover now and then.
 func New(config Config) *Outbox {
-	return &Outbox{store: config.Store, idOf: config.IDOf, awaited: config.Awaited, now: config.Now}
+	return &Outbox{store: config.Store, ledger: config.Ledger, idOf: config.IDOf, awaited: config.Awaited, now: config.Now}
 }
 
 // Queue returns the queue of any type but LinkClicked.

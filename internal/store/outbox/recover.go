@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"duan/internal/store"
+	"duan/internal/store/ledger"
 )
 
 const (
@@ -61,6 +62,13 @@ func (o *Outbox) tookPlace(ctx context.Context, in *intent) ([]bool, error) {
 		done[0] = err == nil && reports[0].Version > 0
 		return done, err
 	}
+	if in.Type == ConversionCreated {
+		orders, err := o.OrdersOf(ctx, in.Events)
+		for i, order := range orders {
+			done[i] = order != nil
+		}
+		return done, err
+	}
 	rows, err := o.LinksOf(ctx, in.Events)
 	for i, row := range rows {
 		e := in.Events[i]
@@ -80,4 +88,19 @@ func (o *Outbox) LinksOf(ctx context.Context, events []Event) ([]*store.Row, err
 		ids[i] = o.idOf(e.Ref())
 	}
 	return o.store.GetMany(ctx, ids)
+}
+
+// OrdersOf returns the order that each event made, or nil.
+func (o *Outbox) OrdersOf(ctx context.Context, events []Event) (orders []*ledger.Order, err error) {
+	keys := make([]ledger.Key, len(events))
+	for i, e := range events {
+		keys[i] = e.Order
+	}
+	orders, err = o.ledger.Get(ctx, keys)
+	for i, order := range orders {
+		if order != nil && order.CreatedAt.UnixMicro() != events[i].Micros {
+			orders[i] = nil
+		}
+	}
+	return orders, err
 }

@@ -6,6 +6,7 @@ import (
 
 	"duan/internal/link"
 	"duan/internal/store"
+	"duan/internal/store/ledger"
 )
 
 // announced is a store's links, whose inserts and updates cause events.
@@ -48,5 +49,19 @@ func (o *Outbox) Report(ctx context.Context, ref link.Ref, id string, at time.Ti
 	}
 	event := Event{Domain: ref.Domain, Code: ref.Code, Micros: at.UnixMicro(), Report: id}
 	_, err := o.around(ctx, ReportCreated, []Event{event}, func() ([]bool, error) { return []bool{true}, write() })
+	return err
+}
+
+// Conversions runs a write of orders, which reports for each whether it is new.
+func (o *Outbox) Conversions(ctx context.Context, orders []*ledger.Order, write func() ([]bool, error)) error {
+	if !o.wants(ConversionCreated) {
+		_, err := write()
+		return err
+	}
+	events := make([]Event, len(orders))
+	for i, order := range orders {
+		events[i] = Event{Micros: order.CreatedAt.UnixMicro(), Order: order.Key}
+	}
+	_, err := o.around(ctx, ConversionCreated, events, write)
 	return err
 }

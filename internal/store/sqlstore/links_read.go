@@ -199,6 +199,15 @@ func (s *Store) page(ctx context.Context, q store.Query, query string, a args) (
 	return page, err
 }
 
+// ByExternalIDs implements store.Links.
+func (s *Store) ByExternalIDs(ctx context.Context, externalIDs []string, visit func(*store.Row)) error {
+	term := func(externalID string) any { return raw(store.ExternalIDTerm(externalID)) }
+	return withKeys(externalIDs, term, func(list string, a args) error {
+		query := "SELECT " + linkColumns + " FROM duan_tags t JOIN duan_links l ON l.id = t.id WHERE t.tag IN " + list
+		return eachLink(ctx, s.scans, query, a, visit)
+	})
+}
+
 // Between implements store.Links.
 func (s *Store) Between(ctx context.Context, from, to store.ID, limit int) (rows []*store.Row, err error) {
 	query := selectLinks + " WHERE l.id >= ? AND l.id < ? ORDER BY l.id LIMIT ?"

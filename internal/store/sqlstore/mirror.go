@@ -22,19 +22,7 @@ func (s *Store) SetVersions(ctx context.Context, rows []*store.Row) error {
 
 // SetRecords implements store.Mirror.
 func (s *Store) SetRecords(ctx context.Context, records []store.Record) error {
-	return s.transact(ctx, func(tx querier) error {
-		for table, some := range byTable(records) {
-			head := "INSERT INTO " + table + " (kind, name, version, body)"
-			_, err := insertRows(ctx, tx, head, s.overwrite("kind, name", "version", "body"), some,
-				func(a args, r store.Record) args {
-					return append(a, string(r.Kind), raw(r.Name), r.Version, bytesOrNull(r.Body))
-				})
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return s.transact(ctx, func(tx querier) error { return s.setRecords(ctx, tx, records) })
 }
 
 // RemoveCounts implements store.Mirror.

@@ -20,7 +20,8 @@ func tableOf(kind store.Kind) string {
 // readerOf returns the connections on which to read some records of a kind. Reads
 // that can take long stay off the ones that redirects use.
 func (s *Store) readerOf(kind store.Kind, records int) querier {
-	isLog := kind.IsBulky() || kind == store.KindAudit || kind == store.KindReport
+	isLog := kind.IsBulky() || kind == store.KindAudit || kind == store.KindReport || kind == store.KindConversion ||
+		kind == store.KindConversionIndex || kind == store.KindConversionSum
 	if kind == store.KindClick || isLog && records > 1 {
 		return s.scans
 	}
@@ -56,9 +57,13 @@ func (s *Store) GetRecord(ctx context.Context, kind store.Kind, name string) (st
 
 // GetRecords implements store.Records.
 func (s *Store) GetRecords(ctx context.Context, kind store.Kind, names []string) ([]store.Record, error) {
+	return getRecords(ctx, s.readerOf(kind, len(names)), kind, names)
+}
+
+func getRecords(ctx context.Context, q querier, kind store.Kind, names []string) ([]store.Record, error) {
 	found := make(map[string]store.Record, len(names))
 	err := withKeys(names, raw, func(list string, a args) error {
-		page, err := readRecords(ctx, s.readerOf(kind, len(names)), kind, " AND name IN "+list, a...)
+		page, err := readRecords(ctx, q, kind, " AND name IN "+list, a...)
 		for _, r := range page {
 			found[r.Name] = r
 		}
@@ -126,12 +131,49 @@ func (s *Store) addRecords(ctx context.Context, tx querier, records []store.Reco
 	return added, nil
 }
 
+func (s *Store) setRecords(ctx context.Context, tx querier, records []store.Record) error {
+	for table, some := range byTable(records) {
+		head := "INSERT INTO " + table + " (kind, name, version, body)"
+		_, err := insertRows(ctx, tx, head, s.overwrite("kind, name", "version", "body"), some,
+			func(a args, r store.Record) args {
+				return append(a, string(r.Kind), raw(r.Name), r.Version, bytesOrNull(r.Body))
+			})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // DeleteRecords implements store.Records.
 func (s *Store) DeleteRecords(ctx context.Context, kind store.Kind, names ...string) error {
+	return s.transact(ctx, func(tx querier) error { return deleteRecords(ctx, tx, kind, names) })
+}
+
+func deleteRecords(ctx context.Context, tx querier, kind store.Kind, names []string) error {
+	return withKeys(names, raw, func(list string, a args) error {
+		_, err := tx.ExecContext(ctx, "DELETE FROM "+tableOf(kind)+" WHERE name IN "+list+" AND kind = ?", append(a, string(kind))...)
+		return err
+	})
+}
+
+// TransactRecords implements store.Transactions. Writing the lock's row holds it until the commit.
+func (s *Store) TransactRecords(ctx context.Context, decide func(store.RecordGetter) (store.RecordChanges, error)) error {
 	return s.transact(ctx, func(tx querier) error {
-		return withKeys(names, raw, func(list string, a args) error {
-			_, err := tx.ExecContext(ctx, "DELETE FROM "+tableOf(kind)+" WHERE name IN "+list+" AND kind = ?", append(a, string(kind))...)
+		if err := s.setRecords(ctx, tx, []store.Record{store.TransactionLock}); err != nil {
 			return err
+		}
+		changes, err := decide(func(kind store.Kind, names []string) ([]store.Record, error) {
+			return getRecords(ctx, tx, kind, names)
 		})
+		if err != nil {
+			return err
+		}
+		for kind, names := range store.NamesByKind(changes.Delete) {
+			if err := deleteRecords(ctx, tx, kind, names); err != nil {
+				return err
+			}
+		}
+		return s.setRecords(ctx, tx, changes.Put)
 	})
 }

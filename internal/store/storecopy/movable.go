@@ -144,6 +144,17 @@ func (m *Movable) AddRecords(ctx context.Context, records []store.Record) error 
 	return m.write(func(s store.Store) error { return s.AddRecords(ctx, records) }, noting(records...))
 }
 
+func (m *Movable) TransactRecords(ctx context.Context, decide func(store.RecordGetter) (store.RecordChanges, error)) error {
+	written := []store.Record{store.TransactionLock}
+	noteAndDecide := func(get store.RecordGetter) (store.RecordChanges, error) {
+		decided, err := decide(get)
+		written = append(append(written, decided.Put...), decided.Delete...)
+		return decided, err
+	}
+	transact := func(s store.Store) error { return s.TransactRecords(ctx, noteAndDecide) }
+	return m.write(transact, func(c *changes) { noting(written...)(c) })
+}
+
 func noting(records ...store.Record) func(*changes) {
 	return func(c *changes) {
 		for _, r := range records {

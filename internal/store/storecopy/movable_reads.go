@@ -20,6 +20,10 @@ func (m *Movable) GetMany(ctx context.Context, ids []store.ID) ([]*store.Row, er
 	return m.current().GetMany(ctx, ids)
 }
 
+func (m *Movable) ByExternalIDs(ctx context.Context, externalIDs []string, visit func(*store.Row)) error {
+	return m.current().ByExternalIDs(ctx, externalIDs, visit)
+}
+
 func (m *Movable) ByFold(ctx context.Context, fold string) (*store.Row, error) {
 	return m.current().ByFold(ctx, fold)
 }

@@ -25,6 +25,7 @@ func Run(t *testing.T, open func(t *testing.T) store.Store) {
 		{"Claims", claimChecks},
 		{"List", slices.Concat(listChecks, searchChecks)},
 		{"Records", recordChecks},
+		{"Transactions", transactionChecks},
 		{"Counts", slices.Concat(countChecks, timeChecks)},
 		{"Top", topChecks},
 		{"Campaigns", campaignChecks},

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"duan/internal/service/conversions"
+
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"golang.org/x/time/rate"
@@ -58,6 +60,7 @@ type Services struct {
 	Stats        *stats.Service
 	Zone         *stats.Zone
 	Campaigns    *campaigns.Service
+	Conversions  *conversions.Service
 	Shares       *campaigns.Shares
 	Accounts     *accounts.Accounts
 	Keys         *keys.Service
@@ -98,6 +101,7 @@ func New(services Services) *API {
 	a.clickRoutes()
 	a.shareRoutes()
 	a.campaignRoutes()
+	a.conversionRoutes()
 	a.transferRoutes()
 	a.moveRoute()
 	a.accountRoutes()

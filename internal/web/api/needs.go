@@ -57,6 +57,11 @@ var needs = map[string]httpx.Need{
 	"removeKey":    fullKey,
 	"signOutUser":  fullKey,
 
+	"addConversion":    createKey,
+	"addConversions":   createKey,
+	"listConversions":  readKey,
+	"removeConversion": fullKey,
+
 	"importLinks":      adminKey,
 	"eraseLinks":       adminKey,
 	"move":             adminKey,

@@ -18,6 +18,8 @@ var eventLabels = map[outbox.Type]i18n.Message{
 	outbox.LinkChanged:   i18n.Message("A link is changed"),
 	outbox.LinkClicked:   i18n.Message("A link is clicked"),
 	outbox.ReportCreated: i18n.Message("A link is reported"),
+
+	outbox.ConversionCreated: i18n.Message("An order is recorded"),
 }
 
 func listWebhooks(rq *request) (listing, error) {

@@ -9,28 +9,30 @@ import (
 	"strings"
 	"time"
 
+	"duan/internal/files/results"
+
 	"duan/internal/lib/csvsafe"
 	"duan/internal/service/campaigns"
 	"duan/internal/web/httpx"
 	"duan/internal/web/i18n"
 )
 
-// campaignResults downloads a row for each person of a campaign, or only for those who clicked or did not.
+// campaignResults downloads a row for each person of a campaign, or only for some kind of them.
 func campaignResults(rq *request) error {
 	campaign, err := rq.campaign()
 	if err != nil {
 		return err
 	}
 	only := rq.URL.Query().Get("only")
-	if only != "clicked" && only != "unclicked" {
-		only = "results"
+	if !results.Outcome(only).IsKnown() {
+		only = ""
 	}
 	roster, err := rq.App.Campaigns.Roster(rq.Context(), rq.Actor(), &campaign)
 	if err != nil {
 		return err
 	}
 	columns := rq.personColumns(&campaign, roster.Names)
-	rq.Attach(campaign.Name + "-" + only + ".csv")
+	rq.Attach(campaign.Name + "-" + cmp.Or(only, "results") + ".csv")
 	err = httpx.Download(rq.Writer, "text/csv; charset=utf-8", func(w io.Writer) error {
 		// The mark makes Excel read the file as UTF-8.
 		if _, err := io.WriteString(w, "\ufeff"); err != nil {
@@ -48,7 +50,7 @@ func campaignResults(rq *request) error {
 			return err
 		}
 		err := roster.Each(rq.Context(), func(p *campaigns.Person) error {
-			if only == "clicked" && p.Clicks == 0 || only == "unclicked" && p.Clicks > 0 {
+			if !results.Outcome(only).Keeps(p.Clicks > 0, p.Conversions > 0) {
 				return nil
 			}
 			return writeRow(func(c personColumn) string { return c.cell(p) })
@@ -86,6 +88,11 @@ func (rq *request) personColumns(c *campaigns.Campaign, kept []string) []personC
 		timeColumn(i18n.Message("First click"), func(p *campaigns.Person) time.Time { return p.FirstAt() }),
 		timeColumn(i18n.Message("Last click"), func(p *campaigns.Person) time.Time { return p.LastAt() }),
 	)
+	if c.HasSales() {
+		for i, label := range []i18n.Message{i18n.Message("Conversions"), i18n.Message("Revenue"), i18n.Message("Currency")} {
+			columns = append(columns, personColumn{rq.Say(label), func(p *campaigns.Person) string { return results.SalesCells(p.Sales)[i] }})
+		}
+	}
 	// A campaign lists only so many channels. With that many, or with one, all of a person's links share a column.
 	if len(c.Channels) == 1 || len(c.Channels) == campaigns.MaxChannels {
 		return append(columns, rq.linkColumn("", func(campaigns.PersonsLink) bool { return true }))

@@ -60,11 +60,14 @@ func takeFile(rq *request) (string, error) {
 	}
 	upload := jobs.Upload{Kind: jobs.Kind(part.FormName()), Name: part.FileName(), Content: part}
 	upload.Token = rq.URL.Query().Get(form.TokenField)
-	if upload.Kind != jobs.Import && upload.Kind != jobs.Clicks {
+	if upload.Kind != jobs.Import && upload.Kind != jobs.Clicks && upload.Kind != jobs.Orders {
 		upload.Kind = jobs.Bulk
 	}
 	if upload.Kind != jobs.Import {
 		upload.Zone = rq.Zone.String()
+	}
+	if upload.Kind == jobs.Orders {
+		upload.Campaign, upload.Owner = rq.URL.Query().Get("campaign"), rq.URL.Query().Get("owner")
 	}
 	return rq.App.Jobs.Add(rq.Actor(), upload)
 }

@@ -50,6 +50,9 @@ func jobPage(rq *request) error {
 	if rq.Session.Actor, err = rq.App.Jobs.Worker(rq.Actor(), job.ID); err != nil {
 		return err
 	}
+	if job.Kind == jobs.Orders {
+		return rq.showOrdersJob(job)
+	}
 	if job.Kind == jobs.Clicks {
 		return rq.showClicksJob(job)
 	}
@@ -150,6 +153,8 @@ func changeJob(rq *request) error {
 	switch {
 	case rq.Text("do") == "stop":
 		err = rq.App.Jobs.Stop(rq.Actor(), id)
+	case job.Kind == jobs.Orders:
+		err = rq.App.Jobs.ReadOrders(rq.Actor(), id, rq.orderOptions(), rq.Text("do") == "store")
 	case job.Kind == jobs.Clicks:
 		err = rq.App.Jobs.Count(rq.Actor(), id, rq.clickOptions())
 	case rq.Text("do") == "count":

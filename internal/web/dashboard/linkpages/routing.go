@@ -11,8 +11,8 @@ import (
 // routingForm is the part of a form that sets a link's routing, new or not.
 type routingForm struct {
 	// The first fields are what is stored, as the form's fields hold it.
-	FallbackURL, StartsAt, OpenInBrowser string
-	Card                                 link.Card
+	FallbackURL, StartsAt, OpenInBrowser, ClickIDParam string
+	Card                                               link.Card
 
 	Editor ruleEditor
 	// Fixed is set if the link's destinations cannot be changed.
@@ -26,6 +26,7 @@ func (rq *request) storedRouting(stored link.Settings) routingForm {
 		FallbackURL:   stored.FallbackURL,
 		StartsAt:      rq.localField(stored.StartsAt),
 		OpenInBrowser: form.Tick(stored.OpenInBrowser),
+		ClickIDParam:  stored.ClickIDParam,
 		Card:          stored.Card,
 	}
 }
@@ -43,7 +44,8 @@ func (rq *request) newRoutingForm(stored link.Settings, try func(link.Facts) (li
 // ShowsRouting reports whether the page must have its routing unfolded.
 func (rq *request) ShowsRouting() bool {
 	return rq.PostForm.Has(page.StepField) || len(rq.typedRules()) > 0 || rq.Typed(
-		"rules", "editable", "fallbackURL", "startsAt", "openInBrowser", "card.title", "card.description", "card.image")
+		"rules", "editable", "fallbackURL", "startsAt", "openInBrowser", "card.title", "card.description", "card.image",
+		"clickIDParam")
 }
 
 // readRouting returns what the user changed in a routingForm.
@@ -68,6 +70,9 @@ func (rq *request) readRouting(current link.Settings, form *form.Edits) (edit li
 	}
 	if form.Changed("openInBrowser", stored.OpenInBrowser) {
 		edit.OpenInBrowser = new(rq.Checked("openInBrowser"))
+	}
+	if form.Changed("clickIDParam", stored.ClickIDParam) {
+		edit.ClickIDParam = link.Some(rq.Text("clickIDParam"))
 	}
 	card := current.Card
 	for name, text := range map[string]*string{

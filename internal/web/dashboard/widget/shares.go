@@ -29,6 +29,7 @@ func (rq *Kit) ChangeShares(request campaigns.ShareRequest) (err error) {
 	if request.ExpiresAt, err = link.ParseExpiry(rq.Text("lasts"), rq.Now()); err != nil {
 		return err
 	}
+	request.Revenue = rq.Checked("revenue")
 	if _, err := rq.App.Shares.Add(rq.Context(), rq.Actor(), request); err != nil {
 		return err
 	}

@@ -1,0 +1,109 @@
+package ledger
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"duan/internal/link"
+	"duan/internal/store"
+)
+
+// Index is a list of orders: all of them, a customer's, or a link's. An entry's name is the index
+// and then an order's key.
+type Index string
+
+// AllOrders is the orders' own records.
+const AllOrders Index = ""
+
+// OfCustomer returns the index of the orders that have an external id.
+func (l *Ledger) OfCustomer(externalID string) Index { return Index("@" + l.hide(externalID) + "/") }
+
+// OfLink returns the index of the orders that name a link, or are credited to it.
+func OfLink(id store.ID) Index { return Index(prefixOf(store.LinkSubject(id))) }
+
+// Of narrows an index to the orders that are stored under an owner. 0 is every owner.
+func (i Index) Of(owner link.Owner) Index {
+	if owner == 0 {
+		return i
+	}
+	return i + Index(KeyOf(owner, ""))
+}
+
+func (l *Ledger) indexNames(o *Order) (names []string) {
+	if o == nil {
+		return nil
+	}
+	if o.ExternalID != "" {
+		names = append(names, string(l.OfCustomer(o.ExternalID))+string(o.Key))
+	}
+	if o.Credit != nil {
+		names = append(names, string(OfLink(store.ID(o.Credit.Link)))+string(o.Key))
+	} else if o.Named != nil {
+		names = append(names, string(OfLink(store.ID(o.Named)))+string(o.Key))
+	}
+	return names
+}
+
+// WalkOwners passes the orders of some owners in an index to visit, some at a time and by key, until
+// it returns false. It skips the keys up to and including after.
+func (l *Ledger) WalkOwners(ctx context.Context, index Index, owners []link.Owner, after Key, visit func([]*Order) bool) error {
+	var ranges []nameRange
+	for _, owner := range owners {
+		r := withPrefix(string(index.Of(owner)))
+		if index.Of(owner) == AllOrders {
+			r.before = "~"
+		}
+		r.after = max(r.after, string(index)+string(after))
+		if r.after < r.before {
+			ranges = append(ranges, r)
+		}
+	}
+	kind := store.KindConversionIndex
+	if index == AllOrders {
+		kind = store.KindConversion
+	}
+	return l.walk(ctx, kind, ranges, func(orders []*Order) (bool, error) { return visit(orders), nil })
+}
+
+// Walk passes the orders in some indexes of customers and links to visit, some at a time.
+func (l *Ledger) Walk(ctx context.Context, indexes []Index, visit func([]*Order) error) error {
+	var ranges []nameRange
+	for _, index := range slices.Compact(slices.Sorted(slices.Values(indexes))) {
+		ranges = append(ranges, withPrefix(string(index)))
+	}
+	return l.walk(ctx, store.KindConversionIndex, ranges, func(orders []*Order) (bool, error) { return true, visit(orders) })
+}
+
+func (l *Ledger) walk(ctx context.Context, kind store.Kind, ranges []nameRange, visit func([]*Order) (bool, error)) error {
+	return scan(ctx, l.store, kind, ranges, func(records []store.Record) (_ bool, err error) {
+		if kind == store.KindConversionIndex {
+			if records, err = l.follow(ctx, records); err != nil {
+				return false, err
+			}
+		}
+		var orders []*Order
+		for _, r := range records {
+			order, err := DecodeOrder(r)
+			if err != nil {
+				return false, err
+			}
+			if order != nil {
+				orders = append(orders, order)
+			}
+		}
+		return visit(orders)
+	})
+}
+
+// follow returns the records of the orders that some entries of an index lead to.
+func (l *Ledger) follow(ctx context.Context, entries []store.Record) ([]store.Record, error) {
+	if len(entries) == 0 {
+		return nil, nil
+	}
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		_, names[i], _ = strings.Cut(entry.Name, "/")
+	}
+	return l.store.GetRecords(ctx, store.KindConversion, names)
+}

@@ -1,0 +1,25 @@
+package campaignpages
+
+import (
+	"net/url"
+
+	"duan/internal/link"
+	"duan/internal/service/campaigns"
+	"duan/internal/store/once"
+	"duan/internal/web/dashboard/page"
+	"duan/internal/web/form"
+)
+
+// OrdersUploadPath returns where a sheet of orders is sent. The file goes among those of the
+// campaign's team, or else the user's own, wherever they are working.
+func (rq *request) OrdersUploadPath(c *campaigns.Campaign) string {
+	var team link.Owner
+	if c.Team != "" {
+		team = c.OwnerID()
+	}
+	query := url.Values{
+		form.TokenField: {string(once.NewToken(rq.App.Now()))}, form.TeamField: {page.IDText(team)},
+		"campaign": {c.Name}, "owner": {c.OwnerFilter()},
+	}
+	return rq.Path("files") + "?" + query.Encode()
+}
