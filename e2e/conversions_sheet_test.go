@@ -63,7 +63,7 @@ func TestOrdersDroppedOnACampaignsPageShowItsRevenue(t *testing.T) {
 	s := startServer(t)
 	clickedCampaign(s, s.addUser("mei", "member"))
 	b := signedInTab(t, s)
-	b.open("campaigns/spring")
+	b.open("/-/campaigns/spring")
 	b.upload("orders", s.shell.file("orders.csv", ordersMadeNow("A,1,NOW,$10,paid\nB,9,NOW,$5,paid\n")))
 	b.await("#remarks", "fill in the Currency")
 	b.fill("currency", "USD")

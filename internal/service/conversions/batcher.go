@@ -13,7 +13,9 @@ const batchTimeout = 20 * time.Second
 // up the next. The callers take turns at it, so it has no goroutine of its own.
 type batcher[T any] struct {
 	work func(context.Context, []T) error
-	turn chan struct{}
+	// alone is the size from which a call gains nothing by waiting for others, and is worked on at once.
+	alone int
+	turn  chan struct{}
 
 	mu      sync.Mutex
 	waiting []*batchCall[T]
@@ -25,14 +27,17 @@ type batchCall[T any] struct {
 	done  chan error
 }
 
-func newBatcher[T any](work func(context.Context, []T) error) *batcher[T] {
-	return &batcher[T]{work: work, turn: make(chan struct{}, 1)}
+func newBatcher[T any](work func(context.Context, []T) error, alone int) *batcher[T] {
+	return &batcher[T]{work: work, alone: alone, turn: make(chan struct{}, 1)}
 }
 
 // do returns once the items have been worked on.
 func (b *batcher[T]) do(ctx context.Context, items []T) error {
 	if len(items) == 0 {
 		return nil
+	}
+	if len(items) >= b.alone {
+		return b.work(ctx, items)
 	}
 	call := &batchCall[T]{ctx: ctx, items: items, done: make(chan error, 1)}
 	b.mu.Lock()

@@ -140,3 +140,21 @@ func TestAListShowsOnlyTheActorsOrdersThatMatch(t *testing.T) {
 		}
 	}
 }
+
+func TestARefundComesOffItsSalesLinkHoweverLateItIs(t *testing.T) {
+	f := newFixture(t)
+	sms, mail := f.link(f.admin, "ada", "sms"), f.link(f.admin, "ada", "mail")
+	f.click(sms, f.now().Add(-20*day), "")
+	f.click(mail, f.now().Add(-3*day), "")
+	// The refund is sent before its sale, as in a sheet that has the newest first.
+	f.record(f.admin, conversions.Request{ID: "refund", ExternalID: "ada", Amount: "-30", Time: f.now().Add(-2 * day)})
+	f.record(f.admin, conversions.Request{ID: "sale", ExternalID: "ada", Amount: "80", Time: f.now().Add(-19 * day)})
+	f.Pass(time.Minute)
+	must(t, f.RetryDue(t.Context()))
+	if got := f.total(store.LinkSubject(sms.ID)); got.Conversions != 1 || got.Revenue.String() != "50.00" {
+		t.Errorf("the sale's link has %+v", got)
+	}
+	if got := f.total(store.LinkSubject(mail.ID)); got.HasSales() {
+		t.Errorf("the link that was clicked later has %+v", got)
+	}
+}

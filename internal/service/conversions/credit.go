@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"reflect"
 	"slices"
 	"time"
 
+	"duan/internal/service/accounts"
 	"duan/internal/store"
 	"duan/internal/store/ledger"
 	"duan/internal/store/tally"
@@ -30,6 +32,7 @@ type customerLink struct {
 }
 
 // credit gives each order the link that its customer last clicked before it, or else a reason.
+// A refund gets what its sale has.
 func (s *Service) credit(ctx context.Context, orders []*ledger.Order) error {
 	links, err := s.linksOfCustomers(ctx, orders)
 	if err != nil {
@@ -37,7 +40,7 @@ func (s *Service) credit(ctx context.Context, orders []*ledger.Order) error {
 	}
 	for _, order := range orders {
 		order.Credit, order.Reason = nil, string(NoLink)
-		owners := s.Accounts.Holdings(s.Accounts.Holder(order.Key.Owner()).ID)
+		owners := s.ownersOf(order)
 		for _, l := range links[order.ExternalID] {
 			if owners.Has(l.credit.Owner) {
 				order.Reason = string(NoClick)
@@ -48,7 +51,12 @@ func (s *Service) credit(ctx context.Context, orders []*ledger.Order) error {
 			order.Reason = ""
 		}
 	}
-	return nil
+	return s.followSales(ctx, orders)
+}
+
+// ownersOf returns those whose links and orders are now with the order's owner.
+func (s *Service) ownersOf(order *ledger.Order) accounts.Owners {
+	return s.Accounts.Holdings(s.Accounts.Holder(order.Key.Owner()).ID)
 }
 
 // offer credits an order to a link, if one of its clicks is the latest so far.
@@ -76,20 +84,23 @@ func isLater(a, b *ledger.Credit) bool {
 }
 
 // improve gives a stored order the credit that a fresh look has found, and returns it as it then is.
-// A credit moves only to a later click. So the order in which nodes look does not matter, and nor
+// A sale's credit moves only to a later click. So the order in which nodes look does not matter, and nor
 // does it that old counts are merged into days.
 func improve(tx *ledger.Tx, stored, fresh *ledger.Order) *ledger.Order {
 	if !improves(fresh, stored) {
 		return stored
 	}
 	better := *stored
-	better.Credit, better.Reason = fresh.Credit, ""
+	better.Credit, better.Reason = fresh.Credit, fresh.Reason
 	tx.Put(&better)
 	return &better
 }
 
 func improves(fresh, stored *ledger.Order) bool {
 	isSame := stored.ExternalID != "" && stored.ExternalID == fresh.ExternalID && stored.Time.Equal(fresh.Time)
+	if isSame && stored.Money.IsNegative() {
+		return !reflect.DeepEqual(fresh.Credit, stored.Credit)
+	}
 	return isSame && isLater(fresh.Credit, stored.Credit)
 }
 
@@ -100,7 +111,7 @@ func (s *Service) linksOfCustomers(ctx context.Context, orders []*ledger.Order) 
 		byCustomer[order.ExternalID] = nil
 	}
 	bySubject := make(map[store.Subject]*customerLink)
-	err := s.Store.ByExternalIDs(ctx, slices.Collect(maps.Keys(byCustomer)), func(row *store.Row) {
+	err := s.Store.ByExternalIDs(ctx, slices.Sorted(maps.Keys(byCustomer)), func(row *store.Row) {
 		l := &customerLink{credit: *ledger.CreditTo(row)}
 		byCustomer[row.ExternalID] = append(byCustomer[row.ExternalID], l)
 		bySubject[store.LinkSubject(row.ID)] = l

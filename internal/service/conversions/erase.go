@@ -42,7 +42,7 @@ func (s *Service) erase(ctx context.Context, indexes []ledger.Index, isErased fu
 	err := s.Ledger.Walk(ctx, indexes, func(orders []*ledger.Order) error {
 		orders = slices.DeleteFunc(orders, func(o *ledger.Order) bool { return o.IsErased() || !isErased(o) })
 		for _, order := range orders {
-			if order.ExternalID != "" && order.CreatedAt.Sub(order.Time) < settledAfter {
+			if order.ExternalID != "" && isRetried(order) {
 				queued[order.Key] = true
 			}
 		}

@@ -1,6 +1,7 @@
 package conversions_test
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"testing"
@@ -48,6 +49,17 @@ func lastClick(clicks []modelClick, o modelOrder) (last modelClick) {
 		}
 	}
 	return last
+}
+
+// saleOf returns the order whose click counts: the sale that a refund pays back, or else the order itself.
+func saleOf(orders map[string]modelOrder, o modelOrder) modelOrder {
+	var last modelOrder
+	for _, sale := range orders {
+		if o.cents < 0 && sale.customer == o.customer && sale.cents >= -o.cents && !sale.at.After(o.at) && sale.at.After(last.at) {
+			last = sale
+		}
+	}
+	return cmp.Or(last, o)
 }
 
 func TestEverySumMatchesAPlainModelThroughLateClicksFailuresAndRepeats(t *testing.T) {
@@ -119,7 +131,7 @@ func (f *fixture) wantModel(rows []*store.Row, clicks []modelClick, orders map[s
 	}
 	for _, got := range listed {
 		o := orders[got.ID]
-		c := lastClick(clicks, o)
+		c := lastClick(clicks, saleOf(orders, o))
 		if got.Credited != (c.row != nil) || got.Credited && (got.Code != c.row.Code || got.Rule != c.rule) {
 			f.t.Errorf("got %+v, want the click %v", got, c)
 		}

@@ -23,19 +23,23 @@ const (
 )
 
 // scheduleRetries queues the new orders whose clicks may still be on their way. Those that are
-// credited are among them, since a later click on another link would win.
+// credited are among them, since a later click on another link would win. So are all refunds, whose
+// sales may be on their way.
 func (s *Service) scheduleRetries(tx *ledger.Tx, all []*submission) error {
-	now := s.Now()
 	byStep := make(map[int][]ledger.Key)
 	for _, sub := range all {
 		if sub.order.ExternalID == "" || sub.outcome != Created && sub.outcome != Replaced {
 			continue
 		}
-		if now.Sub(sub.order.Time) < settledAfter {
+		if isRetried(sub.order) {
 			byStep[0] = append(byStep[0], sub.order.Key)
 		}
 	}
 	return s.schedule(tx, byStep)
+}
+
+func isRetried(order *ledger.Order) bool {
+	return order.CreatedAt.Sub(order.Time) < settledAfter || order.Money.IsNegative()
 }
 
 func (s *Service) schedule(tx *ledger.Tx, byStep map[int][]ledger.Key) error {

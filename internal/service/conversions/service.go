@@ -4,6 +4,7 @@ package conversions
 
 import (
 	"context"
+	"math"
 	"time"
 
 	"duan/internal/link"
@@ -44,8 +45,8 @@ type Service struct {
 // New returns the service. Its owner calls RetryDue often.
 func New(config Config) *Service {
 	s := &Service{Config: config}
-	s.crediting = newBatcher(s.credit)
-	s.committing = newBatcher(s.commit)
+	s.crediting = newBatcher(s.credit, MaxBatch/2)
+	s.committing = newBatcher(s.commit, math.MaxInt) // The store commits one at a time anyway.
 	return s
 }
 

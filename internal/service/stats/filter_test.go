@@ -138,8 +138,12 @@ func TestOlderCountsSayWhatTheyCannotTell(t *testing.T) {
 
 	whole, err := w.OfLink(t.Context(), admin, row.Ref, stats.Period{})
 	must(t, err)
-	const want = "[{NZ 6}] [{unknown 6}] [{unknown 2} {scanner 1}] [{data-centre 1}]"
-	if got := fmt.Sprint(whole.Shares[tally.Country], whole.Shares[tally.Region], whole.BotKinds, whole.ScannerReasons); got != want {
+	const want = "NZ 6; unknown 6; unknown 2; scanner 1; data-centre 1; "
+	got := ""
+	for _, share := range slices.Concat(whole.Shares[tally.Country], whole.Shares[tally.Region], whole.BotKinds, whole.ScannerReasons) {
+		got += fmt.Sprintf("%s %d; ", share.Name, share.Clicks)
+	}
+	if got != want {
 		t.Errorf("the report has %s, want %s", got, want)
 	}
 	narrowed, err := w.OfLink(t.Context(), admin, row.Ref, stats.Period{Only: stats.Filter{tally.Country: "nz"}})

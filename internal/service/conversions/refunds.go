@@ -1,0 +1,55 @@
+package conversions
+
+import (
+	"cmp"
+	"context"
+
+	"duan/internal/store/ledger"
+)
+
+// followSales gives each refund among some credited orders the credit of the sale that it pays back.
+// That sale may be long past the window, and another link may have been clicked since. A refund
+// whose sale is not known keeps the credit that its own time gave it.
+func (s *Service) followSales(ctx context.Context, orders []*ledger.Order) error {
+	refunds := make(map[string][]*ledger.Order)
+	var indexes []ledger.Index
+	for _, order := range orders {
+		if order.Money.IsNegative() {
+			refunds[order.ExternalID] = append(refunds[order.ExternalID], order)
+			indexes = s.appendCustomer(indexes, s.ownersOf(order), order.ExternalID)
+		}
+	}
+	if len(refunds) == 0 {
+		return nil
+	}
+	saleOf := make(map[*ledger.Order]*ledger.Order)
+	consider := func(sales []*ledger.Order) error {
+		for _, sale := range sales {
+			for _, refund := range refunds[sale.ExternalID] {
+				if s.canPayBack(refund, sale) && isLaterSale(sale, saleOf[refund]) {
+					saleOf[refund] = sale
+				}
+			}
+		}
+		return nil
+	}
+	// The orders in hand come first, since their credit is fresher than their stored copies'.
+	_ = consider(orders)
+	if err := s.Ledger.Walk(ctx, indexes, consider); err != nil {
+		return err
+	}
+	for refund, sale := range saleOf {
+		refund.Credit, refund.Reason = sale.Credit, sale.Reason
+	}
+	return nil
+}
+
+func (s *Service) canPayBack(refund, sale *ledger.Order) bool {
+	isLargeEnough := sale.Money.Currency == refund.Money.Currency && !sale.Money.Decimal().Add(refund.Money.Decimal()).IsNegative()
+	return isLargeEnough && !sale.Time.After(refund.Time) && s.ownersOf(refund).Has(sale.Key.Owner())
+}
+
+// isLaterSale tells sales of one second apart by their keys, so that every node chooses alike. b may be nil.
+func isLaterSale(a, b *ledger.Order) bool {
+	return b == nil || cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.Key, b.Key)) > 0
+}
