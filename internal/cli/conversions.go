@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"duan/internal/files"
 	"duan/internal/files/orders"
 	"duan/internal/lib/money"
@@ -80,7 +82,8 @@ func (c *conversionsCommand) printSummary(console Console, s orders.Summary) err
 		}
 		return ", worth " + sums.String()
 	}
-	fmt.Fprintf(console.Out, "%d orders%s: %d new, %d known already, %d replaced.\n", s.Orders, worth(s.Total), s.New, s.Known, s.Replaced)
+	orders := english.Plural(s.Orders, "order", "")
+	fmt.Fprintf(console.Out, "%s%s: %d new, %d known already, %d replaced.\n", orders, worth(s.Total), s.New, s.Known, s.Replaced)
 	fmt.Fprintf(console.Out, "%d credited to a link%s.\n", s.Credited, worth(s.Revenue))
 	line(s.NoClick, "not credited: no person clicked within the window before the order")
 	line(s.NoLink, "not credited: the customer has none of your links")

@@ -55,6 +55,8 @@ var (
 		"Orders with a date and no time count as made at the end of that day.")
 	noteRepeatedTotals = fault.DefineNote1[int]("order-totals-repeated",
 		"Orders with the same amount on several lines, which counts once: {orders}.")
+	noteNoCustomerKnown = fault.DefineNote1[string]("orders-of-unknown-customers",
+		"No id in {column} is on one of your links. Check that it is the column of customers, and whose links they are.")
 	noteStatusesCounted = fault.DefineNote1[string]("order-statuses-counted", "These statuses count: {statuses}.")
 	noteStatusesLeftOut = fault.DefineNote1[string]("order-statuses-left-out", "These statuses are left out: {statuses}.")
 	noteRowIsNoOrder    = fault.DefineNote("row-is-no-order", "it has no order number and no customer, so it is left out")

@@ -49,6 +49,9 @@ var headings = map[layout.Field][]string{
 // inBrackets ends a heading such as "Total (USD)".
 var inBrackets = regexp.MustCompile(`[(（\[]([^()（）\[\]]*)[)）\]]\s*$`)
 
+// netAmount is in the heading of totals that refunds have come off already.
+var netAmount = regexp.MustCompile(`(?i)refund|\bnet\b|退款|净|淨`)
+
 func keyOf(heading string) string { return parse.HeadingKey(inBrackets.ReplaceAllString(heading, "")) }
 
 // choice is a field, with what the user has said of it.
@@ -135,8 +138,14 @@ func (o *Options) likelyHeadings(rows []*sheet.Row) (names []string) {
 // guess gives a field the free column with the most telling heading.
 func guess(l *layout.Layout, c choice, rows []*sheet.Row) error {
 	keys := headings[c.field]
-	if c.field == Order {
+	switch {
+	case c.field == Order:
 		keys = slices.Concat(keys, namesOfOrders(l, rows), []string{"id"})
+	case c.field == Customer && namesOfOrders(l, rows) != nil:
+		// Shopify's Id is the order's.
+		keys = slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return key == "id" })
+	case c.field == Refund && netAmount.MatchString(l.Cell(l.Header, Amount).Text):
+		return nil
 	}
 	for _, key := range keys {
 		found := false

@@ -10,6 +10,7 @@ import (
 
 	"duan/internal/files/layout"
 	"duan/internal/files/parse"
+	"duan/internal/lib/csvsafe"
 	"duan/internal/lib/money"
 	"duan/internal/lib/sheet"
 	"duan/internal/service/conversions"
@@ -36,10 +37,22 @@ type order struct {
 // text returns a row's cell for a field, which is empty if it only says that there is no value.
 func (s *Sheet) text(row *sheet.Row, f layout.Field) string {
 	text := s.layout.Cell(row, f).Text
+	if f == Order || f == Customer {
+		// Saving a sheet again must not change an id, or its order would count twice.
+		text = strings.TrimSuffix(csvsafe.Unguard(text), zeroFraction(text))
+	}
 	if text == "-" || parse.IsNull(text) {
 		return ""
 	}
 	return text
+}
+
+// zeroFraction returns the .0 that a program has put after a whole number, or "".
+func zeroFraction(text string) string {
+	if whole, found := strings.CutSuffix(text, ".0"); found && strings.Trim(whole, "0123456789") == "" {
+		return ".0"
+	}
+	return ""
 }
 
 func (s *Sheet) label(f layout.Field) string { return s.layout.Column(f, s.layout.Columns[f]).Label() }

@@ -126,3 +126,17 @@ func TestAWorkbooksAmountIsTheNumberThatItHolds(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestShopsOwnHabitsAreUnderstood(t *testing.T) {
+	const at = ",2026-11-20 10:15:07,"
+	for content, want := range map[string]string{
+		"Order,Customer,Date,Total\n\"=\"\"37\"\"\",'007" + at + "5\n38.0,8.0" + at + "5\n":           "37 007 11-20T02:15:07 5.00; 38 8 11-20T02:15:07 5.00",
+		"Order,Customer,Date,Order Total Amount (- Refund),Order Refund Amount\n1,a" + at + "70,30\n": "1 a 11-20T02:15:07 70.00",
+		"Name,Email,Date,Total,Id\n#1,a@example.com" + at + "5,99\n":                                  "#1 a@example.com 11-20T02:15:07 5.00",
+		"Order,Customer,Date,Total,Status\n1,a" + at + "5,wc-pending\n":                               "1 cancelled",
+	} {
+		if got := read(t, content, Options{}); got != want {
+			t.Errorf("%q gave %q, want %q", content, got, want)
+		}
+	}
+}

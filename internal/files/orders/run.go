@@ -105,6 +105,9 @@ func (s *Sheet) Check(ctx context.Context, record Recorder, watcher files.Watche
 	if len(p.Total) > 0 && p.Total[0].Currency == "" {
 		s.Note(noteNoCurrency.New())
 	}
+	if p.Orders > 0 && p.NoLink == p.Orders {
+		s.Note(noteNoCustomerKnown.New(s.label(Customer)))
+	}
 	if len(s.statuses.counted) > 0 {
 		s.Note(noteStatusesCounted.New(strings.Join(s.statuses.counted, ", ")))
 	}

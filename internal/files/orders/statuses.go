@@ -11,6 +11,7 @@ import (
 // voidStatuses are those of an order that brought no money in the end.
 var voidStatuses = strings.Fields(`cancelled canceled void voided failed declined expired unpaid pendingpayment awaitingpayment
 	refunded fullyrefunded returned wccancelled wcrefunded wcfailed storniert
+	pending wcpending checkoutdraft wccheckoutdraft draft trash
 	已取消 取消 订单取消 交易关闭 已关闭 待付款 未付款 待支付 未支付 等待买家付款 已退款 全额退款 退款成功 已退货 已作废 支付失败
 	訂單取消 不成立 交易關閉 已關閉 尚未付款 全額退款 已退貨 已作廢 付款失敗`)
 

@@ -19,6 +19,8 @@ var (
 	errNoSuchOrder   = fault.Define1[string]("no-such-order", fault.NotFound, "there is no conversion with the id {id:100q}")
 	errTooManyOrders = fault.Define2[int, int]("too-many-orders", fault.TooLarge,
 		"a call takes at most {limit} conversions, and this has {count}")
+	errRefundHasSalesID = fault.Define1[string]("refund-has-sales-id", fault.InvalidField,
+		"the order {id:100q} is stored as a sale; give its refund an id of its own, or put the sale's line in the same sheet")
 	errCancelledAlone  = fault.Define("cancelled-outside-batch", fault.InvalidField, "cancelled is for batches; delete the conversion instead")
 	errNoConversions   = fault.Define("no-conversions-in-body", fault.InvalidField, "the body needs a list called conversions")
 	errOrderOfEveryone = fault.Define("order-of-every-owner", fault.InvalidField, "an order belongs to one owner; name that one")

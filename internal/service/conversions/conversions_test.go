@@ -8,6 +8,7 @@ import (
 
 	"duan/internal/lib/fault"
 	"duan/internal/link/clickid"
+	"duan/internal/service/accounts"
 	"duan/internal/service/conversions"
 	"duan/internal/store"
 	"duan/internal/store/tally"
@@ -47,6 +48,10 @@ func TestAClicksIDEarnsOnlyForAPersonAndItsOwner(t *testing.T) {
 		if got := f.record(f.admin, conversions.Request{ID: fmt.Sprint("no", i), ClickID: id}).Conversion; got.Credited {
 			t.Errorf("case %d gave %+v", i, got)
 		}
+	}
+	late := conversions.Request{ID: "refund", ClickID: idOf(2*window, true), Amount: "-1"}
+	if got := f.record(f.admin, late).Conversion; got.Code != row.Code {
+		t.Errorf("a late refund gave %+v", got)
 	}
 	mei := f.AddUser("mei")
 	for _, r := range []conversions.Request{{ID: "2", ClickID: idOf(0, true)}, {ID: "2", Code: row.Code}, {ID: "2", ClickID: "made-up"}} {
@@ -149,6 +154,10 @@ func TestARefundComesOffItsSalesLinkHoweverLateItIs(t *testing.T) {
 	// The refund is sent before its sale, as in a sheet that has the newest first.
 	f.record(f.admin, conversions.Request{ID: "refund", ExternalID: "ada", Amount: "-30", Time: f.now().Add(-2 * day)})
 	f.record(f.admin, conversions.Request{ID: "sale", ExternalID: "ada", Amount: "80", Time: f.now().Add(-19 * day)})
+	overwrite := conversions.Batch{Conversions: []conversions.Request{{ID: "sale", ExternalID: "ada", Amount: "-1"}}, Replace: true}
+	if results, _ := f.Record(t.Context(), f.admin, overwrite); !fault.Is(results[0].Err, fault.InvalidField) {
+		t.Errorf("a refund with its sale's id gave %+v", results)
+	}
 	f.Pass(time.Minute)
 	must(t, f.RetryDue(t.Context()))
 	if got := f.total(store.LinkSubject(sms.ID)); got.Conversions != 1 || got.Revenue.String() != "50.00" {
@@ -156,5 +165,16 @@ func TestARefundComesOffItsSalesLinkHoweverLateItIs(t *testing.T) {
 	}
 	if got := f.total(store.LinkSubject(mail.ID)); got.HasSales() {
 		t.Errorf("the link that was clicked later has %+v", got)
+	}
+}
+
+func TestAKeyThatCannotReadLearnsNothingOfClicks(t *testing.T) {
+	f := newFixture(t)
+	f.click(f.link(f.admin, "ada", "sms"), f.now(), "")
+	shop := f.admin
+	shop.Scope = accounts.Create
+	results, err := f.Record(t.Context(), shop, conversions.Batch{Conversions: []conversions.Request{{ID: "1", ExternalID: "ada"}}, DryRun: true})
+	if got := results[0].Conversion; err != nil || got.Code+got.Campaign+got.Channel != "" || !got.ClickedAt.IsZero() {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }

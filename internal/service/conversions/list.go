@@ -97,5 +97,8 @@ func (s *Service) indexFor(filter *Filter) (ledger.Index, error) {
 	if filter.ExternalID != "" {
 		return s.Ledger.OfCustomer(filter.ExternalID), nil
 	}
+	if filter.Campaign != "" {
+		return ledger.OfCampaign(filter.Campaign), nil
+	}
 	return ledger.AllOrders, nil
 }

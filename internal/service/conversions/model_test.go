@@ -94,6 +94,9 @@ func TestEverySumMatchesAPlainModelThroughLateClicksFailuresAndRepeats(t *testin
 				if !isRepeat || random.IntN(2) == 0 {
 					o = modelOrder{fmt.Sprint("c", random.IntN(14)), start.Add(-time.Duration(random.IntN(20*3600)) * time.Second), random.Int64N(9000) - 1000}
 				}
+				if old, isStored := orders[id]; isStored && old.cents >= 0 && o.cents < 0 {
+					continue // A refund cannot replace a sale.
+				}
 				request := conversions.Request{ID: id, ExternalID: o.customer, Time: o.at, Amount: dollars(o.cents), Currency: "USD"}
 				for err := errCut; err != nil; {
 					_, err = node().Record(t.Context(), f.admin, conversions.Batch{Conversions: []conversions.Request{request, request}, Replace: true})

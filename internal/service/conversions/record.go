@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"time"
 
 	"duan/internal/lib/fault"
 	"duan/internal/link"
@@ -61,10 +62,24 @@ func (s *Service) Record(ctx context.Context, actor accounts.Actor, batch Batch)
 		return nil, err
 	}
 	results, changed := s.resultsOf(all)
+	if actor.May(accounts.Read) != nil {
+		hideClicks(results, batch.DryRun)
+	}
 	if changed > 0 && !batch.DryRun {
 		s.Audit.Note(ctx, audit.Entry{User: actor.Name, Action: "conversions.replace", Detail: fmt.Sprintf("%d replaced or removed", changed)})
 	}
 	return results, nil
+}
+
+// hideClicks keeps a key that cannot read from learning who clicked what. It gets only the code of an order that it stores.
+func hideClicks(results []Result, isDryRun bool) {
+	for i := range results {
+		c := &results[i].Conversion
+		c.Campaign, c.Channel, c.Rule, c.ClickedAt = "", "", "", time.Time{}
+		if isDryRun {
+			c.Code, c.Domain = "", ""
+		}
+	}
 }
 
 func mayRecord(actor accounts.Actor, batch Batch) error {
@@ -180,6 +195,9 @@ func (sub *submission) apply(tx *ledger.Tx) (Outcome, *ledger.Order, error) {
 	field := sub.differenceFrom(old)
 	if field == "" {
 		return Repeated, improve(tx, old, order), nil
+	}
+	if order.Money.IsNegative() && !old.Money.IsNegative() {
+		return "", nil, errRefundHasSalesID.New(order.Key.ID()).In("id")
 	}
 	if !sub.replace {
 		return "", nil, errOrderDiffers.New(order.Key.ID(), field)

@@ -26,7 +26,7 @@ func (s *Service) followSales(ctx context.Context, orders []*ledger.Order) error
 	consider := func(sales []*ledger.Order) error {
 		for _, sale := range sales {
 			for _, refund := range refunds[sale.ExternalID] {
-				if s.canPayBack(refund, sale) && isLaterSale(sale, saleOf[refund]) {
+				if s.canPayBack(refund, sale) && isLikelier(refund, sale, saleOf[refund]) {
 					saleOf[refund] = sale
 				}
 			}
@@ -49,7 +49,15 @@ func (s *Service) canPayBack(refund, sale *ledger.Order) bool {
 	return isLargeEnough && !sale.Time.After(refund.Time) && s.ownersOf(refund).Has(sale.Key.Owner())
 }
 
-// isLaterSale tells sales of one second apart by their keys, so that every node chooses alike. b may be nil.
-func isLaterSale(a, b *ledger.Order) bool {
-	return b == nil || cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.Key, b.Key)) > 0
+// isLikelier reports whether a refund more likely pays back sale a than b, which may be nil. One of
+// exactly its amount wins, and then the later one. Keys settle ties, so that every node chooses alike.
+func isLikelier(refund, a, b *ledger.Order) bool {
+	if b == nil {
+		return true
+	}
+	isExact := func(sale *ledger.Order) bool { return sale.Money.Decimal().Add(refund.Money.Decimal()).IsZero() }
+	if isExact(a) != isExact(b) {
+		return isExact(a)
+	}
+	return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.Key, b.Key)) > 0
 }

@@ -171,7 +171,8 @@ func (in *intake) tieToLink(sub *submission, r *Request, row *store.Row) error {
 
 func (in *intake) creditClick(order *ledger.Order, row *store.Row, click clickid.Click) {
 	age := order.Time.Sub(time.Unix(click.Second, 0))
-	if !click.ByPerson || age < -clockSkew || age > in.Window {
+	isTooLate := age > in.Window && !order.Money.IsNegative() // A refund can come at any time.
+	if !click.ByPerson || age < -clockSkew || isTooLate {
 		order.Reason = string(NoClick)
 		return
 	}

@@ -9,7 +9,7 @@ import (
 	"duan/internal/store"
 )
 
-// Index is a list of orders: all of them, a customer's, or a link's. An entry's name is the index
+// Index is a list of orders: all of them, a customer's, a link's or a campaign's. An entry's name is the index
 // and then an order's key.
 type Index string
 
@@ -21,6 +21,9 @@ func (l *Ledger) OfCustomer(externalID string) Index { return Index("@" + l.hide
 
 // OfLink returns the index of the orders that name a link, or are credited to it.
 func OfLink(id store.ID) Index { return Index(prefixOf(store.LinkSubject(id))) }
+
+// OfCampaign returns the index of the orders that are credited to a campaign's links.
+func OfCampaign(name string) Index { return Index("!" + hashOf(name) + "/") }
 
 // Of narrows an index to the orders that are stored under an owner. 0 is every owner.
 func (i Index) Of(owner link.Owner) Index {
@@ -36,6 +39,9 @@ func (l *Ledger) indexNames(o *Order) (names []string) {
 	}
 	if o.ExternalID != "" {
 		names = append(names, string(l.OfCustomer(o.ExternalID))+string(o.Key))
+	}
+	if o.Credit != nil && o.Credit.Campaign != "" {
+		names = append(names, string(OfCampaign(o.Credit.Campaign))+string(o.Key))
 	}
 	if o.Credit != nil {
 		names = append(names, string(OfLink(store.ID(o.Credit.Link)))+string(o.Key))
