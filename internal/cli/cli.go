@@ -1,4 +1,4 @@
-// Package cli is duan's commands. All but serve, restore, version and a copy
+// Package cli is duan's commands. All but serve, demo, restore, version and a copy
 // that is not live are clients of the API. Results go to standard output, and the rest to standard error.
 package cli
 
@@ -23,6 +23,7 @@ const (
 
 type commands struct {
 	Serve      serveCommand      `cmd:"" group:"Running" help:"Run the service."`
+	Demo       demoCommand       `cmd:"" group:"Running" help:"Run the service on made-up data, to look around."`
 	Copy       copyCommand       `cmd:"" group:"Running" help:"Copy everything from one store to an empty one, or move a running service there."`
 	Backup     backupCommand     `cmd:"" group:"Running" help:"Save a consistent copy of a running SQLite store."`
 	Restore    restoreCommand    `cmd:"" group:"Running" help:"Put a backup in place of a stopped server's SQLite store."`

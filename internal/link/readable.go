@@ -53,6 +53,9 @@ func Display(clean string) string {
 	})
 }
 
+// DisplayHost is Display for a host, with or without a path after it.
+func DisplayHost(host string) string { return strings.TrimPrefix(Display("https://"+host), "https://") }
+
 // escapedCharacter matches the escapes of one character outside ASCII.
 var escapedCharacter = regexp.MustCompile(`(?i)%[C-F][0-9A-F](%[89AB][0-9A-F]){1,3}`)
 

@@ -50,6 +50,7 @@ type View struct {
 	BannedUser     string    `json:"bannedUser,omitempty" doc:"The user whose ban stops the link, if that is not its owner: its maker, or one who changed a destination."`
 	CreatedAt      time.Time `json:"createdAt"`
 	Status         Status    `json:"status" enum:"active,scheduled,disabled,banned,expired,used-up,deleted"`
+	Disabled       bool      `json:"disabled,omitempty" doc:"It is switched off, also if its status is banned."`
 	Clicks         int64     `json:"clicks" doc:"Visits by people."`
 	Bots           int64     `json:"bots" doc:"Visits by previews, crawlers and programs."`
 	ImportedClicks int64     `json:"importedClicks" doc:"A total brought from elsewhere, which is in no series or breakdown."`

@@ -43,11 +43,12 @@ func (n *node) newRouter(certificates *certificates.Service) *router.Router {
 		Stats: reading.stats, Zone: n.visiting.zone, Clicks: reading.keptClicks, Campaigns: reading.campaigns,
 		Shares: reading.shares, Webhooks: reading.webhooks, Jobs: linking.jobs, SignOn: access.signOn, Certificates: certificates,
 		Forms: access.forms, Limits: access.limits, Site: n.site.Site, QRLogo: n.site.qrLogo, Places: n.visiting.places,
+		Conversions: linking.conversions, Brand: n.site.brand,
 		API: own.OpenAPI(), APIPrefix: api.Prefix, Memory: memory, Proxies: access.proxies, Log: n.log, Now: n.now,
 	})
 	apis, scrape := n.measure(httpx.AllowOrigins(n.settings.CORSOrigins, router.APIs(own, asShlink, asYOURLS)))
 	return router.New(router.Config{
-		Site: n.site.Site, Visits: n.visiting.visits, API: apis, Dashboard: pages, Metrics: forAdmins(access, scrape),
+		Brand: n.site.brand, Site: n.site.Site, Visits: n.visiting.visits, API: apis, Dashboard: pages, Metrics: forAdmins(access, scrape),
 		Compat: n.settings.compatPaths(), OwnHome: n.settings.HomeURL == "", Outdated: n.outdated.Load,
 	})
 }

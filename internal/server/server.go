@@ -79,6 +79,9 @@ func run(ctx context.Context, p *process, out io.Writer, chosenFolder string) er
 	if err := n.saveClient(ctx, ports.url(ports.main)+site.Path()); err != nil {
 		return err
 	}
+	if err := n.fillIfDemo(ctx); err != nil {
+		return err
+	}
 	n.greet(ctx, out, ports, chosenFolder)
 	return n.serve(ctx, ports, https)
 }

@@ -15,10 +15,12 @@ import (
 	"duan/internal/node/codes"
 	"duan/internal/node/ratelimit"
 	"duan/internal/node/redis"
+	"duan/internal/server/demo"
 	"duan/internal/service/keys"
 	"duan/internal/service/links"
 	"duan/internal/service/sessions"
 	"duan/internal/service/stats"
+	"duan/internal/web/brand"
 )
 
 // Settings are the flags of `duan serve`, each declared here and nowhere else.
@@ -38,6 +40,11 @@ type Settings struct {
 	IdleTimeout    time.Duration `group:"Serving" default:"2m" help:"How long an idle connection is kept. Behind a load balancer, make it longer than the balancer's own."`
 	ProxyProtocol  bool          `group:"Serving" help:"Read the PROXY protocol, versions 1 and 2, from trusted proxies."`
 	LogFormat      string        `group:"Serving" default:"text" enum:"text,json" help:"How the log is written: text or json."`
+
+	// Demo, if set, has the store filled with made-up data before anything is served.
+	Demo *demo.Options `kong:"-"`
+
+	Brand brand.Options `embed:"" group:"Visitors' pages"`
 
 	HTTPSSettings `group:"Automatic HTTPS"`
 

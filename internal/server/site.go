@@ -10,6 +10,7 @@ import (
 	"duan/internal/lib/qr"
 	"duan/internal/link"
 	"duan/internal/node/sitefiles"
+	"duan/internal/web/brand"
 )
 
 // site is where the service is reached, and what it shows there besides links.
@@ -21,6 +22,7 @@ type site struct {
 	// landing is for the default domain.
 	landing link.Landing
 	files   sitefiles.Files
+	brand   brand.Brand
 	// qrLogo is nil without --qr-logo.
 	qrLogo *qr.Logo
 }
@@ -53,7 +55,8 @@ func newSite(p *process, ports listeners) (_ *site, err error) {
 			return nil, fmt.Errorf("--qr-logo: %w", err)
 		}
 	}
-	return s, nil
+	s.brand, err = settings.Brand.Load()
+	return s, err
 }
 
 // checkSiteFolder refuses the folders that are known to hold secrets.

@@ -67,7 +67,7 @@ func (m *Manager) Add(actor accounts.Actor, upload Upload) (string, error) {
 	if upload.Kind == Clicks {
 		return id, m.Count(actor, id, results.Options{Zone: upload.Zone})
 	}
-	return id, m.Check(actor, id, shorten.Options{DateOptions: parse.DateOptions{Zone: upload.Zone}})
+	return id, m.Check(actor, id, shorten.Options{Campaign: upload.Campaign, DateOptions: parse.DateOptions{Zone: upload.Zone}})
 }
 
 // take stores a file as a job that is still hidden.

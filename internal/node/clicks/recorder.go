@@ -104,8 +104,11 @@ func Start(config Config) (*Recorder, error) {
 }
 
 // Record counts a visit to a link. It does no I/O, and keeps neither argument.
-func (r *Recorder) Record(row *store.Row, who *visitor.Visitor) {
-	c := clickOf(row, who, r.Now().Unix())
+func (r *Recorder) Record(row *store.Row, who *visitor.Visitor) { r.RecordAt(r.Now(), row, who) }
+
+// RecordAt is Record for a visit at another time.
+func (r *Recorder) RecordAt(at time.Time, row *store.Row, who *visitor.Visitor) {
+	c := clickOf(row, who, at.Unix())
 	if c.Kind == click.Person && r.Keys != nil {
 		c.Visitor = r.Keys.Hash(&who.Identity, c.Second)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"duan/internal/lib/fault"
 	"duan/internal/link"
@@ -100,11 +101,12 @@ func (s *Service) containing(text string, limit int) []banlist.Target {
 	if _, rest, found := strings.Cut(text, "://"); found && rest != "" {
 		text = rest
 	}
+	isASCII := utf8.RuneCountInString(text) == len(text)
 	return s.banned.Select(limit, func(kind banlist.TargetKind, value string) bool {
 		if kind == banlist.ByOwner {
 			owner, _ := strconv.ParseInt(value, 10, 64)
 			value = s.accounts.Name(link.Owner(owner))
 		}
-		return strings.Contains(strings.ToLower(value), text)
+		return strings.Contains(strings.ToLower(value), text) || !isASCII && strings.Contains(strings.ToLower(link.DisplayHost(value)), text)
 	})
 }

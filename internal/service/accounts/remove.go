@@ -113,3 +113,19 @@ func (a *Accounts) endAccess(ctx context.Context, user link.Owner) error {
 	}
 	return nil
 }
+
+// Leaver is a removed user or team whose links nobody holds.
+type Leaver struct {
+	ID   link.Owner
+	Name string
+}
+
+// Leavers returns the newest of such users, or of such teams. Removing one again hands the links over.
+func (a *Accounts) Leavers(actor Actor, teams bool, limit int) (leavers []Leaver) {
+	for id := a.owners.last(); id > AnonymousID && len(leavers) < limit && actor.MayAdminister() == nil; id-- {
+		if r := a.owners.get(id); r.Removed && r.Heir == 0 && r.IsTeam == teams {
+			leavers = append(leavers, Leaver{ID: id, Name: r.Name})
+		}
+	}
+	return leavers
+}

@@ -41,8 +41,17 @@ type Progress struct {
 	Unchanged   int       `json:"unchanged" doc:"Links that were like that already."`
 	Failed      int       `json:"failed" doc:"Links that cannot take the change, and are left as they were."`
 	Failures    []Failure `json:"-"`
+	Samples     []Sample  `json:"-"`
 	OtherOwners []string  `json:"otherOwners,omitempty" doc:"Of an erasure that names an owner and a customer's id, destination, tag or words: others whose links match too, and are left."`
 	Next        string    `json:"next,omitempty" doc:"Send it back as cursor, until there is none."`
+}
+
+// maxSamples is how many changes of destinations a page shows.
+const maxSamples = 3
+
+// Sample is a link whose destination changes.
+type Sample struct {
+	ShortURL, Before, After string
 }
 
 // Failure says why one link was left as it was.
@@ -58,6 +67,8 @@ func (p *Progress) Add(page Progress) {
 	p.Failed += page.Failed
 	p.Failures = append(p.Failures, page.Failures...)
 	p.Failures = p.Failures[:min(len(p.Failures), maxFailures)]
+	p.Samples = append(p.Samples, page.Samples...)
+	p.Samples = p.Samples[:min(len(p.Samples), maxSamples)]
 	p.OtherOwners = append(p.OtherOwners, page.OtherOwners...)
 	p.Next = page.Next
 }

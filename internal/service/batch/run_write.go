@@ -75,6 +75,9 @@ func (s *Service) plan(r *run, rows []*store.Row, progress *Progress) []store.Re
 			}
 		case changed:
 			revisions = append(revisions, store.Revision{Old: old, New: &row})
+			if row.LongURL != old.LongURL && len(progress.Samples) < maxSamples {
+				progress.Samples = append(progress.Samples, Sample{s.site.ShortURL(old.Ref), old.LongURL, row.LongURL})
+			}
 		default:
 			progress.Unchanged++
 			if !r.DryRun {

@@ -40,6 +40,11 @@ func (f Figures) Rate() string {
 	return strconv.FormatFloat(100*float64(f.ClickedLinks)/float64(max(f.Links, 1)), 'f', 1, 64) + "%"
 }
 
+// ConversionRate returns the share of links that have a conversion, as a percentage.
+func (f Figures) ConversionRate() string {
+	return Figures{Links: f.Links, ClickedLinks: f.ConvertedLinks}.Rate()
+}
+
 // Channel is the part of a campaign that was sent in one way.
 type Channel struct {
 	Name string `json:"name" doc:"Empty for the links that have no channel."`
@@ -179,12 +184,22 @@ func (s *Service) addTimes(ctx context.Context, c *Campaign) error {
 			c.CreatedAt = start
 		}
 	}
-	if len(c.clicked) == 0 {
-		return nil
-	}
+	return s.addLastClick(ctx, c)
+}
+
+// addLastClick reads back in growing steps, so that a busy campaign's older counts are left unread.
+func (s *Service) addLastClick(ctx context.Context, c *Campaign) error {
 	var total tally.Total
-	allTime := store.Span{To: math.MaxInt32}
-	err := s.store.ReadCounts(ctx, c.clicked, allTime, func(count store.Count) { total.Add(count.Total) })
+	now := store.QuarterOf(time.Now())
+	span := store.Span{To: math.MaxInt32}
+	for back := store.Quarter(8); len(c.clicked) > 0 && total.Clicks == 0 && span.To > 0; back *= 4 {
+		span.From = max(0, now-back)
+		err := s.store.ReadCounts(ctx, c.clicked, span, func(count store.Count) { total.Add(count.Total) })
+		if err != nil {
+			return err
+		}
+		span.To = span.From
+	}
 	c.LastClickAt = total.LastAt()
-	return err
+	return nil
 }

@@ -152,3 +152,6 @@ func readCursor(cursor string) (store.PartPlace, error) {
 	}
 	return store.PartPlace{Owner: link.Owner(owner), Name: name, Channel: store.PastChannels}, nil
 }
+
+// IsTooManyToSort reports whether a list can be had only by name.
+func IsTooManyToSort(err error) bool { return errTooManyToSort.Is(err) }

@@ -3,6 +3,7 @@ package links
 import (
 	"context"
 	"reflect"
+	"time"
 
 	"duan/internal/link"
 	"duan/internal/service/accounts"
@@ -25,12 +26,20 @@ func (s *Service) Revise(
 		if err != nil {
 			return err
 		}
-		if expiry := edit.ExpiresAt.Value; !expiry.IsZero() && !expiry.After(s.now()) {
-			return errExpiryPast.New().In("expiresAt")
+		if err := RefusePastExpiry(edit.ExpiresAt.Value, s.now()); err != nil {
+			return err
 		}
 		err = s.Checker.Apply(ctx, l, edit, passwords.hash)
 		changed = !reflect.DeepEqual(old, *l)
 		return err
 	})
 	return changed && err == nil, err
+}
+
+// RefusePastExpiry is for forms, in which an expiry that has passed is a slip.
+func RefusePastExpiry(expiry, now time.Time) error {
+	if !expiry.IsZero() && !expiry.After(now) {
+		return errExpiryPast.New().In("expiresAt")
+	}
+	return nil
 }

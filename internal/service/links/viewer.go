@@ -39,6 +39,7 @@ func (v *Viewer) View(l *link.Link, total tally.Total) link.View {
 		HasPassword:    l.PasswordHash != "",
 		CreatedAt:      l.CreatedAt,
 		Status:         v.Status(l),
+		Disabled:       l.Disabled,
 		Clicks:         total.Clicks,
 		Bots:           total.Bots,
 		FirstClickAt:   l.FirstClick(total.FirstAt()),

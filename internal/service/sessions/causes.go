@@ -19,6 +19,8 @@ var (
 	errIdentityTaken = fault.Define1[string]("identity-taken", fault.Conflict,
 		"this account already signs in as {name:q}; an admin can remove that user, and give you their links")
 
+	errConnectWouldDemote = fault.Define("connect-would-demote", fault.Conflict,
+		"nothing was connected: that account is not in the provider's group of admins, so it would make you a member")
 	errProviderDown = fault.Define("provider-down", fault.Unavailable,
 		"the provider of single sign-on does not answer as it should; try again soon, or tell an admin")
 	errAttemptLost = fault.Define("sign-on-attempt-lost", fault.Unauthorized,

@@ -99,6 +99,9 @@ func (s *Service) addUser(ctx context.Context, identity Identity) (identityRecor
 
 // Connect lets an identity sign in as a session's user, in place of any that they connected before.
 func (s *Service) Connect(ctx context.Context, current Session, identity Identity) error {
+	if current.Role == accounts.Admin && identity.Role == accounts.Member {
+		return errConnectWouldDemote.New()
+	}
 	name := identity.name()
 	record, err := store.Modify(ctx, s.records, store.KindIdentity, string(name), func(r *identityRecord) error {
 		if r.User == current.ID {

@@ -123,7 +123,19 @@ func (s *OIDC) Start(ctx context.Context, purpose Purpose) (address, kept string
 		Expires:  s.now().Add(AttemptLength),
 	}
 	kept, err = s.sealAttempt(a)
-	return p.oauth.AuthCodeURL(a.State, oidc.Nonce(a.Nonce), oauth2.S256ChallengeOption(a.Verifier)), kept, err
+	options := []oauth2.AuthCodeOption{oidc.Nonce(a.Nonce), oauth2.S256ChallengeOption(a.Verifier)}
+	if purpose.Connect != 0 {
+		options = append(options, oauth2.SetAuthURLParam("prompt", s.promptForAccount()))
+	}
+	return p.oauth.AuthCodeURL(a.State, options...), kept, err
+}
+
+// promptForAccount has the provider ask which account is meant. Every provider must know login, but Google lists only its own way.
+func (s *OIDC) promptForAccount() string {
+	if s.options.Issuer == googleIssuer {
+		return "select_account"
+	}
+	return "login"
 }
 
 // Finish returns who the provider's answer vouches for, if they may sign in.

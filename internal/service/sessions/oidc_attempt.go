@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"duan/internal/link"
+	"duan/internal/store/once"
 )
 
 // AttemptLength is how long someone may spend on the provider's pages.
@@ -17,6 +18,8 @@ type Purpose struct {
 	Connect link.Owner `json:"connect,omitempty"`
 	// Next is the page to go to.
 	Next string `json:"next,omitempty"`
+	// Draft finds what had been typed into that page.
+	Draft once.Token `json:"draft,omitempty"`
 }
 
 // attempt is a sign-on that has begun. The browser keeps it, sealed, so that any node can finish it.

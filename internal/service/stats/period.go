@@ -42,6 +42,9 @@ type Period struct {
 	Zone     string   `query:"tz" doc:"An IANA time zone, such as Asia/Shanghai. By default, UTC."`
 	// Only narrows a Report. It has no effect on a Ranking.
 	Only Filter
+	// Fit has a Report choose an interval that gives a readable chart. Without a From, it
+	// then covers only the time in which something happened.
+	Fit bool
 }
 
 // calendar is a Period that has been read and rounded to what is stored.
@@ -54,6 +57,8 @@ type calendar struct {
 	merged store.Quarter
 	// open is set while From is still to follow from the first click.
 	open bool
+	// fit is Period.Fit.
+	fit bool
 	// roundedTo is the zone of the merged days that made the answer inexact, if any did.
 	roundedTo string
 }
@@ -72,7 +77,7 @@ func IsZone(name string) bool {
 }
 
 func newCalendar(p Period, now time.Time, d days) (c *calendar, err error) {
-	c = &calendar{interval: cmp.Or(p.Interval, Day), days: d, merged: d.mergedBefore(now)}
+	c = &calendar{interval: cmp.Or(p.Interval, Day), fit: p.Fit, days: d, merged: d.mergedBefore(now)}
 	if !slices.Contains([]Interval{Hour, Day, Week, Month}, c.interval) {
 		return nil, errBadInterval.New().In("interval")
 	}

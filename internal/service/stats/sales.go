@@ -37,7 +37,7 @@ func (s *sum) readSales(ctx context.Context, records store.Records, subjects []s
 		if e.Quarter < s.calendar.merged {
 			e.Quarter = s.calendar.days.start(e.Quarter)
 		}
-		s.first = min(s.first, e.Quarter)
+		s.noteActive(e.Quarter)
 		addSales(s.sales.byQuarter, e.Quarter, e.Sales)
 		addSales(s.sales.byRule, cmp.Or(e.Rule, link.DefaultRule), e.Sales)
 	})

@@ -10,8 +10,8 @@ import (
 type sum struct {
 	calendar *calendar
 	tally.Total
-	// first is the earliest quarter with a visit, or the calendar's start.
-	first    store.Quarter
+	// active reaches from the first quarter with a visit or a sale to the last.
+	active   store.Span
 	buckets  map[store.Quarter]int64
 	visitors visitorSums
 	shares   *shareSums
@@ -24,7 +24,7 @@ type sum struct {
 func newSum(c *calendar, filter Filter) *sum {
 	return &sum{
 		calendar: c,
-		first:    c.From,
+		active:   store.Span{From: c.To},
 		buckets:  make(map[store.Quarter]int64),
 		visitors: newVisitorSums(c),
 		shares:   newShareSums(filter),
@@ -37,7 +37,7 @@ func (s *sum) add(c store.Count) {
 	if c.Quarter < s.calendar.merged {
 		c.Quarter = s.calendar.days.start(c.Quarter)
 	}
-	s.first = min(s.first, c.Quarter)
+	s.noteActive(c.Quarter)
 	combined, passed := s.shares.addCombinations(c.Of(tally.Combinations))
 	if s.shares.filter.IsZero() {
 		s.shares.addRest(&c, combined)
@@ -48,6 +48,10 @@ func (s *sum) add(c store.Count) {
 	s.Add(c.Total)
 	s.buckets[c.Quarter] += c.Clicks
 	s.visitors.add(c)
+}
+
+func (s *sum) noteActive(q store.Quarter) {
+	s.active = store.Span{From: min(s.active.From, q), To: max(s.active.To, q+1)}
 }
 
 // narrow returns what is known of the clicks that have passed the filter. A tally's
@@ -63,7 +67,10 @@ func (s *sum) narrow(t tally.Tally, passed int64) tally.Tally {
 
 func (s *sum) report() (r Report, err error) {
 	c := s.calendar
-	c.reachBack(s.first)
+	c.reachBack(s.active.From)
+	if c.fit {
+		c.fitTo(s.active)
+	}
 	series, err := c.series()
 	if err != nil {
 		return Report{}, err
@@ -75,7 +82,7 @@ func (s *sum) report() (r Report, err error) {
 			r.WeekHours[sinceMonday(local)][local.Hour()] += n
 		}
 	}
-	r.Series = series.points
+	r.Series, r.Interval = series.points, c.interval
 	r.Covered, r.Clicks, r.Bots, r.Untold = c.covered(), s.Clicks, s.Bots, s.untold
 	s.visitors.fill(&r, series)
 	if !s.timesUnknown {

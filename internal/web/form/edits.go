@@ -79,7 +79,9 @@ func (f Field) Editing(current string) Field {
 	if !f.input.Changes(current) {
 		f.Value = current
 	}
-	if f.input.conflicts(current) {
+	if f.input.conflicts(current) && !f.state.WasRefusedForConflict() {
+		f.Was = f.input.Was // Nobody has been told yet, so the next save must still be refused.
+	} else if f.input.conflicts(current) {
 		shown := cmp.Or(current, f.state.Say(i18n.Message("None")))
 		if f.Type == "datetime-local" {
 			shown = strings.Replace(shown, "T", " ", 1)
@@ -103,3 +105,8 @@ func Tick(on bool) string {
 
 // Edits returns a reader of the changes in the posted form.
 func (s *State) Edits() *Edits { return &Edits{state: s} }
+
+// WasRefusedForConflict reports whether the page is telling its user of someone else's change.
+func (s *State) WasRefusedForConflict() bool {
+	return s.Problem != nil && errEditConflict.Is(s.Problem)
+}

@@ -5,6 +5,7 @@ package form
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"net/http"
 	"slices"
 	"strconv"
@@ -96,4 +97,11 @@ func (s *State) Number(name string) (int64, error) {
 }
 
 // Explain words an error in the page's language.
-func (s *State) Explain(e *fault.Error) string { return s.Language.Explain(e) }
+func (s *State) Explain(e *fault.Error) string {
+	text := s.Language.Explain(e)
+	if wait := e.RetryAfter(); wait >= time.Second {
+		seconds := strconv.Itoa(int(math.Ceil(wait.Seconds())))
+		text += " " + s.Say(i18n.Message("You can try again in %s seconds."), seconds)
+	}
+	return text
+}

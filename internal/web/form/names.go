@@ -10,6 +10,8 @@ const (
 	TeamField = "form.team"
 	// DraftField holds another form, to be shown again.
 	DraftField = "form.draft"
+	// SureField is the box that confirms what cannot be undone.
+	SureField = "form.sure"
 	// passwordsField names the form's password fields, againField those of them
 	// that must be typed again, and withoutField those that the user has given up.
 	passwordsField = "form.passwords"

@@ -9,12 +9,14 @@ import (
 
 	"duan/internal/link"
 	"duan/internal/service/visits"
+	"duan/internal/web/brand"
 	"duan/internal/web/port"
 	"duan/internal/web/visit"
 )
 
 // Config is what a Router is made from.
 type Config struct {
+	Brand  brand.Brand
 	Site   *link.Site
 	Visits *visits.Service
 	// These see paths without the site's base path.
@@ -40,13 +42,13 @@ func New(config Config) *Router {
 	rt := &Router{config: config, base: config.Site.Path()}
 	rt.config.API = http.StripPrefix(rt.base, config.API)
 	rt.config.Dashboard = http.StripPrefix(rt.base, config.Dashboard)
-	rt.visits = visit.NewHandler(config.Visits, func(path string) bool { return !rt.isProbe(path) })
+	rt.visits = rt.newVisitHandler(func(path string) bool { return !rt.isProbe(path) })
 	return rt
 }
 
 // Main returns the handlers of the port that serves everything.
 func (rt *Router) Main() (port.Shortcut, http.Handler) {
-	return visit.NewHandler(rt.config.Visits, rt.isVisit), http.HandlerFunc(rt.serveAll)
+	return rt.newVisitHandler(rt.isVisit), http.HandlerFunc(rt.serveAll)
 }
 
 // Public returns the handlers of the port for visitors alone.
@@ -119,4 +121,10 @@ func (rt *Router) serveAll(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	rt.servePublic(w, r)
+}
+
+func (rt *Router) newVisitHandler(isVisit func(path string) bool) *visit.Handler {
+	handler := visit.NewHandler(rt.config.Visits, isVisit)
+	handler.Brand = rt.config.Brand
+	return handler
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"duan/internal/service/visits"
+	"duan/internal/web/brand"
 	"duan/internal/web/httpx"
 	"duan/internal/web/i18n"
 	"duan/internal/web/port"
@@ -23,6 +24,9 @@ type Service interface {
 
 // Handler serves visits, both as an http.Handler and as a port.Shortcut.
 type Handler struct {
+	// Brand is on every page. Set it before the first visit.
+	Brand brand.Brand
+
 	visits       Service
 	placeHeaders visits.PlaceHeaders
 	isVisit      func(path string) bool
@@ -90,7 +94,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(answer.Status)
 		return
 	}
-	body := render(&answer, languageOf(r.Header), out.Set)
+	body := h.render(&answer, languageOf(r.Header), out.Set)
 	out.Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(answer.Status)
 	_, _ = w.Write(body)

@@ -11,6 +11,7 @@ import (
 	"duan/internal/link"
 	"duan/internal/service/visits"
 	"duan/internal/store/once"
+	"duan/internal/web/brand"
 	"duan/internal/web/httpx"
 	"duan/internal/web/i18n"
 )
@@ -21,7 +22,9 @@ const maxForm = 8 << 10
 //go:embed page.html
 var pageSource string
 
-var pageTemplate = template.Must(template.New("page").Parse(pageSource))
+var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
+	"display": link.Display, "host": link.DisplayHost,
+}).Parse(pageSource))
 
 type pageText struct {
 	Title, Text i18n.Message
@@ -33,6 +36,7 @@ type pageData struct {
 	Preview  *visits.Preview
 	About    *visits.About
 	Page     visits.Page
+	Brand    brand.Brand
 	// Form asks the visitor to go on, and Password for a password too.
 	Form, Password bool
 }
@@ -81,7 +85,7 @@ const robots = "User-agent: *\nDisallow: /-/\nDisallow: /api/\n"
 
 // render returns the body of an answer that is not a redirect, and passes its
 // headers to set.
-func render(a *visits.Answer, language i18n.Language, set func(name, value string)) []byte {
+func (h *Handler) render(a *visits.Answer, language i18n.Language, set func(name, value string)) []byte {
 	set("X-Content-Type-Options", "nosniff")
 	if a.Page == visits.PageFile {
 		set("Content-Type", a.File.ContentType)
@@ -103,7 +107,7 @@ func render(a *visits.Answer, language i18n.Language, set func(name, value strin
 	}
 	var body bytes.Buffer
 	data := pageData{pageText: texts[a.Page], Language: language, Preview: a.Preview, Password: a.Page == visits.PagePassword || a.Page == visits.PageWrongPassword}
-	data.About, data.Page = a.About, a.Page
+	data.About, data.Page, data.Brand = a.About, a.Page, h.Brand
 	data.Form = data.Password || a.Page == visits.PageConfirm
 	if err := pageTemplate.Execute(&body, data); err != nil {
 		panic(err)

@@ -51,7 +51,7 @@ func (h *Handler) Answer(e *port.Exchange) bool {
 		e.Out = append(out, "Content-Length: 0\r\n\r\n"...)
 		return true
 	}
-	e.Out = appendPage(out, answer, request)
+	e.Out = h.appendPage(out, answer, request)
 	return true
 }
 
@@ -63,14 +63,14 @@ func appendHeader(out []byte, name, value string) []byte {
 	return append(append(out, value...), "\r\n"...)
 }
 
-func appendPage(out []byte, answer visits.Answer, request *plain) []byte {
+func (h *Handler) appendPage(out []byte, answer visits.Answer, request *plain) []byte {
 	// Choosing a language may keep the text that it is given.
 	language := languageOf(http.Header{
 		"Cookie":          {strings.Clone(request.cookie)},
 		"Accept-Language": {strings.Clone(request.AcceptLanguage)},
 	})
 	header := make(http.Header)
-	body := render(&answer, language, header.Set)
+	body := h.render(&answer, language, header.Set)
 	header.Set("Content-Length", strconv.Itoa(len(body)))
 	page := bytes.NewBuffer(out)
 	_ = header.Write(page) // a Buffer takes everything

@@ -32,7 +32,17 @@ func changeAccount(rq *request) error {
 	return setPassword(rq)
 }
 
+func (rq *request) confirmSignOut(user string) error {
+	return rq.Confirm(rq.Question(i18n.Message("Sign out and clear password"), i18n.Message("Sign %s out everywhere?"), rq.userName(user),
+		i18n.Message("Every sign-in ends, and the password is cleared."),
+		i18n.Message("An account that was connected for single sign-on is disconnected."),
+		i18n.Message("Getting in again takes a new sign-in link. Keys go on working.")))
+}
+
 func signOutEverywhere(rq *request) error {
+	if err := rq.confirmSignOut(rq.Session.Name); err != nil {
+		return err
+	}
 	if err := rq.App.Sessions.SignOutUser(rq.Context(), rq.Actor(), rq.ownID()); err != nil {
 		return err
 	}

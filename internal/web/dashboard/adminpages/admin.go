@@ -43,8 +43,6 @@ type listing struct {
 	Hint i18n.Message
 	// Edited is the id of the row that Form changes, if it adds none.
 	Edited string
-	// Removal, if set, is a second form for the row that is edited.
-	Removal *removal
 	// Caption, if set, heads a page that is about one row.
 	Caption string
 	Header  []i18n.Message
@@ -54,12 +52,6 @@ type listing struct {
 	Next            string
 	// Search, if set, is the label of a search.
 	Search i18n.Message
-}
-
-// removal removes a user or a team, and can hand their links over.
-type removal struct {
-	Subject, Question string
-	GiveTo            form.Field
 }
 
 type row struct {
@@ -74,13 +66,23 @@ type row struct {
 	Opens i18n.Message
 }
 
+// HasGraveAction reports whether the row needs a menu.
+func (r row) HasGraveAction() bool {
+	return slices.ContainsFunc(r.Actions, func(a action) bool { return a.Grave })
+}
+
 type action struct {
 	Do    string
 	Label i18n.Message
 	// Target, if set, follows the label.
 	Target string
-	// Question, if set, is asked first. It names what the action would hit.
-	Question string
+	// Grave actions ask first, and are kept in the row's menu.
+	Grave bool
+}
+
+// confirm asks a question about the row whose button was pressed.
+func (rq *request) confirm(button, title i18n.Message, effects ...i18n.Message) error {
+	return rq.Confirm(rq.Question(button, title, rq.userName(rq.subject()), effects...))
 }
 
 // subject returns the Subject of the row whose button was pressed.

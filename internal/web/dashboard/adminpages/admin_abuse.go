@@ -6,6 +6,7 @@ import (
 	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/service/abuse"
+	"duan/internal/service/accounts"
 	"duan/internal/web/dashboard/page"
 	"duan/internal/web/form"
 	"duan/internal/web/i18n"
@@ -42,7 +43,7 @@ func listBans(rq *request) (listing, error) {
 		bans, l.Next = page.Bans, page.Next
 	}
 	for _, ban := range bans {
-		kind, value := ban.Subject()
+		kind, value := readableSubject(ban)
 		l.Rows = append(l.Rows, row{
 			ID:      ban.ID,
 			Subject: rq.banName(ban),
@@ -53,8 +54,19 @@ func listBans(rq *request) (listing, error) {
 	return l, nil
 }
 
+func readableSubject(ban abuse.Ban) (kind, value string) {
+	kind, value = ban.Subject()
+	switch kind {
+	case "host":
+		value = link.DisplayHost(value)
+	case "url":
+		value = link.Display(value)
+	}
+	return kind, value
+}
+
 func (rq *request) banName(ban abuse.Ban) string {
-	kind, value := ban.Subject()
+	kind, value := readableSubject(ban)
 	return value + " (" + page.Word(rq.Language, kind) + ")"
 }
 
@@ -128,25 +140,30 @@ func displayAll(destinations []string) string {
 func (rq *request) reportActions(r abuse.Report) []action {
 	actions := []action{{Do: string(abuse.ReachCode), Label: i18n.Message("Ban link")}}
 	for _, host := range r.Hosts() {
-		question := rq.Say(i18n.Message("Ban %s? Every link to it or to its subdomains stops, whoever made it."), host)
-		ban := action{Do: string(abuse.ReachHost), Label: i18n.Message("Ban host"), Question: question}
-		if len(r.OtherURLs) > 0 {
-			ban.Do, ban.Target = ban.Do+" "+host, host
-		}
-		actions = append(actions, ban)
+		do := string(abuse.ReachHost) + " " + host
+		actions = append(actions, action{Do: do, Label: i18n.Message("Ban host"), Target: link.DisplayHost(host), Grave: true})
 	}
 	for _, author := range r.Authors {
-		question := rq.Say(i18n.Message("Ban the user %s? Every link that they have, made or repointed stops, also in teams, and they can make no more."), rq.userName(author))
-		if r.Anonymous && author == r.Owner {
-			question = rq.Say(i18n.Message("Ban everyone who is not signed in? Every anonymous link stops, and no more can be made."))
-		}
-		ban := action{Do: string(abuse.ReachUser), Label: i18n.Message("Ban user"), Question: question}
-		if len(r.Authors) > 1 || author != r.Owner {
-			ban.Do, ban.Target = ban.Do+" "+author, author
-		}
-		actions = append(actions, ban)
+		do := string(abuse.ReachUser) + " " + author
+		actions = append(actions, action{Do: do, Label: i18n.Message("Ban user"), Target: author, Grave: true})
 	}
 	return append(actions, action{Do: "remove", Label: i18n.Message("Dismiss")})
+}
+
+// confirmBan asks before a ban that stops more than the reported link.
+func (rq *request) confirmBan(reach abuse.Reach, target string) error {
+	var effect i18n.Message
+	switch {
+	case reach == abuse.ReachHost:
+		effect, target = i18n.Message("Every link to it or to its subdomains stops, whoever made it."), link.DisplayHost(target)
+	case reach == abuse.ReachUser && target == accounts.AnonymousName:
+		effect = i18n.Message("Every anonymous link stops, and no more can be made.")
+	case reach == abuse.ReachUser:
+		effect = i18n.Message("Every link that they have, made or repointed stops, also in teams, and they can make no more.")
+	default:
+		return nil
+	}
+	return rq.Confirm(rq.Question(i18n.Message("Ban"), i18n.Message("Ban %s?"), rq.userName(target), effect))
 }
 
 func changeReports(rq *request, do, id string) error {
@@ -157,6 +174,9 @@ func changeReports(rq *request, do, id string) error {
 		return rq.Done(i18n.Message("Dismissed a report on %s."), rq.subject())
 	}
 	reach, target, _ := strings.Cut(do, " ")
+	if err := rq.confirmBan(abuse.Reach(reach), target); err != nil {
+		return err
+	}
 	ban, err := rq.App.Abuse.BanReported(rq.Context(), rq.Actor(), id, abuse.Reach(reach), target)
 	if err != nil {
 		return err

@@ -34,19 +34,19 @@ func listDomains(rq *request) (listing, error) {
 		if domain.ID == rq.edited() {
 			l.Edited = domain.ID
 			l.Form = []form.Field{
-				host.Or(domain.Host).LockedIf(true, ""), home.Editing(domain.HomeURL), notFound.Editing(domain.NotFoundURL),
+				host.Or(link.DisplayHost(domain.Host)).LockedIf(true, ""), home.Editing(domain.HomeURL), notFound.Editing(domain.NotFoundURL),
 				team.Editing(domain.TeamLabel()),
 			}
 		}
-		question := rq.Say(i18n.Message("Remove the domain %s?"), domain.Host)
 		l.Rows = append(l.Rows, row{
 			ID:      domain.ID,
-			Subject: domain.Host,
+			Subject: link.DisplayHost(domain.Host),
 			Cells: []string{
-				domain.Host, link.Display(domain.HomeURL), link.Display(domain.NotFoundURL), domain.TeamLabel(), rq.When(domain.CreatedAt),
+				link.DisplayHost(domain.Host), link.Display(domain.HomeURL), link.Display(domain.NotFoundURL),
+				domain.TeamLabel(), rq.When(domain.CreatedAt),
 			},
 			Editable: true,
-			Actions:  []action{{Do: "remove", Label: i18n.Message("Remove"), Question: question}},
+			Actions:  []action{{Do: "remove", Label: i18n.Message("Remove"), Grave: true}},
 		})
 	}
 	return l, err
@@ -55,6 +55,10 @@ func listDomains(rq *request) (listing, error) {
 func changeDomains(rq *request, do, id string) error {
 	switch do {
 	case "remove":
+		err := rq.confirm(i18n.Message("Remove"), i18n.Message("Remove the domain %s?"), i18n.Message("No link can then be made on it."))
+		if err != nil {
+			return err
+		}
 		if err := rq.App.Domains.RemoveDomain(rq.Context(), rq.Actor(), id); err != nil {
 			return err
 		}
@@ -64,7 +68,7 @@ func changeDomains(rq *request, do, id string) error {
 		if err != nil {
 			return err
 		}
-		rq.Tell(i18n.Message("Saved your changes to %s."), domain.Host)
+		rq.Tell(i18n.Message("Saved your changes to %s."), link.DisplayHost(domain.Host))
 		return rq.GoTo("admin/domains", nil)
 	}
 	landing := link.Landing{HomeURL: rq.Text("homeURL"), NotFoundURL: rq.Text("notFoundURL")}
@@ -73,7 +77,7 @@ func changeDomains(rq *request, do, id string) error {
 	if err != nil {
 		return err
 	}
-	return rq.Done(i18n.Message("Added the domain %s."), domain.Host)
+	return rq.Done(i18n.Message("Added the domain %s."), link.DisplayHost(domain.Host))
 }
 
 // readDomainEdit returns what the user changed in a domain's form.
@@ -103,7 +107,7 @@ func listCertificates(rq *request) (listing, error) {
 	l.Next = found.Next
 	for _, c := range found.Certificates {
 		state := page.Word(rq.Language, string(c.State))
-		l.Rows = append(l.Rows, row{Cells: []string{c.Host, state, rq.When(c.ExpiresAt), c.Issuer, c.Error, rq.When(c.RetryAt)}})
+		l.Rows = append(l.Rows, row{Cells: []string{link.DisplayHost(c.Host), state, rq.When(c.ExpiresAt), c.Issuer, c.Error, rq.When(c.RetryAt)}})
 		if c.Error != "" {
 			l.Footnote = i18n.Message("A domain's DNS must point at this service, and port 80 or 443 must be open to the authority. Failures are in its own words.")
 		}

@@ -39,7 +39,7 @@ func listKeys(rq *request) (listing, error) {
 			ID:      k.ID,
 			Subject: rq.KeyName(k),
 			Cells:   []string{cmp.Or(k.Name, k.ID), k.User, rq.KeyScope(k), rq.When(k.CreatedAt), rq.When(k.LastUsedAt)},
-			Actions: []action{{Do: "remove", Label: i18n.Message("Revoke"), Question: rq.AskToRevoke(k)}},
+			Actions: []action{{Do: "remove", Label: i18n.Message("Revoke"), Grave: true}},
 		})
 	}
 	return l, err
@@ -60,11 +60,6 @@ func (rq *request) KeyScope(k keys.Key) string {
 // KeyName returns how messages name a key.
 func (*request) KeyName(k keys.Key) string { return cmp.Or(k.Name, k.ID) + " (" + k.User + ")" }
 
-// AskToRevoke returns the question before a key is revoked.
-func (rq *request) AskToRevoke(k keys.Key) string {
-	return rq.Say(i18n.Message("Revoke the key %s? Programs that use it stop working."), rq.KeyName(k))
-}
-
 func changeKeys(rq *request, do, id string) error {
 	if do == "remove" {
 		return revokeKey(rq, id)
@@ -84,6 +79,12 @@ func addKey(rq *request, user string) error {
 }
 
 func revokeKey(rq *request, id string) error {
+	err := rq.confirm(i18n.Message("Revoke"), i18n.Message("Revoke the key %s?"),
+		i18n.Message("Programs that use it stop working."),
+		i18n.Message("If it made a sign-in link, the sign-ins, password and connected account that came from that link end too."))
+	if err != nil {
+		return err
+	}
 	if err := rq.App.Keys.RemoveKey(rq.Context(), rq.Actor(), id); err != nil {
 		return err
 	}

@@ -30,9 +30,10 @@ func listTeams(rq *request) (listing, error) {
 			Subject:  team.Name,
 			Cells:    []string{team.Name, strconv.Itoa(len(team.Members)), rq.When(team.CreatedAt)},
 			Editable: true,
-			Actions:  []action{{Do: "open", Label: i18n.Message("Show the links")}},
+			Actions:  []action{{Do: "open", Label: i18n.Message("Show the links")}, {Do: "remove", Label: i18n.Message("Remove"), Grave: true}},
 		})
 	}
+	l.Rows = append(l.Rows, rq.leaverRows(true, l.Next)...)
 	return l, err
 }
 
@@ -43,14 +44,12 @@ func listMembers(rq *request) (listing, error) {
 		return listing{}, err
 	}
 	user, err := rq.userField("")
-	question := rq.Say(i18n.Message("Remove the team %s? Its keys stop, and its links go on working."), team.Name)
 	l := listing{
 		Caption: team.Name,
 		Form:    []form.Field{user, rq.Choice("role", i18n.Message("Role"), "editor", "viewer")},
 		Add:     i18n.Message("Add member"),
 		Header:  []i18n.Message{i18n.Message("User"), i18n.Message("Role")},
 		Empty:   i18n.Message("This team has no members yet."),
-		Removal: rq.newRemoval(team.Name, question),
 	}
 	// A page starts with the member whom its cursor names.
 	first := max(0, slices.IndexFunc(team.Members, func(m accounts.TeamMember) bool { return m.User == rq.Cursor() }))
@@ -60,22 +59,21 @@ func listMembers(rq *request) (listing, error) {
 		members = members[:adminPageSize]
 	}
 	for _, member := range members {
-		l.Rows = append(l.Rows, rq.memberRow(team.Name, member))
+		l.Rows = append(l.Rows, rq.memberRow(member))
 	}
 	return l, err
 }
 
-func (rq *request) memberRow(team string, member accounts.TeamMember) row {
+func (rq *request) memberRow(member accounts.TeamMember) row {
 	otherRole := action{Do: string(accounts.Viewer), Label: i18n.Message("Make viewer")}
 	if member.Role == accounts.Viewer {
 		otherRole = action{Do: string(accounts.Editor), Label: i18n.Message("Make editor")}
 	}
-	question := rq.Say(i18n.Message("Take %s out of the team %s? The links stay the team's."), rq.userName(member.User), team)
 	return row{
 		ID:      member.User,
 		Subject: member.User,
 		Cells:   []string{member.User, page.Word(rq.Language, string(member.Role))},
-		Actions: []action{otherRole, {Do: "take-out", Label: i18n.Message("Take out"), Question: question}},
+		Actions: []action{otherRole, {Do: "take-out", Label: i18n.Message("Take out"), Grave: true}},
 	}
 }
 
@@ -83,11 +81,8 @@ func changeTeams(rq *request, do, id string) error {
 	switch {
 	case do == "open":
 		return rq.SwitchTo(id, "links")
-	case do == "remove":
-		if err := rq.App.Accounts.RemoveTeam(rq.Context(), rq.Actor(), id, rq.Text("giveTo")); err != nil {
-			return err
-		}
-		return rq.removed("admin/teams", i18n.Message("Removed the team %s."))
+	case do == "remove", do == "hand-over":
+		return rq.removeOwner(do, "admin/teams", i18n.Message("The team's keys stop."), rq.App.Accounts.RemoveTeam)
 	case rq.edited() != "":
 		return changeMembers(rq, do, id)
 	}
@@ -103,6 +98,11 @@ func changeMembers(rq *request, do, user string) error {
 	role := accounts.TeamRole(do)
 	switch do {
 	case "take-out":
+		err := rq.confirm(i18n.Message("Take out"), i18n.Message("Take %s out of the team?"),
+			i18n.Message("The links stay the team's. The public pages that this user made of them end."))
+		if err != nil {
+			return err
+		}
 		if err := rq.App.Accounts.RemoveMember(rq.Context(), rq.Actor(), rq.edited(), user); err != nil {
 			return err
 		}

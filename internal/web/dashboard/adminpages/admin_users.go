@@ -27,8 +27,6 @@ func listUsers(rq *request) (listing, error) {
 	users, next, err := rq.App.Accounts.Users(rq.Context(), rq.Actor(), query)
 	l.Next = next
 	for _, u := range users {
-		who := rq.userName(u.Name)
-		signOut := rq.Say(i18n.Message("Sign %s out everywhere, and clear the password?"), who)
 		l.Rows = append(l.Rows, row{
 			ID:       page.IDText(u.ID),
 			Editable: true,
@@ -36,19 +34,18 @@ func listUsers(rq *request) (listing, error) {
 			Cells:    []string{u.Name, page.Word(rq.Language, string(u.Role)), rq.When(u.CreatedAt)},
 			Actions: []action{
 				{Do: "invite", Label: i18n.Message("Sign-in link")},
-				{Do: "sign-out", Label: i18n.Message("Sign out and clear password"), Question: signOut},
-				{Do: "remove", Label: i18n.Message("Remove"), Question: rq.askToRemoveUser(u.Name)},
+				{Do: "sign-out", Label: i18n.Message("Sign out and clear password"), Grave: true},
+				{Do: "remove", Label: i18n.Message("Remove"), Grave: true},
 			},
 		})
+	}
+	if query.Search == "" {
+		l.Rows = append(l.Rows, rq.leaverRows(false, next)...)
 	}
 	return l, err
 }
 
-func (rq *request) askToRemoveUser(name string) string {
-	return rq.Say(i18n.Message("Remove %s? The user's keys and sign-ins end, and the links go on working."), rq.userName(name))
-}
-
-// showUser is the page on which a user's role is changed, or their links handed over.
+// showUser is the page on which a user's role is changed.
 func showUser(rq *request) (listing, error) {
 	user, err := rq.App.Accounts.ActFor(rq.Context(), rq.Actor(), rq.edited())
 	if err != nil {
@@ -58,23 +55,7 @@ func showUser(rq *request) (listing, error) {
 		Caption: user.Name,
 		Edited:  page.IDText(user.ID),
 		Form:    []form.Field{rq.Choice("role", i18n.Message("Role"), "member", "admin").Or(string(user.Role))},
-		Removal: rq.newRemoval(user.Name, rq.askToRemoveUser(user.Name)),
 	}, nil
-}
-
-func (rq *request) newRemoval(subject, question string) *removal {
-	hint := rq.Say(i18n.Message("A user or a team, who also gets the statistics. If empty, only admins see the links."))
-	giveTo := rq.FieldFor("giveTo", "text", i18n.Message("Give the links to")).Hinted(hint)
-	return &removal{Subject: subject, Question: question, GiveTo: giveTo}
-}
-
-// removed ends the removal of a user or a team, on the list that they were in.
-func (rq *request) removed(list string, did i18n.Message) error {
-	rq.Tell(did, rq.subject())
-	if heir := rq.Text("giveTo"); heir != "" {
-		rq.Tell(i18n.Message("Removed %s, and gave the links to %s."), rq.subject(), heir)
-	}
-	return rq.GoTo(list, nil)
 }
 
 // userField asks for a user: from a list while that is short, and then by name.
@@ -100,11 +81,8 @@ func (rq *request) userName(name string) string {
 
 func changeUsers(rq *request, do, id string) error {
 	switch do {
-	case "remove":
-		if err := rq.App.Accounts.RemoveUser(rq.Context(), rq.Actor(), id, rq.Text("giveTo")); err != nil {
-			return err
-		}
-		return rq.removed("admin/users", i18n.Message("Removed the user %s."))
+	case "remove", "hand-over":
+		return rq.removeOwner(do, "admin/users", i18n.Message("The user's keys, sign-ins and public pages end."), rq.App.Accounts.RemoveUser)
 	case "edit":
 		user, err := rq.App.Accounts.EditUser(rq.Context(), rq.Actor(), id, accounts.UserEdit{Role: accounts.Role(rq.Text("role"))})
 		if err != nil {
@@ -116,6 +94,9 @@ func changeUsers(rq *request, do, id string) error {
 		}
 		return rq.GoTo("admin/users", nil)
 	case "sign-out":
+		if err := rq.confirmSignOut(rq.subject()); err != nil {
+			return err
+		}
 		if err := rq.App.Sessions.SignOutUser(rq.Context(), rq.Actor(), id); err != nil {
 			return err
 		}

@@ -45,12 +45,10 @@ func listWebhooks(rq *request) (listing, error) {
 		if len(w.Deliveries) > 0 {
 			last = rq.resultOf(w.Deliveries[0])
 		}
-		host := link.SplitURL(w.URL).Host
-		question := rq.Say(i18n.Message("Remove the webhook for %s? The events that wait for it are lost."), host)
 		next := rq.When(w.NextTryAt)
 		actions := []action{
 			{Do: "test", Label: i18n.Message("Send a test")},
-			{Do: "remove", Label: i18n.Message("Remove"), Question: question},
+			{Do: "remove", Label: i18n.Message("Remove"), Grave: true},
 		}
 		if w.Paused {
 			next = rq.Say(i18n.Message("Paused"))
@@ -59,7 +57,7 @@ func listWebhooks(rq *request) (listing, error) {
 		}
 		l.Rows = append(l.Rows, row{
 			ID:      w.ID,
-			Subject: host,
+			Subject: link.Display(w.URL),
 			Cells: []string{
 				link.Display(w.URL), webhooks.Names(w.Events), humanize.Comma(w.Waiting), humanize.Comma(w.Dropped),
 				last, next,
@@ -112,6 +110,10 @@ func changeWebhooks(rq *request, do, id string) error {
 	var err error
 	switch do {
 	case "remove":
+		err := rq.confirm(i18n.Message("Remove"), i18n.Message("Remove the webhook for %s?"), i18n.Message("The events that wait for it are lost."))
+		if err != nil {
+			return err
+		}
 		if err := rq.App.Webhooks.Remove(rq.Context(), rq.Actor(), id); err != nil {
 			return err
 		}
@@ -131,6 +133,10 @@ func changeWebhooks(rq *request, do, id string) error {
 	if err != nil {
 		return err
 	}
+	if !delivery.Delivered {
+		rq.Warn(rq.resultOf(delivery))
+		return rq.Done(i18n.Message("It did not arrive."))
+	}
 	return rq.Done(i18n.Message("Result: %s"), rq.resultOf(delivery))
 }
 
@@ -144,6 +150,9 @@ func addWebhook(rq *request) error {
 	added, err := rq.App.Webhooks.Add(rq.Context(), rq.Actor(), request)
 	if err != nil {
 		return err
+	}
+	if added.Warning != "" {
+		rq.Warn(rq.Say(i18n.Message("The address is private, so nothing is sent until whoever runs this service allows it.")))
 	}
 	label := i18n.Message("Copy the secret for %s now. Deliveries are signed with it, and no other page shows it.")
 	return rq.Reveal(added.Secret, label, link.SplitURL(added.URL).Host)

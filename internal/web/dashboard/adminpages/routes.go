@@ -17,10 +17,11 @@ func Routes() []page.Route {
 		route("POST /-/welcome", page.Anyone, welcome),
 		route("GET /-/oidc/start", page.Anyone, startSignOn),
 		route("GET "+sessions.Callback, page.Anyone, finishSignOn),
-		route("POST /-/sign-out", page.SignedIn, signOut),
+		route("POST /-/sign-out", page.Anyone, signOut),
 		route("GET /-/account", page.SignedIn, accountPage),
 		route("POST /-/account", page.SignedIn, changeAccount),
 		route("POST /-/zone", page.Admins, suggestZone),
+		route("GET /-/admin", page.Admins, func(rq *request) error { return rq.GoTo("admin/users", nil) }),
 		route("GET /-/admin/{section}", page.Admins, adminPage),
 		route("POST /-/admin/{section}", page.Admins, administer),
 	}

@@ -1,6 +1,8 @@
 package adminpages
 
 import (
+	"errors"
+
 	"duan/internal/service/sessions"
 	"duan/internal/web/dashboard/page"
 	"duan/internal/web/i18n"
@@ -12,9 +14,11 @@ func signIn(rq *request) error {
 		return err
 	}
 	if draft := rq.PostForm.Get(page.CarriedField); draft != "" {
-		if err := rq.PassOnDraft(draft); err != nil {
+		kept, err := rq.KeepDraft(draft)
+		if err != nil {
 			return err
 		}
+		rq.PassOnDraft(kept)
 	}
 	rq.begin(token)
 	return rq.GoBack()
@@ -43,10 +47,15 @@ func welcome(rq *request) error {
 	return rq.GoTo("account", nil)
 }
 
+// signOut is open to anyone, so that no old page or lost team can keep it from working.
 func signOut(rq *request) error {
-	if err := rq.App.Sessions.SignOut(rq.Context(), rq.Session); err != nil {
-		return err
+	session, err := rq.App.Sessions.Resume(rq.Context(), rq.ReadCookie(page.SessionCookie))
+	if err == nil {
+		err = rq.App.Sessions.SignOut(rq.Context(), session)
 	}
 	rq.SetCookie(page.SessionCookie, "", 0)
+	if err != nil && !errors.Is(err, sessions.ErrSignedOut) {
+		return err
+	}
 	return rq.GoTo("sign-in", nil)
 }

@@ -4,6 +4,7 @@ import (
 	"crypto/subtle"
 
 	"duan/internal/service/sessions"
+	"duan/internal/store/once"
 	"duan/internal/web/dashboard/page"
 	"duan/internal/web/i18n"
 )
@@ -16,8 +17,8 @@ func startSignOn(rq *request) error {
 		return page.ErrNoPage
 	}
 	var purpose sessions.Purpose
-	if next := rq.Form.Get("next"); len(next) <= maxNext {
-		purpose.Next = next
+	if next, draft := rq.Form.Get("next"), rq.Form.Get(page.KeptDraftField); len(next)+len(draft) <= maxNext {
+		purpose.Next, purpose.Draft = next, once.Token(draft)
 	}
 	if proof := rq.Form.Get("connect"); proof != "" {
 		session, err := rq.App.Sessions.Resume(rq.Context(), rq.ReadCookie(page.SessionCookie))
@@ -63,6 +64,7 @@ func signOn(rq *request, purpose sessions.Purpose, identity sessions.Identity) e
 		return err
 	}
 	rq.begin(token)
+	rq.PassOnDraft(purpose.Draft)
 	rq.Form.Set("next", purpose.Next)
 	return rq.GoBack()
 }

@@ -24,8 +24,8 @@ const (
 	captionLetters = 60
 )
 
-// codesFilter returns the filter of a campaign's links, or of those in the channel that the address names.
-func (rq *request) codesFilter(c *campaigns.Campaign) link.Filter {
+// channelFilter returns the filter of a campaign's links, or of those in the channel that the address names.
+func (rq *request) channelFilter(c *campaigns.Campaign) link.Filter {
 	filter := c.Filter()
 	filter.Channel = rq.URL.Query().Get("channel")
 	return filter
@@ -37,7 +37,7 @@ func downloadCodes(rq *request) error {
 		return err
 	}
 	style := qrcodes.Style{Format: qr.PNG, Size: qr.DefaultSize}
-	set, err := qrcodes.Find(rq.Context(), rq.App.Query, rq.App.Site, rq.Actor(), rq.codesFilter(&campaign), style)
+	set, err := qrcodes.Find(rq.Context(), rq.App.Query, rq.App.Site, rq.Actor(), rq.channelFilter(&campaign), style)
 	if err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func printPage(rq *request) error {
 	if err != nil {
 		return err
 	}
-	filter := rq.codesFilter(&campaign)
+	filter := rq.channelFilter(&campaign)
 	found, err := rq.App.Query.List(rq.Context(), rq.Actor(), filter, rq.Cursor(), codesInPart)
 	if err != nil {
 		return err

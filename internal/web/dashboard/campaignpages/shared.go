@@ -8,7 +8,7 @@ import (
 type sharedData struct {
 	Name     string
 	Campaign *campaigns.Campaign
-	Report   widget.Report
+	Report   *widget.Report
 }
 
 // sharedPage is for anyone who has its address.
@@ -20,16 +20,16 @@ func sharedPage(rq *request) error {
 	if err != nil {
 		return err
 	}
-	figures, chosen, err := rq.ReadFigures(shown.Report)
+	report, err := rq.ReadReport(widget.Subject{Ask: shown.Report, IsCampaign: shown.Campaign != nil})
 	if err != nil {
 		return err
 	}
 	if rq.WantsCSV() {
-		return rq.SendCSV("clicks", &figures)
+		return rq.SendCSV("clicks", report.Report)
 	}
-	data := sharedData{Name: rq.ReadableRef(shown.Link), Campaign: shown.Campaign, Report: rq.NewReport(&figures, chosen)}
+	data := sharedData{Name: rq.ReadableRef(shown.Link), Campaign: shown.Campaign, Report: report}
 	if shown.Campaign != nil {
 		data.Name = shown.Campaign.Name
 	}
-	return show(rq, "shared", "", data)
+	return show(rq, "shared", "shared", data)
 }

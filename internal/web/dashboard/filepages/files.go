@@ -66,7 +66,7 @@ func takeFile(rq *request) (string, error) {
 	if upload.Kind != jobs.Import {
 		upload.Zone = rq.Zone.String()
 	}
-	if upload.Kind == jobs.Orders {
+	if upload.Kind == jobs.Orders || upload.Kind == jobs.Bulk {
 		upload.Campaign, upload.Owner = rq.URL.Query().Get("campaign"), rq.URL.Query().Get("owner")
 	}
 	return rq.App.Jobs.Add(rq.Actor(), upload)

@@ -137,6 +137,11 @@ func changeJob(rq *request) error {
 	id := rq.PathValue("id")
 	job, err := rq.App.Jobs.Get(rq.Actor(), id)
 	if rq.Text("do") == "remove" {
+		question := rq.Question(i18n.Message("Remove this file"), i18n.Message("Remove %s?"), job.Name,
+			i18n.Message("The file and its result go. Its links go on working."))
+		if err := rq.Confirm(question); err != nil {
+			return err
+		}
 		if err := rq.App.Jobs.Remove(rq.Actor(), id); err != nil {
 			return err
 		}

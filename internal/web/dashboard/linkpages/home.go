@@ -2,6 +2,7 @@ package linkpages
 
 import (
 	"net/http"
+	"slices"
 
 	"duan/internal/link"
 	"duan/internal/service/links"
@@ -12,10 +13,12 @@ const recentLinks = 6
 
 type homeData struct {
 	// Made is the link that has just been made, if one has.
-	Made    *link.View
-	Recent  []link.View
-	Domains []string
-	Routing routingForm
+	Made   *link.View
+	Recent []link.View
+	// IsStarting is set until the viewer has a campaign, or more than a few links.
+	IsStarting bool
+	Domains    []string
+	Routing    routingForm
 }
 
 func homePage(rq *request) error {
@@ -27,7 +30,7 @@ func homePage(rq *request) error {
 		}
 		return rq.App.Links.TryRequest(rq.Context(), rq.Actor(), r, facts)
 	})
-	if ref := rq.Ref(); ref.Code != "" && rq.Problem == nil {
+	if ref := rq.Ref(); ref.Code != "" && !rq.IsPost() {
 		made, err := rq.App.Links.Get(rq.Context(), rq.Actor(), ref)
 		if err != nil {
 			return err
@@ -39,6 +42,7 @@ func homePage(rq *request) error {
 		return err
 	}
 	data.Recent = recent.Links
+	data.IsStarting = recent.Next == "" && !slices.ContainsFunc(recent.Links, func(v link.View) bool { return v.Campaign != "" })
 	return show(rq, "home", "home", data)
 }
 

@@ -27,7 +27,7 @@ type linkForm struct {
 
 func (rq *request) linkForm(view link.View) linkForm {
 	form := linkForm{
-		LongURL:      view.LongURL,
+		LongURL:      link.Display(view.LongURL),
 		Title:        view.Title,
 		Tags:         form.JoinList(view.Tags),
 		VisitRate:    view.VisitRate,
@@ -50,6 +50,11 @@ func changeLink(rq *request) error {
 	decide, did := rq.readEdit, i18n.Message("Saved your changes to %s.")
 	switch rq.Text("do") {
 	case "delete":
+		question := rq.Question(i18n.Message("Delete"), i18n.Message("Delete %s?"), name,
+			i18n.Message("It stops for good, and its code is never used again."))
+		if err := rq.Confirm(question); err != nil {
+			return err
+		}
 		if err := rq.App.Links.Delete(rq.Context(), rq.Actor(), rq.Ref()); err != nil {
 			return err
 		}

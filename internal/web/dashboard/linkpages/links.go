@@ -3,9 +3,6 @@ package linkpages
 import (
 	"duan/internal/link"
 	"duan/internal/service/query"
-	"duan/internal/web/dashboard/page"
-	"duan/internal/web/form"
-	"duan/internal/web/i18n"
 )
 
 type linksData struct {
@@ -13,7 +10,9 @@ type linksData struct {
 	Filtered bool
 	// Searching is set if the page is short because only some links have been read.
 	Searching bool
-	Status    form.Field
+	// Count is how many links match, or 0 if that would be slow to tell.
+	Count    int64
+	ByClicks bool
 }
 
 func linksPage(rq *request) error {
@@ -21,20 +20,47 @@ func linksPage(rq *request) error {
 	if err != nil {
 		return err
 	}
-	found, err := rq.App.Query.List(rq.Context(), rq.Actor(), filter, rq.URL.Query().Get("cursor"), query.DefaultPage)
+	data := linksData{Filtered: !filter.IsZero(), ByClicks: rq.URL.Query().Get("order") == "clicks"}
+	if data.ByClicks {
+		data.Page, err = rq.mostClicked(filter)
+	} else {
+		data.Page, err = rq.App.Query.List(rq.Context(), rq.Actor(), filter, rq.Cursor(), query.DefaultPage)
+		data.Count = rq.count(filter, data.Page)
+	}
 	if err != nil {
 		rq.Fail(err)
 	}
-	status := rq.Field("status", "select", "").Offer("", rq.Language.Say(i18n.Message("Any status")))
-	for _, s := range link.Statuses {
-		status = status.Offer(string(s), page.Word(rq.Language, string(s)))
-	}
-	data := linksData{
-		Page:      found,
-		Filtered:  !filter.IsZero(),
-		Searching: found.Next != "" && len(found.Links) < query.DefaultPage,
-		Status:    status.Or(string(filter.Status)),
-	}
-	data.Links = withSelected(rq, found.Links)
+	data.Searching = data.Next != "" && len(data.Links) < query.DefaultPage
+	data.Links = withSelected(rq, data.Links)
 	return show(rq, "links", "links", data)
+}
+
+func (rq *request) mostClicked(filter link.Filter) (found link.Page, err error) {
+	ranking, err := rq.App.Stats.Top(rq.Context(), rq.Actor(), filter, rq.RankingPeriod(nil), query.DefaultPage)
+	for _, ranked := range ranking.Links {
+		found.Links = append(found.Links, ranked.Link)
+	}
+	return found, err
+}
+
+// count knows the links that fit on one page, and those of a campaign, whose sums are kept.
+func (rq *request) count(filter link.Filter, found link.Page) int64 {
+	if found.Next == "" && rq.Cursor() == "" {
+		return int64(len(found.Links))
+	}
+	// An admin's list could hold the campaigns of several owners.
+	isOneOwner := rq.Actor().Owners() != nil || filter.Team != "" || filter.Owner != "" && filter.Owner != link.AllOwners
+	if !filter.OnlyGroups() || filter.Campaign == "" || !isOneOwner {
+		return 0
+	}
+	campaign, _ := rq.App.Campaigns.Get(rq.Context(), rq.Actor(), filter.Whose, filter.Campaign) // A count can be left out.
+	if filter.Channel == "" {
+		return campaign.Links
+	}
+	for _, channel := range campaign.Channels {
+		if channel.Name == filter.Channel {
+			return channel.Links
+		}
+	}
+	return 0
 }

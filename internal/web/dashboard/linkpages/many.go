@@ -2,15 +2,16 @@ package linkpages
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strconv"
 	"time"
 
 	"github.com/dustin/go-humanize"
 
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/service/batch"
+	"duan/internal/service/links"
 	"duan/internal/web/dashboard/page"
 	"duan/internal/web/i18n"
 )
@@ -36,12 +37,12 @@ const (
 )
 
 type manyData struct {
-	Filters []shownFilter
+	// Link is set if the selection is one link.
+	Link string
 	// List is the address of the links, and Start that of the first step.
 	List, Start string
 	// OwnOnly is set for an admin whose filter names no owner.
 	OwnOnly bool
-	Mutable bool
 	// ForOwn and ForAll, if set, review an erasure again for the viewer's place and for every owner.
 	ForOwn, ForAll string
 	// Do is empty at the first step. Running is set at the third.
@@ -51,24 +52,6 @@ type manyData struct {
 	// Counts has a Next if there was no time to count all.
 	Counts  batch.Progress
 	Counted bool
-}
-
-type shownFilter struct {
-	Name, Value string
-	Label       i18n.Message
-}
-
-var filterLabels = map[string]i18n.Message{
-	"q":          i18n.Message("Search"),
-	"tag":        i18n.Message("Tag"),
-	"channel":    i18n.Message("Channel"),
-	"campaign":   i18n.Message("Campaign"),
-	"externalID": i18n.Message("External id"),
-	"longURL":    i18n.Message("Destination"),
-	"status":     i18n.Message("Status"),
-	"clicked":    i18n.Message("Clicked"),
-	"owner":      i18n.Message("Owner"),
-	"team":       i18n.Message("Team"),
 }
 
 // pager does one page of a change.
@@ -115,7 +98,10 @@ func manyPage(rq *request) error {
 		count := func(s batch.Selection) (batch.Progress, error) {
 			return rq.App.Batch.Count(rq.Context(), rq.Actor(), s)
 		}
-		if err := takePages(count, selection, countingTime, &data.Counts); err != nil {
+		err := takePages(count, selection, countingTime, &data.Counts)
+		if fault.Explain(err).Field() == "owner" {
+			rq.Fail(err)
+		} else if err != nil {
 			return err
 		}
 	}
@@ -135,19 +121,13 @@ func (rq *request) newManyData(selection batch.Selection) manyData {
 	query := selection.Where.Query()
 	data := manyData{
 		List:    page.WithQuery(rq.Path("links"), query),
-		Start:   page.WithQuery(rq.Path("links/edit"), query),
+		Start:   rq.With("do", ""),
 		OwnOnly: rq.IsAdmin() && selection.Code == "" && !query.Has("owner") && !query.Has("team") && rq.Session.Team == 0,
-		Mutable: rq.App.Links.Describe().MutableLinks,
 	}
 	if selection.Code != "" {
 		data.List = page.WithQuery(rq.Path("link"), page.RefQuery(rq.Ref()))
 		data.Start = data.List
-		data.Filters = []shownFilter{{Name: "code", Label: i18n.Message("Link"), Value: rq.ReadableRef(rq.Ref())}}
-	}
-	for _, name := range slices.Sorted(maps.Keys(query)) {
-		for _, value := range query[name] {
-			data.Filters = append(data.Filters, shownFilter{Name: name, Label: filterLabels[name], Value: value})
-		}
+		data.Link = rq.ReadableRef(rq.Ref())
 	}
 	return data
 }
@@ -180,6 +160,9 @@ func (rq *request) readChanges() (batch.Changes, error) {
 		set.ReplacePrefix = &batch.Prefix{From: from, To: to}
 	}
 	expiry, err := link.ParseExpiry(rq.Text("expiresAt"), rq.Now())
+	if err == nil {
+		err = links.RefusePastExpiry(expiry, rq.Now())
+	}
 	switch {
 	case err != nil:
 		return set, err
@@ -224,6 +207,24 @@ func countFields(counts *batch.Progress) map[string]*int {
 	return map[string]*int{"changed": &counts.Changed, "unchanged": &counts.Unchanged, "failed": &counts.Failed}
 }
 
+// SelectionFields returns the filters that the first step's form sends on. An admin's has a field for the owner.
+func (rq *request) SelectionFields() []page.HiddenField {
+	filters := rq.manySelection().Where.Query()
+	if rq.IsAdmin() && rq.Session.Team == 0 {
+		filters.Del("owner")
+	}
+	return slices.DeleteFunc(rq.Kept(), func(f page.HiddenField) bool { return !filters.Has(f.Name) })
+}
+
+// Erasure is the question before links are erased. The page that counts them asks it too.
+func (rq *request) Erasure() page.Question {
+	return page.Question{Title: rq.Say(i18n.Message("Erase these links?")), Button: rq.Say(i18n.Message("Erase")), Effects: []string{
+		rq.Say(i18n.Message("Their destinations, titles, tags, ids and metadata go for good, also from the audit log and the reports. The codes stay taken, and the clicks stay counted.")),
+		rq.Say(i18n.Message("Uploaded files that hold them are removed too, with their results.")),
+		rq.Say(i18n.Message("Their orders lose their ids, and stay in the sums.")),
+	}}
+}
+
 func changeMany(rq *request) error {
 	selection := rq.manySelection()
 	data := rq.newManyData(selection)
@@ -239,6 +240,11 @@ func changeMany(rq *request) error {
 		return err
 	}
 	selection.Cursor = rq.Text("cursor")
+	if data.Do == eraseAll && selection.Cursor == "" {
+		if err := rq.Confirm(rq.Erasure()); err != nil {
+			return err
+		}
+	}
 	if err := takePages(pager, selection, changingTime, &counts); err != nil {
 		return err
 	}

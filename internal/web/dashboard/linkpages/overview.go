@@ -1,6 +1,7 @@
 package linkpages
 
 import (
+	"duan/internal/lib/fault"
 	"duan/internal/service/stats"
 	"duan/internal/web/dashboard/widget"
 )
@@ -9,7 +10,8 @@ import (
 const topLinks = 10
 
 type overviewData struct {
-	Report widget.Report
+	// Report is nil if a filter was refused.
+	Report *widget.Report
 	Top    []stats.Ranked
 }
 
@@ -18,28 +20,25 @@ func overviewPage(rq *request) error {
 	if err != nil {
 		return err
 	}
-	figures, chosen, err := rq.ReadFigures(func(p stats.Period) (stats.Report, error) {
+	report, err := rq.ReadReport(widget.Subject{TakesChannel: true, Ask: func(p stats.Period) (stats.Report, error) {
 		return rq.App.Stats.OfGroup(rq.Context(), rq.Actor(), group, p)
-	})
-	if err != nil {
+	}})
+	switch {
+	case fault.IsServerSide(err), err != nil && rq.WantsCSV():
 		return err
-	} else if rq.WantsCSV() {
-		return rq.SendCSV("clicks", &figures)
+	case err != nil:
+		rq.Fail(err)
+		return show(rq, "overview", "overview", overviewData{})
+	case rq.WantsCSV():
+		return rq.SendCSV("clicks", report.Report)
 	}
-	period := rq.StatsPeriod(chosen)
-	if period.From == "" {
-		period.From = "1970-01-02"
+	data := overviewData{Report: report}
+	if len(report.Filters) == 0 { // A ranking cannot be filtered.
+		ranking, err := rq.App.Stats.Top(rq.Context(), rq.Actor(), group, rq.RankingPeriod(report), topLinks)
+		if err != nil {
+			return err
+		}
+		data.Top = ranking.Links
 	}
-	ranking, err := rq.App.Stats.Top(rq.Context(), rq.Actor(), group, period, topLinks)
-	if err != nil {
-		return err
-	}
-	return show(rq, "overview", "overview", overviewData{Report: rq.NewReport(&figures, chosen), Top: ranking.Links})
-}
-
-// Ranked is Row with the clicks of the period.
-func (rq *request) Ranked(r stats.Ranked) widget.Row {
-	r.Link.Clicks = r.Clicks
-	r.Link.ImportedClicks = 0
-	return rq.Row(r.Link)
+	return show(rq, "overview", "overview", data)
 }

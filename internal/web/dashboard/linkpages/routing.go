@@ -19,11 +19,13 @@ type routingForm struct {
 	Fixed bool
 	// Trial is set if the form was sent to be tried.
 	Trial *links.Trial
+	// TrialError is why that failed. It stands beside the button, as well as beside its field.
+	TrialError string
 }
 
 func (rq *request) storedRouting(stored link.Settings) routingForm {
 	return routingForm{
-		FallbackURL:   stored.FallbackURL,
+		FallbackURL:   link.Display(stored.FallbackURL),
 		StartsAt:      rq.localField(stored.StartsAt),
 		OpenInBrowser: form.Tick(stored.OpenInBrowser),
 		ClickIDParam:  stored.ClickIDParam,
@@ -36,6 +38,12 @@ func (rq *request) newRoutingForm(stored link.Settings, try func(link.Facts) (li
 	form := rq.storedRouting(stored)
 	if rq.PostForm.Get(page.StepField) == "try" {
 		form.Trial = rq.runTrial(try)
+	}
+	if form.Trial == nil && rq.PostForm.Get(page.StepField) == "try" {
+		form.TrialError = rq.Place()
+	}
+	if rq.PostForm.Get(page.StepField) == "stores" {
+		rq.PostForm.Set("openInBrowser", "on") // WeChat does not open the stores.
 	}
 	form.Editor = rq.newRuleEditor(stored.Rules)
 	return form
@@ -126,7 +134,7 @@ func routingPage(rq *request) error {
 	if err != nil {
 		return err
 	}
-	if view.Status == link.StatusDeleted {
+	if !rq.MayEdit(view) {
 		return rq.GoTo("link", page.RefQuery(view.Ref()))
 	}
 	form := rq.newRoutingForm(view.Settings, func(facts link.Facts) (links.Trial, error) {
@@ -136,7 +144,7 @@ func routingPage(rq *request) error {
 		}
 		return rq.App.Links.TryEdit(rq.Context(), rq.Actor(), view.Ref(), edit, facts)
 	})
-	form.Fixed = !view.Editable && !rq.App.Links.Describe().MutableLinks
+	form.Fixed = !view.Editable && !rq.IsMutable()
 	return show(rq, "routing", "links", routingData{Link: view, Routing: form})
 }
 

@@ -78,11 +78,15 @@ func (rq *request) newRuleEditor(stored link.Rules) ruleEditor {
 	editor := ruleEditor{Was: form.Fingerprint(current)}
 	step, input := rq.PostForm.Get(page.StepField), rq.rulesInput()
 	// A step names a rule by its place in what was shown, whatever is stored by now.
-	if input.Changes(current) || input.Sent && step != "" {
+	if input.Changes(current) || input.Sent && step != "" && step != "try" {
 		forms = afterStep(rq.typedRules(), step)
 	}
 	if input.Was != "" && input.Was != editor.Was && describeForms(forms) != current {
-		editor.Error = rq.Say(i18n.Message("The rules were changed meanwhile. Save again to replace them with yours."))
+		if rq.WasRefusedForConflict() {
+			editor.Error = rq.Say(i18n.Message("The rules were changed meanwhile. Save again to replace them with yours."))
+		} else {
+			editor.Was = input.Was // Nobody has been told yet, so the next save must still be refused.
+		}
 	}
 	for i, form := range forms {
 		editor.Rules = append(editor.Rules, rq.newRuleBox(i, form))

@@ -59,7 +59,7 @@ func (rq *request) ruleForms(rules link.Rules) []ruleForm {
 	forms := make([]ruleForm, len(rules))
 	for i, r := range rules {
 		forms[i] = ruleForm{
-			Name: r.Name, LongURL: r.LongURL,
+			Name: r.Name, LongURL: link.Display(r.LongURL),
 			Systems: ticked(link.Systems, r.Systems), Devices: ticked(link.Devices, r.Devices),
 			Browsers: form.JoinList(r.Browsers), Countries: form.JoinList(r.Countries), Languages: form.JoinList(r.Languages),
 			Query: joinQuery(r.Query), From: rq.localField(r.From), Until: rq.localField(r.Until),

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/base64"
 	"net/url"
-	"time"
 
 	"duan/internal/service/sessions"
 	"duan/internal/store/once"
@@ -63,7 +62,7 @@ func askToSignIn(rq *View, e endpoint) error {
 		}
 	}
 	if draft := rq.Draft(); draft != "" && e.page != nil {
-		rq.SetForm(url.Values{"next": {rq.Here()}, CarriedField: {draft}})
+		rq.SetForm(url.Values{"next": {rq.Here()}, CarriedField: {draft}, KeptDraftField: {string(rq.keepForSignOn(draft))}})
 		rq.Fail(errSignInToGoOn.New())
 		return SignInPage(rq)
 	}
@@ -74,18 +73,33 @@ func askToSignIn(rq *View, e endpoint) error {
 	return rq.GoTo("sign-in", query)
 }
 
-// CarriedField is where the sign-in form holds the draft of the page that comes next.
-const CarriedField = "carried"
+// The sign-in form holds the draft of the page that comes next in CarriedField. Single sign-on is a
+// link, and so has only the token of a stored copy, in KeptDraftField.
+const (
+	CarriedField   = "carried"
+	KeptDraftField = "kept"
+)
 
-// PassOnDraft hands the draft that a sign-in has carried to the next page. It goes
-// through the store, as it is too large for a cookie.
-func (rq *View) PassOnDraft(draft string) error {
+// keepForSignOn returns the token of a stored draft, or "". Strangers must not be able to fill the store.
+func (rq *View) keepForSignOn(draft string) once.Token {
+	const largest = 16 << 10
+	if rq.App.SignOn == nil || len(draft) > largest || rq.App.Limits.Form(rq.Context(), rq.Address()) != nil {
+		return ""
+	}
+	token, _ := rq.KeepDraft(draft) // If it is lost, the next page is shown as usual.
+	return token
+}
+
+// KeepDraft stores a draft, which is too large for a cookie, for as long as a sign-in may take.
+func (rq *View) KeepDraft(draft string) (once.Token, error) {
 	token := once.NewToken(rq.App.Now())
 	keep := func(context.Context) (string, error) { return draft, nil }
-	_, _, err := once.Do(rq.Context(), rq.App.Forms, token.Key(), time.Minute, keep)
-	rq.outcome.Notice.Draft = token
-	return err
+	_, _, err := once.Do(rq.Context(), rq.App.Forms, token.Key(), sessions.AttemptLength, keep)
+	return token, err
 }
+
+// PassOnDraft has the next page show a stored draft.
+func (rq *View) PassOnDraft(token once.Token) { rq.outcome.Notice.Draft = token }
 
 func (rq *View) takeDraft(token once.Token) {
 	draft, found, err := once.Recall[string](rq.Context(), rq.App.Forms, token.Key())

@@ -7,6 +7,7 @@ import (
 	"html/template"
 	"time"
 
+	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/service/sessions"
 	"duan/internal/store/once"
@@ -55,6 +56,11 @@ func (e endpoint) answer(rq *View) error {
 	switch {
 	case rq.answered:
 		return nil
+	case rq.question != nil && errors.Is(err, rq.question):
+		return rq.ask()
+	case err != nil && rq.question.isAbout(fault.Explain(err).Field()):
+		rq.Fail(err)
+		return rq.ask()
 	case e.page == nil, e.needsSignIn(err):
 		return err
 	case err != nil:

@@ -10,12 +10,9 @@ import (
 	"html/template"
 	"io/fs"
 	"net/http"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/dustin/go-humanize"
 
 	"duan/internal/lib/fault"
 	"duan/internal/lib/qr"
@@ -76,11 +73,15 @@ func functions(language i18n.Language) template.FuncMap {
 			return fmt.Sprintf(language.Say(m), values...)
 		},
 		"word":    func(value any) string { return Word(language, fmt.Sprint(value)) },
-		"number":  func(value any) string { n, _ := strconv.ParseInt(fmt.Sprint(value), 10, 64); return humanize.Comma(n) },
+		"number":  number,
 		"display": link.Display,
 		"bare": func(url string) string {
 			return strings.TrimPrefix(strings.TrimPrefix(link.Display(url), "https://"), "http://")
 		},
+		"host":      link.DisplayHost,
+		"money":     Money,
+		"icon":      icon,
+		"figure":    figure,
 		"qr":        plainQR,
 		"languages": func() []i18n.Language { return i18n.Languages },
 	}

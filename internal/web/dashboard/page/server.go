@@ -30,6 +30,7 @@ import (
 	"duan/internal/service/batch"
 	"duan/internal/service/campaigns"
 	"duan/internal/service/certificates"
+	"duan/internal/service/conversions"
 	"duan/internal/service/domains"
 	"duan/internal/service/keys"
 	"duan/internal/service/labels"
@@ -40,6 +41,7 @@ import (
 	"duan/internal/service/transfer"
 	"duan/internal/service/webhooks"
 	"duan/internal/store/once"
+	"duan/internal/web/brand"
 	"duan/internal/web/httpx"
 )
 
@@ -60,6 +62,8 @@ type Services struct {
 	Zone         *stats.Zone
 	Campaigns    *campaigns.Service
 	Shares       *campaigns.Shares
+	Conversions  *conversions.Service
+	Brand        brand.Brand
 	Accounts     *accounts.Accounts
 	Keys         *keys.Service
 	Sessions     *sessions.Service

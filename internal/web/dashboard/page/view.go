@@ -57,6 +57,8 @@ type View struct {
 	ShowsDraft bool
 
 	outcome Outcome
+	// question is set once an act has called Confirm.
+	question *Question
 	// answered is set once a page has been written.
 	answered bool
 	// switchedTeam is set once a form has chosen the team of the next page.
@@ -115,18 +117,19 @@ func (rq *View) Path(page string) string { return rq.App.Site.Path() + "/-/" + p
 // WithQuery adds to a path the parameters that are not empty.
 func WithQuery(path string, query url.Values) string {
 	for name := range query {
-		if query.Get(name) == "" {
-			query.Del(name)
-		}
+		query[name] = slices.DeleteFunc(query[name], func(value string) bool { return value == "" })
 	}
 	return strings.TrimSuffix(path+"?"+query.Encode(), "?")
 }
 
-// With returns this page's address with one parameter changed, from its first page.
-func (rq *View) With(name, value string) string {
+// With returns this page's address, from its first page, with some parameters changed. It takes
+// a name and a value for each, and removes one whose value is empty.
+func (rq *View) With(namesAndValues ...string) string {
 	query := rq.URL.Query()
 	query.Del("cursor")
-	query.Set(name, value)
+	for pair := range slices.Chunk(namesAndValues, 2) {
+		query.Set(pair[0], pair[1])
+	}
 	return WithQuery(rq.App.Site.Path()+rq.URL.EscapedPath(), query)
 }
 
@@ -161,10 +164,11 @@ func (rq *View) Redirect(path string) error {
 // GoBack goes to the page that the form names as next, if that is one of ours.
 func (rq *View) GoBack() error {
 	next, err := url.Parse(rq.Form.Get("next"))
-	if err != nil || next.Path != "/" && !strings.HasPrefix(next.Path, "/-/") || strings.ContainsAny(next.Path, `\.`) {
+	isOurs := err == nil && (next.Path == "/" || strings.HasPrefix(next.Path, "/-/"))
+	if !isOurs || strings.Contains(next.Path, `\`) || slices.Contains(strings.Split(next.Path, "/"), "..") {
 		return rq.GoTo("", nil)
 	}
-	return rq.Redirect(rq.App.Site.Path() + (&url.URL{Path: next.Path, RawQuery: next.Query().Encode()}).RequestURI())
+	return rq.Redirect(rq.App.Site.Path() + (&url.URL{Path: next.Path, RawPath: next.RawPath, RawQuery: next.Query().Encode()}).RequestURI())
 }
 
 // Fail has the page show why a form was refused.
@@ -196,7 +200,7 @@ func (rq *View) SignOnPath() string {
 	if rq.App.SignOn == nil {
 		return ""
 	}
-	query := url.Values{"next": {rq.Form.Get("next")}}
+	query := url.Values{"next": {rq.Form.Get("next")}, KeptDraftField: {rq.Form.Get(KeptDraftField)}}
 	if rq.Session.ID != 0 {
 		// No other site can know this, and so none can have an account connected.
 		query = url.Values{"connect": {rq.Session.Proof()}}

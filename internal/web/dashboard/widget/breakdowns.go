@@ -2,6 +2,10 @@ package widget
 
 import (
 	"fmt"
+	"hash/crc32"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"duan/internal/service/stats"
 	"duan/internal/store/tally"
@@ -9,7 +13,7 @@ import (
 	"duan/internal/web/i18n"
 )
 
-const shownShares = 8
+const shownShares = 6
 
 type breakdown struct {
 	Name string
@@ -21,6 +25,7 @@ type breakdown struct {
 
 type share struct {
 	Name    string
+	Mark    mark
 	Clicks  int64
 	Percent string
 	// Most is the clicks of the largest share, whose bar is full.
@@ -29,9 +34,31 @@ type share struct {
 	Only string
 }
 
-func (rq *Kit) breakdowns(figures *stats.Report) (all []breakdown) {
-	for _, b := range figures.Breakdowns() {
-		if b.SaysNothing() {
+// mark stands before a value: an icon, a flag, or its first letter in one of a few colours.
+type mark struct {
+	Icon, Flag, Letter string
+	Colour             uint32
+}
+
+const markColours = 6
+
+func markOf(d tally.Dimension, name, shown string) mark {
+	switch {
+	case d == tally.Country && len(name) == 2:
+		// A flag is its country's code in Unicode's regional indicators.
+		return mark{Flag: strings.Map(func(r rune) rune { return '🇦' + r - 'A' }, name)}
+	case d == tally.Country || d == tally.Region:
+		return mark{Icon: "place"}
+	case page.HasIcon(name):
+		return mark{Icon: name}
+	}
+	first, _ := utf8.DecodeRuneInString(shown)
+	return mark{Letter: string(unicode.ToUpper(first)), Colour: crc32.ChecksumIEEE([]byte(name)) % markColours}
+}
+
+func (rq *Kit) breakdowns(r *Report, subject Subject) (all []breakdown) {
+	for _, b := range r.Report.Breakdowns() {
+		if b.SaysNothing() || r.Clicks == 0 {
 			continue
 		}
 		var most int64
@@ -40,12 +67,14 @@ func (rq *Kit) breakdowns(figures *stats.Report) (all []breakdown) {
 		}
 		shares := make([]share, len(b.Shares))
 		for i, s := range b.Shares {
+			shown := rq.ValueName(b.Dimension, s.Name)
 			shares[i] = share{
-				Name: rq.ValueName(b.Dimension, s.Name), Clicks: s.Clicks, Most: most,
-				Percent: fmt.Sprintf("%.0f", 100*float64(s.Clicks)/float64(figures.Clicks)),
+				Name: shown, Mark: markOf(b.Dimension, s.Name, shown), Clicks: s.Clicks, Most: most,
+				Percent: fmt.Sprintf("%.0f", 100*float64(s.Clicks)/float64(r.Clicks)),
 			}
-			if b.Dimension != tally.Channel && s.Name != tally.Other {
-				shares[i].Only = rq.With(b.Dimension.Breakdown().Field, s.Name)
+			if canFilter(subject, b.Dimension, s.Name) {
+				// The period is named, since the usual one depends on which clicks there are.
+				shares[i].Only = rq.With(b.Dimension.Breakdown().Field, s.Name, "period", r.Period.Name) + "#results"
 			}
 		}
 		first := min(len(shares), shownShares)
@@ -56,23 +85,23 @@ func (rq *Kit) breakdowns(figures *stats.Report) (all []breakdown) {
 	return all
 }
 
-// filter is one that the page's address has.
-type filter struct {
-	Field, Value string
-	// Without is the address of the report without it.
-	Without string
+func canFilter(subject Subject, d tally.Dimension, name string) bool {
+	if d == tally.Channel && (!subject.TakesChannel || name == d.Breakdown().Absent) {
+		return false
+	}
+	return name != tally.Other
 }
 
-func (rq *Kit) filters() (all []filter) {
-	for _, d := range stats.Filterable() {
-		query, field := rq.URL.Query(), d.Breakdown().Field
-		value := query.Get(field)
-		if value == "" {
+// clickFilters returns the filters of clicks in the page's address.
+func (rq *Kit) clickFilters(subject Subject) (all []Chip) {
+	for d := range tally.Dimensions {
+		field := d.Breakdown().Field
+		value := rq.URL.Query().Get(field)
+		// Other pages that take a channel show it among their filters of links.
+		if value == "" || d == tally.Channel && !(subject.IsCampaign && subject.TakesChannel) {
 			continue
 		}
-		query.Del(field)
-		without := page.WithQuery(rq.App.Site.Path()+rq.URL.EscapedPath(), query)
-		all = append(all, filter{Field: field, Value: rq.ValueName(d, value), Without: without})
+		all = append(all, Chip{Label: page.Word(rq.Language, field), Value: rq.ValueName(d, value), Without: rq.With(field, "") + "#results"})
 	}
 	return all
 }

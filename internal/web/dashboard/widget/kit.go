@@ -4,6 +4,7 @@ package widget
 
 import (
 	"duan/internal/link"
+	"duan/internal/service/stats"
 	"duan/internal/web/dashboard/page"
 )
 
@@ -16,6 +17,12 @@ type Kit struct {
 type Row struct {
 	*Kit
 	Data link.View
+}
+
+// Ranked is Row with the clicks of a period.
+func (rq *Kit) Ranked(r stats.Ranked) Row {
+	r.Link.Clicks, r.Link.ImportedClicks = r.Clicks, 0
+	return rq.Row(r.Link)
 }
 
 // Row returns a link, ready for those templates.

@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"duan/internal/lib/fault"
+	"duan/internal/link"
+	"duan/internal/service/campaigns"
 	"duan/internal/service/labels"
 	"duan/internal/web/dashboard/page"
 )
@@ -15,7 +18,19 @@ const offered = 12
 // labelKinds holds the filters that name a label.
 var labelKinds = map[string]labels.Kind{"tag": labels.Tag, "channel": labels.Channel}
 
+func (rq *Kit) campaignsLike(words string) ([]string, error) {
+	page, err := rq.App.Campaigns.List(rq.Context(), rq.Actor(), campaigns.Query{Search: words, Limit: offered})
+	names := make([]string, len(page.Campaigns))
+	for i, campaign := range page.Campaigns {
+		names[i] = campaign.Name
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names))), err
+}
+
 func (rq *Kit) labelsLike(filter, prefix string) ([]string, error) {
+	if filter == "campaign" {
+		return rq.campaignsLike(prefix)
+	}
 	page, err := rq.App.Labels.List(rq.Context(), rq.Actor(), labels.Query{Kind: labelKinds[filter], Prefix: prefix, Limit: offered})
 	names := make([]string, len(page.Labels))
 	for i, label := range page.Labels {
@@ -24,10 +39,10 @@ func (rq *Kit) labelsLike(filter, prefix string) ([]string, error) {
 	return names, err
 }
 
-// OfferLabels answers the script that completes tags and channels as they are typed.
+// OfferLabels answers the script that completes tags, channels and campaigns as they are typed.
 func OfferLabels(view *page.View) error {
 	rq := &Kit{view}
-	if labelKinds[rq.Text("filter")] == "" {
+	if labelKinds[rq.Text("filter")] == "" && rq.Text("filter") != "campaign" {
 		return page.ErrNoPage
 	}
 	names, err := rq.labelsLike(rq.Text("filter"), rq.Text("q"))
@@ -38,19 +53,25 @@ func OfferLabels(view *page.View) error {
 	return json.NewEncoder(rq.Writer).Encode(names)
 }
 
-// UnknownLabel is a tag or channel in the address that no link has.
+// UnknownLabel is a tag, channel or campaign in the address that no link has.
 type UnknownLabel struct {
 	Filter, Name string
 	// Known are the names that start like it, or else the first of all.
 	Known []string
 }
 
+// hasCampaign is true unless the campaign is known to be absent.
+func (rq *Kit) hasCampaign(name string) bool {
+	_, err := rq.App.Campaigns.Get(rq.Context(), rq.Actor(), link.ReadWhose(rq.URL.Query()), name)
+	return !fault.Is(err, fault.NotFound)
+}
+
 // UnknownLabels returns the filters that can match nothing, with names that would.
 func (rq *Kit) UnknownLabels() ([]UnknownLabel, error) {
 	var unknown []UnknownLabel
-	for _, filter := range []string{"tag", "channel"} {
+	for _, filter := range []string{"tag", "channel", "campaign"} {
 		name := strings.TrimSpace(rq.URL.Query().Get(filter))
-		if name == "" || rq.Problem != nil {
+		if name == "" || rq.Problem != nil || filter == "campaign" && rq.hasCampaign(name) {
 			continue
 		}
 		known, err := rq.labelsLike(filter, name)
@@ -65,20 +86,6 @@ func (rq *Kit) UnknownLabels() ([]UnknownLabel, error) {
 		}
 	}
 	return unknown, nil
-}
-
-// FilterValues returns a filter's values in the address, or one empty value, so
-// that a form shows every filter that applies.
-func (rq *Kit) FilterValues(name string) []string {
-	values := rq.URL.Query()[name]
-	if rq.PostForm.Has(name) { // typed before a change of language or theme
-		values = slices.Clone(rq.PostForm[name])
-	}
-	values = slices.DeleteFunc(values, func(value string) bool { return value == "" })
-	if len(values) == 0 {
-		return []string{""}
-	}
-	return values
 }
 
 // Exported returns the address of a CSV file of the links that this page lists.

@@ -14,8 +14,16 @@ import (
 )
 
 // CampaignPath returns the address of a campaign's page.
-func (rq *Kit) CampaignPath(owner, name string) string {
-	return page.WithQuery(rq.Path("campaigns/"+url.PathEscape(name)), url.Values{"owner": {owner}})
+func (rq *Kit) CampaignPath(owner, name string) string { return rq.BelowCampaign(owner, name, "") }
+
+// BelowCampaign returns the address of a page below a campaign's, such as /compare.
+func (rq *Kit) BelowCampaign(owner, name, below string) string {
+	query := url.Values{"owner": {owner}}
+	if name == "." || name == ".." { // Browsers take these out of a path.
+		query.Set("name", name)
+		name = "-"
+	}
+	return page.WithQuery(rq.Path("campaigns/"+url.PathEscape(name)+below), query)
 }
 
 // SendLinks answers with a file of the links that read passes to write.
@@ -47,6 +55,9 @@ func (rq *Kit) AllMatching() string {
 	query := batch.WhereOf(rq.URL.Query()).Query()
 	for name, values := range query {
 		query[name] = slices.DeleteFunc(values, func(value string) bool { return strings.TrimSpace(value) == "" })
+	}
+	if rq.IsAdmin() && rq.Session.Team == 0 && len(query["owner"])+len(query["team"]) == 0 {
+		query.Set("owner", link.AllOwners) // That is what an admin's list shows.
 	}
 	return page.WithQuery(rq.Path("links/edit"), query)
 }

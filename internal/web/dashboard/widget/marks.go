@@ -15,8 +15,11 @@ func (rq *Kit) Marks(v link.View) []string {
 	if v.HasPassword {
 		marks = append(marks, rq.Say(i18n.Message("Password")))
 	}
-	if v.Editable {
+	if v.Editable && v.Campaign == "" { // All of a campaign's are.
 		marks = append(marks, rq.Say(i18n.Message("Editable")))
+	}
+	if v.Disabled && v.Status == link.StatusBanned {
+		marks = append(marks, rq.Say(i18n.Message("Disabled")))
 	}
 	if len(v.Rules) > 0 {
 		marks = append(marks, rq.Say(i18n.Message("Rules: %s"), strconv.Itoa(len(v.Rules))))

@@ -2,131 +2,88 @@ package widget
 
 import (
 	"maps"
-	"net/url"
 	"slices"
+	"strconv"
 	"time"
 
-	"duan/internal/lib/fault"
 	"duan/internal/service/stats"
 	"duan/internal/web/dashboard/page"
 	"duan/internal/web/i18n"
 )
 
-// Period is one of the stretches of time on offer.
+const day = 24 * time.Hour
+
+// Period is one of the stretches of time on offer, or the dates that the address names.
 type Period struct {
+	// Name is empty for dates.
 	Name     string
 	Label    i18n.Message
-	from     string
-	to       string
-	interval stats.Interval
+	from, to string
+	// length is 0 for all time, and for dates.
+	length time.Duration
 }
 
-var periods = []Period{
-	{"24h", i18n.Message("24 hours"), "24h", "", stats.Hour},
-	{"7d", i18n.Message("7 days"), "7d", "", stats.Day},
-	{"30d", i18n.Message("30 days"), "30d", "", stats.Day},
-	{"90d", i18n.Message("90 days"), "90d", "", stats.Day},
-	{"all", i18n.Message("All time"), "", "", stats.Month},
-}
+var (
+	lastMonth = Period{Name: "30d", Label: i18n.Message("30 days"), from: "30d", length: 30 * day}
+	allTime   = Period{Name: "all", Label: i18n.Message("All time")}
+	periods   = []Period{
+		{Name: "24h", Label: i18n.Message("24 hours"), from: "24h", length: day},
+		{Name: "7d", Label: i18n.Message("7 days"), from: "7d", length: 7 * day},
+		lastMonth,
+		{Name: "90d", Label: i18n.Message("90 days"), from: "90d", length: 90 * day},
+		allTime,
+	}
+)
 
-// usualPeriod is shown unless the address names another.
-var usualPeriod = periods[2]
-
-// chosenPeriod returns the dates in the address, or else the period that it names.
-func (rq *Kit) chosenPeriod() Period {
+// namedPeriod returns the dates or the period in the address, if it has any.
+func (rq *Kit) namedPeriod() (_ Period, isNamed bool) {
 	query := rq.URL.Query()
 	if from, to := query.Get("from"), query.Get("to"); from != "" || to != "" {
-		return Period{from: from, to: to, interval: rq.intervalOf(from, to)}
+		return Period{from: from, to: to}, true
 	}
-	if i := slices.IndexFunc(periods, func(p Period) bool { return p.Name == query.Get("period") }); i >= 0 {
-		return periods[i]
+	i := slices.IndexFunc(periods, func(p Period) bool { return p.Name == query.Get("period") })
+	if i < 0 {
+		return Period{}, false
 	}
-	return usualPeriod
+	return periods[i], true
 }
 
-// intervalOf returns the interval that gives a chart a readable number of bars.
-func (rq *Kit) intervalOf(from, to string) stats.Interval {
-	const day = 24 * time.Hour
-	if from == "" {
-		return stats.Month
+// before returns the period to compare p with, if there is one. It ends at the same time of day as p does.
+func (p Period) before(now time.Time) (_ Period, exists bool) {
+	if p.length > 0 {
+		return Period{from: p.from, to: now.Add(-p.length).Format(time.RFC3339)}, true
 	}
-	first, err := time.Parse(time.DateOnly, from)
-	if err != nil {
-		return stats.Day // The service reads other forms, and refuses what is none.
+	first, firstErr := time.Parse(time.DateOnly, p.from)
+	last, lastErr := time.Parse(time.DateOnly, p.to)
+	if firstErr != nil || lastErr != nil || last.Before(first) {
+		return Period{}, false
 	}
-	last, err := time.Parse(time.DateOnly, to)
-	if err != nil {
-		last = rq.Now()
-	}
-	switch length := last.Sub(first); {
-	case length > 366*day:
-		return stats.Month
-	case length > 120*day:
-		return stats.Week
-	case length < 2*day && rq.Now().Sub(first) < 30*day: // Hours are not kept for much longer.
-		return stats.Hour
-	}
-	return stats.Day
+	days := int(last.Sub(first)/day) + 1
+	return Period{from: strconv.Itoa(days) + "d", to: first.Add(-day).Format(time.DateOnly)}, true
 }
 
-func (rq *Kit) StatsPeriod(p Period) stats.Period {
-	return stats.Period{From: p.from, To: p.to, Interval: p.interval, Zone: rq.Zone.String()}
+func (rq *Kit) statsPeriod(p Period) stats.Period {
+	return stats.Period{From: p.from, To: p.to, Zone: rq.Zone.String(), Fit: true}
 }
 
-// ReadFigures asks for the statistics of the chosen period. If its dates are
-// refused, the page says why beside them, and shows the usual period.
-func (rq *Kit) ReadFigures(ask func(stats.Period) (stats.Report, error)) (stats.Report, Period, error) {
-	filter, err := stats.ReadFilter(rq.URL.Query())
-	if err != nil {
-		return stats.Report{}, Period{}, err
+// RankingPeriod returns the time in which to rank links: that of a report, or all time if there is none.
+func (rq *Kit) RankingPeriod(r *Report) stats.Period {
+	if r == nil || r.Period.from == "" {
+		return stats.Period{From: "1970-01-02"}
 	}
-	askFor := func(p Period) (stats.Report, error) {
-		period := rq.StatsPeriod(p)
-		period.Only = filter
-		return ask(period)
-	}
-	chosen := rq.chosenPeriod()
-	figures, err := askFor(chosen)
-	if field := fault.Explain(err).Field(); (field == "from" || field == "to") && !rq.WantsCSV() {
-		rq.Fail(err)
-		chosen = usualPeriod
-		figures, err = askFor(chosen)
-	}
-	return figures, chosen, err
-}
-
-// HiddenField is one name and value of an address.
-type HiddenField struct {
-	Name, Value string
+	return rq.statsPeriod(r.Period)
 }
 
 // Kept returns this page's parameters, less those named, for a form to send again.
-func (rq *Kit) Kept(without ...string) (kept []HiddenField) {
+func (rq *Kit) Kept(without ...string) (kept []page.HiddenField) {
 	query := rq.URL.Query()
 	for _, name := range slices.Sorted(maps.Keys(query)) {
 		if name == "cursor" || slices.Contains(without, name) {
 			continue
 		}
 		for _, value := range query[name] {
-			kept = append(kept, HiddenField{Name: name, Value: value})
+			kept = append(kept, page.HiddenField{Name: name, Value: value})
 		}
 	}
 	return kept
-}
-
-// During returns this page's address for one of the periods on offer.
-func (rq *Kit) During(Period string) string {
-	query := rq.URL.Query()
-	query.Del("from")
-	query.Del("to")
-	query.Set("period", Period)
-	return page.WithQuery(rq.App.Site.Path()+rq.URL.EscapedPath(), query)
-}
-
-// Compared returns the address of a destination's statistics, for this page's period.
-func (rq *Kit) Compared(longURL string) string {
-	query := rq.URL.Query()
-	return page.WithQuery(rq.Path("overview"), url.Values{
-		"longURL": {longURL}, "period": query["period"], "from": query["from"], "to": query["to"],
-	})
 }

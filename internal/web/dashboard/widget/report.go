@@ -1,95 +1,100 @@
 package widget
 
 import (
-	"fmt"
 	"io"
-	"slices"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
+	"duan/internal/lib/fault"
 	"duan/internal/service/stats"
 	"duan/internal/web/httpx"
 )
 
+// Subject is what a report is of: everything, a campaign, a link or a share.
+type Subject struct {
+	Ask func(stats.Period) (stats.Report, error)
+	// IsCampaign has it shown for all time, unless the address names a period.
+	IsCampaign bool
+	// TakesChannel is set if Ask obeys the channel in the address.
+	TakesChannel bool
+	// Imported is a link's clicks from elsewhere, which have no dates and so count only under All time.
+	Imported int64
+}
+
 // Report is statistics, ready to be drawn.
 type Report struct {
 	*stats.Report
+	Period  Period
 	Periods []Period
-	// Period is empty if dates were chosen.
-	Period string
-	// Imported is a link's clicks from elsewhere, which have no dates and so count
-	// only under All time.
-	Imported int64
-	// Bars are one unit wide in a chart that is 100 high, for Scale clicks.
-	Bars       []bar
-	Scale      int64
+	// Imported is among the clicks, and Undated is left out of them.
+	Imported, Undated int64
+
+	Headlines  []headline
+	Chart      chart
 	Breakdowns []breakdown
-	Filters    []filter
+	Filters    []Chip
 	Week       []weekday
+	// IsLive is set while further clicks are likely, so that the page renews itself.
+	IsLive bool
 }
 
-type bar struct {
-	Label       string
-	Clicks      int64
-	Visitors    *int64
-	Top, Height string
-}
-
-// Ticks returns the labels of the first, middle and last bar.
-func (r Report) Ticks() []string {
-	return slices.Compact([]string{r.Bars[0].Label, r.Bars[len(r.Bars)/2].Label, r.Bars[len(r.Bars)-1].Label})
-}
-
-// Figure returns a number that may be unknown.
-func (Report) Figure(n *int64) string {
-	if n == nil {
-		return "–"
+// ReadReport asks for the statistics that the address names. If its dates are refused, the page
+// says why beside them, and shows the usual period.
+func (rq *Kit) ReadReport(subject Subject) (*Report, error) {
+	filter, err := stats.ReadFilter(rq.URL.Query())
+	if err != nil {
+		return nil, err
 	}
-	return humanize.Comma(*n)
+	ask := func(p Period) (*stats.Report, error) {
+		period := rq.statsPeriod(p)
+		period.Only = filter
+		figures, err := subject.Ask(period)
+		return &figures, err
+	}
+	period, isNamed := rq.namedPeriod()
+	r, err := rq.readPeriod(subject, ask, period, isNamed)
+	if field := fault.Explain(err).Field(); (field == "from" || field == "to") && !rq.WantsCSV() {
+		rq.Fail(err)
+		return rq.readPeriod(subject, ask, Period{}, false)
+	}
+	return r, err
 }
 
-// BarsHaveVisitors reports whether any bar has a figure for visitors, as no hour does.
-func (r Report) BarsHaveVisitors() bool {
-	return slices.ContainsFunc(r.Bars, func(b bar) bool { return b.Visitors != nil })
-}
-
-// Total returns the clicks, with any imported ones.
-func (r Report) Total() int64 { return r.Clicks + r.Imported }
-
-// Half returns the clicks at the chart's middle line.
-func (r Report) Half() int64 { return r.Scale / 2 }
-
-// roundUp returns an even, round number that is at least n.
-func roundUp(n int64) int64 {
-	for unit := int64(1); ; unit *= 10 {
-		for _, step := range []int64{2, 4, 6, 8, 10, 12, 16, 20, 24, 30} {
-			if unit*step >= n {
-				return unit * step
-			}
+// readPeriod takes the last month unless a period is named. If the month before had no clicks, the
+// subject is new or over, and all time shows it better.
+func (rq *Kit) readPeriod(subject Subject, ask func(Period) (*stats.Report, error), period Period, isNamed bool) (_ *Report, err error) {
+	if !isNamed && subject.IsCampaign {
+		period, isNamed = allTime, true
+	} else if !isNamed {
+		period = lastMonth
+	}
+	var earlier *stats.Report
+	if before, exists := period.before(rq.Now()); exists {
+		earlier, err = ask(before)
+		if fault.IsServerSide(err) {
+			return nil, err
+		}
+		if err != nil || earlier.Clicks == 0 { // Dates can be too early to have any before them.
+			earlier = nil
 		}
 	}
-}
-
-func (rq *Kit) NewReport(figures *stats.Report, chosen Period) Report {
-	r := Report{Report: figures, Periods: periods, Period: chosen.Name}
-	for _, p := range figures.Series {
-		r.Scale = max(r.Scale, p.Clicks)
+	if !isNamed && earlier == nil {
+		period = allTime
 	}
-	r.Scale = roundUp(r.Scale)
-	layout := map[stats.Interval]string{stats.Hour: "01-02 15:04", stats.Day: time.DateOnly, stats.Week: time.DateOnly, stats.Month: "2006-01"}[chosen.interval]
-	for _, p := range figures.Series {
-		height := 100 * float64(p.Clicks) / float64(r.Scale)
-		if p.Clicks > 0 {
-			height = max(height, 1)
-		}
-		r.Bars = append(r.Bars, bar{
-			Label: p.Time.Format(layout), Clicks: p.Clicks, Visitors: p.Visitors,
-			Top: fmt.Sprintf("%.2f", 100-height), Height: fmt.Sprintf("%.2f", height),
-		})
+	figures, err := ask(period)
+	if err != nil {
+		return nil, err
 	}
-	r.Breakdowns, r.Filters, r.Week = rq.breakdowns(figures), rq.filters(), weekOf(figures)
-	return r
+	r := &Report{Report: figures, Period: period, Periods: periods, Undated: subject.Imported}
+	if period == allTime {
+		r.Imported, r.Undated = subject.Imported, 0
+	}
+	r.Filters = rq.clickFilters(subject)
+	r.Headlines = rq.headlines(r, earlier)
+	r.Chart = rq.chart(figures)
+	r.Breakdowns = rq.breakdowns(r, subject)
+	r.Week = weekOf(figures)
+	r.IsLive = r.To.After(rq.Now()) && (r.LastClickAt.IsZero() || rq.Now().Sub(r.LastClickAt) < time.Hour)
+	return r, nil
 }
 
 func (rq *Kit) WantsCSV() bool { return rq.URL.Query().Get("format") == "csv" }

@@ -21,6 +21,11 @@ func (rq *Kit) SharesOf(owner, team string, target campaigns.Target) ([]campaign
 func (rq *Kit) ChangeShares(request campaigns.ShareRequest) (err error) {
 	name := request.Code + request.Campaign
 	if rq.Text("do") == "unshare" {
+		question := rq.Question(i18n.Message("End"), i18n.Message("End the public page of %s?"), name,
+			i18n.Message("Its address stops working, for good."))
+		if err := rq.Confirm(question); err != nil {
+			return err
+		}
 		if err := rq.App.Shares.Remove(rq.Context(), rq.Actor(), rq.Text("id")); err != nil {
 			return err
 		}
@@ -33,5 +38,5 @@ func (rq *Kit) ChangeShares(request campaigns.ShareRequest) (err error) {
 	if _, err := rq.App.Shares.Add(rq.Context(), rq.Actor(), request); err != nil {
 		return err
 	}
-	return rq.Done(i18n.Message("Made a public page for %s. Its address is under Share."), name)
+	return rq.Done(i18n.Message("Made a public page for %s."), name)
 }

@@ -4,8 +4,8 @@
 const words = document.body.dataset;
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-async function fetchPage(url) {
-  const response = await fetch(url);
+async function fetchPage(url, options) {
+  const response = await fetch(url, options);
   return new DOMParser().parseFromString(await response.text(), "text/html");
 }
 
@@ -22,11 +22,24 @@ async function copy(text) {
   }
 }
 
+const openMenus = () => document.querySelectorAll(".menu[open], .switch[open]");
+
+document.addEventListener("keydown", ({ key }) => {
+  for (const menu of key === "Escape" ? openMenus() : []) {
+    menu.open = false;
+    menu.querySelector("summary").focus();
+  }
+});
+
+// A browser cannot point at a field that is folded away.
+document.addEventListener("invalid", ({ target }) => {
+  for (let fold = target; (fold = fold.parentElement.closest("details")); ) fold.open = true;
+}, true);
+
 document.addEventListener("click", async (event) => {
   const button = event.target.closest("button");
-  if (button?.hasAttribute("data-grave") && !confirm(button.dataset.grave || `${button.textContent}: ${words.sure}`)) {
-    event.preventDefault();
-  } else if (button?.dataset.copy && button.textContent !== words.copied) {
+  for (const menu of openMenus()) menu.open = menu.contains(event.target);
+  if (button?.dataset.copy && button.textContent !== words.copied) {
     const label = button.textContent;
     await copy(button.dataset.copy);
     button.textContent = words.copied;
@@ -44,13 +57,6 @@ document.addEventListener("change", ({ target }) => {
   }
 });
 
-// Enter in a trial's field must try the visit, and not save the form.
-document.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || event.isComposing || !event.target.matches(".trial input, .trial select")) return;
-  event.preventDefault();
-  event.target.closest(".trial").querySelector("button").click();
-});
-
 // A change of language or theme sends one form, which the server shows again. This
 // adds what was typed into the page's other forms.
 let changingPreference = null;
@@ -65,11 +71,11 @@ document.addEventListener("formdata", ({ target, formData }) => {
   }
 });
 
-// Such a page came from a POST that did nothing, so a reload need not ask to repeat it.
-if ("draft" in words) history.replaceState(null, "", location.href);
+// This page came from a POST that did nothing, so a reload or Back need not ask to repeat it.
+if ("undone" in words) history.replaceState(null, "", location.href);
 
-// Offers the tags and channels that exist, in any field that takes one or a list.
-const labelFilters = { tag: "tag", tags: "tag", channel: "channel", channels: "channel" };
+// Offers the tags, channels and campaigns that exist, in any field that takes one or a list.
+const labelFilters = { tag: "tag", tags: "tag", channel: "channel", channels: "channel", campaign: "campaign" };
 async function offerLabels(input) {
   const typed = input.value;
   const isList = input.name.endsWith("s");
@@ -122,8 +128,34 @@ async function searchOn() {
   }
 }
 
+// A bar's title becomes a tip that shows at once, beside the bar.
+document.addEventListener("pointerover", ({ target }) => {
+  const bar = target.closest(".chart g");
+  if (!bar) return;
+  bar.dataset.tip ??= bar.removeChild(bar.querySelector("title")).textContent;
+  const chart = bar.closest(".chart");
+  const tip = chart.querySelector(".tip") ?? chart.appendChild(Object.assign(document.createElement("div"), { className: "tip" }));
+  tip.textContent = bar.dataset.tip;
+  const [lane, whole] = [bar, chart].map((element) => element.getBoundingClientRect());
+  const isOnTheRight = lane.left > whole.left + whole.width / 2;
+  tip.style.left = isOnTheRight ? "" : `${lane.right - whole.left}px`;
+  tip.style.right = isOnTheRight ? `${whole.right - lane.left}px` : "";
+});
+
+// While clicks are coming in, the figures are read again. A part that is in use is left alone.
+async function renewResults() {
+  for (let wait = 5000; document.querySelector("[data-live]"); wait = Math.min(1.2 * wait, 30000)) {
+    await pause(wait);
+    const page = document.hidden ? null : await fetchPage(location.href).catch(() => null);
+    for (const fresh of page?.querySelectorAll("[data-renewed]") ?? []) {
+      const shown = document.getElementById(fresh.id);
+      if (shown && !shown.matches(":focus-within, :has(details[open], g:hover)")) shown.replaceWith(fresh);
+    }
+  }
+}
+
 // A change to many links takes a request for each part.
 document.querySelector("[data-go-on]")?.requestSubmit();
 
 // Leaving a page cancels its requests, which is no error.
-for (const task of [reportZone, searchOn]) task().catch(() => {});
+for (const task of [reportZone, searchOn, renewResults]) task().catch(() => {});

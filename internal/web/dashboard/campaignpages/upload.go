@@ -10,9 +10,9 @@ import (
 	"duan/internal/web/form"
 )
 
-// OrdersUploadPath returns where a sheet of orders is sent. The file goes among those of the
+// UploadPath returns where a sheet for a campaign is sent. The file goes among those of the
 // campaign's team, or else the user's own, wherever they are working.
-func (rq *request) OrdersUploadPath(c *campaigns.Campaign) string {
+func (rq *request) UploadPath(c *campaigns.Campaign) string {
 	var team link.Owner
 	if c.Team != "" {
 		team = c.OwnerID()
