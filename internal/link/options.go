@@ -89,3 +89,11 @@ func (o *Options) FirstClick(counted time.Time) time.Time {
 
 // LastClick returns the time of its last click, given that of the last which was counted here.
 func (o *Options) LastClick(counted time.Time) time.Time { return cmp.Or(counted, o.ImportedLastClick) }
+
+// StoredMark returns text that the encoded options of every link with this status hold, or "" if there is none.
+func (s Status) StoredMark() string {
+	return map[Status]string{
+		StatusDeleted: `"deleted":`, StatusDisabled: `"disabled":`, StatusScheduled: `"starts":`,
+		StatusExpired: `"expires":`, StatusUsedUp: `"max":`,
+	}[s]
+}

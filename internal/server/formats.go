@@ -6,12 +6,13 @@ import (
 	"time"
 
 	"duan/internal/service/labels"
+	"duan/internal/service/stats"
 	"duan/internal/store"
 	"duan/internal/store/backfill"
 )
 
 // backfills finish, in this order, what migrations leave to the background.
-var backfills = []backfill.Backfill{labels.Backfill, labels.LossBackfill}
+var backfills = []backfill.Backfill{labels.Backfill, labels.LossBackfill, stats.RankBackfill}
 
 // formatPollEvery is how often a node asks whether it may still serve the store.
 const formatPollEvery = time.Second

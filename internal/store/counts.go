@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -136,12 +138,25 @@ type TopQuery struct {
 	Channel  string
 	Campaign CampaignNumber
 	Limit    int
+	// AllRanked promises that RankTotals has been through the store, which lets Top read far less.
+	AllRanked bool
 }
 
 // Ranked is a link's visits within a span, without its first and last click.
 type Ranked struct {
 	ID ID
 	tally.Total
+}
+
+// CompareRanks puts the most clicks first, and then the lowest id.
+func CompareRanks(a, b Ranked) int {
+	return cmp.Or(cmp.Compare(b.Clicks, a.Clicks), cmp.Compare(a.ID, b.ID))
+}
+
+// Best returns up to limit of the most clicked, in order.
+func Best(all []Ranked, limit int) []Ranked {
+	slices.SortFunc(all, CompareRanks)
+	return all[:min(len(all), limit)]
 }
 
 // Counts keeps the sums of clicks.
@@ -157,6 +172,9 @@ type Counts interface {
 	ReadCounts(ctx context.Context, subjects []Subject, span Span, visit func(Count)) error
 	// Top returns links that people clicked, most clicks first and then by id.
 	Top(ctx context.Context, q TopQuery) ([]Ranked, error)
+	// RankTotals prepares for Top some links that were clicked before format 3. It goes on after
+	// an id, which is empty at first, and returns the next, which is empty at the end.
+	RankTotals(ctx context.Context, after ID) (next ID, err error)
 	// MergeDays moves the counts of each quarter before the given one, which
 	// starts a day, into the first quarter of their day, which dayOf gives. A count
 	// is moved only once. Several nodes may run it at once, and no sum changes,

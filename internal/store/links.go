@@ -91,6 +91,8 @@ type Query struct {
 	// Search lets the store leave out links that cannot match a search. It may then read any
 	// number of links to fill the list, so bound it with Before.
 	Search Prefilter
+	// Option, if set, lets the store leave out links whose encoded options lack this text. It is like Search in all else.
+	Option string
 	Limit  int
 	// Bytes, if set, ends the list with the row that takes its Size to that many.
 	Bytes int

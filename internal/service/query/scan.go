@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 
 	"duan/internal/link"
@@ -28,6 +29,8 @@ type Scan struct {
 	// prefilter is that of all conditions' words, and window the links that it is being applied to.
 	prefilter store.Prefilter
 	window    window
+	// option is the store.Query.Option of a status, which is applied as the prefilter is.
+	option string
 	// needsTotals is set if a condition asks whether links were clicked.
 	needsTotals bool
 	query       store.Query
@@ -61,6 +64,7 @@ func (s *Service) Scan(ctx context.Context, actor accounts.Actor, filter link.Fi
 		sc.conditions = append(sc.conditions, c)
 		words = append(words, c.words...)
 		sc.WithDeleted = sc.WithDeleted || c.Status == link.StatusDeleted
+		sc.option = cmp.Or(sc.option, c.Status.StoredMark())
 		sc.needsTotals = sc.needsTotals || c.Clicked != ""
 	}
 	sc.prefilter = store.NewPrefilter(words)
@@ -116,7 +120,7 @@ func (sc *Scan) Next(ctx context.Context, step, want int) ([]*store.Row, error) 
 // read returns the next links to test, and whether they are the last.
 func (sc *Scan) read(ctx context.Context) (rows []*store.Row, last bool, err error) {
 	// The first read fills the page of a common word, with no need to find a window.
-	if len(sc.prefilter) > 0 && sc.Scanned > 0 {
+	if (len(sc.prefilter) > 0 || sc.option != "") && sc.Scanned > 0 {
 		return sc.readWindow(ctx)
 	}
 	return sc.list(ctx, sc.query)

@@ -35,7 +35,7 @@ func (sc *Scan) readWindow(ctx context.Context) (rows []*store.Row, last bool, e
 		sc.window = window{end: end, found: true}
 	}
 	q := sc.query
-	q.Search = sc.prefilter
+	q.Search, q.Option = sc.prefilter, sc.option
 	if sc.window.end != nil {
 		q.Before = sc.window.end.Position()
 	}

@@ -1,21 +1,29 @@
 package stats
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/service/accounts"
 	"duan/internal/store"
+	"duan/internal/store/backfill"
 	"duan/internal/store/tally"
 )
 
 // MaxTop is the most links in a ranking.
 const MaxTop = 1000
+
+// RankBackfill prepares older totals for Top.
+var RankBackfill = backfill.Backfill{Name: "ranks", Step: func(ctx context.Context, s store.Store, cursor []byte) ([]byte, error) {
+	next, err := s.RankTotals(ctx, store.ID(cursor))
+	if next == "" {
+		return nil, err
+	}
+	return []byte(next), err
+}}
 
 // Top returns the most clicked links of a period, which without a from is the
 // last 30 days.
@@ -27,8 +35,12 @@ func (s *Service) Top(ctx context.Context, actor accounts.Actor, group link.Filt
 	if limit < 1 || limit > MaxTop {
 		return Ranking{}, fault.BadLimit(MaxTop)
 	}
+	isFew, err := s.hasFewLinks(ctx, chosen.owners)
+	if err != nil {
+		return Ranking{}, err
+	}
 	var top []store.Ranked
-	if group.OnlyGroups() {
+	if group.OnlyGroups() && !isFew {
 		top, err = s.rankGroups(ctx, chosen, limit)
 	} else {
 		top, err = s.rank(ctx, actor, group, chosen.Span, limit)
@@ -50,6 +62,16 @@ func (s *Service) Top(ctx context.Context, actor accounts.Actor, group link.Filt
 	}
 	err = ranking.addLosses(ctx, s.Store, time.Time{})
 	return ranking, err
+}
+
+// hasFewLinks reports whether reading all of one owner's links is quicker than looking among everyone's counts.
+func (s *Service) hasFewLinks(ctx context.Context, owners accounts.Owners) (bool, error) {
+	const few = 2000
+	if len(owners) != 1 {
+		return false, nil
+	}
+	beyond, err := s.Store.List(ctx, store.Query{Owner: owners[0], Skip: few, Limit: 1})
+	return len(beyond) == 0, err
 }
 
 // withLinks returns the part of a ranking whose links the actor sees, and those
@@ -75,20 +97,17 @@ func (s *Service) withLinks(
 
 func (s *Service) rankGroups(ctx context.Context, chosen selection, limit int) (top []store.Ranked, err error) {
 	query := store.TopQuery{Span: chosen.Span, Channel: chosen.channel, Campaign: store.NumberOf(chosen.campaign), Limit: limit}
+	if query.AllRanked, err = backfill.Done(ctx, s.Store, RankBackfill.Name); err != nil {
+		return nil, err
+	}
 	for _, query.Owner = range chosen.owners.Each() {
 		more, err := s.Store.Top(ctx, query)
 		if err != nil {
 			return nil, err
 		}
-		top = best(append(top, more...), limit)
+		top = store.Best(append(top, more...), limit)
 	}
 	return top, nil
-}
-
-// best returns up to limit of the most clicked, in order.
-func best(all []store.Ranked, limit int) []store.Ranked {
-	slices.SortFunc(all, func(a, b store.Ranked) int { return cmp.Or(cmp.Compare(b.Clicks, a.Clicks), cmp.Compare(a.ID, b.ID)) })
-	return all[:min(len(all), limit)]
 }
 
 func (s *Service) rank(ctx context.Context, actor accounts.Actor, group link.Filter, span store.Span, limit int) (top []store.Ranked, err error) {
@@ -103,7 +122,7 @@ func (s *Service) rank(ctx context.Context, actor accounts.Actor, group link.Fil
 				top = append(top, store.Ranked{ID: id, Total: total})
 			}
 		}
-		top = best(top, limit)
+		top = store.Best(top, limit)
 		return err
 	})
 	return top, err

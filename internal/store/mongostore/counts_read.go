@@ -102,3 +102,6 @@ func (s *Store) Subjects(ctx context.Context, after store.Subject, limit int) (s
 	}
 	return subjects, nil
 }
+
+// RankTotals implements store.Counts. Top always sums the span here, so there is nothing to prepare.
+func (*Store) RankTotals(context.Context, store.ID) (store.ID, error) { return "", nil }

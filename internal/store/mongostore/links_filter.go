@@ -16,6 +16,9 @@ func narrowing(q *store.Query) (conditions []bson.D) {
 	if q.Before.ID != "" {
 		conditions = append(conditions, beyond("$gt", q.Before))
 	}
+	if q.Option != "" {
+		conditions = append(conditions, doc(is("options", doc(is("$exists", true)))))
+	}
 	for _, fragment := range q.Search {
 		conditions = append(conditions, mayHold(fragment))
 	}

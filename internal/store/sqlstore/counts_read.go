@@ -51,34 +51,6 @@ func (s *Store) ReadCounts(ctx context.Context, subjects []store.Subject, span s
 	return readCounts(ctx, s.scans, subjects, span, visit)
 }
 
-// Top implements store.Counts.
-func (s *Store) Top(ctx context.Context, q store.TopQuery) (top []store.Ranked, err error) {
-	query := "SELECT subject, SUM(clicks), SUM(bots) FROM duan_counts" +
-		" WHERE loose IN (0, 1) AND day >= ? AND day < ? AND quarter >= ? AND quarter < ?"
-	a := args{int64(q.From.Day()), int64(q.To), int64(q.From), int64(q.To)}
-	if q.Owner != 0 {
-		query, a = query+" AND owner = ?", append(a, int64(q.Owner))
-	} else {
-		query += " AND owner <> 0" // leaves out the groups
-	}
-	if q.Channel != "" {
-		query, a = query+" AND channel = ?", append(a, raw(q.Channel))
-	}
-	if q.Campaign != 0 {
-		query, a = query+" AND campaign_number = ?", append(a, int64(q.Campaign))
-	}
-	query += " GROUP BY subject HAVING SUM(clicks) > 0 ORDER BY 2 DESC, 1 LIMIT ?"
-	err = eachRow(ctx, s.scans, query, append(a, q.Limit), func(rows *sql.Rows) error {
-		var subject sql.RawBytes
-		var r store.Ranked
-		err := rows.Scan(&subject, &r.Clicks, &r.Bots)
-		r.ID, _ = store.Subject(subject).Link()
-		top = append(top, r)
-		return err
-	})
-	return top, err
-}
-
 // Subjects implements store.Counts.
 func (s *Store) Subjects(ctx context.Context, after store.Subject, limit int) (subjects []store.Subject, err error) {
 	query := "SELECT DISTINCT subject FROM duan_counts WHERE subject > ? ORDER BY subject LIMIT ?"

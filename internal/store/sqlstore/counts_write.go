@@ -78,6 +78,9 @@ func (s *Store) addLinkCounts(ctx context.Context, tx querier, counts []store.Co
 	if err := s.addCounts(ctx, tx, counts, loose, firstVisited); err != nil {
 		return nil, err
 	}
+	if err := s.raiseLeaders(ctx, tx, counts, sums, totals); err != nil {
+		return nil, err
+	}
 	return firstClicked, s.storeDates(ctx, tx, totals)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -178,6 +179,9 @@ func (s *Store) page(ctx context.Context, q store.Query, query string, a args) (
 	if len(q.Search) > 0 {
 		clause, patterns := s.prefilter(q.Search)
 		query, a = query+" AND "+clause, append(a, patterns...)
+	}
+	if q.Option != "" {
+		query, a = query+" AND "+fmt.Sprintf(s.foldBytes, "l.options")+" LIKE ?", append(a, "%"+q.Option+"%")
 	}
 	query += " ORDER BY " + created + " DESC, " + id + " DESC LIMIT ? OFFSET ?"
 	size := 0

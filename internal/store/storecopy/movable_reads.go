@@ -64,6 +64,11 @@ func (m *Movable) Top(ctx context.Context, q store.TopQuery) ([]store.Ranked, er
 	return m.current().Top(ctx, q)
 }
 
+// RankTotals is no write that a move must repeat, since a target ranks the counts that it is given.
+func (m *Movable) RankTotals(ctx context.Context, after store.ID) (store.ID, error) {
+	return m.current().RankTotals(ctx, after)
+}
+
 func (m *Movable) Subjects(ctx context.Context, after store.Subject, limit int) ([]store.Subject, error) {
 	return m.current().Subjects(ctx, after, limit)
 }

@@ -99,6 +99,13 @@ func (t fixture) wantTotals(ids []store.ID, want ...tally.Total) {
 
 func (t fixture) wantTop(q store.TopQuery, want ...store.Ranked) {
 	t.Helper()
+	for _, q.AllRanked = range []bool{false, true} {
+		t.wantTopAsAsked(q, want)
+	}
+}
+
+func (t fixture) wantTopAsAsked(q store.TopQuery, want []store.Ranked) {
+	t.Helper()
 	got, err := t.store.Top(t.Context(), q)
 	t.must(err)
 	if !slices.Equal(got, want) {

@@ -3,6 +3,7 @@ package campaignpages
 import (
 	"cmp"
 	"net/url"
+	"time"
 
 	"duan/internal/link"
 	"duan/internal/service/campaigns"
@@ -74,7 +75,9 @@ func campaignPage(rq *request) error {
 // readCustomers finds some of those who clicked, and of those who bought.
 func (rq *request) readCustomers(data *campaignData) error {
 	filter := data.Campaign.Filter()
-	ranking, err := rq.App.Stats.Top(rq.Context(), rq.Actor(), filter, rq.RankingPeriod(nil), shownCustomers)
+	sinceStart := rq.RankingPeriod(nil)
+	sinceStart.From = max(sinceStart.From, data.Campaign.CreatedAt.UTC().Format(time.DateOnly))
+	ranking, err := rq.App.Stats.Top(rq.Context(), rq.Actor(), filter, sinceStart, shownCustomers)
 	if err != nil {
 		return err
 	}
