@@ -62,7 +62,7 @@ func (a *Accounts) Visible(ctx context.Context, actor Actor, whose link.Whose) (
 	case !actor.Sees(owner.ID):
 		return nil, errNotYourLinks.New().In("owner")
 	case owner == nobody:
-		return nil, noUser(whose.Owner)
+		return nil, errNoSuchUser.New(whose.Owner).In("owner")
 	case team != 0 && a.owners.holder(owner.ID) != team:
 		return nil, errOwnerAndTeam.New().In("owner")
 	}

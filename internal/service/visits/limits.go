@@ -42,7 +42,11 @@ func (s *Service) admit(ctx context.Context, v *Visit, entry *cache.Entry, count
 		tries := s.limits.Password(s.address(v), "link "+string(entry.ID))
 		right, err := s.hasher.Verify(ctx, entry.PasswordHash, v.field("password"), tries)
 		if err != nil {
-			return refused, s.refusal(err)
+			answer := s.refusal(err)
+			if answer.Page == PageTooMany {
+				answer.Page = PageTooManyTries
+			}
+			return refused, answer
 		}
 		if !right {
 			return refused, Answer{Status: 200, Page: PageWrongPassword}

@@ -80,6 +80,7 @@ const (
 	PageTooMany       Page = "too-many"
 	PagePassword      Page = "password"
 	PageWrongPassword Page = "wrong-password"
+	PageTooManyTries  Page = "too-many-tries"
 	PageConfirm       Page = "confirm"
 	PagePreview       Page = "preview"
 	PageReported      Page = "reported"

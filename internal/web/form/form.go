@@ -99,7 +99,7 @@ func (s *State) Number(name string) (int64, error) {
 // Explain words an error in the page's language.
 func (s *State) Explain(e *fault.Error) string {
 	text := s.Language.Explain(e)
-	if wait := e.RetryAfter(); wait >= time.Second {
+	if wait := e.RetryAfter(); wait > 0 {
 		seconds := strconv.Itoa(int(math.Ceil(wait.Seconds())))
 		text += " " + s.Say(i18n.Message("You can try again in %s seconds."), seconds)
 	}

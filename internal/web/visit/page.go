@@ -5,7 +5,9 @@ package visit
 import (
 	"bytes"
 	_ "embed"
+	"fmt"
 	"html/template"
+	"net/http"
 	"time"
 
 	"duan/internal/link"
@@ -39,6 +41,8 @@ type pageData struct {
 	Brand    brand.Brand
 	// Form asks the visitor to go on, and Password for a password too.
 	Form, Password bool
+	// Wait says when a visitor who is over a limit can try again.
+	Wait string
 }
 
 // T translates a message for the page.
@@ -71,9 +75,10 @@ var texts = map[visits.Page]pageText{
 	visits.PageOpenInBrowser: {Title: i18n.Message("Open this link in your browser")},
 	visits.PageCard:          {Title: i18n.Message("Where this link goes")},
 	visits.PageUnavailable:   {i18n.Message("Please try again in a moment"), i18n.Message("The link cannot be looked up just now. Nothing is wrong with the link itself.")},
-	visits.PageTooMany:       {i18n.Message("Too many requests"), i18n.Message("Please wait a little, and then try again.")},
+	visits.PageTooMany:       {Title: i18n.Message("Too many requests")},
 	visits.PagePassword:      {i18n.Message("This link needs a password"), i18n.Message("Whoever sent you the link can tell you what it is.")},
 	visits.PageWrongPassword: {i18n.Message("That password is wrong"), i18n.Message("Check it, and try again.")},
+	visits.PageTooManyTries:  {Title: i18n.Message("Too many wrong passwords")},
 	visits.PageConfirm:       {i18n.Message("Your link is ready"), i18n.Message("Press Continue to open it. It can be opened only a limited number of times.")},
 	visits.PagePreview:       {Title: i18n.Message("Where this link goes")},
 	visits.PageReported:      {i18n.Message("Thank you"), i18n.Message("Your report has been passed on to those who run this service.")},
@@ -106,9 +111,13 @@ func (h *Handler) render(a *visits.Answer, language i18n.Language, set func(name
 		set("Allow", "GET, HEAD")
 	}
 	var body bytes.Buffer
-	data := pageData{pageText: texts[a.Page], Language: language, Preview: a.Preview, Password: a.Page == visits.PagePassword || a.Page == visits.PageWrongPassword}
+	data := pageData{pageText: texts[a.Page], Language: language, Preview: a.Preview}
+	data.Password = a.Page == visits.PagePassword || a.Page == visits.PageWrongPassword || a.Page == visits.PageTooManyTries
 	data.About, data.Page, data.Brand = a.About, a.Page, h.Brand
 	data.Form = data.Password || a.Page == visits.PageConfirm
+	if a.Status == http.StatusTooManyRequests {
+		data.Wait = fmt.Sprintf(data.T(i18n.Message("You can try again in %s seconds.")), httpx.RetryAfter(a.RetryAfter))
+	}
 	if err := pageTemplate.Execute(&body, data); err != nil {
 		panic(err)
 	}

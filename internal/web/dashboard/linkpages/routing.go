@@ -134,6 +134,9 @@ func routingPage(rq *request) error {
 	if err != nil {
 		return err
 	}
+	if !rq.MayEdit(view) && rq.Problem != nil {
+		return rq.Problem // A redirect would hide that the save was refused.
+	}
 	if !rq.MayEdit(view) {
 		return rq.GoTo("link", page.RefQuery(view.Ref()))
 	}
