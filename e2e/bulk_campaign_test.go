@@ -14,6 +14,7 @@ import (
 
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -141,8 +142,7 @@ func TestAMemberGoesFromATypoToMendedLinksAndASecondSendInChinese(t *testing.T) 
 	b.await("#rate", "25")
 	people := b.download(".actions .primary", "春季-1-results.csv")
 	wantText(t, "the download", people, "客户编号,省份,", "\n1001,广东,1,", "\n1002,浙江,0,")
-	b.follow("#compare")
-	b.follow("[name=by][value=省份]")
+	b.follow(`#comparison [href*="by=` + url.QueryEscape("省份") + `"]`)
 	b.await("#groups", "广东")
 	b.await("#conclusion", "太少")
 
@@ -165,7 +165,7 @@ func TestAMemberGoesFromATypoToMendedLinksAndASecondSendInChinese(t *testing.T) 
 	}
 	s.wantRedirect(codeIn(rows[1][3]), example("last-day?c=1002"))
 	b.follow("#campaign-page")
-	b.follow("#compare")
+	b.followInMenu("#compare")
 	b.follow("#beside")
 	b.await("#groups", "春季/1")
 }
@@ -181,7 +181,7 @@ func TestEachCodeOnAPrintedPageDecodes(t *testing.T) {
 	sent := s.shell.run(exitDone, "bulk", s.shell.file("in.csv", sheet), "--header", "--campaign", "cards", "--template", example("{id}"), "-o", "-")
 	b := signedInTab(t, s)
 	b.open("/-/campaigns/cards")
-	b.follow("#print")
+	b.followInMenu("#print")
 	printed, err := chromedp.Call(b.ctx, cdppage.PrintToPDF, cdppage.PrintToPDFParams{PreferCSSPageSize: new(true)})
 	must(t, err)
 	pdf := s.shell.file("cards.pdf", string(printed.Data))

@@ -139,7 +139,7 @@ func TestARefusalStandsBesideItsFieldAndKeepsWhatWasTyped(t *testing.T) {
 	s.create(aliased("taken"))
 	b := signedInTab(t, s)
 	b.open("/-/")
-	b.click("summary")
+	b.click("main summary")
 	b.fill("title", "Spring sale")
 	b.fill("alias", "taken")
 	for _, refused := range []struct {
@@ -153,8 +153,7 @@ func TestARefusalStandsBesideItsFieldAndKeepsWhatWasTyped(t *testing.T) {
 		b.wantValue(`["longURL", "alias", "title"].map(name => document.querySelector("[name=" + name + "]").value)`, refused.longURL+",taken,Spring sale")
 	}
 
-	b.open("/-/link?code=taken")
-	b.click("#edit summary")
+	b.open("/-/link?code=taken&tab=edit")
 	wantText(t, "the destination's hint", b.text("#about-longURL"), "cannot be changed")
 	b.fill("title", "Edited")
 	b.enter(http.StatusOK)
@@ -206,7 +205,7 @@ func TestASearchGoesOnUntilItHasReadEveryLink(t *testing.T) {
 	b := signedInTab(t, s)
 	b.open("/-/" + short)
 	b.await("#rows", "needle")
-	b.wantValue(copyAll, oldest.ShortURL)
+	b.wantValue(copyAll, strings.Replace(oldest.ShortURL, "%C3%A9", "é", 1))
 	b.wantValue(`document.getElementById("more").children.length`, "0")
 }
 

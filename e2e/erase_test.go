@@ -6,9 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-
-	"github.com/chromedp/cdproto/animation"
-	"github.com/chromedp/chromedp"
 )
 
 func TestAnErasureReachesEveryOwnerAndEveryFileOfTheDataFolder(t *testing.T) {
@@ -46,23 +43,18 @@ func TestADoubleClickOnEraseDoesNotConfirm(t *testing.T) {
 	made := s.create(aliased("kept"))
 	b := signedInTab(t, s)
 	b.open("/-/link?code=kept")
-	// With animations stopped, the second click comes at once however busy the machine is.
-	setPace := func(rate float64) {
-		_, err := chromedp.Call(b.ctx, animation.SetPlaybackRate, animation.SetPlaybackRateParams{PlaybackRate: rate})
-		must(t, err)
-	}
-	_, err := chromedp.Call(b.ctx, animation.Enable, struct{}{})
-	must(t, err)
-	b.settle()
-	setPace(0)
-	b.follow("a.danger")
-	b.eval(`addEventListener("click", e => window.hit = e.target.tagName)`)
-	b.do(b.clickAt("button.danger"))
-	b.wantValue("window.hit", "DIV")
+	b.followInMenu("a.danger")
+	b.doubleClick("#sure")
+	b.wantValue(`document.querySelector("[name='form.sure']").validity.valueMissing`, "true")
 	s.wantRedirect(made.Code, made.LongURL)
 
-	setPace(1)
-	b.follow("button.danger")
+	// The server asks too, and not only the browser.
+	admin := s.signIn("admin")
+	const erase = "links/edit?code=kept&do=erase"
+	wantText(t, "the answer without a tick", admin.post(erase, admin.token(erase), http.StatusOK).body, "Erase these links?")
+	s.wantRedirect(made.Code, made.LongURL)
+
+	b.agree()
 	s.wantStatus(made.Code, http.StatusGone)
 }
 

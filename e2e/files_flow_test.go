@@ -26,14 +26,6 @@ func (s *server) wantDestinations(want ...string) {
 	}
 }
 
-// confirm clicks a button that asks first, says yes, and returns the question.
-func (b *tab) confirm(selector string) string {
-	b.t.Helper()
-	b.eval(`confirm = question => (sessionStorage.asked = question, true)`)
-	b.follow(selector)
-	return b.eval("sessionStorage.asked")
-}
-
 // uploadAfterBack finds the field by a script, since chromedp loses track of a
 // page that the browser has restored.
 func (b *tab) uploadAfterBack(path string) {
@@ -147,7 +139,7 @@ func TestJobsAndResultsSurviveACrashAndSayWhatBecameOfThem(t *testing.T) {
 	b.await("#result", "Download")
 	running := start("large.csv", 2000)
 	b.await("#progress", "Waiting for the limit")
-	wantText(t, "the question", b.confirm("[value=stop]"), "Stop large.csv?")
+	b.follow("[value=stop]")
 	b.await("#ending", "You stopped this")
 	b.follow("[value=run]")
 	b.await("#progress", "Waiting for the limit")

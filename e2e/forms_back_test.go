@@ -41,9 +41,8 @@ func TestBackDoesNotRefillFoldedFields(t *testing.T) {
 	b.goBack()
 	b.wantValue(tags, "")
 
-	b.open("/-/link?code=sale")
+	b.open("/-/link?code=sale&tab=edit")
 	b.eval(forget)
-	b.click("#edit summary")
 	b.fill("tags", "mine")
 	b.open("/-/links")
 	s.mustCall(http.MethodPatch, "/links/sale", `{"tags":["newer"]}`)

@@ -58,14 +58,13 @@ func TestAnEditChangesOnlyWhatItsUserChanged(t *testing.T) {
 	s.create(newLink{LongURL: example("old"), Alias: "sale", Tags: []string{"Smith, John"}})
 	b := signedInTab(t, s)
 	openEdit := func() {
-		b.open("/-/link?code=sale")
-		b.click("#edit summary")
+		b.open("/-/link?code=sale&tab=edit")
 	}
 	openEdit()
 	s.mustCall(http.MethodPatch, "/links/sale", `{"longURL":"https://example.com/new","maxVisits":5,"expiresAt":"2099-01-02T03:04:05Z"}`)
 	b.fill("tags", b.eval(`document.querySelector("[name=tags]").value`)+"，甲、乙")
 	b.click("[name=forwardQuery]")
-	b.follow("#edit .primary")
+	b.follow("#draft .primary")
 	b.await(".notice", "/sale.")
 	wantText(t, "the link", s.mustCall(http.MethodGet, "/links/sale", "").body,
 		example("new"), `"maxVisits":5`, "2099-01-02T03:04:05Z", `"forwardQuery":true`, `["Smith, John","甲","乙"]`)
@@ -80,13 +79,12 @@ func TestAnEditChangesOnlyWhatItsUserChanged(t *testing.T) {
 	if got := s.get("sale"); got.Title != "Theirs" || !got.ForwardQuery {
 		t.Errorf("a conflict left %+v", got)
 	}
-	b.follow("#edit .primary")
+	b.follow("#draft .primary")
 	wantText(t, "the link", s.mustCall(http.MethodGet, "/links/sale", "").body, `"Mine"`, `"maxVisits":9`, `"forwardQuery":false`)
 
 	openEdit()
-	b.follow("#edit .primary")
+	b.follow("#draft .primary")
 	b.await(".notice", "Nothing changed")
-	b.click("#edit summary")
 	b.fill("expiresAt", "2001-01-01T00:00")
 	b.enter(http.StatusUnprocessableEntity)
 	s.wantLinkStatus("sale", "active")
@@ -96,8 +94,8 @@ func TestARefusedButtonLeavesTheOtherFormsAsTheyWere(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
 	s.create(newLink{LongURL: example(1), Alias: "kept", Title: "Spring sale", ForwardQuery: true})
-	page := s.signIn("admin").post("link?code=kept", "do=delete", http.StatusForbidden).body
-	wantText(t, "the page", page, `value="Spring sale"`, `name="forwardQuery" checked`, `id="edit" >`)
+	page := s.signIn("admin").post("link?code=kept&tab=edit", "do=delete", http.StatusForbidden).body
+	wantText(t, "the page", page, `value="Spring sale"`, `name="forwardQuery" checked`)
 }
 
 func TestASelectionKeepsItsTicksAndCountsRealChanges(t *testing.T) {
@@ -175,7 +173,7 @@ func TestAnExpiryIsReadInTheZoneThatItsFormNamed(t *testing.T) {
 	admin.cookie += "; duan_chosen_zone=Asia/Tokyo"
 	admin.post("link?code=sale", "form.zone=Asia/Shanghai&expiresAt=2099-01-02T08:00", http.StatusSeeOther)
 	wantText(t, "the link", s.mustCall(http.MethodGet, "/links/sale", "").body, "2099-01-02T00:00:00Z")
-	wantText(t, "the form", admin.get("link?code=sale", http.StatusOK).body,
+	wantText(t, "the form", admin.get("link?code=sale&tab=edit", http.StatusOK).body,
 		`value="2099-01-02T09:00"`, `name="form.zone" value="Asia/Tokyo"`)
 }
 

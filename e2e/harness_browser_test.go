@@ -163,6 +163,29 @@ func (b *tab) click(selector string) {
 	b.do(chromedp.Click(chromedp.CSS(selector)))
 }
 
+// followInMenu follows a link or a button in the first menu that has it.
+func (b *tab) followInMenu(selector string) {
+	b.t.Helper()
+	b.click(".menu:has(" + selector + ") > summary")
+	b.follow(".menu[open] " + selector)
+}
+
+// agree answers the page's question, and returns it.
+func (b *tab) agree() string {
+	b.t.Helper()
+	question := b.text("form:has(#sure)")
+	b.click(`[name="form.sure"]`)
+	b.follow("#sure")
+	return question
+}
+
+// confirm clicks a button that asks first, agrees, and returns the question.
+func (b *tab) confirm(selector string) string {
+	b.t.Helper()
+	b.follow(selector)
+	return b.agree()
+}
+
 // fill replaces what the field with that name holds, and leaves the focus in it.
 func (b *tab) fill(name, value string) {
 	b.t.Helper()
@@ -178,15 +201,22 @@ func (b *tab) fill(name, value string) {
 	b.eval(fmt.Sprintf(`(f => (f.focus(), f.value = %s))(document.querySelector("main [name=%s]"))`, encode(b.t, value), name))
 }
 
+// pressKey presses a key that has a name, such as Tab, and types its text, if it has any.
+func pressKey(name, text string, code int64) chromedp.Action[chromedp.Void] {
+	// chromedp.KeyEvent sends the character apart from the key, so no script could hold it back.
+	key := input.DispatchKeyEventParams{Type: "keyDown", Key: name, Text: text, WindowsVirtualKeyCode: code}
+	return chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+		_, err := chromedp.Call(ctx, input.DispatchKeyEvent, key)
+		return err
+	})
+}
+
+var enterKey = pressKey("Enter", "\r", 13)
+
 // enter presses Enter, which must lead to a page with the given status.
 func (b *tab) enter(status int) {
 	b.t.Helper()
-	// chromedp.KeyEvent sends the character apart from the key, so no script could hold it back.
-	key := input.DispatchKeyEventParams{Type: "keyDown", Key: "Enter", Text: "\r", WindowsVirtualKeyCode: 13}
-	b.load(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
-		_, err := chromedp.Call(ctx, input.DispatchKeyEvent, key)
-		return err
-	}), status)
+	b.load(enterKey, status)
 }
 
 func (b *tab) upload(field, path string) {

@@ -30,6 +30,8 @@ type server struct {
 	flags []string
 	// onePort leaves out --public-listen, and --listen, which the flags must give.
 	onePort bool
+	// isDemo runs "duan demo", which has one port, in place of serve.
+	isDemo bool
 	// basePath is the path of --base-url, if the flags give it one.
 	basePath string
 
@@ -46,6 +48,15 @@ type server struct {
 func startServer(t testing.TB, flags ...string) *server {
 	t.Helper()
 	s := newServer(t, flags...)
+	s.start()
+	return s
+}
+
+// startDemo starts a server that has a made-up month of links, clicks and orders.
+func startDemo(t testing.TB) *server {
+	t.Helper()
+	s := newServer(t)
+	s.isDemo, s.onePort = true, true
 	s.start()
 	return s
 }
@@ -71,6 +82,9 @@ func (s *server) useData(dir string) {
 }
 
 func (s *server) arguments() []string {
+	if s.isDemo {
+		return []string{"demo", "--customers", "200", "--listen", anyPort, "--data", s.data}
+	}
 	if s.onePort {
 		return append([]string{"serve"}, s.flags...)
 	}

@@ -2,8 +2,10 @@ package e2e
 
 import (
 	"errors"
+	"html"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"testing"
 	"time"
@@ -61,7 +63,7 @@ func TestTheDashboardChangesAllThatMatchWithoutScripts(t *testing.T) {
 	second := mei.createJSON(`{"longURL":"https://example.com/old/2","campaign":"spring"}`)
 	admin := s.signIn("admin")
 	const start = "links/edit?campaign=spring&owner=mei"
-	wantText(t, "the list", admin.get("links?q=&campaign=spring", 200).body, `href="/-/links/edit?campaign=spring"`)
+	wantText(t, "the list", admin.get("links?q=&campaign=spring", 200).body, `href="/-/links/edit?campaign=spring&amp;owner=%2A"`)
 	wantText(t, "the admin's own", admin.get("links/edit?campaign=spring", 200).body, "All 1 that", "only your own")
 	wantText(t, "the first step", admin.get(start, 200).body, "All 2 that match")
 	wantText(t, "no change", admin.get(start+"&do=edit", 422).body, "All 2 that match", "what is to change")
@@ -72,7 +74,7 @@ func TestTheDashboardChangesAllThatMatchWithoutScripts(t *testing.T) {
 		t.Helper()
 		page := admin.get(start+query, 200)
 		wantText(t, "the confirmation", page.body, want...)
-		admin.post(start+query, tokenIn(page), http.StatusSeeOther)
+		admin.post(start+query, tokenIn(page)+"&form.sure=on", http.StatusSeeOther)
 	}
 	confirm("&do=disable", "Links to disable: 1", "leaves as they are: 1")
 	mei.wantLinkStatus(first.Code, "disabled")
@@ -137,5 +139,30 @@ func TestAnErasedLinkIsInNoAnswerAndNoBackup(t *testing.T) {
 	s.wantLabels("/tags", "", "shared")
 	if left := s.list("status=deleted&campaign=spring&channel=sms"); len(left) != 1 {
 		t.Errorf("the campaign has %d deleted links", len(left))
+	}
+}
+
+func TestChangingAllThatMatchRefusesAPastExpiryAndShowsSamples(t *testing.T) {
+	t.Parallel()
+	s := startServer(t, "--mutable-links")
+	made := s.create(newLink{LongURL: example("old/1"), Tags: []string{"sale"}})
+	admin := s.signIn("admin")
+	const edit = "links/edit?tag=sale&do=edit"
+	const past = edit + "&expiresAt=2001-01-01T00:00"
+	wantText(t, "the review", admin.get(past, http.StatusUnprocessableEntity).body, `id="about-expiresAt" role="alert"`)
+	admin.post(past, admin.token(""), http.StatusUnprocessableEntity)
+	s.wantLinkStatus(made.Code, "active")
+
+	review := admin.get(edit+"&from="+example("old/")+"&to="+example("new/"), http.StatusOK).body
+	wantText(t, "the review", review, "<del>"+example("old/1"), "<ins>"+example("new/1"))
+	cancel := regexp.MustCompile(`href="/-/([^"]+)">Cancel`).FindStringSubmatch(review)[1]
+	wantText(t, "the form after Cancel", admin.get(html.UnescapeString(cancel), http.StatusOK).body, `value="`+example("new/")+`"`)
+}
+
+func TestAMistypedOwnerIsRefusedBesideItsField(t *testing.T) {
+	t.Parallel()
+	admin := startServer(t).signIn("admin")
+	for _, page := range []string{"links?", "overview?", "links/edit?tag=sale&do=disable&"} {
+		wantText(t, page, admin.get(page+"owner=nobody", http.StatusNotFound).body, `value="nobody"`, `id="about-owner" role="alert"`)
 	}
 }

@@ -18,20 +18,17 @@ func TestQuestionsAndNoticesNameWhatTheyActOn(t *testing.T) {
 		s.main.want(s.main.form(l.Code+"+", "reason", "fraud"), http.StatusOK)
 	}
 	b := signedInTab(t, s)
-	// answer has the page's next question answered, and keeps its text.
-	answer := func(yes string) { b.eval(`confirm = text => (sessionStorage.asked = text, ` + yes + `)`) }
 	const owners = "td:nth-child(2)"
 
 	b.open("/-/admin/reports")
 	b.wantValue(textScript(owners), "mei\nmei\nadmin\nanonymous")
-	answer("false")
-	for row, want := range map[string]string{"3": "admin (yourself)", "4": "Every anonymous link"} {
-		b.click("tr:nth-child(" + row + ") [value=user]")
-		wantText(t, "the question", b.eval("sessionStorage.asked"), want)
+	for user, want := range map[string]string{"admin": "admin (yourself)", "anonymous": "Every anonymous link"} {
+		b.followInMenu("[value='user " + user + "']")
+		wantText(t, "the question", b.text(".question"), want)
+		b.follow(".question a")
 	}
-	answer("true")
-	b.follow("[value=user]")
-	wantText(t, "the question", b.eval("sessionStorage.asked"), "Ban the user mei?")
+	b.followInMenu("[value='user mei']")
+	wantText(t, "the question", b.agree(), "Ban mei?", "also in teams")
 	b.wantValue(textScript(".notice"), "Banned mei (User).")
 	b.wantValue(textScript(owners), "admin\nanonymous")
 	b.follow("[value=remove]")
@@ -45,9 +42,7 @@ func TestQuestionsAndNoticesNameWhatTheyActOn(t *testing.T) {
 	b.open("/-/account")
 	b.fill("name", "till")
 	b.enter(http.StatusOK)
-	answer("true")
-	b.follow("[value='till (admin)'] + button")
-	wantText(t, "the question", b.eval("sessionStorage.asked"), "till (admin)")
+	wantText(t, "the question", b.confirm("[value='till (admin)'] + button"), "till (admin)")
 	b.wantValue(textScript(".notice"), "Revoked the key till (admin).")
 	b.fill("password", ownPassword)
 	b.enter(http.StatusOK)

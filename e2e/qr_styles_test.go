@@ -122,7 +122,7 @@ func TestTheCommandAndTheDashboardStyleAQRCode(t *testing.T) {
 
 	b := signedInTab(t, s)
 	b.open("/-/link?code=poster")
-	b.follow("#design-qr")
+	b.follow(".pages [href*=qr]")
 	choose := func(name, value string) {
 		b.fill(name, value)
 		b.eval(`String(document.activeElement.dispatchEvent(new Event("input", {bubbles: true})))`)

@@ -67,12 +67,14 @@ func TestEveryKindOfQRCodeReadsAsItsShortURL(t *testing.T) {
 			must(t, err)
 			return string(data)
 		}
-		b.open("/-/link?code=" + escape(l.Code))
+		b.open("/-/qr?code=" + escape(l.Code))
+		shown := b.picture(".qr")
+		b.click(".menu summary")
 		terminal := s.shell.run(exitDone, "qr", l.Code).lines()
 		pictures := map[string]string{
 			"the API's PNG": fromAPI(""), "the API's smallest PNG": fromAPI("size=64"),
 			"the command's PNG": fromCommand(l.Code + ".png"), "the terminal's text": drawBlocks(t, terminal[:len(terminal)-1]),
-			"the dark page's image": b.picture(".qr"), "the dashboard's PNG": b.download("[href$='format=png']", l.Code+".png"),
+			"the dark page's image": shown, "the dashboard's PNG": b.download("[href$='format=png']", l.Code+".png"),
 		}
 		for what, svg := range map[string]string{
 			"the API's SVG": fromAPI("format=svg"), "the command's SVG": fromCommand(l.Code + ".svg"),

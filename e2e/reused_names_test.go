@@ -21,12 +21,15 @@ func TestANameThatIsUsedAgainLeadsToNoWrongOwner(t *testing.T) {
 	s.addUser("sam", "member").createJSON(`{"longURL":"https://example.com/new","campaign":"spring"}`)
 	admin := s.signIn("admin")
 
-	first := regexp.MustCompile(`href="/-/(campaigns/spring[^"]*)"`).FindStringSubmatch(admin.get("campaigns", http.StatusOK).body)
-	page := admin.get(html.UnescapeString(first[1]), http.StatusOK).body
-	wantText(t, "the old sam's campaign", page, "example.com/old")
-	wantNoText(t, "the old sam's campaign", page, "example.com/new", "owner=sam")
+	listed := regexp.MustCompile(`href="/-/(campaigns/spring[^"]*)"`).FindAllStringSubmatch(admin.get("campaigns", http.StatusOK).body, -1)
+	page := admin.get(html.UnescapeString(listed[1][1]), http.StatusOK).body // The newer one is first.
+	wantNoText(t, "the old sam's campaign", page, "owner=sam")
+	allLinks := regexp.MustCompile(`href="/-/(links\?[^"]*)">All links`).FindStringSubmatch(page)
+	page = admin.get(html.UnescapeString(allLinks[1]), http.StatusOK).body
+	wantText(t, "the old sam's links", page, "example.com/old")
+	wantNoText(t, "the old sam's links", page, "example.com/new")
 
-	wantText(t, "the old team's link", admin.get("link?code="+ofTeam.Code, http.StatusOK).body, `value="unshare"`)
+	wantText(t, "the old team's link", admin.get("link?tab=share&code="+ofTeam.Code, http.StatusOK).body, `value="unshare"`)
 
 	const edit = "admin/domains?edit=sales.example"
 	wantText(t, "the domain", s.mustCall(http.MethodGet, "/domains", "").body, "removedTeamID")

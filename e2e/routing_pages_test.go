@@ -1,12 +1,26 @@
 package e2e
 
 import (
+	"errors"
 	"html"
 	"net/http"
 	"net/url"
 	"regexp"
 	"testing"
 )
+
+// inPlace takes a step that must renew the editor of rules, and leave the rest of the page.
+func (b *tab) inPlace(step func()) {
+	b.t.Helper()
+	b.eval(`window.editor = document.getElementById("routing")`)
+	step()
+	eventually(b.t, func() error {
+		if b.eval(`window.editor?.isConnected`) != "false" {
+			return errors.New("the editor was not renewed in place")
+		}
+		return nil
+	})
+}
 
 func TestRulesAreStartedTriedAndChangedInTheDashboard(t *testing.T) {
 	t.Parallel()
@@ -15,23 +29,25 @@ func TestRulesAreStartedTriedAndChangedInTheDashboard(t *testing.T) {
 	b.open("/-/")
 	// The names have dots, so a selector needs them quoted.
 	fill := func(name, value string) { b.fill("'"+name+"'", value) }
-	step := func(value string, status int) { b.press(`[name="form.step"][value="`+value+`"]`, status) }
+	step := func(value string) {
+		b.inPlace(func() { b.click(`[name="form.step"][value="` + value + `"]`) })
+	}
 
 	fill("longURL", example("app")+"?utm_source=old&a=1#top")
 	fill("alias", "app")
 	fill("utm_source", "海报 1")
 	b.click("#routing > summary")
 	b.click("[name=editable]")
-	step("stores", http.StatusOK)
-	step("test", http.StatusOK)
+	step("stores")
+	step("test")
 	fill("rule.0.longURL", example("apple"))
 	fill("rule.2.longURL", example("b"))
-	step("try", http.StatusUnprocessableEntity)
+	step("try")
 	b.await("#rule-2 .error", "Rule 2: the URL is empty")
-	step("remove.1", http.StatusOK)
+	step("remove.1")
 	fill("try.system", "Windows")
 	fill("try.country", "de")
-	b.enter(http.StatusOK)
+	b.inPlace(func() { b.do(enterKey) })
 	const utm = "utm_source=%E6%B5%B7%E6%8A%A5+1"
 	wantText(t, "the trial", b.text("#tried"), "50% · B → "+example("b"), "50% · Default → "+example("app"))
 	s.wantStatus("app", http.StatusNotFound)
@@ -44,12 +60,12 @@ func TestRulesAreStartedTriedAndChangedInTheDashboard(t *testing.T) {
 	wantText(t, "the rules", b.text(".routes"), "App Store", "Systems: iOS", "Percent of visitors: 50")
 	b.await(".columns", "App Store")
 	b.press(`a[href*="link/routing"]`, http.StatusOK)
-	step("up.1", http.StatusOK)
+	step("up.1")
 	fill("rule.0.percent", "100")
 	fill("fallbackURL", example("over"))
 	fill("startsAt", "2001-01-01T00:00")
 	fill("try.time", "2000-01-01T00:00")
-	step("try", http.StatusOK)
+	step("try")
 	wantText(t, "the trial", b.text("#tried"), "Scheduled", example("over"))
 	fill("card.title", "Our app")
 	b.enter(http.StatusOK)
@@ -104,4 +120,18 @@ func formIn(page string) url.Values {
 		}
 	}
 	return form
+}
+
+func TestTryAndThenSaveKeepsNewerRules(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	s.createRouted("free", `"editable":true`, withRules(rule("old", `"countries":["CN"]`)))
+	v := s.signIn("admin")
+	const page = "link/routing?code=free"
+	form := formIn(v.get(page, http.StatusOK).body)
+	s.mustCall(http.MethodPatch, "/links/free", "{"+withRules(rule("newer", `"countries":["DE"]`))+"}")
+	form = formIn(v.post(page, form.Encode()+"&form.step=try", http.StatusOK).body)
+	form.Set("card.title", "only this")
+	v.post(page, form.Encode(), http.StatusSeeOther)
+	wantText(t, "the link", s.mustCall(http.MethodGet, "/links/free", "").body, `"name":"newer"`, "only this")
 }

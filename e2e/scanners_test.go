@@ -75,7 +75,7 @@ func TestAReportIsNarrowedInTheAPITheCommandAndTheDashboard(t *testing.T) {
 	wantText(t, "the report", printed, "Clicks: 2,", "Busiest hour")
 	admin := s.signInByKey("admin")
 	wantText(t, "the overview", admin.get("overview?source=poster", http.StatusOK).body,
-		`id="clicks">4<`, "overview?region=Hunan&amp;source=poster", "Hours of the week")
+		`id="clicks">4<`, "overview?period=all&amp;region=Hunan&amp;source=poster", "Hours of the week")
 }
 
 func TestAQRCodeCanNameItsSource(t *testing.T) {

@@ -1,11 +1,13 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"net/url"
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestASignInLinkWorksOnceAndNotByBeingOpened(t *testing.T) {
@@ -134,4 +136,47 @@ func aSignInStartsAndEndsOnBothNodes(t *testing.T, p nodePair) {
 	first.get("links", http.StatusOK)
 	first.post("sign-out", "", http.StatusSeeOther)
 	second.wantSignedOut()
+}
+
+func TestSigningOutWorksFromAnOldPageOfATeamThatWasLeft(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	s.addUser("mei", "member")
+	team := s.addTeam("sales")
+	mei := s.signIn("mei").in(team)
+	old := fmt.Sprintf("form.token=%d.OLD&form.team=%s", time.Now().Add(-25*time.Hour).Unix(), team)
+	mei.post("sign-out", old, http.StatusSeeOther)
+	mei.wantSignedOut()
+}
+
+func TestTooManyWrongPasswordsLeaveTheFormAndSayHowLongToWait(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	s.createJSON(`{"longURL":"https://example.com/","alias":"locked","password":"sesame"}`)
+	nobody := viewer{port: s.main}
+	for path, guess := range map[string]func() request{
+		"sign-in": func() request {
+			return nobody.request(http.MethodPost, "sign-in", "name=admin&password=a-wrong-password")
+		},
+		"locked": func() request { return s.main.form("locked", "password", "wrong") },
+	} {
+		var refusal response
+		for tries := 0; refusal.status != http.StatusTooManyRequests && tries < 30; tries++ {
+			refusal = s.main.do(guess())
+		}
+		wantText(t, path, refusal.body, `type="password"`)
+		if !regexp.MustCompile(`try again in \d+ seconds`).MatchString(refusal.body) {
+			t.Errorf("%s names no waiting time: %s", path, refusal.body)
+		}
+	}
+}
+
+func TestSigningInLeadsBackToACampaignWithADot(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	s.signIn("admin").post("account", "password=a-long-password", http.StatusSeeOther)
+	nobody := viewer{port: s.main}
+	_, next, _ := strings.Cut(nobody.get("campaigns/v1.2", http.StatusSeeOther).header.Get("Location"), "?")
+	signedIn := nobody.post("sign-in", "name=admin&password=a-long-password&"+next, http.StatusSeeOther)
+	wantText(t, "the way on", signedIn.header.Get("Location"), "/-/campaigns/v1.2")
 }

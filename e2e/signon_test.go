@@ -218,3 +218,37 @@ func TestSignOnAndHTTPSRefuseSettingsThatCannotWork(t *testing.T) {
 		wantText(t, flags, newServer(t, strings.Fields(flags)...).refusedStart(), says)
 	}
 }
+
+func TestConnectingAnAccountOutsideTheAdminGroupIsRefusedToAnAdmin(t *testing.T) {
+	t.Parallel()
+	p := startProvider(t)
+	s := startServer(t, append(p.flags("*"), "--oidc-admin-group", "it")...)
+	s.addUser("mei", "admin")
+	mei, account := s.signInByKey("mei"), employee("mei")
+	p.connect(mei, account, http.StatusConflict)
+	s.wantUsers(newUser{"mei", "admin"})
+	account.Groups = []string{"it"}
+	p.connect(mei, account, http.StatusSeeOther)
+	p.signOn(s, account).get("admin/users", http.StatusOK)
+}
+
+func TestWhatWasTypedOutlastsASingleSignOn(t *testing.T) {
+	t.Parallel()
+	p := startProvider(t)
+	s := startServer(t, p.flags("*")...)
+	lin := p.signOn(s, employee("lin"))
+	form := lin.token("") + "&longURL=" + example("typed")
+	lin.post("sign-out", "", http.StatusSeeOther)
+	start := regexp.MustCompile(`oidc/start\?[^"]+`).FindString(lin.post("", form, http.StatusUnauthorized).body)
+	browser, answer := p.visit(viewer{port: s.main}, html.UnescapeString(start), employee("lin"))
+	signedOn := browser.get("oidc/callback?"+answer.Encode(), http.StatusSeeOther)
+	for _, cookie := range signedOn.header.Values("Set-Cookie") {
+		pair, _, _ := strings.Cut(cookie, ";")
+		browser.cookie = pair + "; " + browser.cookie
+	}
+	next := strings.TrimPrefix(signedOn.header.Get("Location"), "/-/")
+	wantText(t, "the form", browser.get(next, http.StatusOK).body, `value="`+example("typed")+`"`)
+	if links := s.list(""); len(links) > 0 {
+		t.Errorf("a form that was only shown made %v", codes(links))
+	}
+}

@@ -33,9 +33,10 @@ func TestAnyRangeOfDatesIsShownAndKept(t *testing.T) {
 	day := func(offset int) string { return time.Now().UTC().AddDate(0, 0, offset).Format(time.DateOnly) }
 	b := signedInTab(t, s)
 	choose := func(from, to string, status int) {
+		b.click("#dates summary")
 		b.eval(`document.querySelector("[name=from]").value = "` + from + `"`)
 		b.eval(`document.querySelector("[name=to]").value = "` + to + `"`)
-		b.load(chromedp.Click(chromedp.CSS(".dates:has([name=to]) button")), status)
+		b.load(chromedp.Click(chromedp.CSS("#dates button")), status)
 	}
 
 	b.open("/-/link?code=a")
@@ -44,13 +45,13 @@ func TestAnyRangeOfDatesIsShownAndKept(t *testing.T) {
 	b.await("#clicks", "0")
 	choose(from, day(1), http.StatusOK)
 	b.await("#clicks", "1")
-	b.follow(`.made a[href*="overview"]`)
-	b.wantValue(`document.querySelector(".dates [name=from]").value`, from)
-	b.wantValue(`document.querySelector(".ticks span").textContent`, from)
+	b.followInMenu(`a[href*="overview"]`)
+	b.wantValue(`document.querySelector("#dates [name=from]").value`, from)
+	b.wantValue(`document.querySelectorAll("#series tbody tr").length`, "11")
 
 	b.open("/-/link?code=a")
 	choose(day(0), from, http.StatusUnprocessableEntity)
-	b.await(".dates .error", "The first day must not come after the last")
+	b.await("#dates .error", "The first day must not come after the last")
 	b.wantValue(`document.querySelector("[name=to]").value`, from)
 }
 
@@ -76,4 +77,22 @@ func TestTheTagsAndChannelsThatExistAreOffered(t *testing.T) {
 		}
 		return nil
 	})
+}
+
+func TestChineseAddressesAreReadableOnEveryPage(t *testing.T) {
+	t.Parallel()
+	s := startServer(t, "--mutable-links")
+	s.createJSON(`{"alias":"春季","longURL":"https://例子.中国/北京"}`)
+	code := escape("春季")
+	wantText(t, "the preview", s.main.get(code+"+", http.StatusOK).body, "<strong>例子.中国<", "https://例子.中国/北京")
+	admin := s.signIn("admin")
+	wantText(t, "Edit", admin.get("link?tab=edit&code="+code, http.StatusOK).body,
+		`value="https://例子.中国/北京"`, `/春季" aria-live`)
+	s.addBan(ban{Host: "例子.中国"})
+	s.addBan(ban{URL: "https://example.com/例子"})
+	for _, path := range []string{"admin/bans", "admin/bans?q=" + escape("例子")} {
+		wantText(t, path, admin.get(path, http.StatusOK).body, ">例子.中国<", "example.com/例子")
+	}
+	s.mustCall(http.MethodPost, "/domains", `{"host":"短链.中国"}`)
+	wantText(t, "the domains", admin.get("admin/domains", http.StatusOK).body, ">短链.中国<")
 }

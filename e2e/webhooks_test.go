@@ -277,7 +277,7 @@ func TestAnAdminAddsTestsAndRepeatsAWebhookInTheDashboard(t *testing.T) {
 	r.status.Store(http.StatusGone)
 	b.open("/-/admin/webhooks")
 	b.press(`[value=test]`, http.StatusOK)
-	b.await("body", "Result: Refused with the status 410")
+	b.await(".notice.warn", "It did not arrive. Refused with the status 410")
 	r.status.Store(http.StatusOK)
 	b.follow(`td a.button`)
 	b.press(`tr:last-child [value=resend]`, http.StatusOK)
