@@ -27,21 +27,32 @@ const seriousFindings = `(async () => {
 		.join("\n");
 })()`
 
-// audit runs axe-core, whose source is given, on the page in both themes.
+// findings runs axe-core, whose source is given, on the page in a theme and at a width.
+func (b *tab) findings(axe, theme string, width int64) string {
+	b.t.Helper()
+	b.do(chromedp.EmulateViewport(width, 900))
+	features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: theme}}
+	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})
+	must(b.t, err)
+	if b.eval("typeof axe") == "undefined" {
+		b.do(chromedp.Evaluate[chromedp.Void](axe))
+	}
+	ctx, cancel := context.WithTimeout(b.ctx, 4*patience)
+	defer cancel()
+	answer, err := chromedp.Call(ctx, runtime.Evaluate, runtime.EvaluateParams{Expression: seriousFindings, AwaitPromise: new(true)})
+	must(b.t, err)
+	return decode[string](b.t, string(answer.Result.Value))
+}
+
+// audit fails unless the page has no serious finding, on a phone and in both themes.
 func (b *tab) audit(axe string) {
 	b.t.Helper()
-	b.do(chromedp.Evaluate[chromedp.Void](axe))
-	for _, theme := range []string{"light", "dark"} {
-		features := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: theme}}
-		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: features})
-		must(b.t, err)
-		ctx, cancel := context.WithTimeout(b.ctx, 4*patience)
-		run := runtime.EvaluateParams{Expression: seriousFindings, AwaitPromise: new(true)}
-		answer, err := chromedp.Call(ctx, runtime.Evaluate, run)
-		cancel()
-		must(b.t, err)
-		if findings := decode[string](b.t, string(answer.Result.Value)); findings != "" {
-			b.t.Errorf("%s, %s:\n%s", b.eval("location.href"), theme, findings)
+	for _, look := range []struct {
+		theme string
+		width int64
+	}{{"light", 390}, {"light", 1280}, {"dark", 1280}} {
+		if findings := b.findings(axe, look.theme, look.width); findings != "" {
+			b.t.Errorf("%s, %v:\n%s", b.eval("location.href"), look, findings)
 		}
 	}
 }
@@ -57,6 +68,11 @@ func TestAxeFindsNothingSeriousOnAnyPage(t *testing.T) {
 	share := decode[sharedPage](t, s.mustCall(http.MethodPost, "/shares", `{"code":"menu"}`).body)
 
 	b := openTab(t, s)
+	// Black text is a fault only in the dark theme, so this shows that the audit can fail.
+	b.open("/-/sign-in")
+	b.eval(`document.querySelector("h1").style.color = "black"`)
+	wantText(t, "the findings of a spoilt page", b.findings(axe, "dark", 1280), "color-contrast at h1")
+
 	for _, path := range []string{"/-/sign-in", "/" + share.page(), "/app+", "/locked"} {
 		b.open(path)
 		b.audit(axe)

@@ -49,3 +49,15 @@ func TestBackDoesNotRefillFoldedFields(t *testing.T) {
 	b.goBack()
 	b.wantValue(tags, "newer")
 }
+
+func TestBackLeadsFromARefusedFormToItsPage(t *testing.T) {
+	t.Parallel()
+	b := signedInTab(t, startServer(t))
+	b.open("/-/")
+	b.fill("longURL", "ftp://")
+	b.enter(http.StatusUnprocessableEntity)
+	b.eval(`addEventListener("unload", () => {})`)
+	b.open("/-/links")
+	b.goBack()
+	b.wantValue(textScript("h1"), "Shorten a link")
+}

@@ -198,3 +198,16 @@ func TestAFormOutlastsAnOutageOfTheStore(t *testing.T) {
 	wantText(t, "the form", page, `value="`+example("typed")+`"`, "Type the password again")
 	wantNoText(t, "the form", page, "sesame")
 }
+
+func TestAHalfTypedExpiryIsUnfoldedWhenItStopsTheForm(t *testing.T) {
+	t.Parallel()
+	b := signedInTab(t, startServer(t))
+	b.open("/-/")
+	b.click("main summary")
+	b.fill("expiresAt", "")
+	b.do(chromedp.KeyEvent("12"))
+	b.click("main summary")
+	b.fill("longURL", example(1))
+	b.click(".paste button")
+	b.wantValue("[document.activeElement.name, document.activeElement.checkVisibility()]", "expiresAt,true")
+}

@@ -14,7 +14,6 @@ func (v viewer) agree(path, form, more string) string {
 	wantText(v.port.t, "the question", question, `name="form.sure"`)
 	answer := formIn(question)
 	answer.Del("giveTo")
-	answer.Del("page")
 	v.post(path, answer.Encode()+"&form.sure=on&"+more, http.StatusSeeOther)
 	return question
 }
@@ -65,3 +64,15 @@ func TestARemovedUsersLinksCanBeHandedOverAfterwards(t *testing.T) {
 	}
 	wantNoText(t, "the users", admin.get("admin/users", http.StatusOK).body, "hand-over")
 }
+
+func TestQuestionsNameThePasswordAndSignOnThatGo(t *testing.T) {
+	t.Parallel()
+	s := startServer(t, startProvider(t).flags("*")...)
+	s.addUser("mei", "member")
+	key := s.addKey("mei", "full")
+	admin := s.signIn("admin")
+	wantText(t, "revoking", effectsIn(admin.agree("admin/keys", "do=remove&id="+key.ID, "")), "password")
+	wantText(t, "signing out", effectsIn(admin.agree("admin/users", "do=sign-out&id=mei", "")), "password", "sign-on")
+}
+
+var effectsIn = regexp.MustCompile(`<ul class="effects">.*</ul>`).FindString

@@ -135,3 +135,25 @@ func TestTryAndThenSaveKeepsNewerRules(t *testing.T) {
 	v.post(page, form.Encode(), http.StatusSeeOther)
 	wantText(t, "the link", s.mustCall(http.MethodGet, "/links/free", "").body, `"name":"newer"`, "only this")
 }
+
+func TestStepsOfTheEditorSayWhatIsTrue(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	s.create(aliased("earlier"))
+	v := s.signIn("admin")
+	wantText(t, "App stores", v.post("", "form.step=stores", http.StatusOK).body, `name="openInBrowser" checked`)
+	tried := v.post("?code=earlier", "form.step=try&longURL=ftp://", http.StatusUnprocessableEntity).body
+	wantText(t, "a failed trial", tried, `id="tried" role="alert"`)
+	wantNoText(t, "a failed trial", tried, "Your short link")
+}
+
+func TestAStartWithSecondsCanBeChangedToAWholeMinute(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	s.createRouted("later", `"startsAt":"2999-01-01T00:00:07Z"`)
+	b := signedInTab(t, s)
+	b.open("/-/link/routing?code=later")
+	b.fill("startsAt", "2999-01-01T09:30")
+	b.enter(http.StatusOK)
+	wantText(t, "the link", s.mustCall(http.MethodGet, "/links/later", "").body, "2999-01-01T09:30:00Z")
+}

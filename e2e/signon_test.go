@@ -158,7 +158,10 @@ func TestAUserWhomSignOnMadeCanConnectAnotherProvider(t *testing.T) {
 	first.signOn(s, employee("mei"))
 	s.flags = second.flags("*")
 	s.restart()
-	second.connect(s.signInByKey("mei"), employee("mei"), http.StatusSeeOther)
+	mei := s.signInByKey("mei")
+	start := connectLink.FindString(mei.get("account", http.StatusOK).body)
+	wantText(t, "the way on", mei.get(html.UnescapeString(start), http.StatusSeeOther).header.Get("Location"), "prompt=")
+	second.connect(mei, employee("mei"), http.StatusSeeOther)
 	s.wantToBe(second.signOn(s, employee("mei")), "mei")
 }
 

@@ -96,3 +96,29 @@ func TestChineseAddressesAreReadableOnEveryPage(t *testing.T) {
 	s.mustCall(http.MethodPost, "/domains", `{"host":"短链.中国"}`)
 	wantText(t, "the domains", admin.get("admin/domains", http.StatusOK).body, ">短链.中国<")
 }
+
+func TestABannedLinkShowsThatItIsDisabledToo(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	s.addUser("mei", "member").create(aliased("both"))
+	s.edit("both", change{Disabled: new(true)})
+	s.addBan(ban{Code: "both"})
+	admin := s.signIn("admin")
+	for _, page := range []string{"links", "link?code=both"} {
+		wantText(t, page, admin.get(page, http.StatusOK).body, ">Banned</span>", ">Disabled</span>", ">mei<")
+	}
+}
+
+func TestAViewerIsOfferedNoChange(t *testing.T) {
+	t.Parallel()
+	s := startServer(t, "--mutable-links")
+	team := s.addStaff()
+	made := team.mei.create(newLink{LongURL: example(1), Campaign: "spring", Team: "sales"})
+	job := someJob(place{server: s, teamID: team.teamID}, "")
+	vi := s.signIn("vi").in(team.teamID)
+	link := "link?code=" + made.Code
+	for _, page := range []string{"", "links", "files", "files/" + job, "campaigns/spring", link, link + "&tab=edit", link + "&tab=share"} {
+		wantNoText(t, page, vi.get(page, http.StatusOK).body, `name="bulk"`, `name="orders"`, ">Save<",
+			`value="remove"`, `value="run"`, `value="disable"`, `value="delete"`, `"do" value="share"`)
+	}
+}

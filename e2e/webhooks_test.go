@@ -287,3 +287,10 @@ func TestAnAdminAddsTestsAndRepeatsAWebhookInTheDashboard(t *testing.T) {
 		t.Error("the receiver got", fmt.Sprint(got))
 	}
 }
+
+func TestTheDashboardWarnsOfAWebhooksPrivateAddress(t *testing.T) {
+	t.Parallel()
+	s, r := startServer(t), startReceiver(t)
+	added := s.signIn("admin").post("admin/webhooks", "do=add&link.created=on&url="+r.URL, http.StatusOK).body
+	wantText(t, "the answer", added, `class="notice warn"`, "The address is private", "whsec_")
+}
