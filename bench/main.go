@@ -36,6 +36,7 @@ type scenario struct {
 
 var scenarios = []scenario{
 	{"targets", "the headline figures, beside nginx and any -older", targets},
+	{"jobs", "imports, sheets, searches, reports and creates on two cores, with any -beside", jobs},
 	{"connections", "a new connection for each visit, plain and with TLS", connections},
 	{"public", "cached redirects on --public-listen", redirects(publicListener)},
 	{"main", "cached redirects on --listen", redirects(mainListener)},
@@ -128,7 +129,7 @@ func parseFlags() (r rig, chosen []scenario, err error) {
 	flag.StringVar(&r.serverCore, "server-core", "0", "core to pin the servers to, or several, such as 0,1")
 	flag.StringVar(&r.clientCore, "client-core", "1", "core to pin the clients to")
 	flag.StringVar(&r.binary, "binary", "", "a built duan (default: build this checkout)")
-	flag.StringVar(&r.beside, "beside", "", "another built duan, to take turns with in public, main and create")
+	flag.StringVar(&r.beside, "beside", "", "another built duan, to take turns with in jobs, public, main and create")
 	flag.StringVar(&r.dir, "dir", os.TempDir(), "where to keep the stores; on tmpfs, commits cost nothing")
 	flag.Usage = func() {
 		log.Print("Usage: go run ./bench [flags] [-- flags for duan serve]\n\nScenarios:")
@@ -161,10 +162,10 @@ func parseFlags() (r rig, chosen []scenario, err error) {
 			return r, nil, fmt.Errorf("there is no scenario %q: choose from %s", name, strings.Join(all, ", "))
 		}
 		s := scenarios[i]
-		if r.beside != "" {
+		if r.beside != "" && name != "jobs" {
 			prepare, found := comparisons[name]
 			if !found {
-				return r, nil, fmt.Errorf("-beside cannot run %s: give -scenarios from public, main and create", name)
+				return r, nil, fmt.Errorf("-beside cannot run %s: give -scenarios from jobs, public, main and create", name)
 			}
 			s.run = compare(prepare)
 		}
