@@ -2,6 +2,7 @@ package query
 
 import (
 	"context"
+	"time"
 
 	"duan/internal/lib/fault"
 	"duan/internal/link"
@@ -16,6 +17,8 @@ const (
 	MaxPage = 1000
 	// maxScanned bounds the links read for one page of a filtered list.
 	maxScanned = 12_000
+	// searchTime is how long a page goes on starting further windows of a search.
+	searchTime = 100 * time.Millisecond
 )
 
 // Walk passes all the actor's links that match to visit, some at a time and
@@ -51,13 +54,15 @@ func (s *Service) List(ctx context.Context, actor accounts.Actor, filter link.Fi
 		return link.Page{}, err
 	}
 	var rows []*store.Row
+	started := time.Now()
 	for step := limit + 1; !sc.Finished && sc.Scanned < maxScanned; step = ScanStep {
 		more, err := sc.Next(ctx, step, limit-len(rows))
 		if err != nil {
 			return link.Page{}, err
 		}
 		rows = append(rows, more...)
-		if len(rows) == limit || store.SizeOf(rows) >= store.PageBytes {
+		isOutOfTime := sc.window.isPassed(sc.After) && time.Since(started) > searchTime
+		if isOutOfTime || len(rows) == limit || store.SizeOf(rows) >= store.PageBytes {
 			break
 		}
 	}

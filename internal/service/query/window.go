@@ -24,6 +24,9 @@ func (w window) holds(p store.Position) bool {
 	return w.found && (w.end == nil || isNewer(p, w.end.Position()))
 }
 
+// isPassed reports whether a scan has just come to the end of a window.
+func (w window) isPassed(p store.Position) bool { return w.found && !w.holds(p) }
+
 // readWindow is Scan.read for a search. It returns a window's end with the window's last
 // links, so that the scan moves on even if none of them has passed.
 func (sc *Scan) readWindow(ctx context.Context) (rows []*store.Row, last bool, err error) {

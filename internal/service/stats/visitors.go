@@ -23,6 +23,7 @@ type partKey struct {
 type dayPart struct {
 	// quarter is any of the part's.
 	quarter store.Quarter
+	clicks  int64
 	tally.VisitorSet
 }
 
@@ -44,6 +45,11 @@ func (v visitorSums) add(c store.Count) {
 		v.byQuarter[c.Quarter] = part
 	}
 	part.AddTally(c.Tally)
+	const busyDay = 2000
+	part.clicks += c.Clicks
+	if part.clicks > busyDay {
+		part.MakeDense()
+	}
 }
 
 // fill gives the series and the report their visitors, once both have their clicks.

@@ -143,6 +143,8 @@ func eachClaim(ctx context.Context, q querier, query string, a args, visit func(
 	})
 }
 
+const joinTagged = " JOIN duan_links l ON l.id = t.id"
+
 // List implements store.Links.
 func (s *Store) List(ctx context.Context, q store.Query) ([]*store.Row, error) {
 	switch {
@@ -153,7 +155,7 @@ func (s *Store) List(ctx context.Context, q store.Query) ([]*store.Row, error) {
 	case q.Destination != 0:
 		return s.page(ctx, q, selectLinks+" WHERE l.destination = ?", args{q.Destination})
 	case q.Term() != "":
-		return s.page(ctx, q, "SELECT "+linkColumns+" FROM duan_tags t JOIN duan_links l ON l.id = t.id WHERE t.tag = ?", args{raw(q.Term())})
+		return s.page(ctx, q, "SELECT "+linkColumns+" FROM duan_tags t"+joinTagged+" WHERE t.tag = ?", args{raw(q.Term())})
 	}
 	return s.page(ctx, q, selectLinks+" WHERE 1 = 1", nil)
 }
@@ -184,6 +186,11 @@ func (s *Store) page(ctx context.Context, q store.Query, query string, a args) (
 		query, a = query+" AND "+fmt.Sprintf(s.foldBytes, "l.options")+" LIKE ?", append(a, "%"+q.Option+"%")
 	}
 	query += " ORDER BY " + created + " DESC, " + id + " DESC LIMIT ? OFFSET ?"
+	if q.Skip > 0 {
+		// Skipping in the index alone spares a read of each link that is skipped.
+		ids := strings.NewReplacer(linkColumns, id, joinTagged, "").Replace(query)
+		query = "SELECT " + linkColumns + " FROM (" + ids + ") k JOIN duan_links l ON l.id = k.id ORDER BY l.created DESC, l.id DESC"
+	}
 	size := 0
 	err = eachRow(ctx, s.scans, query, append(a, q.Limit, q.Skip), func(rows *sql.Rows) error {
 		r, err := scanLink(rows)
@@ -207,7 +214,7 @@ func (s *Store) page(ctx context.Context, q store.Query, query string, a args) (
 func (s *Store) ByExternalIDs(ctx context.Context, externalIDs []string, visit func(*store.Row)) error {
 	term := func(externalID string) any { return raw(store.ExternalIDTerm(externalID)) }
 	return withKeys(externalIDs, term, func(list string, a args) error {
-		query := "SELECT " + linkColumns + " FROM duan_tags t JOIN duan_links l ON l.id = t.id WHERE t.tag IN " + list
+		query := "SELECT " + linkColumns + " FROM duan_tags t" + joinTagged + " WHERE t.tag IN " + list
 		return eachLink(ctx, s.scans, query, a, visit)
 	})
 }

@@ -36,6 +36,8 @@ type VisitorSet struct {
 	hashes  []uint64
 	sketch  *hyperloglog.Sketch
 	unknown bool
+	// isDense is set once MakeDense has had its effect.
+	isDense bool
 	// estimate is the sketch's count, which is slow to work out. It is 0 after a change.
 	estimate int64
 }
@@ -67,6 +69,14 @@ func (s *VisitorSet) useSketch(sketch *hyperloglog.Sketch) {
 func (s *VisitorSet) AddTally(t Tally) {
 	if t.Clicks > 0 && !s.unknown {
 		s.unknown = !s.merge(t.Visitors)
+	}
+}
+
+// MakeDense spends 16 kB on a set that is no longer exact, so that adding to it is several times as fast.
+func (s *VisitorSet) MakeDense() {
+	if s.sketch != nil && !s.isDense {
+		_ = s.sketch.Merge(hyperloglog.NewNoSparse()) // Both have the same precision.
+		s.isDense, s.estimate = true, 0
 	}
 }
 
