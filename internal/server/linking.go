@@ -58,7 +58,7 @@ func startLinking(ctx context.Context, b base, access *access, admin *admin, eve
 		return nil, err
 	}
 	l.query, err = query.New(query.Config{
-		Links: l.links, Store: b.store, Accounts: access.accounts, Site: b.site.Site, Secret: b.secret,
+		Links: l.links, Store: b.store, Accounts: access.accounts, Site: b.site.Site, Secret: b.secret, Now: b.now,
 	})
 	if err != nil {
 		return nil, err

@@ -54,14 +54,14 @@ func (s *Service) List(ctx context.Context, actor accounts.Actor, filter link.Fi
 		return link.Page{}, err
 	}
 	var rows []*store.Row
-	started := time.Now()
+	started := s.now()
 	for step := limit + 1; !sc.Finished && sc.Scanned < maxScanned; step = ScanStep {
 		more, err := sc.Next(ctx, step, limit-len(rows))
 		if err != nil {
 			return link.Page{}, err
 		}
 		rows = append(rows, more...)
-		isOutOfTime := sc.window.isPassed(sc.After) && time.Since(started) > searchTime
+		isOutOfTime := sc.window.isPassed(sc.After) && s.now().Sub(started) > searchTime
 		if isOutOfTime || len(rows) == limit || store.SizeOf(rows) >= store.PageBytes {
 			break
 		}

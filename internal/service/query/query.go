@@ -9,6 +9,8 @@
 package query
 
 import (
+	"time"
+
 	"duan/internal/link"
 	"duan/internal/node/codes"
 	"duan/internal/service/accounts"
@@ -23,6 +25,7 @@ type Config struct {
 	Accounts *accounts.Accounts
 	Site     *link.Site
 	Secret   codes.Secret
+	Now      func() time.Time
 }
 
 // Service reads the links that match a filter. It is safe for concurrent use.
@@ -32,6 +35,7 @@ type Service struct {
 	accounts *accounts.Accounts
 	site     *link.Site
 	cursors  cursors
+	now      func() time.Time
 }
 
 // New returns a Service.
@@ -40,5 +44,5 @@ func New(c Config) (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Service{links: c.Links, store: c.Store, accounts: c.Accounts, site: c.Site, cursors: cursors}, nil
+	return &Service{links: c.Links, store: c.Store, accounts: c.Accounts, site: c.Site, cursors: cursors, now: c.Now}, nil
 }

@@ -57,7 +57,7 @@ func newWorld(t testing.TB, now time.Time) *world {
 	t.Cleanup(func() { db.Close() })
 	w.Store, w.Now = db, func() time.Time { return time.Unix(w.clock.Load(), 0) }
 	w.Links, w.Accounts = newServices(t, db, w.Now)
-	w.Query, err = query.New(query.Config{Links: w.Links, Store: db, Accounts: w.Accounts})
+	w.Query, err = query.New(query.Config{Links: w.Links, Store: db, Accounts: w.Accounts, Now: time.Now})
 	must(t, err)
 	// These are not renewed, so all past days share one key.
 	w.keys = visitor.NewKeys(db, w.Now)

@@ -81,7 +81,7 @@ func New(t testing.TB, db store.Store, changes ...func(*links.Config)) *World {
 	w.Links, err = links.New(t.Context(), w.Config)
 	Must(t, err)
 	t.Cleanup(w.Links.Close)
-	w.Query, err = query.New(query.Config{Links: w.Links, Store: db, Accounts: w.Accounts, Site: w.Site})
+	w.Query, err = query.New(query.Config{Links: w.Links, Store: db, Accounts: w.Accounts, Site: w.Site, Now: w.Now})
 	Must(t, err)
 	w.Transfer = transfer.New(transfer.Config{
 		Links: w.Links, Query: w.Query, Store: db, Accounts: w.Accounts, Site: w.Site, Bans: w.Bans, Audit: w.Audit,
