@@ -2,19 +2,12 @@ package main
 
 import (
 	"context"
-	"crypto/tls"
-	"errors"
 	"fmt"
-	"slices"
-
-	"duan/internal/testlab/cluster"
 )
 
-// connectionLinks is few, so that a restarted server soon has them all cached.
 const connectionLinks = 1000
 
-// connections is the scenario in which each visit comes on a new connection, as those
-// of real visitors do: first plain, and then with TLS.
+// connections is the scenario in which each visit comes on a new connection without TLS.
 func connections(ctx context.Context, r rig) (found report, err error) {
 	r.links = connectionLinks
 	d, err := startDuan(ctx, r)
@@ -24,29 +17,6 @@ func connections(ctx context.Context, r rig) (found report, err error) {
 	defer d.close()
 	links, err := d.seedAndWarm(ctx, mainListener)
 	if err != nil {
-		return found, err
-	}
-	if err := compareConnections(ctx, d, links, &found); err != nil {
-		return found, err
-	}
-
-	lab, err := cluster.NewIn(r.dir)
-	if err != nil {
-		return found, err
-	}
-	defer func() { err = errors.Join(err, lab.Close()) }()
-	authority, err := lab.NewAuthority()
-	if err != nil {
-		return found, err
-	}
-	certificate, err := authority.Issue("127.0.0.1")
-	if err != nil {
-		return found, err
-	}
-	transport.TLSClientConfig = &tls.Config{RootCAs: authority.Roots()}
-	d.rig.certificate = certificate
-	d.rig.serveFlags = append(slices.Clip(r.serveFlags), "--tls-cert", certificate, "--tls-key", certificate)
-	if err := d.restart(ctx); err != nil {
 		return found, err
 	}
 	err = compareConnections(ctx, d, links, &found)

@@ -27,7 +27,7 @@ type duan struct {
 	key string
 	// addresses are indexed by listener.
 	addresses []string
-	// fields is more JSON for each link that is seeded, with a comma in front.
+	// fields is more JSON for each link that is seeded, with a comma in front. The default is campaignFields.
 	fields string
 }
 

@@ -35,9 +35,10 @@ type scenario struct {
 }
 
 var scenarios = []scenario{
-	{"targets", "the headline figures, beside nginx and any -older", targets},
+	{"visits", "the table of visits, beside nginx and any -beside", visits},
+	{"targets", "further headline figures, beside any -beside", targets},
 	{"jobs", "imports, sheets, searches, reports and creates on two cores, with any -beside", jobs},
-	{"connections", "a new connection for each visit, plain and with TLS", connections},
+	{"connections", "a new connection for each visit, without TLS", connections},
 	{"public", "cached redirects on --public-listen", redirects(publicListener)},
 	{"main", "cached redirects on --listen", redirects(mainListener)},
 	{"rules", "a cached link with ten rules beside a plain one", rules},
@@ -120,7 +121,7 @@ func parseFlags() (r rig, chosen []scenario, err error) {
 	flag.IntVar(&r.rate, "rate", 11_600, "visits a second in the scenarios with a fixed rate")
 	flag.IntVar(&r.rows, "rows", 1_000_000, "rows of the file in bulk and campaign, and links to search in targets")
 	flag.DurationVar(&r.outage, "outage", time.Minute, "how long the store is away in outage")
-	flag.DurationVar(&r.soak, "soak", 5*time.Minute, "length of soak, and of the spread visits in targets")
+	flag.DurationVar(&r.soak, "soak", 5*time.Minute, "length of soak, and of the first visits in visits; its cached ones take a fifth")
 	flag.DurationVar(&r.spread, "spread", time.Minute, "length of the evenly spread visits in size")
 	flag.DurationVar(&r.mixed, "mixed", 20*time.Minute, "length of mixed")
 	sizes := flag.String("sizes", "1000000,10000000", "links in the stores of size and fill; mixed takes the first")
@@ -129,7 +130,7 @@ func parseFlags() (r rig, chosen []scenario, err error) {
 	flag.StringVar(&r.serverCore, "server-core", "0", "core to pin the servers to, or several, such as 0,1")
 	flag.StringVar(&r.clientCore, "client-core", "1", "core to pin the clients to")
 	flag.StringVar(&r.binary, "binary", "", "a built duan (default: build this checkout)")
-	flag.StringVar(&r.beside, "beside", "", "another built duan, to take turns with in jobs, public, main and create")
+	flag.StringVar(&r.beside, "beside", "", "another built duan, to take turns with in visits, targets, jobs, public, main and create")
 	flag.StringVar(&r.dir, "dir", os.TempDir(), "where to keep the stores; on tmpfs, commits cost nothing")
 	flag.Usage = func() {
 		log.Print("Usage: go run ./bench [flags] [-- flags for duan serve]\n\nScenarios:")
@@ -162,10 +163,10 @@ func parseFlags() (r rig, chosen []scenario, err error) {
 			return r, nil, fmt.Errorf("there is no scenario %q: choose from %s", name, strings.Join(all, ", "))
 		}
 		s := scenarios[i]
-		if r.beside != "" && name != "jobs" {
+		if r.beside != "" && !slices.Contains([]string{"visits", "jobs", "targets"}, name) {
 			prepare, found := comparisons[name]
 			if !found {
-				return r, nil, fmt.Errorf("-beside cannot run %s: give -scenarios from jobs, public, main and create", name)
+				return r, nil, fmt.Errorf("-beside cannot run %s: give -scenarios from visits, jobs, targets, public, main and create", name)
 			}
 			s.run = compare(prepare)
 		}

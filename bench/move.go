@@ -61,7 +61,7 @@ func moveTo(ctx context.Context, r rig, s stock, engine cluster.Engine, found *r
 		return err
 	}
 	defer d.close()
-	if err := d.await(ctx, "duan_filter_built", 1, 30*patience); err != nil {
+	if _, err := d.settle(ctx); err != nil {
 		return err
 	}
 	if err := visitAll(ctx, d.origin(mainListener), s.sample(r.links)); err != nil {

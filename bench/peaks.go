@@ -33,9 +33,13 @@ func watch(length time.Duration, read func() (int64, error)) (p peaks, err error
 	return p, nil
 }
 
-// verdict compares the last part with the first three.
+// grows compares the last part with the first three.
+func (p peaks) grows(allowance int64) bool {
+	return float64(p[parts-1]-allowance) > steadyMargin*float64(slices.Max(p[:3]))
+}
+
 func (p peaks) verdict(allowance int64) string {
-	if float64(p[parts-1]-allowance) > steadyMargin*float64(slices.Max(p[:3])) {
+	if p.grows(allowance) {
 		return "GROWS"
 	}
 	return "level"

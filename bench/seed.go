@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -38,10 +39,16 @@ func (d *duan) createBatches(ctx context.Context, first, n int, keep func(made))
 	return group.Wait()
 }
 
+// campaignFields puts a link in a campaign of 100,000, with one of two channels and a customer's id.
+func campaignFields(serial int) string {
+	channel := [...]string{"sms", "email"}[serial%2]
+	return fmt.Sprintf(`,"campaign":"spring-%d","channel":"%s","externalID":"C%09d"`, serial/100_000, channel, serial)
+}
+
 func (d *duan) createBatch(ctx context.Context, first, n int, keep func(made)) error {
 	body := []byte(`{"links":[`)
 	for i := range n {
-		body = fmt.Appendf(body, `{"longURL":"%s"%s},`, destination(first+i), d.fields)
+		body = fmt.Appendf(body, `{"longURL":"%s"%s},`, destination(first+i), cmp.Or(d.fields, campaignFields(first+i)))
 	}
 	body, err := d.ask(ctx, http.MethodPost, "/api/v1/links/batch", append(body[:len(body)-1], "]}"...))
 	if err != nil {

@@ -54,10 +54,10 @@ func measureSize(ctx context.Context, r rig, n int, found *report) (err error) {
 		return err
 	}
 	first := time.Since(start)
-	if err := s.await(ctx, "duan_filter_built", 1, 30*patience); err != nil {
+	if _, err := s.settle(ctx); err != nil {
 		return err
 	}
-	found.note("  After the start: a redirect in %.2f s, and the filters in %.1f s.", first.Seconds(), time.Since(start).Seconds())
+	found.note("  After the start: a redirect in %.2f s, and idle after %.1f s.", first.Seconds(), time.Since(start).Seconds())
 	for _, step := range sizeSteps {
 		if slices.Contains(strings.Split(r.steps, ","), step.name) {
 			if err := step.run(s, ctx); err != nil {
@@ -122,7 +122,10 @@ func (s sized) singles(ctx context.Context) error {
 
 func (s sized) batches(ctx context.Context) error {
 	s.rig.serveFlags = append(slices.Clip(s.rig.serveFlags), "--reuse", "never")
-	if err := errors.Join(s.restart(ctx), s.await(ctx, "duan_filter_built", 1, 30*patience)); err != nil {
+	if err := s.restart(ctx); err != nil {
+		return err
+	}
+	if _, err := s.settle(ctx); err != nil {
 		return err
 	}
 	rounds := make([]round, s.rig.rounds)

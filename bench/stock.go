@@ -38,7 +38,7 @@ func (s stock) sample(n int) []made {
 
 // spreadLoad visits every link with the same chance.
 func (s stock) spreadLoad(r rig, origin string) (load, error) {
-	const headerSets = 10_000
+	const headerSets = 200_000
 	plan, err := planVisits(r, drawVisits(r, headerSets, func() made { return s.link(0) }))
 	return load{origin, spreadScript, []string{s.rig.path("codes"), strconv.Itoa(codeLength), plan}}, err
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -14,7 +15,7 @@ import (
 	"time"
 )
 
-var onlyFlag = flag.String("only", "", "rows of targets, with commas between (default: all)")
+var onlyFlag = flag.String("only", "", "rows of visits or targets, with commas between (default: all)")
 
 // target is a row of the table of speeds. Its scenario gives the figure as its headline.
 type target struct {
@@ -23,9 +24,7 @@ type target struct {
 }
 
 var allTargets = []target{
-	{"cached", "Cached visits, nginx's CPU over duan's", "1.0", cachedTarget},
-	{"spread", "Visits spread over the largest of -sizes", "0.2, and 11,600 a second", spreadTarget},
-	{"singles", "Single creates in that store", "12,000 a second", singlesTarget},
+	{"singles", "Single creates in the largest of -sizes", "12,000 a second", singlesTarget},
 	{"latency", "Visits' p99 at the design load, SQLite, two cores", "5 ms", latencyTarget},
 	{"postgres", "Cached visits' p99 at the design load, PostgreSQL", "10 ms", design},
 	{"export", "The design load beside an export and a backup", "visits keep up", mixed},
@@ -34,20 +33,25 @@ var allTargets = []target{
 	{"slow", "10,000 slow clients", "250 MB", slowClientsTarget},
 }
 
-// targets is the scenario that prints the table of speeds, for -binary and for any -older.
-// The two take each row in turn, each with stores of its own.
-func targets(ctx context.Context, r rig) (found report, err error) {
-	binaries := []rig{r.forBinary("duan", r.binary)}
-	if *olderFlag != "" {
-		binaries = append(binaries, r.forBinary("older", *olderFlag))
+// targets is the scenario that prints the table of further speeds.
+func targets(ctx context.Context, r rig) (report, error) { return targetTable(ctx, r, allTargets) }
+
+// targetTable measures some rows for -binary and for any -beside. The two take each row in turn.
+func targetTable(ctx context.Context, r rig, rows []target) (found report, err error) {
+	if r.keep == "" {
+		r.keep = r.dir
 	}
-	chosen, err := chosenTargets()
+	binaries := []rig{r.forBinary("duan", r.binary)}
+	if r.beside != "" {
+		binaries = append(binaries, r.forBinary("beside", r.beside))
+	}
+	chosen, err := chosenTargets(rows)
 	if err != nil {
 		return found, err
 	}
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, strings.Join([]string{"", "Target", "duan", "-older"}[:2+len(binaries)], "\t"))
+	fmt.Fprintln(table, strings.Join([]string{"", "Target", "duan", "-beside"}[:2+len(binaries)], "\t"))
 	for _, t := range chosen {
 		cells := []string{t.about, t.goal}
 		for _, own := range binaries {
@@ -61,17 +65,17 @@ func targets(ctx context.Context, r rig) (found report, err error) {
 	return found, err
 }
 
-func chosenTargets() ([]target, error) {
+func chosenTargets(rows []target) ([]target, error) {
 	if *onlyFlag == "" {
-		return allTargets, nil
+		return rows, nil
 	}
 	var chosen []target
 	for name := range strings.SplitSeq(*onlyFlag, ",") {
-		i := slices.IndexFunc(allTargets, func(t target) bool { return t.name == name })
+		i := slices.IndexFunc(rows, func(t target) bool { return t.name == name })
 		if i < 0 {
 			return nil, fmt.Errorf("-only: there is no row %q", name)
 		}
-		chosen = append(chosen, allTargets[i])
+		chosen = append(chosen, rows[i])
 	}
 	return chosen, nil
 }
@@ -81,10 +85,6 @@ func measureTarget(ctx context.Context, t target, r rig) (figure string, err err
 	log.Printf("%s, with %s", t.about, r.name)
 	// Beside the scenario's folder, since install looks two folders up for a shared one.
 	r.dir = filepath.Dir(r.dir) + "-" + r.name + "-" + t.name
-	if r.keep == "" {
-		r.keep = filepath.Dir(r.dir)
-	}
-	r.keep = filepath.Join(r.keep, r.name)
 	if err := os.Mkdir(r.dir, 0o700); err != nil {
 		return "failed", err
 	}
@@ -96,64 +96,29 @@ func measureTarget(ctx context.Context, t target, r rig) (figure string, err err
 	return found.headline, nil
 }
 
-func cachedTarget(ctx context.Context, r rig) (report, error) {
-	r.soak = time.Minute
-	return soak(ctx, r)
-}
-
-// onLargest passes a server on the largest store to work, once it has read its filters.
+// onLargest passes work an idle server on a copy of the largest store, in which no link has a click.
+// -beside fills that store if there is one, since it could not open a later format.
 func onLargest(ctx context.Context, r rig, work func(*duan, stock, *report) error) (found report, err error) {
-	s, err := newStock(ctx, r, slices.Max(r.sizes), &found)
+	filler := r
+	filler.binary = cmp.Or(r.beside, r.binary)
+	s, err := newStock(ctx, filler, slices.Max(r.sizes), &found)
 	if err != nil {
 		return found, err
 	}
-	d, err := startDuan(ctx, s.rig)
+	defer func() { err = errors.Join(err, os.RemoveAll(r.path("data"))) }()
+	if err := os.CopyFS(r.path("data"), os.DirFS(s.rig.path("data"))); err != nil {
+		return found, err
+	}
+	d, err := startDuan(ctx, r)
 	if err != nil {
 		return found, err
 	}
 	defer d.close()
-	if err := d.await(ctx, "duan_filter_built", 1, 30*patience); err != nil {
-		return found, err
-	}
 	if _, err := d.settle(ctx); err != nil {
-		return found, err
-	}
-	if err := readThrough(d.storeFile()); err != nil {
 		return found, err
 	}
 	err = work(d, s, &found)
 	return found, errors.Join(err, d.stop())
-}
-
-func spreadTarget(ctx context.Context, r rig) (report, error) {
-	return onLargest(ctx, r, func(d *duan, s stock, found *report) error {
-		before, err := d.clicks(ctx, "/stats")
-		if err != nil {
-			return err
-		}
-		c, err := newContest(ctx, d, s.sample(r.links))
-		if err != nil {
-			return err
-		}
-		defer c.nginx.Kill()
-		visits, err := s.spreadLoad(r, d.origin(mainListener))
-		if err != nil {
-			return err
-		}
-		if _, err := c.betweenNginx(ctx, r.soak, visits, found); err != nil {
-			return err
-		}
-		served, err := d.metric(ctx, redirectsMetric)
-		if err != nil {
-			return err
-		}
-		after, err := d.clicks(ctx, "/stats")
-		found.checked = fmt.Sprintf("%d clicks stored, %d redirects served.", after-before, served)
-		if err == nil && after-before != served {
-			return errors.New("the counts disagree: " + found.checked)
-		}
-		return err
-	})
 }
 
 func singlesTarget(ctx context.Context, r rig) (report, error) {

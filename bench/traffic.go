@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"net/netip"
 	"os"
+	"strings"
 )
 
 const (
 	// plannedVisits is the length of the list that wrk goes round.
-	plannedVisits = 1 << 20
+	plannedVisits = 1 << 19
 	// zipfExponent is near the classic 1, which rand.Zipf does not take.
 	zipfExponent = 1.01
 )
@@ -32,10 +34,25 @@ func userAgent(i int) string {
 	return fmt.Sprintf(browsers[i%len(browsers)], 100+i/len(browsers))
 }
 
-// visit is one planned request. referrer may be empty.
+// browserHeaders are what a browser sends beside its user agent.
+var browserHeaders = []string{
+	"Accept: text/html,application/xhtml+xml,application/xml;q=0.9,image/avif,image/webp,*/*;q=0.8",
+	"Accept-Language: en-US,en;q=0.9",
+	"Accept-Encoding: gzip, deflate, br, zstd",
+	"Upgrade-Insecure-Requests: 1",
+	"Sec-Fetch-Site: cross-site",
+	"Sec-Fetch-Mode: navigate",
+	"Sec-Fetch-Dest: document",
+}
+
+// homeNetworks are the first bytes of addresses that mostly belong to homes and phones.
+var homeNetworks = []byte{24, 73, 86, 90, 117, 126, 177, 223}
+
+// visit is one planned request. address goes in X-Forwarded-For, and referrer may be empty.
 type visit struct {
 	code     string
 	agent    int
+	address  netip.Addr
 	referrer string
 }
 
@@ -48,7 +65,9 @@ func drawVisits(r rig, n int, pick func() made) []visit {
 	}
 	visits := make([]visit, n)
 	for i := range visits {
-		visits[i] = visit{code: pick().code, agent: random.IntN(r.agents)}
+		network, host := homeNetworks[random.IntN(len(homeNetworks))], random.Uint32()
+		address := netip.AddrFrom4([4]byte{network, byte(host >> 16), byte(host >> 8), byte(host)})
+		visits[i] = visit{code: pick().code, agent: random.IntN(r.agents), address: address}
 		if r.referrers > 0 {
 			visits[i].referrer = referrers[random.IntN(r.referrers)]
 		}
@@ -70,10 +89,13 @@ func planVisits(r rig, visits []visit) (string, error) {
 	for i := range r.agents {
 		fmt.Fprintf(&plan, "agent %s\n", userAgent(i))
 	}
-	for _, v := range visits {
-		fmt.Fprintf(&plan, "/%s %d %s\n", v.code, 1+v.agent, v.referrer)
+	for _, header := range browserHeaders {
+		fmt.Fprintf(&plan, "header %s\n", header)
 	}
-	path := r.path("visits.txt")
+	for _, v := range visits {
+		fmt.Fprintf(&plan, "/%s %d %s %s\n", v.code, 1+v.agent, v.address, v.referrer)
+	}
+	path := r.path(fmt.Sprintf("visits-%d.txt", len(visits)))
 	return path, os.WriteFile(path, plan.Bytes(), 0o600)
 }
 
@@ -89,11 +111,13 @@ func streamOf(r rig, address string, visits []visit) stream {
 	for i := range agents {
 		agents[i] = userAgent(i)
 	}
+	headers := strings.Join(browserHeaders, "\r\n")
 	return stream{
 		address: address, rate: r.rate, connections: r.connections, want: http.StatusFound,
 		request: func(out []byte, i int) []byte {
 			v := visits[i%len(visits)]
 			out = fmt.Appendf(out, "GET /%s HTTP/1.1\r\nHost: %s\r\nUser-Agent: %s\r\n", v.code, address, agents[v.agent])
+			out = fmt.Appendf(out, "%s\r\nX-Forwarded-For: %s\r\n", headers, v.address)
 			if v.referrer != "" {
 				out = fmt.Appendf(out, "Referer: %s\r\n", v.referrer)
 			}

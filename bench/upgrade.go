@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-var olderFlag = flag.String("older", "", "a built duan of an earlier format, for upgrade and targets")
+var olderFlag = flag.String("older", "", "a built duan of an earlier format, for upgrade")
 
 // upgrade is the scenario that starts on stores which -older has filled.
 func upgrade(ctx context.Context, r rig) (found report, err error) {

@@ -15,6 +15,8 @@ import (
 var (
 	//go:embed lua/summary.lua
 	summaryScript string
+	//go:embed lua/plan.lua
+	planScript string
 	//go:embed lua/visits.lua
 	visitsScript string
 	//go:embed lua/spread.lua
@@ -81,7 +83,7 @@ func measure(ctx context.Context, r rig, server *process, l load) (round, error)
 
 func runWrk(ctx context.Context, r rig, l load) (s summary, err error) {
 	script := r.path("load.lua")
-	if err := os.WriteFile(script, []byte(summaryScript+l.script), 0o600); err != nil {
+	if err := os.WriteFile(script, []byte(summaryScript+planScript+l.script), 0o600); err != nil {
 		return s, err
 	}
 	args := append([]string{

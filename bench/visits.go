@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+)
+
+var visitTargets = []target{
+	{"cached", "Cached visits to -links, nginx's CPU over duan's", "1.0", cachedTarget},
+	{"first", "First visits over the largest of -sizes", "0.3", firstTarget},
+	{"phone", "A phone's first visit there, with X25519", "1.05", phoneTarget(tls.X25519)},
+	{"mlkem", "The same with ML-KEM, without nginx", "", phoneTarget(tls.X25519MLKEM768)},
+	{"start", "CPU after a start on that store", "3 s", startTarget},
+}
+
+// visits is the scenario that prints the table of visits.
+func visits(ctx context.Context, r rig) (report, error) { return targetTable(ctx, r, visitTargets) }
+
+// cachedTarget lasts a fifth as long as firstTarget.
+func cachedTarget(ctx context.Context, r rig) (report, error) {
+	r.soak /= 5
+	return soak(ctx, r)
+}
+
+func firstTarget(ctx context.Context, r rig) (report, error) {
+	return onLargest(ctx, r, func(d *duan, s stock, found *report) error {
+		c, err := newContest(ctx, d, s.sample(r.links))
+		if err != nil {
+			return err
+		}
+		defer c.nginx.Kill()
+		spread, err := s.spreadLoad(r, d.origin(mainListener))
+		if err != nil {
+			return err
+		}
+		if _, err := c.betweenNginx(ctx, r.soak, spread, found); err != nil {
+			return err
+		}
+		found.checked, err = checkStored(ctx, d)
+		return err
+	})
+}
+
+func startTarget(ctx context.Context, r rig) (report, error) {
+	return onLargest(ctx, r, func(d *duan, _ stock, found *report) error {
+		// The first start may have upgraded the store.
+		if err := d.restart(ctx); err != nil {
+			return err
+		}
+		spent, err := d.settle(ctx)
+		found.headline = fmt.Sprintf("%.1f s", spent.Seconds())
+		return err
+	})
+}
+
+// checkStored compares the clicks in a store that had none with the redirects that its idle server has served.
+func checkStored(ctx context.Context, d *duan) (string, error) {
+	served, err := d.metric(ctx, redirectsMetric)
+	if err != nil {
+		return "", err
+	}
+	body, err := d.ask(ctx, http.MethodGet, "/api/v1/stats", nil)
+	if err != nil {
+		return "", err
+	}
+	var stored struct{ Clicks, Bots int64 }
+	if err := json.Unmarshal(body, &stored); err != nil {
+		return "", err
+	}
+	counts := fmt.Sprintf("%d clicks and %d bots stored, %d redirects served", stored.Clicks, stored.Bots, served)
+	if stored.Clicks+stored.Bots != served {
+		return "", errors.New("the counts disagree: " + counts)
+	}
+	return "Counts agree: " + counts + ".", nil
+}
