@@ -122,6 +122,7 @@ func (s sized) singles(ctx context.Context) error {
 
 func (s sized) batches(ctx context.Context) error {
 	s.rig.serveFlags = append(slices.Clip(s.rig.serveFlags), "--reuse", "never")
+	s.fields = `,"campaign":"again","channel":"sms"` // The store has each id already.
 	if err := s.restart(ctx); err != nil {
 		return err
 	}
