@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"reflect"
 
+	jsonv2 "github.com/go-json-experiment/json"
+
 	"duan/internal/lib/fault"
 	"duan/internal/link"
 )
@@ -23,10 +25,11 @@ func EncodeOptions(o *link.Options) ([]byte, error) {
 // EncodeOptions returns the stored form of the row's options.
 func (r *Row) EncodeOptions() ([]byte, error) { return EncodeOptions(&r.Options) }
 
-// DecodeOptions is the reverse of EncodeOptions.
+// DecodeOptions is the reverse of EncodeOptions. Every link that is read passes here,
+// so it uses the decoder that reads its input only once.
 func (r *Row) DecodeOptions(data []byte) error {
 	if len(data) == 0 {
 		return nil
 	}
-	return fault.Permanent(json.Unmarshal(data, &r.Options))
+	return fault.Permanent(jsonv2.Unmarshal(data, &r.Options))
 }
