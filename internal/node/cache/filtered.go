@@ -11,7 +11,15 @@ import (
 	"duan/internal/store"
 )
 
-const buildStep = 2000
+const (
+	// buildStep is how many links are read at once.
+	buildStep = 2000
+	// freeSteps are taken at the start, and are enough for a small store.
+	freeSteps = 50
+	// Each further step waits for lookupsPerStep look-ups of aliases or digests, which mostly
+	// find nothing. So a large store is read only as fast as the filters would have paid.
+	lookupsPerStep = 500
+)
 
 // Filtered is a store behind Bloom filters, which keep look-ups of what does
 // not exist away from it. A filter may say "no" only if it has seen every
@@ -27,8 +35,11 @@ type Filtered struct {
 	budget                atomic.Int64
 	codes, folds, digests filter
 	built                 atomic.Bool
-	stop                  context.CancelFunc
-	stopped               chan struct{}
+	// unspared counts the look-ups towards the next of steps, which are those that build may take.
+	unspared atomic.Int64
+	steps    chan struct{}
+	stop     context.CancelFunc
+	stopped  chan struct{}
 	// inserting keeps a digest that was found unseen that way until it is stored.
 	inserting sync.Mutex
 }
@@ -36,6 +47,10 @@ type Filtered struct {
 // Filter starts to build filters of at most size bytes over a store.
 func Filter(s store.SingleNode, size int64, log *slog.Logger) *Filtered {
 	f := &Filtered{SingleNode: s, size: size, stopped: make(chan struct{})}
+	f.steps = make(chan struct{}, freeSteps)
+	for range freeSteps {
+		f.steps <- struct{}{}
+	}
 	f.budget.Store(size)
 	f.codes.budget, f.folds.budget, f.digests.budget = &f.budget, &f.budget, &f.budget
 	var ctx context.Context
@@ -66,6 +81,10 @@ func (f *Filtered) build(ctx context.Context, log *slog.Logger) {
 			return
 		}
 		after = page[len(page)-1].ID
+		select {
+		case <-f.steps:
+		case <-ctx.Done():
+		}
 	}
 }
 
@@ -89,6 +108,12 @@ func (f *Filtered) lacks(in *filter, key []byte) bool {
 		return true
 	}
 	f.Passed.Add(1)
+	if in != &f.codes && f.unspared.Add(1)%lookupsPerStep == 0 {
+		select {
+		case f.steps <- struct{}{}:
+		default:
+		}
+	}
 	return false
 }
 

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"duan/internal/link"
@@ -188,4 +189,35 @@ func TestFilterOfManyLayersLosesNoKeyAndRarelyErrs(t *testing.T) {
 	if len(f.layers) != 4 || wrong > tries/400 {
 		t.Errorf("%d layers said maybe to %d of %d unknown keys", len(f.layers), wrong, tries)
 	}
+}
+
+// endlessStore always has another page of keys.
+type endlessStore struct {
+	store.SingleNode
+	pages atomic.Int64
+}
+
+func (s *endlessStore) KeysAfter(context.Context, store.ID, int) ([]store.LinkKeys, error) {
+	s.pages.Add(1)
+	return make([]store.LinkKeys, buildStep), nil
+}
+
+func (*endlessStore) Close() error { return nil }
+
+func TestALargeStoreIsReadOnlyAsTheFiltersAreMissed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := new(endlessStore)
+		f := Filter(s, 1<<20, slog.New(slog.DiscardHandler))
+		defer f.Close()
+		synctest.Wait()
+		atStart := s.pages.Load()
+		for range 3 * lookupsPerStep {
+			f.MayHave("visited")
+			f.lacks(&f.folds, []byte("unknown"))
+		}
+		synctest.Wait()
+		if later := s.pages.Load() - atStart; atStart > freeSteps+1 || later != 3 {
+			t.Errorf("%d pages were read at the start and %d later, want %d and 3", atStart, later, freeSteps+1)
+		}
+	})
 }

@@ -55,8 +55,9 @@ type Loader func(ctx context.Context, ref link.Ref) (*store.Row, error)
 
 // Links is the local cache of links. It is safe for concurrent use.
 type Links struct {
-	entries bounded.Cache[string, *Entry]
-	load    Loader
+	entries   bounded.Cache[string, *Entry]
+	admission *admission
+	load      Loader
 	// Loads counts the reads that the cache could not answer.
 	Loads   atomic.Int64
 	loading atomic.Int64
@@ -78,11 +79,19 @@ type flight struct {
 
 // NewLinks returns a cache of at most size bytes.
 func NewLinks(size uint64, load Loader) *Links {
+	admission := newAdmission(size)
 	return &Links{
-		load:    load,
-		due:     make(chan *Entry, maxDue),
-		flights: make(map[string]*flight),
-		entries: otter.Must(&otter.Options[string, *Entry]{MaximumWeight: max(size, 1), Weigher: weigh}),
+		load:      load,
+		admission: admission,
+		due:       make(chan *Entry, maxDue),
+		flights:   make(map[string]*flight),
+		entries: otter.Must(&otter.Options[string, *Entry]{
+			MaximumWeight: max(size, 1),
+			Weigher:       weigh,
+			OnAtomicDeletion: func(gone otter.DeletionEvent[string, *Entry]) {
+				admission.room.Add(int64(weigh(gone.Key, gone.Value)))
+			},
+		}),
 	}
 }
 
@@ -119,6 +128,9 @@ func (c *Links) Get(ctx context.Context, ref link.Ref) (*Entry, error) {
 		return entry, nil
 	}
 	ref.Code = strings.Clone(ref.Code)
+	if !c.admission.admits(key(ref)) {
+		return c.readOnce(ctx, ref)
+	}
 	entry, joined, err := c.share(ctx, ref)
 	if joined && errors.Is(err, store.ErrNotFound) {
 		// That load began before this visit did, so the link may have been made,
@@ -126,6 +138,20 @@ func (c *Links) Get(ctx context.Context, ref link.Ref) (*Entry, error) {
 		entry, _, err = c.share(ctx, ref)
 	}
 	return entry, err
+}
+
+// readOnce loads a link for one visit.
+func (c *Links) readOnce(ctx context.Context, ref link.Ref) (*Entry, error) {
+	row, err := c.readLink(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	return &Entry{Row: *row}, nil
+}
+
+func (c *Links) readLink(ctx context.Context, ref link.Ref) (*store.Row, error) {
+	c.Loads.Add(1)
+	return c.Read(ctx, func(ctx context.Context) (*store.Row, error) { return c.load(ctx, ref) })
 }
 
 // share loads a link, or joins the load that is under way.
@@ -148,8 +174,7 @@ func (c *Links) share(ctx context.Context, ref link.Ref) (entry *Entry, joined b
 
 func (c *Links) runLoad(ctx context.Context, k string, ref link.Ref, f *flight) {
 	defer c.finishLoad(k, f)
-	c.Loads.Add(1)
-	row, err := c.Read(ctx, func(ctx context.Context) (*store.Row, error) { return c.load(ctx, ref) })
+	row, err := c.readLink(ctx, ref)
 	f.err = err
 	if err == nil {
 		f.entry = newEntry(row)
@@ -166,6 +191,7 @@ func (c *Links) finishLoad(k string, f *flight) {
 			if own := key(f.entry.Ref); own == k {
 				k = own // the same text, but in the entry's memory
 			}
+			c.admission.room.Add(-int64(weigh(k, f.entry)))
 			c.entries.Set(k, f.entry)
 		}
 	}

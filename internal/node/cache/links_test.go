@@ -170,3 +170,28 @@ func TestCacheKeepsToItsSize(t *testing.T) {
 		t.Errorf("a cache of %d bytes holds %d", size, held)
 	}
 }
+
+func TestAFullCacheTakesALinkAtItsSecondMiss(t *testing.T) {
+	c := NewLinks(1<<20, func(context.Context, link.Ref) (*store.Row, error) {
+		return &store.Row{Link: link.Link{LongURL: strings.Repeat("x", 1000)}}, nil
+	})
+	defer c.Close()
+	isCachedAfterVisit := func(ref link.Ref) bool {
+		_, err := c.Get(t.Context(), ref)
+		must(t, err)
+		return c.Peek(ref) != nil
+	}
+	for i := range 1000 {
+		isCachedAfterVisit(link.Ref{Code: strconv.Itoa(i)})
+	}
+	if isCachedAfterVisit(sale) {
+		t.Error("a full cache took a link at its first miss")
+	}
+	if !isCachedAfterVisit(sale) {
+		t.Error("a full cache did not take a link at its second miss")
+	}
+	must(t, c.Refresh(t.Context(), nil))
+	if !isCachedAfterVisit(link.Ref{Code: "new"}) {
+		t.Error("an emptied cache did not take a link at its first miss")
+	}
+}
