@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"net/netip"
 	"strconv"
 	"sync"
 	"time"
@@ -80,6 +81,7 @@ func (l *listeners) url(listener net.Listener) string {
 func (n *node) serve(ctx context.Context, l listeners, https https) error {
 	routes := n.newRouter(https.certificates)
 	config := port.Config{TLS: https.config, MaxConnections: connectionLimit(n.settings), IdleTimeout: n.settings.IdleTimeout, Log: n.log}
+	config.IsVisitor = func(peer netip.Addr) bool { return !n.access.proxies.Trusts(peer) }
 	if n.settings.ProxyProtocol {
 		config.IsProxy = n.access.proxies.Trusts
 	}

@@ -13,6 +13,7 @@ import (
 const (
 	// recheckAfter is the first part of the wait for a further request. A read that
 	// follows it notices a client who closed their side along with the last request.
+	// It is all the wait that a visitor gets, since phones leave their connections open.
 	recheckAfter = 2 * time.Second
 	// maxPending is how many bytes of answers are gathered before they are sent.
 	maxPending = 16 << 10
@@ -47,6 +48,8 @@ type conn struct {
 	waitingSince *tick
 	// used is set once a request has been answered.
 	used bool
+	// everLent is set once net/http has had a request, as it has those of the API and the dashboard.
+	everLent bool
 }
 
 func newConn(s *Server, socket *net.TCPConn) *conn {
@@ -175,12 +178,22 @@ func (c *conn) await() step {
 	switch {
 	case err == nil:
 		return next
-	case errors.Is(err, os.ErrDeadlineExceeded) && c.waitingSince != nil && !c.server.stopping.Load():
+	case c.server.stopping.Load() || c.isVisitors():
+		return closeIt
+	case errors.Is(err, os.ErrDeadlineExceeded) && c.waitingSince != nil:
 		c.readUntil(c.waitingSince.at.Add(c.server.idleTimeout))
 		c.waitingSince = nil
 		return readMore
 	}
 	return closeIt
+}
+
+// isVisitors reports whether the connection seems to be a visitor's own.
+func (c *conn) isVisitors() bool {
+	if c.server.isVisitor == nil || c.everLent || c.exchange.Forwarded {
+		return false
+	}
+	return c.server.isVisitor(c.exchange.Peer)
 }
 
 // readPortably is readAndAnswer for any system, and for TLS.
@@ -276,6 +289,7 @@ func (c *conn) sent(n int) {
 func (c *conn) lend(stream net.Conn) {
 	c.waitingSince = nil
 	c.exchange.Head = nil
+	c.everLent = true
 	c.lent.Store(true)
 	_ = c.SetDeadline(time.Time{})
 	c.server.lender.lend(stream)

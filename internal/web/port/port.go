@@ -55,7 +55,9 @@ type Exchange struct {
 	// Last says that the connection closes after this answer. A Shortcut sets it if
 	// the client asks for that.
 	Last bool
-	Out  []byte
+	// Forwarded is set by a Shortcut once a request shows that a proxy has sent it.
+	Forwarded bool
+	Out       []byte
 }
 
 // Config is what a Server is made from.
@@ -68,6 +70,9 @@ type Config struct {
 	MaxConnections int
 	// IdleTimeout is how long a connection is kept between requests.
 	IdleTimeout time.Duration
+	// IsVisitor says which peers are not known as proxies. Their connections are kept for only
+	// recheckAfter, while the Shortcut has taken every request and none was Forwarded. It may be nil.
+	IsVisitor func(peer netip.Addr) bool
 	// IsProxy says which peers may start with a header of the PROXY protocol. It is nil if none may.
 	IsProxy func(peer netip.Addr) bool
 	Log     *slog.Logger
@@ -75,14 +80,15 @@ type Config struct {
 
 // Server serves a port.
 type Server struct {
-	listener net.Listener
-	shortcut Shortcut
-	tls      *tls.Config
-	isProxy  func(netip.Addr) bool
-	log      *slog.Logger
-	gate     *gate
-	lender   *lender
-	clock    atomic.Pointer[tick]
+	listener  net.Listener
+	shortcut  Shortcut
+	tls       *tls.Config
+	isProxy   func(netip.Addr) bool
+	isVisitor func(netip.Addr) bool
+	log       *slog.Logger
+	gate      *gate
+	lender    *lender
+	clock     atomic.Pointer[tick]
 
 	// Tests change these three.
 	headTimeout, idleTimeout time.Duration
@@ -117,10 +123,14 @@ func New(listener net.Listener, config Config) *Server {
 		headTimeout: HeadTimeout,
 		idleTimeout: config.IdleTimeout,
 		isProxy:     config.IsProxy,
+		isVisitor:   config.IsVisitor,
 	}
 	if config.TLS != nil {
 		s.tls = config.TLS.Clone()
-		s.tls.NextProtos = append([]string{"h2", "http/1.1", "http/1.0"}, s.tls.NextProtos...)
+		// A visitor sends one request and seldom returns, so gains nothing from HTTP/2 or a session
+		// ticket. A proxy's requests too are cheaper by the shortcut. HTTP/2 is for those who offer nothing else.
+		s.tls.NextProtos = append([]string{"http/1.1", "h2", "http/1.0"}, s.tls.NextProtos...)
+		s.tls.SessionTicketsDisabled = true
 	}
 	s.lender = newLender(listener.Addr(), config.Handler, &s.draining, log.New(panicLog{config.Log}, "", 0))
 	s.lender.server.IdleTimeout = config.IdleTimeout

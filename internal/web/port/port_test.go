@@ -12,6 +12,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
 	"os"
 	"strings"
 	"testing"
@@ -36,6 +37,8 @@ func (q quick) Answer(e *Exchange) bool {
 	switch strings.Fields(string(e.Head))[1] {
 	case "/quick/panic":
 		panic("as asked")
+	case "/quick/forwarded":
+		e.Forwarded = true
 	case "/quick/peer":
 		body = e.Peer.String()
 	case "/quick/large":
@@ -322,19 +325,47 @@ func TestAStopFinishesWhatIsUnderWay(t *testing.T) {
 	})
 }
 
-func TestHTTP2IsOfferedWithTLSAlone(t *testing.T) {
+func TestHTTP2IsForClientsThatOfferNothingElse(t *testing.T) {
 	eachWay(t, nil, func(r rig) {
-		transport := &http.Transport{TLSClientConfig: r.trust, ForceAttemptHTTP2: true}
-		defer transport.CloseIdleConnections()
-		scheme, want := "http://", "shortcut"
-		if r.trust != nil {
-			scheme, want = "https://", "HTTP/2.0 tls=true "
+		if r.trust == nil {
+			return
 		}
-		response, err := (&http.Client{Transport: transport}).Get(scheme + r.listener.Addr().String() + "/quick")
-		r.must(err)
-		defer response.Body.Close()
-		if body, _ := io.ReadAll(response.Body); string(body) != want {
-			r.t.Errorf("the answer is %q, want %q", body, want)
+		for offersHTTP1, want := range map[bool]string{true: "shortcut", false: "HTTP/2.0 tls=true "} {
+			transport := &http.Transport{Protocols: new(http.Protocols)}
+			transport.TLSClientConfig = &tls.Config{RootCAs: r.trust.RootCAs}
+			transport.Protocols.SetHTTP1(offersHTTP1)
+			transport.Protocols.SetHTTP2(true)
+			response, err := (&http.Client{Transport: transport}).Get("https://" + r.listener.Addr().String() + "/quick")
+			r.must(err)
+			if body, _ := io.ReadAll(response.Body); string(body) != want {
+				r.t.Errorf("the answer is %q, want %q", body, want)
+			}
+			response.Body.Close()
+			transport.CloseIdleConnections()
+		}
+	})
+}
+
+func TestOnlyAVisitorsIdleConnectionIsClosedEarly(t *testing.T) {
+	allAreVisitors := func(s *Server) {
+		s.isVisitor = func(netip.Addr) bool { return true }
+		s.idleTimeout = 2 * patience
+	}
+	eachWay(t, allAreVisitors, func(r rig) {
+		proxy, program := r.dial(), r.dial()
+		proxy.send(get("/quick/forwarded"))
+		proxy.want("shortcut")
+		program.send(get("/a"))
+		program.want("HTTP/1.1")
+		program.send(get("/quick"))
+		program.want("shortcut")
+		visitor := r.dial()
+		visitor.send(get("/quick"))
+		visitor.want("shortcut")
+		visitor.wantClosed()
+		for _, kept := range []client{proxy, program} {
+			kept.send(get("/quick"))
+			kept.want("shortcut")
 		}
 	})
 }

@@ -34,6 +34,7 @@ func (h *Handler) Answer(e *port.Exchange) bool {
 		return false
 	}
 	request.Peer = e.Peer
+	e.Forwarded = e.Forwarded || request.ForwardedFor != "" || request.RealIP != ""
 	e.Last = e.Last || request.wantsClose
 	answer := h.visits.Serve(context.Background(), &request.Visit)
 
