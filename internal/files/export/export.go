@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"duan/internal/lib/csvsafe"
-	"duan/internal/lib/yield"
 	"duan/internal/link"
 )
 
@@ -100,7 +99,6 @@ func (e *Writer) Write(records []link.Record) error {
 		encoder := json.NewEncoder(e.Out)
 		encoder.SetEscapeHTML(false)
 		for i := range records {
-			yield.IfDue()
 			if err := encoder.Encode(&records[i]); err != nil {
 				return err
 			}
@@ -115,7 +113,6 @@ func (e *Writer) Write(records []link.Record) error {
 	}
 	rows := make([][]string, len(records))
 	for i := range records {
-		yield.IfDue()
 		rows[i] = csvRow(&records[i])
 	}
 	return csv.NewWriter(e.Out).WriteAll(rows)

@@ -5,8 +5,6 @@ import (
 	"image"
 	"image/color"
 	"image/png"
-
-	"duan/internal/lib/yield"
 )
 
 // png keeps modules whole pixels wide, and gives what is left over to the margin. logo may be nil.
@@ -44,9 +42,6 @@ func (d *drawing) Bounds() image.Rectangle { return image.Rect(0, 0, d.size, d.s
 func (d *drawing) At(x, y int) color.Color { return d.palette[d.ColorIndexAt(x, y)] }
 
 func (d *drawing) ColorIndexAt(x, y int) uint8 {
-	if x == 0 {
-		yield.IfDue()
-	}
 	if x >= d.spare && y >= d.spare && d.code.dark((x-d.spare)/d.scale, (y-d.spare)/d.scale) {
 		return 1
 	}

@@ -10,7 +10,6 @@ import (
 	"os"
 	"slices"
 
-	"duan/internal/lib/yield"
 	"duan/internal/store"
 	"duan/internal/store/click"
 )
@@ -56,7 +55,6 @@ func sumFirstFormat(segment io.Reader, findLost lostLinkFinder, send func([]stor
 func eachFirstFormatClick(frame string, visit func(*click.Decoded) error) (err error) {
 	var c click.Decoded
 	for frame != "" {
-		yield.IfDue()
 		// A frame that passed its checksum and still cannot be read is given up
 		// at that point, or it would hold back every click after it for ever.
 		if frame, err = c.DecodeJournal1(frame); err != nil {

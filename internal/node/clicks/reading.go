@@ -5,7 +5,6 @@ import (
 	"slices"
 	"unsafe"
 
-	"duan/internal/lib/yield"
 	"duan/internal/store/click"
 )
 
@@ -31,14 +30,11 @@ func clicksOf(segment io.ReaderAt, frames ...span) source {
 
 func eachClick(frame string, visit func(*click.Decoded) error) error {
 	var c click.Decoded
-	for read := 1; ; read++ {
+	for {
 		var fields string
 		fields, frame = click.Cut(frame)
 		if fields == "" {
 			return nil
-		}
-		if read%64 == 0 {
-			yield.IfDue()
 		}
 		// A click that passed its checksum and still cannot be read is given up,
 		// or it would hold back every click after it for ever.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"duan/internal/lib/yield"
 	"duan/internal/link"
 	"duan/internal/store"
 	"duan/internal/store/click"
@@ -258,7 +257,6 @@ func (s *sums) ship(findLost lostLinkFinder, send func([]store.Count) error) err
 	totals := newGroupSums(s.values)
 	var counts []store.Count
 	for _, sum := range links {
-		yield.IfDue()
 		if len(counts) == shipmentSize {
 			if err := send(counts); err != nil {
 				return err

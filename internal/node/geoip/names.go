@@ -5,8 +5,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-
-	"duan/internal/lib/yield"
 )
 
 // chineseNames is a region's names, as MaxMind's layout has them.
@@ -35,7 +33,6 @@ func (db *DB) ReadNames(ctx context.Context) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		yield.IfDue()
 		read[record.Offset()] = true
 		var names chineseNames
 		if record.DecodePath(&names, "subdivisions", 0, "names") == nil && names.Simplified+names.Traditional != "" {

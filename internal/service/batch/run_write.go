@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"duan/internal/lib/fault"
-	"duan/internal/lib/yield"
 	"duan/internal/store"
 )
 
@@ -64,7 +63,6 @@ func (s *Service) changeAll(ctx context.Context, r *run, rows []*store.Row) (Pro
 func (s *Service) plan(r *run, rows []*store.Row, progress *Progress) []store.Revision {
 	var revisions []store.Revision
 	for _, old := range rows {
-		yield.IfDue()
 		row := *old
 		changed, err := s.links.Writer.Prepare(r.actor, &row, r.change)
 		switch {

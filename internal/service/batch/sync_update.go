@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"duan/internal/lib/yield"
 	"duan/internal/link"
 	"duan/internal/service/links"
 	"duan/internal/store"
@@ -146,7 +145,6 @@ func (c *syncCall) update(ctx context.Context) error {
 	for len(rows) > 0 {
 		var revisions []store.Revision
 		for _, row := range rows {
-			yield.IfDue()
 			if revised := c.revise(ctx, row, places[row.ID]); revised != nil {
 				revisions = append(revisions, store.Revision{Old: row, New: revised})
 			}

@@ -6,7 +6,6 @@ import (
 
 	"duan/internal/store/ledger"
 
-	"duan/internal/lib/yield"
 	"duan/internal/link"
 	"duan/internal/node/banlist"
 	"duan/internal/service/accounts"
@@ -74,9 +73,6 @@ func (v *Viewer) Views(ctx context.Context, rows ...*store.Row) ([]link.View, er
 	}
 	views := make([]link.View, len(rows))
 	for i, r := range rows {
-		if i%64 == 63 {
-			yield.IfDue()
-		}
 		views[i] = v.View(&r.Link, totals[i])
 		views[i].Sales = sales[i].Sales
 	}

@@ -8,7 +8,6 @@ import (
 	"duan/internal/service/conversions"
 
 	"duan/internal/lib/fault"
-	"duan/internal/lib/yield"
 	"duan/internal/link"
 	"duan/internal/service/abuse"
 	"duan/internal/service/links"
@@ -133,7 +132,6 @@ func (s itemSource) ofClicks(ctx context.Context, e clicklog.Entry, low, high in
 	}
 	var items []item
 	for i := range clicks {
-		yield.IfDue()
 		click := &clicks[i]
 		if click.Time.Unix() < since.Unix() {
 			continue

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"duan/internal/lib/yield"
 	"duan/internal/store"
 )
 
@@ -98,10 +97,7 @@ func swapOneByOne(ctx context.Context, tx querier, rows []revised) (map[store.ID
 	const query = "UPDATE duan_links SET url = ?, options = ?, destination = ?, request = ?, version = version + 1" +
 		" WHERE id = ? AND version = ?"
 	swapped := make(map[store.ID]bool, len(rows))
-	for i, r := range rows {
-		if i%yieldRows == 0 {
-			yield.IfDue()
-		}
+	for _, r := range rows {
 		n, err := affected(ctx, tx, query, r.LongURL, bytesOrNull(r.options),
 			numberOrNull(r.Digest.Destination), numberOrNull(r.Digest.Request), raw(r.ID), r.Version)
 		if err != nil {

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"io"
 	"os"
-
-	"duan/internal/lib/yield"
 )
 
 // backupSuffix names a file that is removed without asking, so it is one that
@@ -35,11 +33,7 @@ func (s *SQLite) Backup(ctx context.Context, out io.Writer) error {
 	defer db.Close()
 	// This reads within one transaction, and holds up no writer. The copy goes
 	// to disk first, so that a slow client cannot keep the WAL from being reset.
-	err = yield.Aside(func() error {
-		_, err := db.ExecContext(ctx, "VACUUM INTO ?", copied)
-		return err
-	})
-	if err != nil {
+	if _, err := db.ExecContext(ctx, "VACUUM INTO ?", copied); err != nil {
 		return err
 	}
 	if err := wipeSecrets(ctx, copied); err != nil {

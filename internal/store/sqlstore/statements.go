@@ -6,8 +6,6 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
-
-	"duan/internal/lib/yield"
 )
 
 // args is the arguments of a statement, as database/sql takes them.
@@ -17,10 +15,6 @@ type args = []any
 // for powers of two, so that few need preparing.
 const maxRows = 128
 
-// yieldRows is how often a long read makes way for requests. SQLite runs in this
-// process, so its statements never wait on the network.
-const yieldRows = 32
-
 // eachRow runs a query and calls scan on each row.
 func eachRow(ctx context.Context, q querier, query string, a args, scan func(*sql.Rows) error) error {
 	rows, err := q.QueryContext(ctx, query, a...)
@@ -28,10 +22,7 @@ func eachRow(ctx context.Context, q querier, query string, a args, scan func(*sq
 		return markPermanent(err)
 	}
 	defer rows.Close()
-	for n := 1; rows.Next(); n++ {
-		if n%yieldRows == 0 {
-			yield.IfDue()
-		}
+	for rows.Next() {
 		if err := scan(rows); err != nil {
 			return err
 		}
@@ -56,9 +47,6 @@ func insertRows[T any](ctx context.Context, q querier, head, tail string, items 
 	var a args
 	for len(items) > 0 {
 		size := min(maxRows, 1<<(bits.Len(uint(len(items)))-1))
-		if size == maxRows {
-			yield.IfDue()
-		}
 		a = a[:0]
 		for _, item := range items[:size] {
 			a = values(a, item)
@@ -76,9 +64,6 @@ func insertRows[T any](ctx context.Context, q querier, head, tail string, items 
 // withKeys calls run for each chunk of keys, with "(?,?,...)" and its arguments.
 func withKeys[K any](keys []K, value func(K) any, run func(list string, a args) error) error {
 	for chunk := range slices.Chunk(keys, maxRows) {
-		if len(chunk) == maxRows {
-			yield.IfDue()
-		}
 		a := make(args, 1<<bits.Len(uint(len(chunk)-1)))
 		for i := range a {
 			a[i] = value(chunk[min(i, len(chunk)-1)])

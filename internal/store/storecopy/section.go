@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"duan/internal/lib/yield"
 	"duan/internal/store"
 )
 
@@ -143,9 +142,6 @@ func (s sectionOf[K, V]) differences(wanted, had []thing[K, V]) (found []differe
 		unmatched[had[i].key] = &had[i].value
 	}
 	for i := range wanted {
-		if i%64 == 63 {
-			yield.IfDue()
-		}
 		d := difference[K, V]{key: wanted[i].key, want: &wanted[i].value, have: unmatched[wanted[i].key]}
 		delete(unmatched, d.key)
 		if d.have == nil || !s.family.Same(d.want, d.have) {
