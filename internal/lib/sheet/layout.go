@@ -9,10 +9,12 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
-// layout is what excelize's streaming reader does not tell of a sheet.
+// layout is what is known of a sheet, apart from its cells.
 type layout struct {
 	// width is the number of columns up to the last that holds anything.
-	width  int
+	width int
+	// height is the number of its last row.
+	height int
 	links  hyperlinks
 	tables []listTable
 }
@@ -39,13 +41,12 @@ func (p *place) enter(e xml.StartElement) {
 	}
 }
 
-// layoutReader goes through a sheet once before excelize does. It finds the
-// layout, and refuses whatever excelize would misread or hold too much of.
+// layoutReader goes through a sheet's XML. It finds the layout, stores the cells, and
+// refuses whatever would be misread or take too much memory.
 type layoutReader struct {
 	*workbook
-	targets     map[string]string
-	textLengths []int32
-	shared      formulas
+	targets map[string]string
+	shared  formulas
 
 	at       place
 	pastData bool
@@ -57,18 +58,15 @@ type layoutReader struct {
 	rowStart, rowTexts int64
 	rowWidth           int
 
-	// isSharedText and formulaIndex are the current cell's, and content is the text
-	// of its current value or formula.
-	isSharedText bool
+	// cell and hasFormula are the current cell's, and formula and formulaIndex its formula's.
+	cell         storedCell
+	hasFormula   bool
+	formula      []byte
 	formulaIndex string
-	content      []byte
 }
 
 func (w *workbook) readLayout() (err error) {
 	r := &layoutReader{workbook: w, shared: make(formulas)}
-	if r.textLengths, err = w.measureTexts(); err != nil {
-		return err
-	}
 	if r.targets, err = w.relations(w.partName); err != nil {
 		return err
 	}
@@ -76,7 +74,7 @@ func (w *workbook) readLayout() (err error) {
 		return err
 	}
 	w.links.sort()
-	return nil
+	return w.cells.Flush()
 }
 
 func (r *layoutReader) visit(n *node) error {
@@ -90,18 +88,41 @@ func (r *layoutReader) visit(n *node) error {
 	case xml.StartElement:
 		return r.start(n, token)
 	case xml.CharData:
-		if len(n.path) == 5 {
-			r.content = append(r.content, token...)
-		}
+		r.addText(n.path, token)
 	case xml.EndElement:
 		switch {
 		case n.at("sheetData"):
 			r.pastData = true
 		case n.at("sheetData", "row", "c", "f"):
 			return r.endFormula()
-		case n.at("sheetData", "row", "c", "v") && r.isSharedText:
-			return r.endSharedText()
+		case n.at("sheetData", "row", "c"):
+			return r.endCell()
 		}
+	}
+	return nil
+}
+
+// addText adds characters to the current cell's value or formula, if they belong to either.
+func (r *layoutReader) addText(path []string, text []byte) {
+	const cellDepth = 4
+	if len(path) <= cellDepth || path[cellDepth-1] != "c" {
+		return
+	}
+	switch within := path[cellDepth:]; {
+	case within[0] == "f":
+		r.formula = append(r.formula, text...)
+	case within[0] == "v", within[0] == "is" && r.cell.kind == inlineTextCell && isShown(within[1:]):
+		r.cell.value = append(r.cell.value, text...)
+	}
+}
+
+func (r *layoutReader) endCell() error {
+	if len(r.cell.value) == 0 && !r.hasFormula {
+		return nil
+	}
+	r.cell.write(r.cells.Writer)
+	if r.cell.kind == sharedTextCell {
+		return r.countSharedText()
 	}
 	return nil
 }
@@ -120,11 +141,16 @@ func (r *layoutReader) start(n *node, e xml.StartElement) error {
 			return errCellsOutOfOrder
 		}
 		r.rowStart, r.rowTexts, r.rowWidth = n.offset, 0, 0
+		r.height = r.at.row
 	case "c":
 		if !n.at("sheetData", "row", "c") {
 			return errCellsOutOfOrder
 		}
-		r.isSharedText = attribute(e, "t") == "s"
+		r.cell = storedCell{place: r.at, kind: cellTypes[attribute(e, "t")], value: r.cell.value[:0]}
+		if style := attribute(e, "s"); style != "" {
+			r.cell.style, _ = strconv.Atoi(style) // 0 is the plain style
+		}
+		r.hasFormula = false
 	case "v", "f", "is":
 		if !n.at("sheetData", "row", "c", e.Name.Local) {
 			return nil
@@ -132,8 +158,11 @@ func (r *layoutReader) start(n *node, e xml.StartElement) error {
 		if r.at.column+1 < r.rowWidth {
 			return errCellsOutOfOrder
 		}
-		r.content = r.content[:0]
-		r.formulaIndex = attribute(e, "si")
+		if e.Name.Local == "f" {
+			r.hasFormula, r.formula, r.formulaIndex = true, r.formula[:0], attribute(e, "si")
+		} else {
+			r.cell.value = r.cell.value[:0]
+		}
 		added := r.at.column + 1 - r.rowWidth
 		r.rowWidth = r.at.column + 1
 		return r.countCells(added, r.at.column)
@@ -151,16 +180,17 @@ func (r *layoutReader) countCells(cells, column int) error {
 	return nil
 }
 
-func (r *layoutReader) endSharedText() error {
-	if len(r.content) == 0 {
+func (r *layoutReader) countSharedText() error {
+	if len(r.cell.value) == 0 {
 		return nil
 	}
-	index, err := strconv.Atoi(strings.TrimSpace(string(r.content)))
-	if err != nil || index < 0 || index >= len(r.textLengths) {
+	index, err := strconv.Atoi(strings.TrimSpace(string(r.cell.value)))
+	if err != nil || index < 0 || index >= len(r.texts.ends) {
 		return errors.New("a cell's text is missing")
 	}
-	r.rowTexts += int64(r.textLengths[index])
-	r.textBytes += int64(r.textLengths[index])
+	start, end := r.texts.span(index)
+	r.rowTexts += end - start
+	r.textBytes += end - start
 	if r.textBytes > maxUnzipped {
 		return errWorkbookUnzipsTooLarge.New(maxUnzipped >> 20)
 	}
@@ -168,16 +198,16 @@ func (r *layoutReader) endSharedText() error {
 }
 
 func (r *layoutReader) endFormula() error {
-	target, isLink := r.shared.target(string(r.content), r.formulaIndex)
+	target, isLink := r.shared.target(string(r.formula), r.formulaIndex)
 	if !isLink {
 		return nil
 	}
 	r.links = append(r.links, hyperlink{int32(r.at.row), int32(r.at.column), target})
 	cost := hyperlinkCost
-	if len(r.content) > 0 {
+	if len(r.formula) > 0 {
 		cost += len(target)
 	}
-	if len(r.content) > 0 && r.formulaIndex != "" {
+	if len(r.formula) > 0 && r.formulaIndex != "" {
 		cost += relationCost + len(r.formulaIndex)
 	}
 	return r.memory.take(cost)

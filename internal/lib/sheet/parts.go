@@ -112,7 +112,7 @@ func attribute(e xml.StartElement, name string) string {
 }
 
 // walk visits each token of a part, in bounded memory. It refuses a part that is
-// not well formed, of which excelize would read only the start. A nil part is empty.
+// not well formed. A nil part is empty.
 func walk(part *zip.File, visit func(*node) error) error {
 	if part == nil {
 		return nil

@@ -5,7 +5,6 @@
 package sheet
 
 import (
-	"fmt"
 	"io"
 	"iter"
 	"regexp"
@@ -138,7 +137,7 @@ func MayBeURL(text string) bool { return IsURL(text) || bareURL.MatchString(text
 // ColumnName returns the letters that a spreadsheet calls a column by.
 func ColumnName(column int) string {
 	if column < 26 {
-		return fmt.Sprintf("%c", 'A'+column)
+		return string(rune('A' + column))
 	}
 	return ColumnName(column/26-1) + ColumnName(column%26)
 }

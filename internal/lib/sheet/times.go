@@ -27,16 +27,26 @@ type timeCells struct {
 	epoch time.Time
 }
 
+// epoch returns the time from which a workbook counts its days.
+func (w *workbook) epoch() time.Time {
+	if w.from1904 {
+		return time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
+	}
+	return time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
+}
+
+func daysSince(epoch, at time.Time) string {
+	const secondsADay = 24 * 60 * 60
+	return strconv.FormatFloat(float64(at.Unix()-epoch.Unix())/secondsADay, 'f', -1, 64)
+}
+
 func isTime(a Addition) bool { return a.Kind == Time }
 
 func (w *workbook) timeCellsFor(additions Additions) (timeCells, error) {
 	if !slices.ContainsFunc(additions.Columns, isTime) {
 		return timeCells{}, nil
 	}
-	cells := timeCells{epoch: time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)}
-	if w.from1904 {
-		cells.epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
-	}
+	cells := timeCells{epoch: w.epoch()}
 	count := 0
 	err := walkSidePart(w.find(stylesPart), func(n *node) error {
 		style, found := n.starts("cellXfs", "xf")
@@ -63,8 +73,7 @@ func (c timeCells) number(text string) (value, style string) {
 	if err != nil || c.style == 0 {
 		return "", ""
 	}
-	days := at.Sub(c.epoch).Hours() / 24
-	return strconv.FormatFloat(days, 'f', -1, 64), fmt.Sprintf(` s="%d"`, c.style)
+	return daysSince(c.epoch, at), fmt.Sprintf(` s="%d"`, c.style)
 }
 
 // editStyles returns the editor that adds the style, or nil if none is needed.

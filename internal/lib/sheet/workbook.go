@@ -4,22 +4,20 @@ import (
 	"archive/zip"
 	"errors"
 	"fmt"
-	"iter"
 	"strconv"
 	"strings"
 
 	"duan/internal/lib/fault"
-
-	"github.com/xuri/excelize/v2"
 )
 
-// workbook is one sheet of an .xlsx file. excelize reads its cells. Hyperlinks
-// are read, and new cells written, by streaming over the sheet's XML, since
-// excelize holds a whole sheet in memory for either, and rebuilds the file.
+// workbook is one sheet of an .xlsx file. It is read, and new cells are written, by streaming
+// over the sheet's XML. excelize holds a whole sheet in memory for that, and rebuilds the file.
 type workbook struct {
 	archive *zip.Reader
 	memory  allowance
-	cells   *excelize.File
+	cells   *scratchFile
+	texts   sharedTexts
+	formats *formatter
 	// name is the sheet's, index its place among all sheets, and others the other
 	// visible ones.
 	name   string
@@ -42,17 +40,27 @@ func openWorkbook(f File, name string) (Table, error) {
 	if err := w.choose(name); err != nil {
 		return nil, err
 	}
-	styles, err := w.readStyles()
-	if err != nil {
-		return nil, err
-	}
-	if err := w.readLayout(); err != nil {
-		return nil, err
-	}
-	if err := w.openExcerpt(styles, f.Scratch); err != nil {
-		return nil, err
+	if err := w.load(f.Scratch); err != nil {
+		return nil, errors.Join(err, w.Close())
 	}
 	return w, nil
+}
+
+// load reads the chosen sheet into files in the folder scratch.
+func (w *workbook) load(scratch string) (err error) {
+	if w.formats, err = w.newFormatter(); err != nil {
+		return err
+	}
+	if w.texts.file, err = newScratchFile(scratch); err != nil {
+		return err
+	}
+	if w.cells, err = newScratchFile(scratch); err != nil {
+		return err
+	}
+	if err := w.readSharedTexts(); err != nil {
+		return err
+	}
+	return w.readLayout()
 }
 
 // safely keeps a workbook that makes the library panic from ending the program.
@@ -135,64 +143,14 @@ func CountsFrom1904(t Table) bool {
 	return ok && w.from1904
 }
 
-func (w *workbook) Rows() iter.Seq2[*Row, error] {
-	return func(yield func(*Row, error) bool) {
-		var shown, held *excelize.Rows
-		err := safely(func() (err error) {
-			if shown, err = w.cells.Rows(excerptSheet); err == nil {
-				held, err = w.cells.Rows(excerptSheet)
-			}
-			return err
-		})
-		if err != nil {
-			yield(nil, err)
-			return
-		}
-		defer shown.Close()
-		defer held.Close()
-		for number, more := 1, true; more; number++ {
-			var row *Row
-			err := safely(func() (err error) {
-				if more = shown.Next() && held.Next(); more {
-					row, err = w.row(number, shown, held)
-				}
-				return errors.Join(err, shown.Error())
-			})
-			if (more || err != nil) && !yield(row, err) || err != nil {
-				return
-			}
-		}
-	}
-}
-
-func (w *workbook) row(number int, shown, held *excelize.Rows) (*Row, error) {
-	texts, errShown := shown.Columns()
-	values, errHeld := held.Columns(excelize.Options{RawCellValue: true})
-	row := &Row{Number: number, Cells: make([]Cell, max(len(texts), len(values)))}
-	for i, text := range texts {
-		row.Cells[i].Text = trim(text)
-	}
-	for i, value := range values {
-		row.Cells[i].Value = value
-		// A long number is shown rounded, as 8.6138E+12, but is held whole.
-		if Rounded(row.Cells[i].Text) && strings.Trim(value, "0123456789") == "" {
-			row.Cells[i].Text = value
-		}
-	}
-	for _, l := range w.links.inRow(number) {
-		if missing := int(l.column) + 1 - len(row.Cells); missing > 0 {
-			row.Cells = append(row.Cells, make([]Cell, missing)...)
-		}
-		row.Cells[l.column].Link, row.Cells[l.column].Computed = l.target, l.target == ""
-	}
-	w.blankTotals(row)
-	return row, errors.Join(errShown, errHeld)
-}
-
 func (w *workbook) CanHold(string) bool { return true }
 
 func (w *workbook) Describe() fault.Note { return formatSheet.New(w.name) }
 
 func (*workbook) Loose() bool { return false }
 
-func (w *workbook) Close() error { return w.cells.Close() }
+func (w *workbook) Close() error {
+	w.cells.close()
+	w.texts.file.close()
+	return nil
+}
