@@ -5,6 +5,7 @@ import (
 	"iter"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 )
 
 // Pipeline sends batches to the service several at a time, and takes their answers in order.
@@ -15,16 +16,19 @@ type Pipeline[B any] struct {
 	Send func(context.Context, B) error
 	// Receive is given each batch after its Send, one at a time and in order.
 	Receive func(B) error
+	// Alone, if set, picks the batches that wait for all earlier ones, and for which all later ones wait.
+	Alone func(B) bool
 }
 
 // Run takes all the batches through, and stops at the first error.
 func (p Pipeline[B]) Run(ctx context.Context, batches iter.Seq2[B, error]) error {
 	type sending struct {
-		batch B
-		done  chan struct{}
+		batch  B
+		places int64
+		done   chan struct{}
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	places := make(chan struct{}, p.InFlight)
+	free := semaphore.NewWeighted(int64(p.InFlight))
 	queue := make(chan sending, p.InFlight)
 	group.Go(func() error {
 		defer close(queue)
@@ -32,13 +36,15 @@ func (p Pipeline[B]) Run(ctx context.Context, batches iter.Seq2[B, error]) error
 			if err != nil {
 				return err
 			}
-			select {
-			case places <- struct{}{}:
-			case <-ctx.Done():
-				return ctx.Err()
+			places := int64(1)
+			if p.Alone != nil && p.Alone(batch) {
+				places = int64(p.InFlight)
+			}
+			if err := free.Acquire(ctx, places); err != nil {
+				return err
 			}
 			done := make(chan struct{})
-			queue <- sending{batch, done}
+			queue <- sending{batch, places, done}
 			group.Go(func() error {
 				err := p.Send(ctx, batch)
 				if err == nil {
@@ -59,7 +65,7 @@ func (p Pipeline[B]) Run(ctx context.Context, batches iter.Seq2[B, error]) error
 			if err := p.Receive(sent.batch); err != nil {
 				return err
 			}
-			<-places
+			free.Release(sent.places)
 		}
 		return nil
 	})

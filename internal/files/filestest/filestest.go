@@ -68,6 +68,8 @@ func (r *Recorder) Create(_ context.Context, requests []link.Request) (made []fi
 }
 
 func (r *Recorder) Import(_ context.Context, records []link.Record) ([]link.Imported, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	r.Records = append(r.Records, records...)
 	return make([]link.Imported, len(records)), Sendable(records)
 }

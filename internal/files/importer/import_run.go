@@ -12,16 +12,24 @@ import (
 	"duan/internal/link"
 )
 
+// inFlight is how many batches are sent at once, so that the service can read one while it stores another.
+const inFlight = 6
+
 // importing is an import under way.
 type importing struct {
-	backend files.Backend
-	watcher files.Watcher
-	summary Summary
+	backend  files.Backend
+	watcher  files.Watcher
+	summary  Summary
+	rowsDone int
+}
 
+// batch is some rows on their way to the service.
+type batch struct {
 	// waiting has an item for each record, and for each row that gave none.
-	waiting []pending
-	records []link.Record
-	bytes   int
+	waiting     []pending
+	records     []link.Record
+	results     []link.Imported
+	rows, bytes int
 }
 
 type pending struct {
@@ -38,31 +46,39 @@ func (im *Import) Run(ctx context.Context, watcher files.Watcher) (Summary, erro
 
 func (im *Import) runOn(ctx context.Context, backend files.Backend, watcher files.Watcher) (Summary, error) {
 	run := &importing{backend: backend, watcher: watcher}
-	done := 0
+	pipeline := files.Pipeline[*batch]{InFlight: inFlight, Send: run.send, Receive: run.receive, Alone: new(overlaps).has}
+	if len(im.chains.targets) > 0 {
+		pipeline.InFlight = 1 // a link may lead to one in an earlier batch
+	}
+	err := pipeline.Run(ctx, im.batches)
+	return run.summary, err
+}
+
+func (im *Import) batches(yield func(*batch, error) bool) {
+	b := new(batch)
 	for e, err := range im.links {
 		if err != nil {
-			return run.summary, err
+			yield(nil, err)
+			return
 		}
-		run.add(im, e)
+		b.add(im, e)
 		// A row can give a few records, so room is left for them.
-		if done++; len(run.waiting) >= link.MaxBatch-maxCustom || run.bytes > files.BatchBytes {
-			if err := run.flush(ctx); err != nil {
-				return run.summary, err
+		if len(b.waiting) >= link.MaxBatch-maxCustom || b.bytes > files.BatchBytes {
+			next := &batch{waiting: make([]pending, 0, len(b.waiting)), records: make([]link.Record, 0, len(b.records))}
+			if !yield(b, nil) {
+				return
 			}
-			watcher.TellProgress(done)
+			b = next
 		}
 	}
-	err := run.flush(ctx)
-	if err == nil {
-		watcher.TellProgress(done)
-	}
-	return run.summary, err
+	yield(b, nil)
 }
 
 // maxCustom is the most short URLs that one row may have.
 const maxCustom = 20
 
-func (run *importing) add(im *Import, e *sourceLink) {
+func (b *batch) add(im *Import, e *sourceLink) {
+	b.rows++
 	records, notes, err := im.records(e)
 	if err == nil && len(records) == 0 {
 		err = errRowWithoutShortURL.New()
@@ -77,31 +93,33 @@ func (run *importing) add(im *Import, e *sourceLink) {
 		err = errRecordTooLong.New()
 	}
 	if err != nil {
-		run.waiting = append(run.waiting, pending{row: e.row, code: excerptOf(e.text(fieldCode)), err: err})
+		b.waiting = append(b.waiting, pending{row: e.row, code: excerptOf(e.text(fieldCode)), err: err})
 		return
 	}
 	for _, r := range records {
 		chained := im.chains.resolve(&r)
 		settled := im.converter.settleRouting(&r)
-		run.waiting = append(run.waiting, pending{row: e.row, code: excerptOf(r.Code), notes: slices.Concat(notes, chained, settled)})
-		run.records = append(run.records, r)
-		run.bytes += max(size, len(r.LongURL), e.memory/2) + r.BatchWeight()
+		b.waiting = append(b.waiting, pending{row: e.row, code: excerptOf(r.Code), notes: slices.Concat(notes, chained, settled)})
+		b.records = append(b.records, r)
+		b.bytes += max(size, len(r.LongURL), e.memory/2) + r.BatchWeight()
 	}
 }
 
 // excerptOf returns a copy of a code's start, which does not keep its row in memory.
 func excerptOf(code string) string { return fmt.Sprintf("%.80s", code) }
 
-func (run *importing) flush(ctx context.Context) (err error) {
-	var results []link.Imported
-	if len(run.records) > 0 {
-		waiting := func(why *fault.Error) { run.watcher.TellWaiting(files.NoteWaiting.New(why)) }
-		results, err = files.Retry(ctx, waiting, func() ([]link.Imported, error) { return run.backend.Import(ctx, run.records) })
-		if err != nil {
-			return err
-		}
+func (run *importing) send(ctx context.Context, b *batch) (err error) {
+	if len(b.records) == 0 {
+		return nil
 	}
-	for _, p := range run.waiting {
+	waiting := func(why *fault.Error) { run.watcher.TellWaiting(files.NoteWaiting.New(why)) }
+	b.results, err = files.Retry(ctx, waiting, func() ([]link.Imported, error) { return run.backend.Import(ctx, b.records) })
+	return err
+}
+
+func (run *importing) receive(b *batch) error {
+	results := b.results
+	for _, p := range b.waiting {
 		result := link.Imported{Err: p.err}
 		if p.err == nil {
 			result, results = results[0], results[1:]
@@ -121,6 +139,7 @@ func (run *importing) flush(ctx context.Context) (err error) {
 			run.summary.Imported++
 		}
 	}
-	run.waiting, run.records, run.bytes = run.waiting[:0], run.records[:0], 0
+	run.rowsDone += b.rows
+	run.watcher.TellProgress(run.rowsDone)
 	return nil
 }

@@ -8,7 +8,11 @@ import (
 	"io"
 	"regexp"
 
+	"github.com/go-json-experiment/json/jsontext"
+
+	"duan/internal/files"
 	"duan/internal/files/layout"
+	"duan/internal/files/parse"
 	"duan/internal/lib/sheet"
 )
 
@@ -21,6 +25,9 @@ const (
 // containers are the keys under which YOURLS, Kutt and Shlink put their links.
 var containers = regexp.MustCompile(`^(links|data|shortUrls|link_\d+)$`)
 
+// lenient takes the JSON that other products write.
+var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+
 var errStop = errors.New("the caller has had enough")
 
 // jsonReader finds the links in JSON of any of the known shapes.
@@ -31,12 +38,45 @@ type jsonReader struct {
 	rowsOnPages int
 	// known is set once something has been seen that has a destination.
 	known bool
-	yield func(*sourceLink, error) bool
+	// names has the members' names that have been seen, by their JSON.
+	names map[string]memberName
+	// usualCells is how many fields the last object had.
+	usualCells int
+	yield      func(*sourceLink, error) bool
+}
+
+// memberName is the name of an object's member, and what follows from it alone.
+type memberName struct {
+	text, headingKey string
+	holdsLinks       bool
+}
+
+func (r *jsonReader) readName(d *jsontext.Decoder) (memberName, error) {
+	raw, err := d.ReadValue()
+	if err != nil {
+		return memberName{}, err
+	}
+	name, known := r.names[string(raw)]
+	if known {
+		return name, nil
+	}
+	text := unquoted(raw)
+	name = memberName{text: text, headingKey: parse.HeadingKey(text), holdsLinks: containers.MatchString(text)}
+	if len(r.names) < maxMeanings && len(raw) <= files.MaxName {
+		r.names[string(raw)] = name
+	}
+	return name, nil
+}
+
+// unquoted returns the text of a JSON string that the decoder has taken.
+func unquoted(raw []byte) string {
+	text, _ := jsontext.AppendUnquote(make([]byte, 0, 256), raw) // bad UTF-8 is replaced
+	return string(text)
 }
 
 // readJSON takes JSON Lines a line at a time, so that a bad line fails alone.
 func (s *source) readJSON(in *bufio.Reader, yield func(*sourceLink, error) bool) {
-	r := &jsonReader{source: s, yield: yield}
+	r := &jsonReader{source: s, names: make(map[string]memberName), yield: yield}
 	head, _ := in.Peek(maxJSONLine)
 	first, rest, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
 	var err error
@@ -44,7 +84,7 @@ func (s *source) readJSON(in *bufio.Reader, yield func(*sourceLink, error) bool)
 		err = r.lines(in)
 	} else {
 		bounded := &valueLimit{in: in}
-		bounded.decoder = json.NewDecoder(bounded)
+		bounded.decoder = jsontext.NewDecoder(bounded, lenient...)
 		err = r.values(bounded.decoder)
 	}
 	if err == nil && !r.known && r.row > 0 {
@@ -65,7 +105,7 @@ func isOneLink(line []byte) bool {
 // valueLimit keeps a decoder from holding a whole file that is one value.
 type valueLimit struct {
 	in      io.Reader
-	decoder *json.Decoder
+	decoder *jsontext.Decoder
 	read    int64
 }
 
@@ -81,10 +121,13 @@ func (l *valueLimit) Read(data []byte) (int, error) {
 func (r *jsonReader) lines(in io.Reader) error {
 	lines := bufio.NewScanner(in)
 	lines.Buffer(nil, maxJSONLine)
+	decoder := new(jsontext.Decoder)
 	for number := 1; lines.Scan(); number++ {
 		var err error
-		if r.row = number - 1; json.Valid(lines.Bytes()) {
-			err = r.values(json.NewDecoder(bytes.NewReader(lines.Bytes())))
+		r.row = number - 1
+		if jsontext.Value(lines.Bytes()).IsValid(lenient...) {
+			decoder.Reset(bytes.NewBuffer(lines.Bytes()), lenient...)
+			err = r.values(decoder)
 		} else if len(bytes.TrimSpace(lines.Bytes())) > 0 {
 			err = r.emit(&sourceLink{err: errLineNotJSON.New()})
 		}
@@ -95,49 +138,55 @@ func (r *jsonReader) lines(in io.Reader) error {
 	return lines.Err()
 }
 
-func (r *jsonReader) values(d *json.Decoder) error {
-	for d.More() {
+func (r *jsonReader) values(d *jsontext.Decoder) error {
+	for hasMore(d) {
 		if err := r.value(d, 0, true); err != nil {
 			return err
 		}
 	}
-	if _, err := d.Token(); !errors.Is(err, io.EOF) {
+	if _, err := d.ReadToken(); !errors.Is(err, io.EOF) {
 		return errors.Join(err, errors.New("there is more after its end"))
 	}
 	return nil
 }
 
+// hasMore reports whether a value comes next. After an error, the next read returns it.
+func hasMore(d *jsontext.Decoder) bool {
+	kind := d.PeekKind()
+	return kind != 0 && kind != ']' && kind != '}'
+}
+
 // value reads a link, or something that holds links. An item stands where a link
 // should, so it is reported if it is neither.
-func (r *jsonReader) value(d *json.Decoder, depth int, item bool) error {
-	open, err := d.Token()
+func (r *jsonReader) value(d *jsontext.Decoder, depth int, item bool) error {
+	token, err := d.ReadToken()
+	isList, isObject := token.Kind() == '[', token.Kind() == '{'
 	if depth > maxDepth {
 		return errors.New("it is nested too deeply")
-	} else if _, compound := open.(json.Delim); err != nil || !compound && !item {
+	} else if compound := isList || isObject; err != nil || !compound && !item {
 		return err
 	} else if !compound {
 		return r.emit(&sourceLink{err: errJSONNotALink.New()})
 	}
-	e, holder := &sourceLink{cells: make(map[layout.Field]sheet.Cell)}, open == json.Delim('[')
+	e, holder := &sourceLink{cells: make(map[layout.Field]sheet.Cell, r.usualCells)}, isList
 	var object jsonObject
-	for d.More() && err == nil {
-		var key string
-		if open == json.Delim('{') {
-			token, err := d.Token()
-			if err != nil {
+	for err == nil && hasMore(d) {
+		var name memberName
+		if isObject {
+			if name, err = r.readName(d); err != nil {
 				return err
 			}
-			key, _ = token.(string)
 		}
-		if open == json.Delim('[') || containers.MatchString(key) {
-			holder, err = true, r.value(d, depth+1, open == json.Delim('['))
+		if isList || name.holdsLinks {
+			holder, err = true, r.value(d, depth+1, isList)
 		} else {
-			err = r.member(d, key, e, &object)
+			err = r.member(d, name, e, &object)
 		}
 	}
 	if err == nil {
-		_, err = d.Token()
+		_, err = d.ReadToken()
 	}
+	r.usualCells = len(e.cells)
 	_, isLink := e.cells[layout.URL]
 	r.known = r.known || isLink
 	if err != nil {

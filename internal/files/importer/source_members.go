@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"duan/internal/files"
 	"duan/internal/files/layout"
 	"duan/internal/files/parse"
@@ -33,8 +35,8 @@ type paging struct {
 	PagesCount int             `json:"pagesCount"`
 }
 
-func (o *jsonObject) readPaging(key string, raw json.RawMessage) {
-	switch parse.HeadingKey(key) {
+func (o *jsonObject) readPaging(headingKey string, raw json.RawMessage) {
+	switch headingKey {
 	case "listcomplete":
 		o.hasNext = string(raw) == "false"
 	case "hasmore", "hasnext", "hasnextpage", "next", "nextpage", "nextpagetoken", "nextcursor":
@@ -74,15 +76,16 @@ var limitHolders = []string{"meta", "settings", "options", "limits", "restrictio
 // limitFields are those that are read from such a member.
 var limitFields = []layout.Field{layout.Expires, fieldMaxVisits, fieldDisabled, fieldHasPassword}
 
-func (r *jsonReader) member(d *json.Decoder, key string, e *sourceLink, object *jsonObject) error {
-	var raw json.RawMessage
-	if err := d.Decode(&raw); err != nil {
+func (r *jsonReader) member(d *jsontext.Decoder, name memberName, e *sourceLink, object *jsonObject) error {
+	value, err := d.ReadValue()
+	if err != nil {
 		return err
 	}
-	object.readPaging(key, raw)
+	key, raw := name.text, json.RawMessage(value)
+	object.readPaging(name.headingKey, raw)
 	object.fromShlink = object.fromShlink || key == "visitsSummary" || key == "visitsCount"
 	var members map[string]json.RawMessage
-	isWanted := raw[0] == '{' && !slices.Contains(r.unwanted, parse.HeadingKey(key))
+	isWanted := raw[0] == '{' && !slices.Contains(r.unwanted, name.headingKey)
 	switch {
 	case isWanted && key == "visitsSummary" && json.Unmarshal(raw, &members) == nil && members["total"] != nil:
 		r.setMember(e, meaning{name: key, field: fieldClicks}, members["total"], object)
@@ -118,23 +121,22 @@ func (t *jsonTag) UnmarshalJSON(data []byte) error {
 }
 
 func (r *jsonReader) setMember(e *sourceLink, m meaning, raw json.RawMessage, object *jsonObject) {
-	var list []string
-	var tags []jsonTag
-	text := string(raw)
+	text := textOf(raw)
 	isCompound := raw[0] == '{' || raw[0] == '['
 	switch {
-	case text == "null":
+	case string(raw) == "null":
 		return
 	case !m.isKnown():
 		object.ignored.Add(m.name)
 		return
-	case m.field == layout.Tags && json.Unmarshal(raw, &tags) == nil:
-		e.tags = make([]string, len(tags))
-		for i, tag := range tags {
-			e.tags[i] = string(tag)
-		}
+	case m.field == layout.Tags && e.readTags(raw):
 		return
-	case m.field == fieldCustomURL && json.Unmarshal(raw, &list) == nil:
+	case m.field == fieldCustomURL && raw[0] == '[':
+		var list []string
+		if json.Unmarshal(raw, &list) != nil {
+			e.err = errJSONNotPlain.New(m.name)
+			break
+		}
 		text = strings.Join(list, " ")
 	case isCompound && slices.Contains(jsonFields, m.field):
 	case isCompound && (m.field == fieldCampaign || m.field == layout.ExternalID || slices.Contains(routingFields, m.field)):
@@ -142,8 +144,27 @@ func (r *jsonReader) setMember(e *sourceLink, m meaning, raw json.RawMessage, ob
 		return
 	case isCompound:
 		e.err = errJSONNotPlain.New(m.name)
-	case raw[0] == '"':
-		_ = json.Unmarshal(raw, &text) // the decoder has found it valid
 	}
 	r.set(e, m, sheet.Cell{Text: strings.TrimSpace(text)})
+}
+
+// textOf returns the text of a string, and the JSON of any other value.
+func textOf(raw json.RawMessage) string {
+	if raw[0] == '"' {
+		return unquoted(raw)
+	}
+	return string(raw)
+}
+
+// readTags sets the link's tags, and reports whether raw was a list of them.
+func (e *sourceLink) readTags(raw json.RawMessage) bool {
+	var tags []jsonTag
+	if json.Unmarshal(raw, &tags) != nil {
+		return false
+	}
+	e.tags = make([]string, len(tags))
+	for i, tag := range tags {
+		e.tags[i] = string(tag)
+	}
+	return true
 }
