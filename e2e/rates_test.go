@@ -73,6 +73,30 @@ func TestTheCreateRateCountsABatchByItsRows(t *testing.T) {
 	s.createBatch(rows(2))
 }
 
+func TestAMembersConversionsHaveTheCreateRate(t *testing.T) {
+	t.Parallel()
+	s := startServer(t, "--create-rate", "1/h")
+	orders := func(n int, dryRun bool) string {
+		list := make([]string, n)
+		for i := range list {
+			list[i] = fmt.Sprintf(`{"id":"%d","externalID":"c"}`, i)
+		}
+		return fmt.Sprintf(`{"dryRun":%t,"conversions":[%s]}`, dryRun, strings.Join(list, ","))
+	}
+	mei := s.addUser("mei", "member")
+	send := func(c client, body string, want int) {
+		t.Helper()
+		if answer, err := c.call(http.MethodPost, "/conversions/batch", body); err != nil || answer.status != want {
+			t.Errorf("%.30s gets %d and %v, want %d", body, answer.status, err, want)
+		}
+	}
+	send(mei, orders(1000, false), http.StatusOK)
+	send(mei, orders(1, false), http.StatusTooManyRequests)
+	send(mei, orders(1, true), http.StatusOK)
+	send(s.client, orders(1000, false), http.StatusOK)
+	send(s.client, orders(1000, false), http.StatusOK)
+}
+
 func TestTheAnonymousRateIsForEachSubscriber(t *testing.T) {
 	t.Parallel()
 	s := startServer(t, "--allow-anonymous", "--anonymous-rate", "3/h", "--trusted-proxies", "127.0.0.1")

@@ -19,7 +19,8 @@ func startConversions(b base, access *access, events *events) (*conversions.Serv
 	}
 	service := conversions.New(conversions.Config{
 		Store: b.store, Ledger: events.ledger, Outbox: events.outbox, Accounts: access.accounts, Audit: access.audit,
-		Site: b.site.Site, ClickIDs: clickIDs, IDOf: b.keys.ID, Window: time.Duration(b.settings.AttributionWindow), Now: b.now,
+		Limits: access.limits,
+		Site:   b.site.Site, ClickIDs: clickIDs, IDOf: b.keys.ID, Window: time.Duration(b.settings.AttributionWindow), Now: b.now,
 	})
 	b.every(500*time.Millisecond, "crediting orders to late clicks", service.RetryDue)
 	return service, nil

@@ -6,6 +6,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
+	"math"
 	"net/netip"
 	"strconv"
 	"time"
@@ -19,7 +20,7 @@ import (
 
 // Rates are the limits that an operator sets.
 type Rates struct {
-	CreateRate    link.Rate  `default:"100/s" help:"Links that a member may create. The burst is at least one full batch. Admins have no limit."`
+	CreateRate    link.Rate  `default:"100/s" help:"Links that a member may create, and apart from those, conversions. Ten minutes' worth, or at least 1,000, may come at once. Admins have no limit."`
 	AnonymousRate link.Rate  `default:"10/m" help:"Links that an address may create without a key."`
 	MissRate      *link.Rate `placeholder:"RATE" help:"Unknown codes that an address may try before its visits to uncached codes get 429, or none. By default 600/m, for public addresses alone."`
 }
@@ -46,6 +47,7 @@ const (
 	reportsInAll
 	forms
 	sharedPages
+	conversions
 	purposes
 )
 
@@ -124,14 +126,26 @@ func (l *Limits) take(ctx context.Context, p purpose, w who, rate link.Rate, n i
 		return nil
 	}
 	allowance := Allowance{Rate: rate, Burst: rate.Count}
-	if p == creates {
-		allowance.Burst = max(rate.Count, link.MaxBatch)
+	if p == creates || p == conversions {
+		allowance.Burst = sheetBurst(rate)
 	}
 	wait := l.limiters[p].Take(ctx, l.bucket(p, w, rate), allowance, n)
 	if wait == 0 {
 		return nil
 	}
 	return errRateExceeded.New(rate.String(), what).After(wait)
+}
+
+// sheetBurst lets a member's whole sheet through at once, and leaves the rate in the long run as it is.
+func sheetBurst(rate link.Rate) int {
+	const savedUp = 10 * time.Minute
+	saved := min(float64(rate.Count)*savedUp.Seconds()/rate.Per.Seconds(), math.MaxInt32)
+	return max(int(saved), rate.Count, link.MaxBatch)
+}
+
+// Convert counts the conversions that a member sends.
+func (l *Limits) Convert(ctx context.Context, owner link.Owner, n int) error {
+	return l.take(ctx, conversions, who{name: strconv.FormatInt(int64(owner), 10)}, l.rates.CreateRate, n, "conversions")
 }
 
 // Create counts a member's new links.

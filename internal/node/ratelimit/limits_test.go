@@ -1,6 +1,7 @@
 package ratelimit
 
 import (
+	"context"
 	"net/netip"
 	"testing"
 	"time"
@@ -37,6 +38,7 @@ func TestEachLimitTakesItsBurstAndRefillsWhenItSays(t *testing.T) {
 		try    func(l *Limits, i int) error
 	}{
 		{"creates", 1000, 6 * time.Second, func(l *Limits, _ int) error { return l.Create(ctx, 3, 1) }},
+		{"conversions", 1000, 6 * time.Second, func(l *Limits, _ int) error { return l.Convert(ctx, 3, 1) }},
 		{"anonymous", 10, 6 * time.Second, func(l *Limits, _ int) error { return l.CreateAnonymously(ctx, one) }},
 		{"misses", 10, 6 * time.Second, func(l *Limits, _ int) error { return l.Miss(ctx, one, netip.Addr{}, 1) }},
 		{"visits", 10, 6 * time.Second, func(l *Limits, _ int) error { return l.Visit(ctx, "id", perMinute, 1) }},
@@ -63,6 +65,18 @@ func TestEachLimitTakesItsBurstAndRefillsWhenItSays(t *testing.T) {
 				t.Errorf("after the wait two tries gave %v and %v, want room for one", first, second)
 			}
 		})
+	}
+}
+
+func TestAMemberMayUseTenMinutesOfTheRateAtOnce(t *testing.T) {
+	limits, _ := stoppedLimits(t, Rates{CreateRate: link.Rate{Count: 100, Per: time.Second}})
+	for _, take := range []func(context.Context, link.Owner, int) error{limits.Create, limits.Convert} {
+		if err := take(t.Context(), 3, 60_000); err != nil {
+			t.Fatal(err)
+		}
+		if err := take(t.Context(), 3, 1000); err == nil || fault.Explain(err).RetryAfter() != 10*time.Second {
+			t.Errorf("one more batch gives %v, want a wait of 10 s", err)
+		}
 	}
 }
 

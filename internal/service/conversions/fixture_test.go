@@ -48,7 +48,7 @@ func (f *fixture) newNode(db store.Store) *conversions.Service {
 	w := f.World
 	return conversions.New(conversions.Config{
 		Store: db, Ledger: ledger.New(db, [32]byte{2}), Accounts: w.Accounts, Audit: w.Audit, Site: w.Site,
-		ClickIDs: clickIDs, IDOf: codes.NewKeys(w.Secret).ID, Window: window, Now: w.Now,
+		ClickIDs: clickIDs, IDOf: codes.NewKeys(w.Secret).ID, Window: window, Now: w.Now, Limits: w.Limits,
 	})
 }
 

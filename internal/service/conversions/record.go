@@ -34,6 +34,9 @@ func (s *Service) Record(ctx context.Context, actor accounts.Actor, batch Batch)
 	if batch.Conversions == nil {
 		return nil, errNoConversions.New().In("conversions")
 	}
+	if err := s.admit(ctx, actor, batch); err != nil {
+		return nil, err
+	}
 	all, err := s.submitAll(ctx, actor, batch)
 	if err != nil {
 		return nil, err
@@ -92,6 +95,14 @@ func mayRecord(actor accounts.Actor, batch Batch) error {
 		return actor.May(accounts.Full)
 	}
 	return actor.May(accounts.Create)
+}
+
+// admit applies a member's rate. A dry run stores nothing, so it is free like any other read.
+func (s *Service) admit(ctx context.Context, actor accounts.Actor, batch Batch) error {
+	if actor.Role == accounts.Admin || batch.DryRun || len(batch.Conversions) == 0 {
+		return nil
+	}
+	return s.Limits.Convert(ctx, actor.ID, len(batch.Conversions))
 }
 
 // submitAll returns a submission for each request. One that is refused has only its error.

@@ -9,6 +9,7 @@ import (
 
 	"duan/internal/link"
 	"duan/internal/link/clickid"
+	"duan/internal/node/ratelimit"
 	"duan/internal/service/accounts"
 	"duan/internal/store"
 	"duan/internal/store/audit"
@@ -26,6 +27,7 @@ type Config struct {
 	Outbox   *outbox.Outbox
 	Accounts *accounts.Accounts
 	Audit    *audit.Log
+	Limits   *ratelimit.Limits
 	Site     *link.Site
 	ClickIDs clickid.Sealer
 	// IDOf returns the key that a link is stored under.
