@@ -150,7 +150,7 @@ func fetch[T any](ctx context.Context, c *client, call call) (answer T, err erro
 	defer body.Close()
 	data, err := io.ReadAll(body)
 	if err == nil {
-		err = json.Unmarshal(data, &answer)
+		err = api.ReadAnswer(data, &answer)
 	}
 	if err != nil {
 		return answer, fmt.Errorf("the answer of %s cannot be read: %w", c.server, err)

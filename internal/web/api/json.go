@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,7 +13,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
+	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
 // strictJSON refuses what encoding/json would pass over or quietly alter.
@@ -21,7 +24,25 @@ var strictJSON = huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal:
 // malformed starts the message of every body that is not JSON at all.
 const malformed = "the body is not valid JSON: "
 
+// asEncodingJSON takes what encoding/json takes, but reads it only once.
+var asEncodingJSON = jsonv2.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false))
+
+var strictly = jsonv2.JoinOptions(asEncodingJSON, jsonv2.RejectUnknownMembers(true), jsontext.AllowInvalidUTF8(false))
+
+// ReadAnswer decodes an answer of the API. It passes over members that a later release has added.
+func ReadAnswer(data []byte, into any) error { return jsonv2.Unmarshal(data, into, asEncodingJSON) }
+
 func decode(data []byte, into any) error {
+	err := jsonv2.Unmarshal(data, into, strictly)
+	if err != nil {
+		return cmp.Or(explain(data, into), err)
+	}
+	return nil
+}
+
+// explain says what is wrong with a body. It reads it again with encoding/json, since
+// fields such as link.Optional give that package's errors.
+func explain(data []byte, into any) error {
 	if !utf8.Valid(data) {
 		return errors.New(malformed + "it is not UTF-8")
 	}
