@@ -117,15 +117,22 @@ func (s *Site) DomainOf(header string) string {
 
 // Domain returns the domain that a user named, which may be empty.
 func (s *Site) Domain(name string) (string, error) {
-	if name == "" {
-		return "", nil
-	}
-	if host, err := CleanHost(name); err == nil {
-		if domain, ours := s.Lookup(host); ours {
-			return domain, nil
-		}
+	if domain, ours := s.Find(name); ours {
+		return domain, nil
 	}
 	return "", errUnknownDomain.New(name).In("domain")
+}
+
+// Find is Domain for callers that need no error.
+func (s *Site) Find(name string) (domain string, ours bool) {
+	if name == "" {
+		return "", true
+	}
+	host, err := CleanHost(name)
+	if err != nil {
+		return "", false
+	}
+	return s.Lookup(host)
 }
 
 // Parse returns the link that a clean URL names, if it is one of our short URLs.

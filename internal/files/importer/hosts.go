@@ -35,8 +35,8 @@ type hosts struct {
 }
 
 func (h *hosts) lacks(host string) bool {
-	_, err := h.site.Domain(host)
-	return err != nil
+	_, ours := h.site.Find(host)
+	return !ours
 }
 
 func (h *hosts) observe(e *sourceLink) {
@@ -93,6 +93,6 @@ func (h *hosts) check(e *sourceLink) error {
 
 // refOf returns where a record will land, with its code in lower case.
 func (h *hosts) refOf(r *link.Record) link.Ref {
-	domain, _ := h.site.Domain(cmp.Or(r.Domain, hostOf(r.ShortURL))) // else the default
+	domain, _ := h.site.Find(cmp.Or(r.Domain, hostOf(r.ShortURL))) // else the default
 	return link.Ref{Domain: domain, Code: strings.ToLower(r.Code)}
 }

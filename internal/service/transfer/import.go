@@ -1,7 +1,6 @@
 package transfer
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -188,8 +187,11 @@ func (s *Service) chooseDomain(c *candidate, r *link.Record) (err error) {
 	if clean, err := link.CleanURL(r.ShortURL, link.Schemes{"http", "https"}); err == nil {
 		host = link.SplitURL(clean).Host
 	}
-	c.Domain, err = s.site.Domain(cmp.Or(r.Domain, host))
-	if err == nil || r.Domain == "" {
+	if r.Domain == "" {
+		c.Domain, _ = s.site.Find(host) // else the default
+		return nil
+	}
+	if c.Domain, err = s.site.Domain(r.Domain); err == nil {
 		return nil
 	}
 	if r.Domain == host {
