@@ -106,7 +106,7 @@ func OpenSQLite(ctx context.Context, path string) (_ *SQLite, err error) {
 	s := &Store{
 		dialect:  standardDialect(),
 		lookups:  &prepared{prepare: pools[1].PrepareContext},
-		scans:    pools[2],
+		scans:    newSQLiteScans(pools[2]),
 		transact: writer.transact,
 		close:    sync.OnceValue(closeAll),
 	}
