@@ -52,6 +52,8 @@ type Row struct {
 	Fold string
 	// Token, if set, is claimed by Insert. Reads leave it empty.
 	Token Token
+	// OtherTokens are claimed too if the row is stored, but for those that are taken. Reads leave it empty.
+	OtherTokens []Token
 	// Version is 0 in a new row, and grows by one with each Update.
 	Version int64
 }
@@ -121,6 +123,19 @@ func SizeOf(rows []*Row) (size int) {
 
 // Full reports whether a list of this size has reached q.Bytes.
 func (q *Query) Full(size int) bool { return q.Bytes > 0 && size >= q.Bytes }
+
+// OtherClaims returns the claims of the OtherTokens of the rows that were stored.
+func OtherClaims(rows []*Row, stored []bool) (claims []Claim) {
+	for i, r := range rows {
+		if !stored[i] {
+			continue
+		}
+		for _, token := range r.OtherTokens {
+			claims = append(claims, Claim{Token: token, ID: r.ID})
+		}
+	}
+	return claims
+}
 
 // ErrFull is for a store to end its own reading of a list that is Full.
 var ErrFull = errors.New("the list is full")

@@ -182,16 +182,19 @@ func (c *syncCall) mayShow(row *store.Row, differences []link.Difference) bool {
 func (c *syncCall) create(ctx context.Context) error {
 	var places []int
 	var requests []link.Request
+	var otherKeys [][]string
 	for i, result := range c.results {
 		if !result.Found && result.Err == nil {
 			places = append(places, i)
 			requests = append(requests, c.Links[i].Request(&c.Sync))
+			keys := c.Links[i].NewKeys
+			otherKeys = append(otherKeys, keys[min(1, len(keys)):])
 		}
 	}
 	if len(requests) == 0 {
 		return nil
 	}
-	made, err := c.service.links.Create(ctx, c.actor, requests)
+	made, err := c.service.links.CreateWithKeys(ctx, c.actor, requests, otherKeys)
 	if err != nil {
 		return err
 	}
@@ -203,10 +206,13 @@ func (c *syncCall) create(ctx context.Context) error {
 	return nil
 }
 
-// addKeys goes on if the caller has gone, so that few links are left with only their first key.
+// addKeys is for the links that existed. It goes on if the caller has gone, so that few links are left with only their first key.
 func (c *syncCall) addKeys(ctx context.Context) error {
 	var added []links.NewKey
 	for i, ref := range c.refs {
+		if !c.results[i].Found {
+			continue
+		}
 		for nth, key := range c.Links[i].NewKeys {
 			wasMadeUnderIt := nth == 0 && c.rows[i] == nil
 			if ref.Code != "" && !wasMadeUnderIt {

@@ -101,6 +101,12 @@ func (c *Creator) CreateOne(ctx context.Context, actor accounts.Actor, request l
 // Create answers each request separately and in order. It returns an error only
 // if it hands out no link at all.
 func (c *Creator) Create(ctx context.Context, actor accounts.Actor, requests []link.Request) ([]Result, error) {
+	return c.CreateWithKeys(ctx, actor, requests, make([][]string, len(requests)))
+}
+
+// CreateWithKeys is Create, and has each request's other idempotency keys lead to its link, if
+// that is new. They share its commit. A key that is taken stays as it is.
+func (c *Creator) CreateWithKeys(ctx context.Context, actor accounts.Actor, requests []link.Request, otherKeys [][]string) ([]Result, error) {
 	if err := c.admit(ctx, actor, requests); err != nil {
 		return nil, err
 	}
@@ -111,6 +117,9 @@ func (c *Creator) Create(ctx context.Context, actor accounts.Actor, requests []l
 		var cr *creation
 		if cr, results[i].Err = c.newCreation(ctx, actor, &requests[i], &passwords); cr != nil {
 			cr.result = &results[i]
+			for _, key := range otherKeys[i] {
+				cr.row.OtherTokens = append(cr.row.OtherTokens, c.digester.token(cr.row.Owner, key))
+			}
 			creations = append(creations, cr)
 		}
 	}

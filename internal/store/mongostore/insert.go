@@ -48,7 +48,11 @@ func (s *Store) Insert(ctx context.Context, rows []*store.Row) (stored []bool, e
 		return nil, err
 	}
 	kept, err := s.settle(ctx, slices.DeleteFunc(slices.Clone(documents), func(d *linkDocument) bool { return d == nil }))
-	return mapped(documents, func(d *linkDocument) bool { return kept[d] }), err
+	stored = mapped(documents, func(d *linkDocument) bool { return kept[d] })
+	if others := store.OtherClaims(rows, stored); err == nil && len(others) > 0 {
+		err = s.Claim(ctx, others)
+	}
+	return stored, err
 }
 
 // settle has links make their claims, and returns those that stay. Others may be

@@ -1,6 +1,7 @@
 package sqlstore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -23,6 +24,9 @@ func (s *Store) insert(ctx context.Context, tx querier, rows []*store.Row) ([]bo
 		return nil, err
 	}
 	if err := s.claimTokens(ctx, tx, rows, stored); err != nil {
+		return nil, err
+	}
+	if _, err := s.insertClaims(ctx, tx, store.OtherClaims(rows, stored)); err != nil {
 		return nil, err
 	}
 	var tags []tagged
@@ -99,6 +103,9 @@ func (s *Store) claimTokens(ctx context.Context, tx querier, rows []*store.Row, 
 }
 
 func (s *Store) insertClaims(ctx context.Context, tx querier, claims []store.Claim) (int, error) {
+	// Tokens are random. In order, each is found near the one before. Of two that are equal, the first still wins.
+	claims = slices.Clone(claims)
+	slices.SortStableFunc(claims, func(a, b store.Claim) int { return cmp.Compare(a.Token, b.Token) })
 	return insertRows(ctx, tx, s.insertNew+"duan_claims (token, id)", s.skipClashes, claims, func(a args, c store.Claim) args {
 		return append(a, raw(c.Token), raw(c.ID))
 	})

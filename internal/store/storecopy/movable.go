@@ -69,6 +69,9 @@ func (m *Movable) Insert(ctx context.Context, rows []*store.Row) (stored []bool,
 			if r.Token != "" {
 				c.claims.add(r.Token)
 			}
+			for _, token := range r.OtherTokens {
+				c.claims.add(token)
+			}
 		}
 	})
 	return stored, err

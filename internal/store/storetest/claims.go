@@ -57,6 +57,14 @@ func tiedTokenStaysAsItIs(t fixture) {
 	if t.tryInsert(late)[0] {
 		t.Error("Insert took a token that Claim had tied")
 	}
+
+	kept, free, unused := newRow(), newToken(), newToken()
+	kept.OtherTokens, late.OtherTokens = []store.Token{fresh, free}, []store.Token{unused}
+	if stored := t.tryInsert(kept, late); !stored[0] || stored[1] {
+		t.Errorf("with other tokens, Insert stored %v", stored)
+	}
+	kept.OtherTokens = nil
+	t.wantRows("ByTokens", t.byTokens(fresh, free, unused), second, kept, nil)
 }
 
 func racingClaimsAgree(t fixture) {
