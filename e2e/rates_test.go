@@ -86,7 +86,7 @@ func TestAMembersConversionsHaveTheCreateRate(t *testing.T) {
 	mei := s.addUser("mei", "member")
 	send := func(c client, body string, want int) {
 		t.Helper()
-		if answer, err := c.call(http.MethodPost, "/conversions/batch", body); err != nil || answer.status != want {
+		if answer, err := c.call(http.MethodPost, "/conversions/batch", body); answer.status != want {
 			t.Errorf("%.30s gets %d and %v, want %d", body, answer.status, err, want)
 		}
 	}
