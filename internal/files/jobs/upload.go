@@ -40,6 +40,8 @@ type Upload struct {
 	Zone string
 	// Campaign and Owner are those of the page that a sheet of orders was dropped on.
 	Campaign, Owner string
+	// Channels are those of a campaign that is to be mended.
+	Channels []string
 }
 
 // Add takes a file, starts to check it or to count its clicks, and returns the job's id.
@@ -67,7 +69,7 @@ func (m *Manager) Add(actor accounts.Actor, upload Upload) (string, error) {
 	if upload.Kind == Clicks {
 		return id, m.Count(actor, id, results.Options{Zone: upload.Zone})
 	}
-	return id, m.Check(actor, id, shorten.Options{Campaign: upload.Campaign, DateOptions: parse.DateOptions{Zone: upload.Zone}})
+	return id, m.Check(actor, id, shorten.Options{Campaign: upload.Campaign, Channels: upload.Channels, DateOptions: parse.DateOptions{Zone: upload.Zone}})
 }
 
 // take stores a file as a job that is still hidden.

@@ -55,6 +55,8 @@ type Report struct {
 	WeekHours      [7][24]int64 `json:"weekHours" doc:"Clicks by day of the week from Monday, and by hour, in tz. Only the last 36 days have hours."`
 	// Sales are by the time of the order, and are left out under a filter of clicks.
 	link.Sales
+	// LastActive ends the last quarter of an hour with a visit or a sale, whatever the filter.
+	LastActive time.Time `json:"-"`
 	// Interval is the width of the points.
 	Interval Interval `json:"-"`
 	// Shares has a list for each dimension. In JSON, each is a member of its own.

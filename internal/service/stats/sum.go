@@ -82,7 +82,7 @@ func (s *sum) report() (r Report, err error) {
 			r.WeekHours[sinceMonday(local)][local.Hour()] += n
 		}
 	}
-	r.Series, r.Interval = series.points, c.interval
+	r.Series, r.Interval, r.LastActive = series.points, c.interval, s.active.To.Time()
 	r.Covered, r.Clicks, r.Bots, r.Untold = c.covered(), s.Clicks, s.Bots, s.untold
 	s.visitors.fill(&r, series)
 	if !s.timesUnknown {

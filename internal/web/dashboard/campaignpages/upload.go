@@ -21,5 +21,11 @@ func (rq *request) UploadPath(c *campaigns.Campaign) string {
 		form.TokenField: {string(once.NewToken(rq.App.Now()))}, form.TeamField: {page.IDText(team)},
 		"campaign": {c.Name}, "owner": {c.OwnerFilter()},
 	}
+	for _, channel := range c.Channels {
+		// Each row has a link in every channel, unless the sheet has a column of channels.
+		if channel.Name != "" && channel.Links == c.Channels[0].Links {
+			query.Add("channel", channel.Name)
+		}
+	}
 	return rq.Path("files") + "?" + query.Encode()
 }

@@ -29,6 +29,9 @@ type filesData struct {
 func filesPage(rq *request) error {
 	own := rq.App.Jobs.List(rq.Actor())
 	token := url.Values{form.TokenField: {string(once.NewToken(rq.App.Now()))}, form.TeamField: {page.IDText(rq.Session.Team)}}
+	if rq.URL.Query().Get("for") == "campaign" { // Its user can give it a better name before the run.
+		token.Set("campaign", rq.When(rq.Now()))
+	}
 	kept := slices.DeleteFunc(slices.Clone(own), func(j jobs.Job) bool { return j.Kind == jobs.Clicks })
 	data := filesData{Jobs: own, Kept: len(kept), Full: len(kept) >= jobs.MaxOfUser, UploadTo: rq.Path("files") + "?" + token.Encode()}
 	return show(rq, "files", "files", data)
@@ -68,6 +71,7 @@ func takeFile(rq *request) (string, error) {
 	}
 	if upload.Kind == jobs.Orders || upload.Kind == jobs.Bulk {
 		upload.Campaign, upload.Owner = rq.URL.Query().Get("campaign"), rq.URL.Query().Get("owner")
+		upload.Channels = rq.URL.Query()["channel"]
 	}
 	return rq.App.Jobs.Add(rq.Actor(), upload)
 }

@@ -1,6 +1,7 @@
 package widget
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -55,7 +56,8 @@ func (p Period) before(now time.Time) (_ Period, exists bool) {
 	}
 	first, firstErr := time.Parse(time.DateOnly, p.from)
 	last, lastErr := time.Parse(time.DateOnly, p.to)
-	if firstErr != nil || lastErr != nil || last.Before(first) {
+	isUnfinished := p.to >= now.Format(time.DateOnly) // It would seem to have fallen.
+	if firstErr != nil || lastErr != nil || last.Before(first) || isUnfinished {
 		return Period{}, false
 	}
 	days := int(last.Sub(first)/day) + 1
@@ -68,10 +70,12 @@ func (rq *Kit) statsPeriod(p Period) stats.Period {
 
 // RankingPeriod returns the time in which to rank links: that of a report, or all time if there is none.
 func (rq *Kit) RankingPeriod(r *Report) stats.Period {
-	if r == nil || r.Period.from == "" {
-		return stats.Period{From: "1970-01-02"}
+	var period stats.Period
+	if r != nil {
+		period = rq.statsPeriod(r.Period)
 	}
-	return rq.statsPeriod(r.Period)
+	period.From = cmp.Or(period.From, "1970-01-02")
+	return period
 }
 
 // Kept returns this page's parameters, less those named, for a form to send again.

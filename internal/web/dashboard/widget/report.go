@@ -93,7 +93,8 @@ func (rq *Kit) readPeriod(subject Subject, ask func(Period) (*stats.Report, erro
 	r.Chart = rq.chart(figures)
 	r.Breakdowns = rq.breakdowns(r, subject)
 	r.Week = weekOf(figures)
-	r.IsLive = r.To.After(rq.Now()) && (r.LastClickAt.IsZero() || rq.Now().Sub(r.LastClickAt) < time.Hour)
+	awaitsFirstClick := r.Clicks == 0 && len(r.Filters) == 0
+	r.IsLive = r.To.After(rq.Now()) && (awaitsFirstClick || rq.Now().Sub(r.LastActive) < time.Hour)
 	return r, nil
 }
 
