@@ -9,6 +9,7 @@ import (
 	"duan/internal/web/api"
 	"duan/internal/web/dashboard"
 	"duan/internal/web/httpx"
+	"duan/internal/web/mcp"
 	"duan/internal/web/router"
 	"duan/internal/web/shlink"
 	"duan/internal/web/yourls"
@@ -36,6 +37,10 @@ func (n *node) newRouter(certificates *certificates.Service) *router.Router {
 	asYOURLS := yourls.New(yourls.Services{
 		Links: linking.links, Query: linking.query, Keys: access.keys, Memory: memory, Proxies: access.proxies, Log: n.log,
 	})
+	tools := mcp.New(mcp.Services{
+		Links: linking.links, Query: linking.query, Stats: reading.stats, Zone: n.visiting.zone, Campaigns: reading.campaigns,
+		Keys: access.keys, Memory: memory, Proxies: access.proxies, Log: n.log,
+	})
 	pages := dashboard.New(dashboard.Services{
 		Links: linking.links, Query: linking.query, Batch: linking.batch, Transfer: linking.transfer,
 		Accounts: access.accounts, Keys: access.keys, Sessions: access.sessions,
@@ -46,7 +51,7 @@ func (n *node) newRouter(certificates *certificates.Service) *router.Router {
 		Conversions: linking.conversions, Brand: n.site.brand,
 		API: own.OpenAPI(), APIPrefix: api.Prefix, Memory: memory, Proxies: access.proxies, Log: n.log, Now: n.now,
 	})
-	apis, scrape := n.measure(httpx.AllowOrigins(n.settings.CORSOrigins, router.APIs(own, asShlink, asYOURLS)))
+	apis, scrape := n.measure(httpx.AllowOrigins(n.settings.CORSOrigins, router.APIs(own, tools, asShlink, asYOURLS)))
 	return router.New(router.Config{
 		Brand: n.site.brand, Site: n.site.Site, Visits: n.visiting.visits, API: apis, Dashboard: pages, Metrics: forAdmins(access, scrape),
 		Compat: n.settings.compatPaths(), OwnHome: n.settings.HomeURL == "", Outdated: n.outdated.Load,

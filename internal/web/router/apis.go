@@ -23,16 +23,20 @@ type adapter struct {
 // apis passes each request to an adapter, or else to duan's own API. It is no ServeMux,
 // which would redirect a path that is not clean, and with it any key in the query.
 type apis struct {
-	own      http.Handler
+	own, mcp http.Handler
 	adapters []adapter
 }
 
-// APIs returns one handler for all three. A Router sends it a product's own path only if that is in Compat.
-func APIs(own, shlink, yourls http.Handler) http.Handler {
-	return apis{own: own, adapters: []adapter{{"/api/shlink", ShlinkPath, shlink}, {"/api/yourls", YOURLSPath, yourls}}}
+// APIs returns one handler for all of them. A Router sends it a product's own path only if that is in Compat.
+func APIs(own, mcp, shlink, yourls http.Handler) http.Handler {
+	return apis{own: own, mcp: mcp, adapters: []adapter{{"/api/shlink", ShlinkPath, shlink}, {"/api/yourls", YOURLSPath, yourls}}}
 }
 
 func (all apis) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Path == "/api/mcp" {
+		all.mcp.ServeHTTP(w, r)
+		return
+	}
 	for _, a := range all.adapters {
 		path, prefixed := strings.CutPrefix(r.URL.Path, a.prefix+"/")
 		if !a.path.Serves(strings.TrimPrefix(path, "/")) {
