@@ -70,7 +70,7 @@ func TestEachRouteNeedsTheKeyThatTheAPIPageNames(t *testing.T) {
 	routes := s.listedRoutes()
 	for _, role := range []string{"member", "admin"} {
 		s.addUser("a-"+role, role)
-		for _, scope := range []string{"create", "read", "full"} {
+		for _, scope := range []string{"create", "read", "write", "full"} {
 			caller := s.withKey(s.addKey("a-"+role, scope).Key)
 			for _, route := range routes {
 				id := "nothing"

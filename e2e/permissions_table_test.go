@@ -15,6 +15,8 @@ type audience struct {
 	// full, create and read are mei's keys. full is also her sign-in.
 	full, create, read     int
 	adminCreate, adminRead int
+	// write is the refusal of mei's key with that scope, where it differs from her full key's.
+	write int
 	// anotherAdmin is an admin's full key or sign-in, on what is mei's own, and teamsAdmin
 	// on what is the team's.
 	anotherAdmin, teamsAdmin int
@@ -52,11 +54,11 @@ var (
 	fileEditors = audience{another: 404, viewer: 403, outsider: 404, anotherAdmin: 404}
 
 	theMember = audience{
-		create: 403, read: 403, adminCreate: 403, adminRead: 403,
+		write: 403, create: 403, read: 403, adminCreate: 403, adminRead: 403,
 		another: 403, editor: 403, viewer: 403, outsider: 403, teamKey: 403, strayKey: 403,
 	}
 	theKeysUser = audience{
-		create: 403, read: 403, adminCreate: 403, adminRead: 403,
+		write: 403, create: 403, read: 403, adminCreate: 403, adminRead: 403,
 		another: 404, editor: 404, viewer: 404, outsider: 404, teamKey: 403, strayKey: 403,
 	}
 	anyAdminKey = audience{
@@ -126,9 +128,9 @@ var apiPermissions = []permission{
 	{"POST /conversions/batch", creators, `{"conversions":[{"id":"{name}","externalID":"c","team":"{team}"}]}`, nil},
 	{"GET /conversions?owner={holder}", holdersReaders, "", nil},
 	{"DELETE /conversions/{id}?owner={holder}", holdersEditors, "", someOrder},
-	{"POST /shares", linkEditors, `{"code":"{code}"}`, nil},
-	{"GET /shares?owner={holder}", holdersEditors, "", nil},
-	{"DELETE /shares/{id}", linkEditors, "", someShare},
+	{"POST /shares", withoutWrite(linkEditors), `{"code":"{code}"}`, nil},
+	{"GET /shares?owner={holder}", withoutWrite(holdersEditors), "", nil},
+	{"DELETE /shares/{id}", withoutWrite(linkEditors), "", someShare},
 	{"GET /service", anyUser, "", nil},
 	{"POST /import", admins, `{"links":[{"code":"{name}","longURL":"https://example.com/{name}"}]}`, nil},
 	{"GET /export?team={team}", readers, "", nil},
@@ -137,6 +139,7 @@ var apiPermissions = []permission{
 	{"PATCH /users/{id}", admins, `{"role":"member"}`, someUser},
 	{"DELETE /users/{id}", admins, "", someUser},
 	{"POST /users/{id}/sign-out", theMember, "", func(place, string) string { return "mei" }},
+	{"POST /users/{id}/reset-2fa", admins, "", func(place, string) string { return "mei" }},
 	{"POST /login-links", theMember, `{"user":"mei"}`, nil},
 	{"POST /keys", theMember, `{"user":"mei"}`, nil},
 	{"GET /keys?user=mei", theMember, "", nil},
@@ -184,6 +187,8 @@ var pagePermissions = []permission{
 	{"GET /-/shared/{id}", audience{everyone: 200}, "", someSharedPage},
 	{"POST /-/sign-out", audience{everyone: 303}, "", nil},
 	{"POST /-/team", readers, "team={team}", nil},
+	{"GET /-/two-factor", anyUser, "", nil},
+	{"POST /-/two-factor", audience{full: 401, anotherAdmin: 401, teamsAdmin: 401, another: 401, editor: 401, viewer: 401, outsider: 401}, "code=1", nil},
 	{"GET /-/account", anyUser, "", nil},
 	{"POST /-/account", theKeysUser, "do=revoke&id={id}", someKey},
 	{"GET /-/{$}", anyUser, "", nil},
@@ -314,4 +319,10 @@ func someJob(p place, _ string) string {
 	mei.post(job[0], "do=run", http.StatusSeeOther)
 	mei.awaitText(job[0], job[0]+"/result")
 	return job[1]
+}
+
+// withoutWrite is an audience for what gives others access, which the scope write does not cover.
+func withoutWrite(a audience) audience {
+	a.write = 403
+	return a
 }

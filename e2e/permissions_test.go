@@ -69,6 +69,7 @@ func newPlace(s *server, inTeam bool) (place, []caller) {
 	callers := []caller{
 		{name: "nobody", refusal: unknown, stranger: true},
 		{name: "a wrong key", key: "duan_wrong", refusal: unknown, stranger: true},
+		{name: "mei's write key", key: s.addKey("mei", "write").Key, refusal: func(a audience) int { return cmp.Or(a.write, a.full) }},
 		{name: "mei's create key", key: s.addKey("mei", "create").Key, refusal: func(a audience) int { return a.create }},
 		{name: "mei's read key", key: s.addKey("mei", "read").Key, refusal: func(a audience) int { return a.read }},
 		{name: "an admin's create key", key: s.addKey("admin", "create").Key, refusal: func(a audience) int { return a.adminCreate }},

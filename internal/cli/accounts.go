@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"net/url"
 	"strconv"
+	"time"
 
+	"duan/internal/link"
 	"duan/internal/service/accounts"
 	"duan/internal/service/keys"
 	"duan/internal/service/sessions"
@@ -13,11 +15,12 @@ import (
 )
 
 type userCommands struct {
-	Add     userAdd     `cmd:"" help:"Add a user."`
-	List    userList    `cmd:"" help:"List the users."`
-	Edit    userEdit    `cmd:"" help:"Change a user's role."`
-	Remove  userRemove  `cmd:"" help:"Remove a user and their keys. Their links go on working."`
-	SignOut userSignOut `cmd:"" help:"End a user's sign-ins and sign-in links, and clear their password."`
+	Add      userAdd      `cmd:"" help:"Add a user."`
+	List     userList     `cmd:"" help:"List the users."`
+	Edit     userEdit     `cmd:"" help:"Change a user's role."`
+	Remove   userRemove   `cmd:"" help:"Remove a user and their keys. Their links go on working."`
+	Reset2FA userReset2FA `cmd:"" name:"reset-2fa" help:"Turn off a user's two-factor sign-in, as when they have lost their phone."`
+	SignOut  userSignOut  `cmd:"" help:"End a user's sign-ins and sign-in links, and clear their password."`
 }
 
 var userTable = table[accounts.User]{[]string{"ID", "NAME", "ROLE", "CREATED"}, func(u accounts.User) []string {
@@ -95,6 +98,19 @@ func (c *userSignOut) Run(ctx context.Context) error {
 	return client.do(ctx, call{method: "POST", path: "/users/" + url.PathEscape(c.User) + "/sign-out"})
 }
 
+type userReset2FA struct {
+	User string `arg:"" help:"A name or an id."`
+	Remote
+}
+
+func (c *userReset2FA) Run(ctx context.Context) error {
+	client, err := c.connect()
+	if err != nil {
+		return err
+	}
+	return client.do(ctx, call{method: "POST", path: "/users/" + url.PathEscape(c.User) + "/reset-2fa"})
+}
+
 type keyCommands struct {
 	Add    keyAdd    `cmd:"" help:"Make a key, and print it this once."`
 	List   keyList   `cmd:"" help:"List the keys."`
@@ -102,16 +118,21 @@ type keyCommands struct {
 }
 
 type keyAdd struct {
-	User   string         `help:"Whose key it is. By default, yours."`
-	Name   string         `help:"What the key is for."`
-	Scope  accounts.Scope `enum:"full,create,read" default:"full" help:"full, create or read."`
-	Team   string         `help:"One of the user's teams. The key then acts only there."`
-	YOURLS bool           `name:"yourls" help:"Also take YOURLS's timestamped signatures. The key can then be recovered from a copy of the store."`
+	User    string         `help:"Whose key it is. By default, yours."`
+	Name    string         `help:"What the key is for."`
+	Scope   accounts.Scope `enum:"full,write,create,read" default:"full" help:"full, write, create or read."`
+	Expires string         `placeholder:"WHEN" help:"When it stops working: a length such as 90d, a date or a time. By default, never."`
+	Team    string         `help:"One of the user's teams. The key then acts only there."`
+	YOURLS  bool           `name:"yourls" help:"Also take YOURLS's timestamped signatures. The key can then be recovered from a copy of the store."`
 	Remote
 }
 
 func (c *keyAdd) Run(ctx context.Context, console Console) error {
-	request := keys.NewKey{User: c.User, Name: c.Name, Scope: c.Scope, Team: c.Team, YOURLS: c.YOURLS}
+	expiry, err := link.ParseExpiry(c.Expires, time.Now())
+	if err != nil {
+		return usagef("--expires: %w", err)
+	}
+	request := keys.NewKey{ExpiresAt: expiry, User: c.User, Name: c.Name, Scope: c.Scope, Team: c.Team, YOURLS: c.YOURLS}
 	key, err := ask[keys.Key](ctx, &c.Remote, call{method: "POST", path: "/keys", body: request})
 	if err != nil {
 		return err
@@ -133,8 +154,8 @@ func (c *keyList) Run(ctx context.Context, console Console) error {
 	if err != nil {
 		return err
 	}
-	return table[keys.Key]{[]string{"ID", "USER", "SCOPE", "CREATED", "LAST USED", "NAME", "TEAM"}, func(k keys.Key) []string {
-		return []string{k.ID, k.User, string(k.Scope), when(k.CreatedAt), when(k.LastUsedAt), k.Name, k.Team}
+	return table[keys.Key]{[]string{"ID", "USER", "SCOPE", "CREATED", "LAST USED", "NAME", "TEAM", "EXPIRES"}, func(k keys.Key) []string {
+		return []string{k.ID, k.User, string(k.Scope), when(k.CreatedAt), when(k.LastUsedAt), k.Name, k.Team, when(k.ExpiresAt)}
 	}}.show(console, &c.Remote, list.Keys...)
 }
 

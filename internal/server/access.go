@@ -6,6 +6,7 @@ import (
 
 	"duan/internal/lib/clientip"
 	"duan/internal/lib/password"
+	"duan/internal/lib/seal"
 	"duan/internal/link"
 	"duan/internal/node/banlist"
 	"duan/internal/node/changelog"
@@ -59,9 +60,13 @@ func startAccess(ctx context.Context, b base) (_ *access, err error) {
 	if a.keys, err = openKeys(ctx, b, a); err != nil {
 		return nil, err
 	}
+	sealer, err := seal.New(b.secret.Derive("second factors"))
+	if err != nil {
+		return nil, err
+	}
 	a.sessions = sessions.New(sessions.Config{
 		Accounts: a.accounts, Keys: a.keys, Records: b.store, Audit: a.audit, Limits: a.limits, Hasher: a.hasher,
-		NoPasswords: b.settings.SignOn.Only, Now: b.now,
+		NoPasswords: b.settings.SignOn.Only, TwoFactor: b.settings.Require2FA, Sealer: sealer, Now: b.now,
 	})
 	if err := a.honourAdminKey(ctx, b); err != nil {
 		return nil, err

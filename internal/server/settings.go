@@ -79,8 +79,9 @@ type Settings struct {
 
 	AttributionWindow Length `group:"Visitors" default:"7d" placeholder:"LENGTH" help:"How long after a click an order is credited to its link. Up to 366d."`
 
-	AdminKey        string `group:"Access" placeholder:"KEY" help:"A key of 16 or more characters that acts as the user admin. By default one is made at first start."`
-	AllowAnonymous  bool   `group:"Access" help:"Let anyone shorten an http or https URL, with no other field."`
+	AdminKey        string               `group:"Access" placeholder:"KEY" help:"A key of 16 or more characters that acts as the user admin. By default one is made at first start."`
+	Require2FA      sessions.Requirement `group:"Access" name:"require-2fa" default:"none" enum:"none,admins,all" help:"Who must set up two-factor sign-in, if they sign in by password: none, admins or all."`
+	AllowAnonymous  bool                 `group:"Access" help:"Let anyone shorten an http or https URL, with no other field."`
 	ratelimit.Rates `group:"Access"`
 
 	EventSettings  `group:"Other programs"`

@@ -24,6 +24,8 @@ const (
 	Full   Scope = "full"
 	Create Scope = "create"
 	Read   Scope = "read"
+	// Write covers Create and Read, and changes to links and conversions. It gives no way to further access.
+	Write Scope = "write"
 )
 
 // The owners that every store has.
@@ -62,6 +64,10 @@ func (a Actor) May(scope Scope) error {
 		return nil
 	case "":
 		return ErrNoKey
+	case Write:
+		if scope != Full {
+			return nil
+		}
 	}
 	return errWrongScope.New(scope, a.Scope)
 }

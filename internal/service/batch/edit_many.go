@@ -32,7 +32,7 @@ type Changes struct {
 
 // EditMany changes the next page of a selection.
 func (s *Service) EditMany(ctx context.Context, actor accounts.Actor, request ManyEdit) (Progress, error) {
-	if err := actor.May(accounts.Full); err != nil {
+	if err := actor.May(accounts.Write); err != nil {
 		return Progress{}, err
 	}
 	set := request.Set

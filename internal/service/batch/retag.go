@@ -11,7 +11,7 @@ import (
 // Retag puts one clean tag in the place of another, or removes that if replacement is
 // empty. It does so on all the links in the actor's lists, as one whole run.
 func (s *Service) Retag(ctx context.Context, actor accounts.Actor, tag, replacement string) (Progress, error) {
-	if err := actor.May(accounts.Full); err != nil {
+	if err := actor.May(accounts.Write); err != nil {
 		return Progress{}, err
 	}
 	r := &run{actor: actor, action: editAction, coversLists: true}

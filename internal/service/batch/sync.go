@@ -50,7 +50,7 @@ type syncCall struct {
 func (s *Service) startSync(ctx context.Context, actor accounts.Actor, request link.Sync) (_ *syncCall, err error) {
 	scope := accounts.Create
 	if request.Update {
-		scope = accounts.Full
+		scope = accounts.Write
 	}
 	if err := cmp.Or(actor.May(scope), links.CheckBatchSize(len(request.Links))); err != nil {
 		return nil, err

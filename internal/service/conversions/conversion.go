@@ -25,7 +25,7 @@ type Request struct {
 // Batch is some conversions, and what is to be done with them.
 type Batch struct {
 	Conversions []Request `json:"conversions" maxItems:"1000" nullable:"false"`
-	Replace     bool      `json:"replace,omitempty" doc:"Replace the stored orders that differ. It needs a full key."`
+	Replace     bool      `json:"replace,omitempty" doc:"Replace the stored orders that differ. It needs the scope write."`
 	DryRun      bool      `json:"dryRun,omitempty" doc:"Answer as usual, and store nothing."`
 }
 

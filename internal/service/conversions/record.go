@@ -92,7 +92,7 @@ func mayRecord(actor accounts.Actor, batch Batch) error {
 	case len(batch.Conversions) > MaxBatch:
 		return errTooManyOrders.New(MaxBatch, len(batch.Conversions))
 	case batch.Replace:
-		return actor.May(accounts.Full)
+		return actor.May(accounts.Write)
 	}
 	return actor.May(accounts.Create)
 }

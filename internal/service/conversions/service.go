@@ -88,7 +88,7 @@ func find(tx *ledger.Tx, keys []ledger.Key) *ledger.Order {
 
 // Delete removes a conversion, and takes it out of the sums.
 func (s *Service) Delete(ctx context.Context, actor accounts.Actor, whose link.Whose, id string) error {
-	if err := actor.May(accounts.Full); err != nil {
+	if err := actor.May(accounts.Write); err != nil {
 		return err
 	}
 	owner, err := s.ownerOf(ctx, actor, whose)

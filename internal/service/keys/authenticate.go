@@ -28,6 +28,9 @@ func (s *Service) AuthenticateAsLastKnown(ctx context.Context, key string, from 
 	if err := s.limits.Key(ctx, from, key, actor.ID != 0); err != nil {
 		return accounts.Actor{}, err
 	}
+	if live != nil && s.hasExpired(live.expires) {
+		return accounts.Actor{}, errKeyExpired.New()
+	}
 	if actor.ID == 0 {
 		return accounts.Actor{}, errUnknownKey.New()
 	}

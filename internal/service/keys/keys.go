@@ -24,10 +24,11 @@ type Key struct {
 	ID         string         `json:"id"`
 	User       string         `json:"user"`
 	Name       string         `json:"name"`
-	Scope      accounts.Scope `json:"scope" enum:"full,create,read"`
+	Scope      accounts.Scope `json:"scope" enum:"full,write,create,read"`
 	Team       string         `json:"team,omitempty" doc:"The key acts only in this team."`
 	YOURLS     bool           `json:"yourls,omitempty" doc:"It also takes YOURLS's timestamped signatures."`
 	CreatedAt  time.Time      `json:"createdAt"`
+	ExpiresAt  time.Time      `json:"expiresAt,omitzero" required:"false"`
 	LastUsedAt time.Time      `json:"lastUsedAt,omitzero" required:"false" doc:"A use on another node can take a minute to show."`
 	Key        string         `json:"key,omitempty" doc:"The key itself, shown only when it is made."`
 }
@@ -36,9 +37,11 @@ type Key struct {
 type NewKey struct {
 	User   string         `json:"user,omitempty" doc:"A name. By default, yourself."`
 	Name   string         `json:"name,omitempty" maxLength:"64" doc:"What the key is for." example:"shop"`
-	Scope  accounts.Scope `json:"scope,omitempty" enum:"full,create,read" doc:"By default, full."`
+	Scope  accounts.Scope `json:"scope,omitempty" enum:"full,write,create,read" doc:"By default, full."`
 	Team   string         `json:"team,omitempty" doc:"One of the user's teams. The key then acts only there, and only while its user is in it."`
 	YOURLS bool           `json:"yourls,omitempty" doc:"Also take YOURLS's timestamped signatures. The key can then be recovered from a copy of the store."`
+
+	ExpiresAt time.Time `json:"expiresAt,omitzero" required:"false" doc:"When it counts as revoked. It is never later than that of the key which makes it."`
 }
 
 // keyHash is the SHA-256 of a key in hex. Keys are long and random, so a slow
@@ -58,6 +61,7 @@ type keyRecord struct {
 	Scope      accounts.Scope `json:"scope"`
 	Team       link.Owner     `json:"team,omitempty"`
 	CreatedAt  time.Time      `json:"createdAt"`
+	ExpiresAt  time.Time      `json:"expiresAt,omitzero"`
 	LastUsedAt time.Time      `json:"lastUsedAt,omitzero"`
 	// YOURLS is set on a key for YOURLS's clients, and Sealed is then the key itself.
 	YOURLS bool   `json:"yourls,omitempty"`
@@ -72,6 +76,7 @@ type liveKey struct {
 	scope   accounts.Scope
 	team    link.Owner
 	created time.Time
+	expires time.Time
 	// used is its last use here, and saved the last that the store was told of,
 	// both in seconds since 1970.
 	used, saved atomic.Int64
@@ -109,7 +114,7 @@ func (s *Service) refreshKeys(ctx context.Context, ids []string) error {
 	}
 	for id, k := range stored {
 		if s.byID[id] == nil {
-			live := &liveKey{id: id, hash: k.Hash, user: k.User, scope: k.Scope, team: k.Team, created: k.CreatedAt}
+			live := &liveKey{id: id, hash: k.Hash, user: k.User, scope: k.Scope, team: k.Team, created: k.CreatedAt, expires: k.ExpiresAt}
 			s.byID[id], s.byHash[k.Hash] = live, live
 			s.unseal(id, k.Sealed)
 		}
@@ -137,7 +142,7 @@ func (s *Service) keysOf(user link.Owner) (ids []string) {
 func (s *Service) show(id string, k keyRecord) Key {
 	return Key{
 		ID: id, User: s.accounts.Name(k.User), Name: k.Name, Scope: k.Scope, Team: s.accounts.Name(k.Team),
-		YOURLS: k.YOURLS, CreatedAt: k.CreatedAt, LastUsedAt: k.LastUsedAt,
+		YOURLS: k.YOURLS, CreatedAt: k.CreatedAt, ExpiresAt: k.ExpiresAt, LastUsedAt: k.LastUsedAt,
 	}
 }
 
@@ -181,8 +186,11 @@ func (s *Service) AddKey(ctx context.Context, actor accounts.Actor, request NewK
 	if k.Name, err = link.CleanText("name", request.Name, accounts.MaxName); err != nil {
 		return Key{}, err
 	}
-	if k.Scope != accounts.Full && k.Scope != accounts.Create && k.Scope != accounts.Read {
+	if !slices.Contains([]accounts.Scope{accounts.Full, accounts.Write, accounts.Create, accounts.Read}, k.Scope) {
 		return Key{}, errBadScope.New().In("scope")
+	}
+	if k.ExpiresAt, err = s.expiryFor(actor, request.ExpiresAt); err != nil {
+		return Key{}, err
 	}
 	if request.Team != "" {
 		if k.Team, err = s.accounts.TeamOfMember(ctx, actor, request.Team, user); err != nil {

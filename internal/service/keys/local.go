@@ -29,6 +29,6 @@ func (s *Service) SetLocalKey(key string) {
 
 // Administers reports whether a key acts as an admin, with the full scope.
 func (s *Service) Administers(key string) bool {
-	actor, _ := s.identify(key)
-	return actor.MayAdminister() == nil
+	actor, live := s.identify(key)
+	return actor.MayAdminister() == nil && (live == nil || !s.hasExpired(live.expires))
 }

@@ -91,7 +91,7 @@ func (s *Service) revokeAll(ctx context.Context, user link.Owner) error {
 	return s.deleteKeys(ctx, user, ids...)
 }
 
-// Revoked asks the store which of some keys no longer exist.
+// Revoked asks the store which of some keys no longer exist. Those that have expired count too.
 func (s *Service) Revoked(ctx context.Context, ids []string) (map[string]bool, error) {
 	records, err := s.keyRecords(ctx, ids)
 	if err != nil {
@@ -99,7 +99,8 @@ func (s *Service) Revoked(ctx context.Context, ids []string) (map[string]bool, e
 	}
 	revoked := make(map[string]bool)
 	for i, record := range records {
-		revoked[ids[i]] = record.Version == 0
+		live := s.liveKey(ids[i])
+		revoked[ids[i]] = record.Version == 0 || live != nil && s.hasExpired(live.expires)
 	}
 	return revoked, nil
 }

@@ -11,7 +11,7 @@ const maxRemoved = 100
 
 // Rename renames a tag. It refuses to merge two, which could not be undone.
 func (s *Tags) Rename(ctx context.Context, actor accounts.Actor, oldName, newName string) error {
-	if err := actor.May(accounts.Full); err != nil {
+	if err := actor.May(accounts.Write); err != nil {
 		return err
 	}
 	oldName, count, err := s.count(ctx, actor, oldName)
@@ -33,7 +33,7 @@ func (s *Tags) Rename(ctx context.Context, actor accounts.Actor, oldName, newNam
 
 // Remove takes tags off their links. It checks all the names before it changes a link.
 func (s *Tags) Remove(ctx context.Context, actor accounts.Actor, names []string) error {
-	if err := actor.May(accounts.Full); err != nil {
+	if err := actor.May(accounts.Write); err != nil {
 		return err
 	}
 	if len(names) > maxRemoved {

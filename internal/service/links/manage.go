@@ -32,7 +32,7 @@ func (s *Service) find(ctx context.Context, actor accounts.Actor, scope accounts
 	if errors.Is(err, store.ErrNotFound) || err == nil && !actor.Sees(row.Owner) {
 		return nil, missing
 	}
-	if err == nil && scope == accounts.Full {
+	if err == nil && scope == accounts.Write {
 		err = s.Checker.MayChange(actor, &row.Link)
 	}
 	return row, err
@@ -56,7 +56,7 @@ func (s *Service) Find(ctx context.Context, actor accounts.Actor, ref link.Ref) 
 
 // FindToChange is Find for an actor who means to change the link.
 func (s *Service) FindToChange(ctx context.Context, actor accounts.Actor, ref link.Ref) (*store.Row, error) {
-	return s.find(ctx, actor, accounts.Full, ref)
+	return s.find(ctx, actor, accounts.Write, ref)
 }
 
 // Get returns a link.
@@ -119,7 +119,7 @@ func Empty(l *link.Link) {
 // change applies edit to a link, and starts again if someone else got there first.
 func (s *Service) change(ctx context.Context, actor accounts.Actor, ref link.Ref, edit func(*link.Link) error) (*store.Row, error) {
 	for {
-		row, err := s.find(ctx, actor, accounts.Full, ref)
+		row, err := s.find(ctx, actor, accounts.Write, ref)
 		if err != nil {
 			return nil, err
 		}

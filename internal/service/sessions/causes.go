@@ -12,7 +12,11 @@ var (
 		"a password needs at least {min} characters")
 	errWrongCurrentPassword = fault.Define("wrong-current-password", fault.Unauthorized,
 		"this is not your current password")
-	errPasswordsOff = fault.Define("passwords-off", fault.Forbidden,
+	errWrongCode = fault.Define("wrong-code", fault.Unauthorized,
+		"this code is wrong, or has been used; wait for the app's next one, and check the phone's clock")
+	errTooManyCodes  = fault.Define("too-many-wrong-codes", fault.RateLimited, "too many codes were wrong")
+	errTwoFactorIsOn = fault.Define("two-factor-is-on", fault.Conflict, "two-factor sign-in is on already")
+	errPasswordsOff  = fault.Define("passwords-off", fault.Forbidden,
 		"this service has no passwords; use single sign-on, or a sign-in link")
 	errSignOnEnded = fault.Define("sign-on-ended", fault.Forbidden,
 		"this account no longer signs in here; ask an admin for a sign-in link, and then connect it again")

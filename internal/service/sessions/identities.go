@@ -62,6 +62,7 @@ func (s *Service) SignOn(ctx context.Context, identity Identity) (_ string, err 
 		if !record.holds(name, r) {
 			return errSignOnEnded.New()
 		}
+		session.BySignOn = true
 		if !record.Founded {
 			session.Key = r.ConnectedKey
 		}

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"duan/internal/lib/password"
+	"duan/internal/lib/seal"
 	"duan/internal/node/ratelimit"
 	"duan/internal/service/accounts"
 	"duan/internal/service/keys"
@@ -32,7 +33,10 @@ type Config struct {
 	Hasher   *password.Hasher
 	// NoPasswords leaves sign-on and sign-in links as the ways into the dashboard.
 	NoPasswords bool
-	Now         func() time.Time
+	TwoFactor   Requirement
+	// Sealer seals second factors, and is the same on every node.
+	Sealer seal.Sealer
+	Now    func() time.Time
 }
 
 // Service starts, resumes and ends sessions. It is safe for concurrent use.
@@ -44,6 +48,8 @@ type Service struct {
 	limits      *ratelimit.Limits
 	hasher      *password.Hasher
 	noPasswords bool
+	twoFactor   Requirement
+	sealer      seal.Sealer
 	now         func() time.Time
 }
 
@@ -51,9 +57,10 @@ type Service struct {
 func New(c Config) *Service {
 	s := &Service{
 		accounts: c.Accounts, keys: c.Keys, records: c.Records, audit: c.Audit,
-		limits: c.Limits, hasher: c.Hasher, noPasswords: c.NoPasswords, now: c.Now,
+		limits: c.Limits, hasher: c.Hasher, noPasswords: c.NoPasswords, twoFactor: c.TwoFactor, sealer: c.Sealer, now: c.Now,
 	}
 	c.Accounts.OnRemoval(s.clearSignIns)
+	c.Accounts.OnRemoval(s.clearFactor)
 	return s
 }
 

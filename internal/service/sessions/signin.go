@@ -58,6 +58,8 @@ type ticket struct {
 	Expires time.Time  `json:"expires"`
 	// ByLink is set on a session that a link began, until it sets a password.
 	ByLink bool `json:"byLink,omitempty"`
+	// BySignOn is set on a session that single sign-on began.
+	BySignOn bool `json:"bySignOn,omitempty"`
 	// Key is the id of the key that made the sign-in link which this came from.
 	// Revoking the key ends the ticket, and a password that was set with it.
 	Key string `json:"key,omitempty"`
@@ -74,7 +76,9 @@ type Session struct {
 	ByLink bool
 	// SignsOn is set if the user can get in by single sign-on.
 	SignsOn bool
-	hash    secretHash
+	// NeedsTwoFactor is set if the user must turn that on before anything else.
+	NeedsTwoFactor bool
+	hash           secretHash
 }
 
 // Proof is a secret that only this session's pages can hold.
@@ -201,7 +205,7 @@ func (s *Service) noteSignIn(ctx context.Context, user link.Owner, how string, e
 	switch {
 	case err == nil:
 		s.audit.Note(ctx, audit.Entry{User: name, Action: audit.SignIn, Target: name, Detail: how})
-	case errors.Is(err, errWrongPassword), errSignOnEnded.Is(err):
+	case errors.Is(err, errWrongPassword), errSignOnEnded.Is(err), errWrongCode.Is(err):
 		s.audit.Note(ctx, audit.Entry{Action: audit.FailedSignIn, Target: cmp.Or(name, "(no such user)"), Detail: how})
 	}
 }
@@ -245,7 +249,7 @@ func (s *Service) checkPassword(ctx context.Context, name, hash, password string
 	return err
 }
 
-// SignIn returns the token of a new session.
+// SignIn returns the token of a new session. Its error may be a *CodeNeeded.
 func (s *Service) SignIn(ctx context.Context, name, password string, from netip.Addr) (_ string, err error) {
 	if s.noPasswords {
 		return "", errPasswordsOff.New()
@@ -259,6 +263,13 @@ func (s *Service) SignIn(ctx context.Context, name, password string, from netip.
 	}
 	if err != nil {
 		return "", err
+	}
+	factor, err := s.factorOf(ctx, user)
+	if err != nil {
+		return "", err
+	}
+	if factor.Secret != "" {
+		return "", s.askForCode(user, known.PasswordHash)
 	}
 	return s.begin(ctx, user, func(r *signInRecord, session *ticket) error {
 		if r.PasswordHash != known.PasswordHash {
@@ -284,12 +295,21 @@ func (s *Service) Resume(ctx context.Context, token string) (Session, error) {
 		return Session{}, ErrSignedOut
 	}
 	actor.KeyID = r.Sessions[i].Key
+	needsTwoFactor := s.twoFactor.covers(actor.Role) && r.PasswordHash != "" && !r.Sessions[i].ByLink && !r.Sessions[i].BySignOn
+	if needsTwoFactor {
+		factor, err := s.factorOf(ctx, actor.ID)
+		if err != nil {
+			return Session{}, err
+		}
+		needsTwoFactor = factor.Secret == ""
+	}
 	return Session{
-		Actor:       actor,
-		HasPassword: r.PasswordHash != "",
-		ByLink:      r.Sessions[i].ByLink,
-		SignsOn:     r.Connected != "" || s.accounts.MadeBySignOn(actor.ID),
-		hash:        r.Sessions[i].Hash,
+		NeedsTwoFactor: needsTwoFactor,
+		Actor:          actor,
+		HasPassword:    r.PasswordHash != "",
+		ByLink:         r.Sessions[i].ByLink,
+		SignsOn:        r.Connected != "" || s.accounts.MadeBySignOn(actor.ID),
+		hash:           r.Sessions[i].Hash,
 	}, nil
 }
 

@@ -52,6 +52,8 @@ func (a *API) accountRoutes() {
 	signOut := operation("Users", "signOutUser", "POST", "/users/{id}/sign-out",
 		"End a user's sign-ins and sign-in links, and clear their password")
 	removes(a, signOut, a.Sessions.SignOutUser)
+	reset := operation("Users", "resetTwoFactor", "POST", "/users/{id}/reset-2fa", "Turn off a user's two-factor sign-in")
+	removes(a, reset, a.Sessions.ResetTwoFactor)
 	adds(a, operation("Users", "addLoginLink", "POST", "/login-links", "Make a link that signs in to the dashboard, once"), a.Sessions.AddLoginLink)
 
 	adds(a, operation("Keys", "addKey", "POST", "/keys", "Make a key"), a.Keys.AddKey)

@@ -11,6 +11,7 @@ var (
 	anyKey    = httpx.Need{}
 	createKey = httpx.Need{Scope: accounts.Create}
 	readKey   = httpx.Need{Scope: accounts.Read}
+	writeKey  = httpx.Need{Scope: accounts.Write}
 	fullKey   = httpx.Need{Scope: accounts.Full}
 	adminKey  = httpx.Need{Scope: accounts.Full, Role: accounts.Admin}
 )
@@ -45,9 +46,9 @@ var needs = map[string]httpx.Need{
 	"exportLinks":    readKey,
 	"listTeams":      readKey,
 
-	"editLink":     fullKey,
-	"editLinks":    fullKey,
-	"deleteLink":   fullKey,
+	"editLink":     writeKey,
+	"editLinks":    writeKey,
+	"deleteLink":   writeKey,
 	"addShare":     fullKey,
 	"listShares":   fullKey,
 	"removeShare":  fullKey,
@@ -60,7 +61,7 @@ var needs = map[string]httpx.Need{
 	"addConversion":    createKey,
 	"addConversions":   createKey,
 	"listConversions":  readKey,
-	"removeConversion": fullKey,
+	"removeConversion": writeKey,
 
 	"importLinks":      adminKey,
 	"eraseLinks":       adminKey,
@@ -69,6 +70,7 @@ var needs = map[string]httpx.Need{
 	"addUser":          adminKey,
 	"listUsers":        adminKey,
 	"removeUser":       adminKey,
+	"resetTwoFactor":   adminKey,
 	"editUser":         adminKey,
 	"addTeam":          adminKey,
 	"removeTeam":       adminKey,

@@ -20,7 +20,7 @@ type Problem struct {
 	Detail string        `json:"detail" doc:"The cause, and what to do."`
 	Reason fault.Reason  `json:"reason"`
 	Field  string        `json:"field,omitempty" doc:"The field at fault, if there is one."`
-	Cause  fault.Name    `json:"cause,omitempty" doc:"A stable name for exactly what went wrong, such as alias-too-long."`
+	Cause  fault.Name    `json:"cause,omitempty" doc:"A stable name for exactly what went wrong, such as alias-too-long. x-causes lists them all."`
 	Values []fault.Value `json:"values,omitempty" doc:"The facts that detail names, for a client that words the cause itself."`
 
 	retryAfter time.Duration
@@ -55,7 +55,19 @@ func (p *Problem) TransformSchema(_ huma.Registry, s *huma.Schema) *huma.Schema 
 		names = append(names, fmt.Sprintf("%s (%d)", reason, httpx.Status(reason)))
 	}
 	s.Properties["reason"].Description = "A stable name for the kind of failure: " + strings.Join(names, ", ") + "."
+	var causes []listedCause
+	for _, d := range fault.Catalogue() {
+		causes = append(causes, listedCause{Cause: d.Name(), Reason: d.Reason(), Detail: d.English()})
+	}
+	s.Properties["cause"].Extensions = map[string]any{"x-causes": causes}
 	return s
+}
+
+// listedCause is a cause as the OpenAPI file lists it. Its detail has the names of its values in braces.
+type listedCause struct {
+	Cause  fault.Name    `json:"cause"`
+	Reason fault.Reason  `json:"reason"`
+	Detail fault.Wording `json:"detail"`
 }
 
 func (p *Problem) Error() string { return p.Detail }

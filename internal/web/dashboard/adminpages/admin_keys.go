@@ -3,6 +3,7 @@ package adminpages
 import (
 	"cmp"
 
+	"duan/internal/link"
 	"duan/internal/service/accounts"
 	"duan/internal/service/keys"
 	"duan/internal/web/dashboard/page"
@@ -20,7 +21,8 @@ func listKeys(rq *request) (listing, error) {
 		Form: []form.Field{
 			rq.FieldFor("name", "text", i18n.Message("Name")),
 			owner,
-			rq.Choice("scope", i18n.Message("Scope"), "create", "read", "full"),
+			rq.ScopeField(),
+			rq.KeyExpiryField(),
 			team,
 			rq.FieldFor("yourls", "checkbox", i18n.Message("Also take timestamped signatures, for YOURLS apps")),
 		},
@@ -45,6 +47,16 @@ func listKeys(rq *request) (listing, error) {
 	return l, err
 }
 
+// ScopeField offers the scopes, the narrowest first.
+func (rq *request) ScopeField() form.Field {
+	return rq.Choice("scope", i18n.Message("Scope"), "create", "read", "write", "full")
+}
+
+// KeyExpiryField asks when a new key stops working.
+func (rq *request) KeyExpiryField() form.Field {
+	return rq.FieldFor("expiresAt", "text", i18n.Message("Expires")).Hinted(rq.Say(i18n.Message("Such as 7d or 2030-01-31.")))
+}
+
 // KeyScope words what a key may do, and where.
 func (rq *request) KeyScope(k keys.Key) string {
 	scope := page.Word(rq.Language, string(k.Scope))
@@ -53,6 +65,9 @@ func (rq *request) KeyScope(k keys.Key) string {
 	}
 	if k.YOURLS {
 		scope += " · YOURLS"
+	}
+	if !k.ExpiresAt.IsZero() {
+		scope += " · " + rq.Say(i18n.Message("Until %s"), rq.When(k.ExpiresAt))
 	}
 	return scope
 }
@@ -70,7 +85,11 @@ func changeKeys(rq *request, do, id string) error {
 // addKey makes a key for a user, or for the viewer if user is empty.
 func addKey(rq *request, user string) error {
 	request := keys.NewKey{User: user, Name: rq.Text("name"), Scope: accounts.Scope(rq.Text("scope")), Team: rq.Text("team")}
-	request.YOURLS = rq.Checked("yourls")
+	expiry, err := link.ParseExpiry(rq.Text("expiresAt"), rq.Now())
+	if err != nil {
+		return err
+	}
+	request.YOURLS, request.ExpiresAt = rq.Checked("yourls"), expiry
 	key, err := rq.App.Keys.AddKey(rq.Context(), rq.Actor(), request)
 	if err != nil {
 		return err

@@ -35,6 +35,7 @@ func listUsers(rq *request) (listing, error) {
 			Actions: []action{
 				{Do: "invite", Label: i18n.Message("Sign-in link")},
 				{Do: "sign-out", Label: i18n.Message("Sign out and clear password"), Grave: true},
+				{Do: "reset-2fa", Label: i18n.Message("Turn off two-factor sign-in"), Grave: true},
 				{Do: "remove", Label: i18n.Message("Remove"), Grave: true},
 			},
 		})
@@ -101,6 +102,16 @@ func changeUsers(rq *request, do, id string) error {
 			return err
 		}
 		return rq.Done(i18n.Message("Signed %s out, and cleared the password."), rq.subject())
+	case "reset-2fa":
+		err := rq.confirm(i18n.Message("Turn off two-factor sign-in"), i18n.Message("Turn off two-factor sign-in for %s?"),
+			i18n.Message("Their app's codes and their recovery codes stop working. Their password is then enough to sign in."))
+		if err == nil {
+			err = rq.App.Sessions.ResetTwoFactor(rq.Context(), rq.Actor(), id)
+		}
+		if err != nil {
+			return err
+		}
+		return rq.Done(i18n.Message("Two-factor sign-in is off."))
 	case "add":
 		request := accounts.NewUser{Name: rq.Text("name"), Role: accounts.Role(rq.Text("role"))}
 		user, err := rq.App.Accounts.AddUser(rq.Context(), rq.Actor(), request)

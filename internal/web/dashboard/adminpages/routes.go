@@ -20,6 +20,8 @@ func Routes() []page.Route {
 		route("POST /-/sign-out", page.Anyone, signOut),
 		route("GET /-/account", page.SignedIn, accountPage),
 		route("POST /-/account", page.SignedIn, changeAccount),
+		route("GET /-/two-factor", page.SettingUp, twoFactorPage),
+		route("POST /-/two-factor", page.SettingUp, changeTwoFactor),
 		route("POST /-/zone", page.Admins, suggestZone),
 		route("GET /-/admin", page.Admins, func(rq *request) error { return rq.GoTo("admin/users", nil) }),
 		route("GET /-/admin/{section}", page.Admins, adminPage),

@@ -9,7 +9,11 @@ import (
 )
 
 func signIn(rq *request) error {
-	token, err := rq.App.Sessions.SignIn(rq.Context(), rq.Text("name"), rq.Form.Get("password"), rq.Address())
+	token, err := rq.startSession()
+	if needed, ok := errors.AsType[*sessions.CodeNeeded](err); ok {
+		rq.PostForm.Set(challengeField, needed.Challenge)
+		return page.ErrNextStep
+	}
 	if err != nil {
 		return err
 	}
@@ -22,6 +26,20 @@ func signIn(rq *request) error {
 	}
 	rq.begin(token)
 	return rq.GoBack()
+}
+
+// challengeField makes the sign-in form ask for a code, in place of a name and a password.
+const challengeField = "challenge"
+
+func (rq *request) startSession() (token string, err error) {
+	if !rq.PostForm.Has(challengeField) {
+		return rq.App.Sessions.SignIn(rq.Context(), rq.Text("name"), rq.Form.Get("password"), rq.Address())
+	}
+	token, err = rq.App.Sessions.SignInWithCode(rq.Context(), rq.PostForm.Get(challengeField), rq.Text("code"))
+	if errors.Is(err, sessions.ErrSignedOut) {
+		rq.PostForm.Del(challengeField)
+	}
+	return token, err
 }
 
 func (rq *request) begin(session string) {

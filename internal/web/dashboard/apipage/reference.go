@@ -90,10 +90,12 @@ func describeNeed(op *huma.Operation, language i18n.Language) string {
 		return language.Say(i18n.Message("Needs an admin's key with the scope full."))
 	case need.Scope == accounts.Full:
 		return language.Say(i18n.Message("Needs a key with the scope full."))
+	case need.Scope == accounts.Write:
+		return language.Say(i18n.Message("Needs a key with the scope write or full."))
 	case need.Scope == "":
 		return language.Say(i18n.Message("Needs a key of any scope."))
 	}
-	return fmt.Sprintf(language.Say(i18n.Message("Needs a key with the scope %s or full.")), need.Scope)
+	return fmt.Sprintf(language.Say(i18n.Message("Needs a key with the scope %s, write or full.")), need.Scope)
 }
 
 func compareRoutes(a, b describedRoute) int {

@@ -32,6 +32,9 @@ type Outcome struct {
 	User   link.Owner `json:"user,omitempty"`
 }
 
+// ErrNextStep ends an act that has done nothing yet. Its page is shown with the form as it now is, and no problem.
+var ErrNextStep = errors.New("the form has a further step")
+
 // endpoint is what one address does.
 type endpoint struct {
 	access Access
@@ -61,6 +64,8 @@ func (e endpoint) answer(rq *View) error {
 	case err != nil && rq.question.isAbout(fault.Explain(err).Field()):
 		rq.Fail(err)
 		return rq.ask()
+	case errors.Is(err, ErrNextStep):
+		return e.page(rq)
 	case e.page == nil, e.needsSignIn(err):
 		return err
 	case err != nil:

@@ -17,6 +17,7 @@ import (
 	"duan/internal/lib/fault"
 	"duan/internal/lib/qr"
 	"duan/internal/link"
+	"duan/internal/web/httpx"
 	"duan/internal/web/i18n"
 )
 
@@ -128,6 +129,9 @@ func Show[T any](rq *View, name, section string, given T) error {
 		return fault.Permanent(err)
 	}
 	rq.Writer.Header().Set("Content-Type", "text/html; charset=utf-8")
+	if rq.Problem != nil && rq.Problem.RetryAfter() > 0 {
+		rq.Writer.Header().Set("Retry-After", httpx.RetryAfter(rq.Problem.RetryAfter()))
+	}
 	rq.Writer.WriteHeader(rq.status())
 	rq.answered = true
 	_, _ = rq.Writer.Write(whole.Bytes())

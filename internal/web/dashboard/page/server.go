@@ -12,6 +12,7 @@ package page
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net/http"
 	"strings"
@@ -99,6 +100,8 @@ const (
 	Anyone Access = iota
 	SignedIn
 	Admins
+	// SettingUp is SignedIn, also for those who must first turn on two-factor sign-in.
+	SettingUp
 	// Transfers is SignedIn, for a body or an answer too large for the usual limits.
 	Transfers
 )
@@ -157,6 +160,8 @@ func (d *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	d.mux.ServeHTTP(w, r)
 }
 
+var errNeedsTwoFactor = errors.New("two-factor sign-in must be turned on first")
+
 // ErrNoPage answers an address that has no page.
 var ErrNoPage = errNoSuchPage.New()
 
@@ -170,6 +175,9 @@ func (d *Server) serve(w http.ResponseWriter, r *http.Request, e endpoint) {
 	err := d.admit(rq, e.access)
 	if err == nil {
 		err = withinMemory(rq, e.answer)
+	}
+	if errors.Is(err, errNeedsTwoFactor) {
+		err = rq.GoTo("two-factor", nil)
 	}
 	if e.needsSignIn(err) {
 		err = askToSignIn(rq, e)
@@ -206,6 +214,9 @@ func (d *Server) admit(rq *View, needs Access) (err error) {
 	}
 	if rq.Session, err = d.Sessions.Resume(rq.Context(), rq.ReadCookie(SessionCookie)); err != nil {
 		return err
+	}
+	if rq.Session.NeedsTwoFactor && needs != SettingUp {
+		return errNeedsTwoFactor
 	}
 	if err := rq.enterTeam(); err != nil || needs != Admins {
 		return err
