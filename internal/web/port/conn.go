@@ -3,6 +3,7 @@ package port
 import (
 	"crypto/tls"
 	"errors"
+	"io"
 	"net"
 	"os"
 	"runtime/debug"
@@ -148,6 +149,8 @@ const (
 	sendPending
 	lendIt
 	closeIt
+	// dropIt follows once the client has closed, and so needs no goodbye of TLS.
+	dropIt
 )
 
 // serve answers requests until the connection is closed or lent.
@@ -168,6 +171,9 @@ func (c *conn) serve() {
 		case closeIt:
 			c.stream.Close()
 			return
+		case dropIt:
+			c.Close()
+			return
 		}
 	}
 }
@@ -178,6 +184,8 @@ func (c *conn) await() step {
 	switch {
 	case err == nil:
 		return next
+	case errors.Is(err, io.EOF):
+		return dropIt
 	case c.server.stopping.Load() || c.isVisitors():
 		return closeIt
 	case errors.Is(err, os.ErrDeadlineExceeded) && c.waitingSince != nil:

@@ -99,6 +99,7 @@ type Server struct {
 	// addition to it against the stop.
 	mu      sync.Mutex
 	serving sync.WaitGroup
+	workers workers
 }
 
 // tick is a reading of the coarse clock.
@@ -124,6 +125,7 @@ func New(listener net.Listener, config Config) *Server {
 		idleTimeout: config.IdleTimeout,
 		isProxy:     config.IsProxy,
 		isVisitor:   config.IsVisitor,
+		workers:     workers{jobs: make(chan func())},
 	}
 	if config.TLS != nil {
 		s.tls = config.TLS.Clone()
@@ -200,11 +202,11 @@ func (s *Server) start(c *conn, work func()) bool {
 	}
 	c.lent.Store(false)
 	s.serving.Add(1)
-	go func() {
+	s.workers.run(func() {
 		defer s.serving.Done()
 		defer c.survivePanic()
 		work()
-	}()
+	})
 	return true
 }
 
@@ -217,7 +219,9 @@ func (s *Server) Stop(ctx context.Context) {
 	s.Drain()
 	s.listener.Close()
 	s.mu.Lock()
-	s.stopping.Store(true)
+	if !s.stopping.Swap(true) {
+		close(s.workers.jobs)
+	}
 	s.mu.Unlock()
 	for _, c := range s.gate.all() {
 		if !c.lent.Load() {
