@@ -2,6 +2,7 @@ package clicks
 
 import (
 	"cmp"
+	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -244,13 +245,7 @@ func (s *sums) profile(c *click.Decoded) []valueID {
 // ship passes the sums to send: the links' in the order of their keys, which
 // keeps the store's writes close together, and then the groups'.
 func (s *sums) ship(findLost lostLinkFinder, send func([]store.Count) error) error {
-	links := make([]*linkSum, 0, len(s.links))
-	for _, sum := range s.links {
-		links = append(links, sum)
-	}
-	slices.SortFunc(links, func(a, b *linkSum) int {
-		return cmp.Or(cmp.Compare(a.subject, b.subject), cmp.Compare(a.group.quarter, b.group.quarter))
-	})
+	links := s.orderedLinks()
 	if err := findLost.emptySums(links); err != nil {
 		return err
 	}
@@ -276,4 +271,30 @@ func (s *sums) ship(findLost lostLinkFinder, send func([]store.Count) error) err
 		}
 	}
 	return nil
+}
+
+// orderedLinks sorts by the first bytes of each subject, kept beside its pointer, so
+// that few comparisons have to fetch a sum from memory.
+func (s *sums) orderedLinks() []*linkSum {
+	type keyed struct {
+		start uint64
+		sum   *linkSum
+	}
+	all := make([]keyed, 0, len(s.links))
+	for _, sum := range s.links {
+		var start [8]byte
+		copy(start[:], sum.subject)
+		all = append(all, keyed{binary.BigEndian.Uint64(start[:]), sum})
+	}
+	slices.SortFunc(all, func(a, b keyed) int {
+		if a.start != b.start {
+			return cmp.Compare(a.start, b.start)
+		}
+		return cmp.Or(cmp.Compare(a.sum.subject, b.sum.subject), cmp.Compare(a.sum.group.quarter, b.sum.group.quarter))
+	})
+	links := make([]*linkSum, len(all))
+	for i, k := range all {
+		links[i] = k.sum
+	}
+	return links
 }

@@ -59,21 +59,56 @@ func (t Tally) ClicksIn(d Dimension) (clicks int64) {
 
 // trimCombinations keeps the largest combinations, and counts the clicks of the rest in each dimension.
 func (t Tally) trimCombinations(limit int) Tally {
-	if len(t.Of(Combinations)) <= limit {
+	combinations := t.Of(Combinations)
+	if len(combinations) <= limit {
 		return t
 	}
-	combinations := slices.SortedFunc(slices.Values(t.Of(Combinations)), LargestFirst)
-	shares := slices.DeleteFunc(slices.Clone(t.Shares), func(s Share) bool { return s.Dimension == Combinations })
-	shares = append(shares, combinations[:limit]...)
-	for _, rare := range combinations[limit:] {
-		for d, value := range ValuesOf(rare.Name) {
-			if value != "" {
-				shares = append(shares, Share{Dimension(d), value, rare.Clicks})
+	least, ties := cutOff(combinations, limit)
+	kept := make([]Share, 0, limit)
+	var rare [Dimensions]map[string]int64
+	for d := range rare {
+		rare[d] = make(map[string]int64)
+	}
+	for _, c := range combinations {
+		switch {
+		case c.Clicks > least:
+			kept = append(kept, c)
+		case c.Clicks == least && ties > 0:
+			kept = append(kept, c)
+			ties--
+		default:
+			for d, value := range ValuesOf(c.Name) {
+				if value != "" {
+					rare[d][value] += c.Clicks
+				}
 			}
 		}
 	}
-	t.Shares = sorted(shares)
+	var apart []Share
+	for _, s := range t.Shares {
+		if s.Dimension != Combinations {
+			apart = append(apart, s)
+		}
+	}
+	for d, values := range rare {
+		for value, clicks := range values {
+			apart = append(apart, Share{Dimension(d), value, clicks})
+		}
+	}
+	t.Shares = Sum(Tally{Shares: sorted(apart)}, Tally{Shares: kept}).Shares
 	return t
+}
+
+// cutOff returns the fewest clicks among the limit largest shares, and how many of those have just that many.
+func cutOff(shares []Share, limit int) (least int64, ties int) {
+	clicks := make([]int64, len(shares))
+	for i, s := range shares {
+		clicks[i] = s.Clicks
+	}
+	slices.Sort(clicks)
+	largest := clicks[len(clicks)-limit:]
+	ties, _ = slices.BinarySearch(largest, largest[0]+1)
+	return largest[0], ties
 }
 
 // sorted puts shares in order, and adds up those of the same value.
