@@ -70,7 +70,9 @@ func New(config Config) *Outbox {
 }
 
 // Queue returns the queue of any type but LinkClicked.
-func (o *Outbox) Queue(t Type) *Queue { return sequence.New[NoNote](o.store, queueKinds[t], o.now) }
+func (o *Outbox) Queue(t Type) *Queue {
+	return sequence.New[NoNote](o.store, queueKinds[t], o.now).PastDamage(entrySize)
+}
 
 func (o *Outbox) wants(t Type) bool { return o != nil && o.awaited(t) }
 

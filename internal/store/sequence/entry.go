@@ -2,6 +2,7 @@ package sequence
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"strconv"
@@ -20,6 +21,8 @@ type Entry[N any] struct {
 	head[N]
 	packed  []byte
 	version int64
+	// damage is why the head could not be read.
+	damage error
 }
 
 type head[N any] struct {
@@ -53,6 +56,9 @@ func (e *Entry[N]) SetItems(items []byte) { e.packed = packer.EncodeAll(items, n
 
 // Items returns those bytes, or none if the entry has been trimmed.
 func (e Entry[N]) Items() ([]byte, error) {
+	if e.damage != nil {
+		return nil, e.damage
+	}
 	items, err := unpacker.DecodeAll(e.packed, nil)
 	return items, fault.Permanent(err)
 }
@@ -67,21 +73,59 @@ func (e Entry[N]) encode(kind store.Kind) (store.Record, error) {
 }
 
 // decodeAll gives a zero entry for a record that is absent.
-func decodeAll[N any](records []store.Record) ([]Entry[N], error) {
+func (l *Log[N]) decodeAll(ctx context.Context, records []store.Record) ([]Entry[N], error) {
 	entries := make([]Entry[N], len(records))
 	for i, r := range records {
 		if r.Version == 0 {
 			continue
 		}
-		text, packed, _ := bytes.Cut(r.Body, []byte{'\n'})
-		start, err := strconv.ParseInt(r.Name, 16, 64)
-		entries[i] = Entry[N]{Start: Position(start), packed: packed, version: r.Version}
-		if err == nil {
-			err = json.Unmarshal(text, &entries[i].head)
-		}
+		start, err := startOf(r)
 		if err != nil {
-			return nil, fault.Permanent(fmt.Errorf("reading the %s record %q: %w", r.Kind, r.Name, err))
+			return nil, err
+		}
+		text, packed, _ := bytes.Cut(r.Body, []byte{'\n'})
+		e := &entries[i]
+		*e = Entry[N]{Start: start, packed: packed, version: r.Version}
+		if err := json.Unmarshal(text, &e.head); err != nil {
+			e.damage = unreadable(r, err)
+			if e.head, err = l.standInHead(ctx, e); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return entries, nil
+}
+
+func startOf(r store.Record) (Position, error) {
+	start, err := strconv.ParseInt(r.Name, 16, 64)
+	if err != nil {
+		return 0, unreadable(r, err)
+	}
+	return Position(start), nil
+}
+
+func unreadable(r store.Record, err error) error {
+	return fault.Permanent(fmt.Errorf("reading the %s record %q: %w", r.Kind, r.Name, err))
+}
+
+// PastDamage returns the log for users who would rather lose an entry whose head is damaged than
+// stop at it. Its Items then gives the error. No entry may have more than maxCount items.
+func (l Log[N]) PastDamage(maxCount int) *Log[N] {
+	l.maxCount = maxCount
+	return &l
+}
+
+// standInHead makes a damaged entry reach to the next one, or as far as the last one can have reached.
+func (l *Log[N]) standInHead(ctx context.Context, damaged *Entry[N]) (head[N], error) {
+	if l.maxCount == 0 {
+		return head[N]{}, damaged.damage
+	}
+	standIn := head[N]{Count: l.maxCount, Micros: l.now().UnixMicro()}
+	next, err := l.records.ListRecords(ctx, store.RecordQuery{Kind: l.kind, After: nameOf(damaged.Start), Limit: 1})
+	if err != nil || len(next) == 0 {
+		return standIn, err
+	}
+	end, err := startOf(next[0])
+	standIn.Count = int(end - damaged.Start)
+	return standIn, err
 }

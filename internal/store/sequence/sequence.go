@@ -19,6 +19,8 @@ type Log[N any] struct {
 	records store.Records
 	kind    store.Kind
 	now     func() time.Time
+	// maxCount is set by PastDamage.
+	maxCount int
 }
 
 // New returns the series that has a kind of record to itself.
@@ -52,7 +54,7 @@ func (l *Log[N]) list(ctx context.Context, query store.RecordQuery) ([]Entry[N],
 	if err != nil {
 		return nil, err
 	}
-	return decodeAll[N](records)
+	return l.decodeAll(ctx, records)
 }
 
 // Get returns the entry that starts at each position in turn, or a zero one.
@@ -65,7 +67,7 @@ func (l *Log[N]) Get(ctx context.Context, starts ...Position) ([]Entry[N], error
 	if err != nil {
 		return nil, err
 	}
-	return decodeAll[N](records)
+	return l.decodeAll(ctx, records)
 }
 
 // End returns the position that the next item will have.
@@ -92,7 +94,7 @@ func (l *Log[N]) Put(ctx context.Context, e Entry[N]) error {
 // Append adds count items. After an error they may have been added.
 func (l *Log[N]) Append(ctx context.Context, count int, items []byte) error {
 	return store.Append(ctx, l.records, l.kind, func(last store.Record) (store.Record, error) {
-		entries, err := decodeAll[N]([]store.Record{last})
+		entries, err := l.decodeAll(ctx, []store.Record{last})
 		if err != nil {
 			return store.Record{}, err
 		}
