@@ -112,6 +112,8 @@ func TestEveryExampleWithABodyOnTheAPIPageSucceeds(t *testing.T) {
 			id = domain
 		case strings.HasPrefix(route.target, "/teams/"):
 			id = s.addTeam("sales")
+		case strings.HasPrefix(route.target, "/webhooks/"):
+			id = s.addWebhook(refusedReceiver, "link.changed").ID
 		case strings.HasPrefix(route.target, "/users/"):
 			id = post[newUser](s.client, "/users", newUser{Name: "lin"}).Name
 		}

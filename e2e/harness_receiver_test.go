@@ -25,6 +25,7 @@ type webhook struct {
 	ID         string     `json:"id,omitempty"`
 	URL        string     `json:"url"`
 	Events     []string   `json:"events"`
+	Team       string     `json:"team,omitempty"`
 	Secret     string     `json:"secret,omitempty"`
 	Warning    string     `json:"warning,omitempty"`
 	Paused     bool       `json:"paused,omitempty"`

@@ -49,6 +49,17 @@ var (
 		another: 403, viewer: 403, outsider: 403, strayKey: 403,
 	}
 
+	fullKeys        = audience{write: 403, create: 403, read: 403, adminCreate: 403, adminRead: 403}
+	webhookMakers   = audience{write: 403, create: 403, read: 403, adminCreate: 403, adminRead: 403, outsider: 403}
+	webhookManagers = audience{
+		write: 403, create: 403, read: 403, adminCreate: 403, adminRead: 403,
+		another: 404, viewer: 404, outsider: 404, strayKey: 404,
+	}
+	othersWebhook = audience{
+		write: 403, create: 403, read: 403, adminCreate: 403, adminRead: 403,
+		full: 404, another: 404, editor: 404, viewer: 404, outsider: 404, teamKey: 404, strayKey: 404,
+	}
+
 	// Not even an admin sees a user's own files.
 	fileReaders = audience{another: 404, outsider: 404, anotherAdmin: 404}
 	fileEditors = audience{another: 404, viewer: 403, outsider: 404, anotherAdmin: 404}
@@ -162,12 +173,15 @@ var apiPermissions = []permission{
 	{"POST /reports/{id}/ban", admins, `{"by":"code"}`, someReport},
 	{"DELETE /reports/{id}", admins, "", someReport},
 	{"POST /webhooks", admins, `{"url":"` + refusedReceiver + `","events":["report.created"]}`, nil},
-	{"GET /webhooks", admins, "", nil},
-	{"GET /webhooks/{id}", admins, "", someWebhook},
-	{"DELETE /webhooks/{id}", admins, "", someWebhook},
-	{"POST /webhooks/{id}/resume", admins, "", someWebhook},
-	{"POST /webhooks/{id}/test", admins, "", someWebhook},
-	{"POST /webhooks/{id}/deliveries/{delivery}/resend", admins, "", someWebhook},
+	{"POST /webhooks", webhookMakers, `{"url":"` + refusedReceiver + `","events":["summary.weekly"],"team":"{team}"}`, nil},
+	{"GET /webhooks", fullKeys, "", nil},
+	{"GET /webhooks/{id}", webhookManagers, "", someWebhook},
+	{"DELETE /webhooks/{id}", webhookManagers, "", someWebhook},
+	{"POST /webhooks/{id}/resume", webhookManagers, "", someWebhook},
+	{"POST /webhooks/{id}/test", webhookManagers, "", someWebhook},
+	{"POST /webhooks/{id}/deliveries/{delivery}/resend", webhookManagers, "", someWebhook},
+	{"POST /webhooks/{id}/secret", webhookManagers, "", someWebhook},
+	{"GET /webhooks/{id}", othersWebhook, "", someAdminsWebhook},
 	{"GET /audit", admins, "", nil},
 	{"GET /backup", admins, "", nil},
 	{"POST /move", movers, `{"to":"nowhere"}`, nil},
@@ -219,6 +233,9 @@ var pagePermissions = []permission{
 	{"POST /-/files/{id}", fileEditors, "do=run", someJob},
 	{"GET /-/files/{id}/result", fileReaders, "", someJob},
 	{"GET /-/export?owner={holder}", holdersReaders, "", nil},
+	{"GET /-/webhooks", anyUser, "", nil},
+	{"GET /-/webhooks?edit={id}", webhookManagers, "", someWebhook},
+	{"POST /-/webhooks", webhookManagers, "do=remove&id={id}", someWebhook},
 	{"GET /-/api", anyUser, "", nil},
 	{"GET /-/admin", admins, "", nil},
 	{"GET /-/admin/users", admins, "", nil},
@@ -300,7 +317,17 @@ func someReport(p place, name string) string {
 	return p.reports()[0].ID
 }
 
-func someWebhook(p place, _ string) string { return p.addWebhook(refusedReceiver, "report.created").ID }
+// someWebhook replaces all others, since a member can have only five.
+func someWebhook(p place, _ string) string {
+	for _, earlier := range fetch[struct{ Webhooks []webhook }](p.client, "/webhooks").Webhooks {
+		p.mustCall(http.MethodDelete, "/webhooks/"+earlier.ID, "")
+	}
+	return post[webhook](p.mei, "/webhooks", webhook{URL: refusedReceiver, Events: []string{"link.changed"}, Team: p.team}).ID
+}
+
+func someAdminsWebhook(p place, _ string) string {
+	return post[webhook](p.client, "/webhooks", webhook{URL: refusedReceiver, Events: []string{"link.changed"}, Team: p.team}).ID
+}
 
 const someUpload = "--part\r\nContent-Disposition: form-data; name=bulk; filename=a.csv\r\n\r\n" +
 	"url\nhttps://example.com/\n\r\n--part--\r\n"

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"strconv"
+	"strings"
 
 	"duan/internal/service/webhooks"
 	"duan/internal/store/outbox"
@@ -15,9 +16,10 @@ type webhookCommands struct {
 	Add        webhookAdd        `cmd:"" help:"Have events posted to a URL, and print the secret that signs them."`
 	List       webhookList       `cmd:"" help:"List the webhooks, and what waits for each."`
 	Deliveries webhookDeliveries `cmd:"" help:"List a webhook's recent deliveries."`
-	Test       webhookTest       `cmd:"" help:"Send a test to a webhook."`
+	Test       webhookTest       `cmd:"" help:"Send a test to a webhook: the latest summary, if it gets those."`
 	Resend     webhookResend     `cmd:"" help:"Send a recent delivery again."`
 	Resume     webhookResume     `cmd:"" help:"Let a paused webhook deliver again, starting with what has waited."`
+	Secret     webhookSecret     `cmd:"" help:"Replace a webhook's secret, and print the new one. The old one signs too for a day."`
 	Remove     webhookRemove     `cmd:"" help:"Remove a webhook."`
 }
 
@@ -25,7 +27,7 @@ type webhookCommands struct {
 const webhooksPaused = "Any webhooks in that store are paused until you run `duan webhook resume ID`."
 
 var webhookTable = table[webhooks.Webhook]{
-	[]string{"ID", "URL", "EVENTS", "WAITING", "DROPPED", "FAILURES", "NEXT TRY"},
+	[]string{"ID", "URL", "EVENTS", "WAITING", "DROPPED", "FAILURES", "NEXT TRY", "OWNER", "FORMAT", "ONLY"},
 	func(w webhooks.Webhook) []string {
 		next := whenIfEver(w.NextTryAt)
 		if w.Paused {
@@ -33,9 +35,22 @@ var webhookTable = table[webhooks.Webhook]{
 		}
 		return []string{
 			w.ID, w.URL, webhooks.Names(w.Events), strconv.FormatInt(w.Waiting, 10), strconv.FormatInt(w.Dropped, 10),
-			strconv.Itoa(w.Failures), next,
+			strconv.Itoa(w.Failures), next, w.Owner, string(w.Format), webhookFilters(w.Request),
 		}
 	},
+}
+
+func webhookFilters(r webhooks.Request) string {
+	var filters []string
+	for _, f := range [][2]string{{"team", r.Team}, {"campaign", r.Campaign}, {"tag", r.Tag}, {"code", r.Code}, {"domain", r.Domain}} {
+		if f[1] != "" {
+			filters = append(filters, f[0]+"="+f[1])
+		}
+	}
+	if r.SkipsBots() {
+		filters = append(filters, "bots=false")
+	}
+	return strings.Join(filters, ", ")
 }
 
 var deliveryTable = table[webhooks.Delivery]{
@@ -50,13 +65,25 @@ var deliveryTable = table[webhooks.Delivery]{
 }
 
 type webhookAdd struct {
-	URL    string        `arg:"" help:"Where to post."`
-	Events []outbox.Type `required:"" aliases:"event" placeholder:"EVENT" help:"Any of link.created, link.changed, link.clicked, report.created and conversion.created."`
+	URL      string            `arg:"" help:"Where to post."`
+	Events   []outbox.Type     `required:"" aliases:"event" placeholder:"EVENT" help:"Any of link.created, link.changed, link.clicked, report.created, conversion.created and summary.weekly."`
+	Team     string            `help:"Only this team's links."`
+	Campaign string            `help:"Only this campaign's links."`
+	Tag      string            `help:"Only the links with this tag."`
+	Code     string            `help:"Only this link."`
+	Domain   string            `help:"The code's domain, if it is not the default."`
+	Bots     *bool             `negatable:"" help:"Include bots' clicks, as by default."`
+	Format   webhooks.Format   `placeholder:"FORMAT" help:"json, the default, or a short message for slack, feishu, dingtalk or wecom."`
+	Language webhooks.Language `placeholder:"LANGUAGE" help:"That of those messages: en, the default, zh-Hans or zh-Hant."`
+	Secret   string            `help:"The secret of a Feishu or DingTalk robot that checks signatures."`
 	Remote
 }
 
 func (c *webhookAdd) Run(ctx context.Context, console Console) error {
-	request := webhooks.Request{URL: c.URL, Events: c.Events}
+	request := webhooks.Request{
+		URL: c.URL, Events: c.Events, Team: c.Team, Format: c.Format, Language: c.Language, Secret: c.Secret,
+		Filter: webhooks.Filter{Campaign: c.Campaign, Tag: c.Tag, Code: c.Code, Domain: c.Domain, Bots: c.Bots},
+	}
 	added, err := ask[webhooks.Webhook](ctx, &c.Remote, call{method: "POST", path: "/webhooks", body: request})
 	if err != nil {
 		return err
@@ -67,9 +94,17 @@ func (c *webhookAdd) Run(ctx context.Context, console Console) error {
 	if c.JSON {
 		return console.printJSON(added)
 	}
-	id := printable(added.ID)
-	fmt.Fprintf(console.Err, "Added the webhook %s. This is its secret, which is not shown again:\n", id)
-	_, err = fmt.Fprintln(console.Out, printable(added.Secret))
+	return printWebhookSecret(console, "Added the webhook", added)
+}
+
+// printWebhookSecret says what was done, and prints the secret if the server made one.
+func printWebhookSecret(console Console, done string, w webhooks.Webhook) error {
+	if w.Secret == "" {
+		_, err := fmt.Fprintf(console.Err, "%s %s.\n", done, printable(w.ID))
+		return err
+	}
+	fmt.Fprintf(console.Err, "%s %s. This is its secret, which is not shown again:\n", done, printable(w.ID))
+	_, err := fmt.Fprintln(console.Out, printable(w.Secret))
 	return err
 }
 
@@ -133,6 +168,23 @@ func (c *webhookResume) Run(ctx context.Context, console Console) error {
 		return err
 	}
 	return webhookTable.show(console, &c.Remote, resumed)
+}
+
+type webhookSecret struct {
+	OneWebhook
+	Secret string `help:"For Feishu and DingTalk: the robot's new secret."`
+}
+
+func (c *webhookSecret) Run(ctx context.Context, console Console) error {
+	request := call{method: "POST", path: c.path() + "/secret", body: webhooks.NewSecret{Secret: c.Secret}}
+	changed, err := ask[webhooks.Webhook](ctx, &c.Remote, request)
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return console.printJSON(changed)
+	}
+	return printWebhookSecret(console, "Changed the webhook", changed)
 }
 
 type webhookRemove struct{ OneWebhook }

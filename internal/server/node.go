@@ -44,7 +44,7 @@ func startNode(ctx context.Context, b base) (*node, error) {
 	if err != nil {
 		return nil, err
 	}
-	reading, err := startReading(ctx, b, access, admin, events, linking)
+	reading, err := startReading(ctx, b, access, admin, events, visiting, linking)
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,7 @@ type reading struct {
 }
 
 func startReading(
-	ctx context.Context, b base, access *access, admin *admin, events *events, linking *linking,
+	ctx context.Context, b base, access *access, admin *admin, events *events, visiting *visiting, linking *linking,
 ) (*reading, error) {
 	keep := time.Duration(b.settings.KeepClicks)
 	r := &reading{
@@ -48,7 +48,8 @@ func startReading(
 	r.webhooks = webhooks.New(webhooks.Config{
 		Records: b.store, Registry: events.hooks, Feed: b.feed, Outbox: events.outbox, ClickLog: events.clickLog,
 		Clicks: r.keptClicks, Links: linking.links, Reports: admin.reports, Audit: access.audit, Networks: networks,
-		Conversions: linking.conversions, Log: b.log, Now: b.now,
+		Conversions: linking.conversions, Stats: r.stats, Accounts: access.accounts, Site: b.site.Site,
+		Zone: visiting.zone.Location, Log: b.log, Now: b.now,
 	})
 	if err := r.webhooks.PauseIfCopied(ctx); err != nil {
 		return nil, err

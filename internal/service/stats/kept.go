@@ -89,14 +89,16 @@ func choose(e clicklog.Entry, low, high int, passes func(*click.Click) bool) ([]
 	return chosen, err
 }
 
-// Between returns a block's clicks from index low up to high, whoever has their links
-// and however old they are. It is for webhooks.
-func (s *KeptClicks) Between(ctx context.Context, e clicklog.Entry, low, high int) ([]Click, error) {
-	chosen, err := choose(e, low, high, func(*click.Click) bool { return true })
+// Between returns those of a block's clicks from index low up to high that pass two tests,
+// whoever has their links and however old they are. It is for webhooks.
+func (s *KeptClicks) Between(
+	ctx context.Context, e clicklog.Entry, low, high int, clickPasses func(*click.Click) bool, linkPasses func(*store.Row) bool,
+) ([]Click, error) {
+	chosen, err := choose(e, low, high, clickPasses)
 	if err != nil {
 		return nil, err
 	}
-	return s.show(ctx, e, chosen, func(*store.Row) bool { return true })
+	return s.show(ctx, e, chosen, linkPasses)
 }
 
 // show completes clicks from their links, and leaves out those whose link fails a test,

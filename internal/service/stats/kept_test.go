@@ -51,7 +51,7 @@ func newFixture(t *testing.T, createdAt time.Time) fixture {
 
 func TestClicksShowWhenTheirLinkIsDatedAfterThem(t *testing.T) {
 	f := newFixture(t, noon.Add(8*time.Hour))
-	clicks, err := f.Between(t.Context(), f.block, 0, 1)
+	clicks, err := f.Between(t.Context(), f.block, 0, 1, func(*click.Click) bool { return true }, func(*store.Row) bool { return true })
 	if len(clicks) != 1 || err != nil {
 		t.Errorf("a webhook gets %v (%v)", clicks, err)
 	}

@@ -22,6 +22,9 @@ const (
 // Trim gives up the events that have waited too long or are too many, and removes those
 // that nobody needs any more. Several nodes may run it at once.
 func (s *Service) Trim(ctx context.Context) error {
+	if err := s.removeEnded(ctx); err != nil {
+		return err
+	}
 	// The ends are read first, so that a webhook which is added meanwhile starts after them.
 	needed := make(map[outbox.Type]sequence.Position)
 	for t, q := range s.queues {
@@ -59,7 +62,7 @@ func (p *progress) oldestNeeded(t outbox.Type, now time.Time) sequence.Position 
 		return math.MaxInt64
 	}
 	for _, d := range p.Recent {
-		if d.Type == t && now.Sub(d.Time) < patience && oldest-d.To < recentDeliveries*maxItems {
+		if d.Type == t && now.Sub(d.Time) < patience && oldest-d.To < recentDeliveries*maxScanned {
 			oldest = min(oldest, d.From)
 		}
 	}
@@ -83,7 +86,9 @@ func (s *Service) dropOverdue(ctx context.Context, h *hook) (progress, error) {
 				return err
 			}
 			first := end - maxWaiting
-			if !p.Paused && p.Failing[t].isExhausted(s.now()) {
+			hasFailedTooLong := !p.Paused && p.Failing[t].isExhausted(s.now())
+			// A member's paused webhook must not make the store keep everyone's events.
+			if hasFailedTooLong || p.Paused && h.ByMember {
 				fresh, err := q.Seek(ctx, s.now().Add(-patience))
 				if err != nil {
 					return err

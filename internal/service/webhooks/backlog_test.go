@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"duan/internal/service/accounts"
+
 	"duan/internal/store"
 	"duan/internal/store/outbox"
 	"duan/internal/store/sequence"
@@ -49,9 +51,9 @@ func newFixture(t *testing.T) *fixture {
 	f.check(err)
 	t.Cleanup(func() { _ = db.Close() })
 	now := func() time.Time { return f.clock }
-	f.events = sequence.New[outbox.NoNote](db, store.KindLinkCreated, now)
+	f.events = outbox.New(outbox.Config{Store: db, Now: now}).Queue(outbox.LinkCreated)
 	f.changes = sequence.New[outbox.NoNote](db, store.KindLinkChanged, now)
-	positions := func(_ context.Context, e eventEntry, low, high int, _ time.Time) (items []item, _ error) {
+	positions := func(_ context.Context, e eventEntry, low, high int, _ audience) (items []item, _ error) {
 		for i := low; i < high; i++ {
 			id := fmt.Sprint(int(e.Start) + i)
 			items = append(items, item{id: id, json: []byte(id)})
@@ -60,7 +62,7 @@ func newFixture(t *testing.T) *fixture {
 	}
 	f.Service = &Service{
 		records: db, registry: NewRegistry(db), log: slog.New(slog.DiscardHandler), now: now, name: "node",
-		poster: newPoster(Networks{netip.MustParsePrefix("127.0.0.1/32")}, now),
+		adminPoster: newPoster(Networks{netip.MustParsePrefix("127.0.0.1/32")}.Check, now),
 		queues: map[outbox.Type]queue{
 			outbox.LinkCreated: newEventQueue(f.events, positions),
 			outbox.LinkChanged: newEventQueue(f.changes, positions),
@@ -89,7 +91,7 @@ func (f *fixture) pass(d time.Duration) Webhook {
 	f.clock = f.clock.Add(d)
 	f.check(f.Trim(f.t.Context()))
 	f.check(f.drain(f.t.Context(), f.hook))
-	state, err := f.describe(f.t.Context(), f.hook)
+	state, err := f.describe(f.t.Context(), accounts.Actor{Role: accounts.Admin}, f.hook)
 	f.check(err)
 	return state
 }

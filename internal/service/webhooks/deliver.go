@@ -5,11 +5,12 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
 	"time"
+
+	"duan/internal/lib/retry"
 
 	"duan/internal/service/accounts"
 	"duan/internal/store/outbox"
@@ -20,6 +21,9 @@ const TestType outbox.Type = "webhook.test"
 
 // turnTimeout bounds one delivery, with the store's part in it.
 const turnTimeout = postTimeout + 15*time.Second
+
+// memberRest is how long a member's idle webhook waits before it asks the store again. There can be many.
+const memberRest = 2 * time.Second
 
 // Deliver starts a goroutine for each webhook that has none, which delivers until nothing
 // is due or ctx ends. Wait waits for them.
@@ -33,6 +37,9 @@ func (s *Service) Deliver(ctx context.Context) error {
 			if err := s.drain(ctx, &h); err != nil && ctx.Err() == nil {
 				s.complaint.Do(func() { s.log.Warn("a webhook waits for the store", "webhook", h.ID, "error", err) })
 			}
+			if h.ByMember {
+				_ = retry.Sleep(ctx, memberRest)
+			}
 		})
 	}
 	return nil
@@ -43,7 +50,7 @@ func (s *Service) Wait() { s.workers.Wait() }
 
 // drain gives each type a turn, so that a flood of one does not hold up the others.
 func (s *Service) drain(ctx context.Context, h *hook) error {
-	for again := true; again && s.registry.has(h.ID); {
+	for again := true; again && s.registry.isCurrent(h); {
 		again = false
 		for t, q := range s.queuesOf(h) {
 			more, err := s.takeTurn(ctx, h, t, q)
@@ -58,6 +65,10 @@ func (s *Service) drain(ctx context.Context, h *hook) error {
 
 // takeTurn sends the next delivery of a type, if one is due, and reports whether more wait.
 func (s *Service) takeTurn(ctx context.Context, h *hook, t outbox.Type, q queue) (more bool, err error) {
+	to, active := s.audienceOf(h)
+	if !active {
+		return false, nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, turnTimeout)
 	defer cancel()
 	p, err := s.loadProgress(ctx, h)
@@ -78,7 +89,7 @@ func (s *Service) takeTurn(ctx context.Context, h *hook, t outbox.Type, q queue)
 	if failed, found := p.failed(t); found {
 		wanted = failed.stretch
 	}
-	b, err := q.read(ctx, wanted, h.CreatedAt, p.limit())
+	b, err := q.read(ctx, wanted, to, p.limit())
 	if err != nil {
 		return false, err
 	}
@@ -90,7 +101,7 @@ func (s *Service) takeTurn(ctx context.Context, h *hook, t outbox.Type, q queue)
 	return delivery.Delivered && b.To < end || delivery.isTooLarge(), err
 }
 
-// skip moves past events that have nothing to send: they are damaged, or their links are erased.
+// skip moves past events that have nothing to send: they are damaged or filtered out, or their links are erased.
 func (s *Service) skip(ctx context.Context, h *hook, t outbox.Type, b batch) error {
 	var dropped int64
 	_, err := s.changeProgress(ctx, h, func(p *progress) error {
@@ -116,7 +127,7 @@ func deliveryID(h *hook, items []item) string {
 
 // send posts a delivery, and records how that went.
 func (s *Service) send(ctx context.Context, h *hook, try sent, items []item, scheduled bool) (Delivery, error) {
-	try.Delivery = s.poster.post(ctx, h, try.ID, try.Type, items)
+	try.Delivery = s.posterOf(h).post(ctx, h, try.ID, try.Type, items)
 	if err := ctx.Err(); err != nil { // The receiver is not at fault.
 		return Delivery{}, err
 	}
@@ -131,6 +142,9 @@ func (s *Service) send(ctx context.Context, h *hook, try sent, items []item, sch
 		before := p.Dropped
 		try = p.record(try, scheduled, s.now())
 		dropped = p.Dropped - before
+		if scheduled {
+			p.rest(try.Type, h.restAfterTry(), s.now())
+		}
 		if scheduled && p.Holder == s.name {
 			p.Take(s.name, s.now(), leaseTime)
 		}
@@ -148,7 +162,8 @@ type testItem struct {
 	Time time.Time `json:"time"`
 }
 
-// Test sends a delivery that is no event's, once. If it arrives, retries are due at once.
+// Test sends a delivery that is no event's, once: the latest summary, if the webhook gets
+// those. If it arrives, retries are due at once.
 func (s *Service) Test(ctx context.Context, actor accounts.Actor, id string) (Delivery, error) {
 	h, err := s.find(ctx, actor, id)
 	if err != nil {
@@ -158,13 +173,28 @@ func (s *Service) Test(ctx context.Context, actor accounts.Actor, id string) (De
 }
 
 func (s *Service) sendTest(ctx context.Context, h *hook) (Delivery, error) {
-	test := testItem{ID: rand.Text(), Time: s.now().UTC()}
-	data, err := json.Marshal(test)
+	t, items, err := s.testItems(ctx, h)
 	if err != nil {
 		return Delivery{}, err
 	}
-	items := []item{{id: test.ID, json: data}}
-	return s.send(ctx, h, sent{Delivery: Delivery{ID: deliveryID(h, items), Type: TestType}}, items, false)
+	return s.send(ctx, h, sent{Delivery: Delivery{ID: deliveryID(h, items), Type: t}}, items, false)
+}
+
+func (s *Service) testItems(ctx context.Context, h *hook) (outbox.Type, []item, error) {
+	to, active := s.audienceOf(h)
+	if !active {
+		return "", nil, errNoSuchWebhook.New(h.ID)
+	}
+	id := rand.Text()
+	if slices.Contains(h.Events, WeeklySummary) {
+		end, _ := s.summaries.End(ctx) // It never fails.
+		items, err := s.summaries.items(ctx, to, end-1, id)
+		if err != nil || len(items) > 0 {
+			return WeeklySummary, items, err
+		}
+	}
+	items, err := appendItem(nil, to, id, &testItem{ID: id, Time: s.now().UTC()})
+	return TestType, items, err
 }
 
 // Resend sends one of the recent deliveries again, with its links as they are now.
@@ -183,10 +213,14 @@ func (s *Service) Resend(ctx context.Context, actor accounts.Actor, id, delivery
 	}
 	again := p.Recent[i]
 	q := s.queues[again.Type]
-	if q == nil {
+	if q == nil || again.From == again.To {
 		return s.sendTest(ctx, h)
 	}
-	b, err := q.read(ctx, again.stretch, h.CreatedAt, math.MaxInt)
+	to, active := s.audienceOf(h)
+	if !active {
+		return Delivery{}, errNoSuchWebhook.New(id)
+	}
+	b, err := q.read(ctx, again.stretch, to, math.MaxInt)
 	if err != nil {
 		return Delivery{}, err
 	}

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"duan/internal/store"
 	"duan/internal/store/outbox"
 )
 
@@ -23,7 +24,7 @@ func (f *fixture) receiveWith(handler http.HandlerFunc) {
 
 // sizedItems makes each event an item that holds its position, padded to the size that sizeAt gives.
 func (f *fixture) sizedItems(sizeAt func(position int) int) {
-	items := func(_ context.Context, e eventEntry, low, high int, _ time.Time) (items []item, _ error) {
+	items := func(_ context.Context, e eventEntry, low, high int, _ audience) (items []item, _ error) {
 		for at := int(e.Start) + low; at < int(e.Start)+high; at++ {
 			items = append(items, item{id: fmt.Sprint(at), json: fmt.Append(nil, at, strings.Repeat(" ", sizeAt(at)))})
 		}
@@ -74,7 +75,7 @@ func TestAnOutsizedEventThatIsRefusedHoldsUpNoOther(t *testing.T) {
 
 func TestADamagedEntryIsGivenUpAndHoldsUpNoOther(t *testing.T) {
 	f := newFixture(t)
-	items := func(_ context.Context, e eventEntry, _, _ int, _ time.Time) ([]item, error) {
+	items := func(_ context.Context, e eventEntry, _, _ int, _ audience) ([]item, error) {
 		_, err := outbox.EventsOf(e)
 		return []item{{json: fmt.Append(nil, e.Start)}}, err
 	}
@@ -85,6 +86,30 @@ func TestADamagedEntryIsGivenUpAndHoldsUpNoOther(t *testing.T) {
 	}
 	if state := f.pass(0); !slices.Equal(*got, []int{0, 3}) || state.Dropped != 2 {
 		t.Errorf("the receiver got %v, and %d events are dropped", *got, state.Dropped)
+	}
+}
+
+func TestAnEntryWithADamagedHeadHoldsUpNoOther(t *testing.T) {
+	f := newFixture(t)
+	items := func(_ context.Context, e eventEntry, _, _ int, _ audience) ([]item, error) {
+		_, err := outbox.EventsOf(e)
+		return []item{{json: fmt.Append(nil, e.Start)}}, err
+	}
+	f.queues[outbox.LinkCreated] = newEventQueue(f.events, items)
+	got, _ := f.receiveUpTo(64_000)
+	add := func() { f.check(f.events.Append(t.Context(), 1, []byte("[{}]"))) }
+	for range 3 {
+		add()
+	}
+	records, err := f.records.ListRecords(t.Context(), store.RecordQuery{Kind: store.KindLinkCreated, Limit: 3})
+	f.check(err)
+	for _, firstOrLast := range []store.Record{records[0], records[2]} {
+		firstOrLast.Body = []byte("damaged")
+		f.check(f.records.PutRecord(t.Context(), firstOrLast))
+	}
+	add()
+	if state := f.pass(0); !slices.Equal(*got, []int{1, 1002}) || state.Waiting != 0 || state.Dropped == 0 {
+		t.Errorf("the receiver got %v, and the webhook is %+v", *got, state)
 	}
 }
 

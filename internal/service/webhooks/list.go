@@ -14,12 +14,12 @@ import (
 type Webhook struct {
 	ID string `json:"id"`
 	Request
-	Secret     string     `json:"secret,omitempty" doc:"What deliveries are signed with. It is given only once."`
+	Owner      string     `json:"owner,omitempty" doc:"The user who added it. Left out for one from before webhooks had owners."`
 	CreatedAt  time.Time  `json:"createdAt"`
 	Warning    string     `json:"warning,omitempty" doc:"Why deliveries will fail, if that is known."`
 	Paused     bool       `json:"paused" doc:"Events wait until it is resumed. That follows a restore, a copy, or the answer 410."`
-	Waiting    int64      `json:"waiting" doc:"Events that have yet to be delivered."`
-	Dropped    int64      `json:"dropped" doc:"Events that were given up, as too old, too many, too large or damaged."`
+	Waiting    int64      `json:"waiting" doc:"Events that have yet to be delivered. An admin is told those before any filter, and a member those of the next deliveries."`
+	Dropped    int64      `json:"dropped" doc:"Events that were given up, as too old, too many, too large or damaged. A member is told 1 if any were."`
 	Failures   int        `json:"failures" doc:"The most tries in a row that have failed for a type."`
 	NextTryAt  time.Time  `json:"nextTryAt,omitzero" required:"false" doc:"When a failed delivery is tried again."`
 	Deliveries []Delivery `json:"deliveries" nullable:"false" doc:"The last 20, newest first."`
@@ -37,15 +37,12 @@ func (s *Service) Get(ctx context.Context, actor accounts.Actor, id string) (Web
 	if err != nil {
 		return Webhook{}, err
 	}
-	return s.describe(ctx, h)
+	return s.describe(ctx, actor, h)
 }
 
-// List returns a page of webhooks.
+// List returns a page of the webhooks that the actor may manage.
 func (s *Service) List(ctx context.Context, actor accounts.Actor, cursor string, limit int) (List, error) {
-	if err := actor.MayAdminister(); err != nil {
-		return List{}, err
-	}
-	hooks, err := loadHooks(ctx, s.records)
+	hooks, err := s.managedBy(ctx, actor)
 	if err != nil {
 		return List{}, err
 	}
@@ -62,25 +59,39 @@ func (s *Service) List(ctx context.Context, actor accounts.Actor, cursor string,
 	}
 	list.Webhooks = make([]Webhook, len(hooks))
 	for i := range hooks {
-		if list.Webhooks[i], err = s.describe(ctx, &hooks[i]); err != nil {
+		if list.Webhooks[i], err = s.describe(ctx, actor, &hooks[i]); err != nil {
 			return List{}, err
 		}
 	}
 	return list, nil
 }
 
-func (s *Service) describe(ctx context.Context, h *hook) (Webhook, error) {
+// describe counts positions in queues for an admin. Those include everyone's events, so a member is not told them.
+func (s *Service) describe(ctx context.Context, actor accounts.Actor, h *hook) (Webhook, error) {
 	p, err := s.loadProgress(ctx, h)
 	if err != nil {
 		return Webhook{}, err
 	}
 	view := s.view(h, &p)
+	isMember := actor.Role != accounts.Admin
+	if isMember {
+		view.Dropped = min(view.Dropped, 1)
+	}
 	for t, q := range s.queuesOf(h) {
 		end, err := q.End(ctx)
 		if err != nil {
 			return Webhook{}, err
 		}
-		if waiting := int64(end - p.Positions[t]); waiting > 0 {
+		waiting := int64(end - p.Positions[t])
+		if waiting > 0 && isMember && t != WeeklySummary {
+			to, _ := s.audienceOf(h)
+			next, err := q.read(ctx, stretch{From: p.Positions[t], To: end}, to, maxBytes)
+			if err != nil {
+				return Webhook{}, err
+			}
+			waiting = int64(len(next.items))
+		}
+		if waiting > 0 {
 			view.Waiting += waiting
 			view.addFailure(p.Failing[t])
 		}
@@ -102,12 +113,15 @@ func (w *Webhook) addFailure(f failure) {
 func (s *Service) view(h *hook, p *progress) Webhook {
 	view := Webhook{
 		ID:         h.ID,
-		Request:    Request{URL: h.URL, Events: h.Events},
+		Request:    Request{URL: h.URL, Events: h.Events, Filter: h.Filter, Format: h.format(), Language: h.Language},
 		CreatedAt:  h.CreatedAt,
-		Warning:    s.poster.warning(h.URL),
+		Warning:    s.posterOf(h).warning(h.URL),
 		Paused:     p.Paused,
 		Dropped:    p.Dropped,
 		Deliveries: make([]Delivery, len(p.Recent)),
+	}
+	if h.Owner != 0 {
+		view.Owner, view.Team = s.accounts.Name(h.Owner), s.accounts.Name(h.Team)
 	}
 	for i, sent := range p.Recent {
 		view.Deliveries[i] = sent.Delivery

@@ -49,5 +49,5 @@ func (s *Service) Resume(ctx context.Context, actor accounts.Actor, id string) (
 		return Webhook{}, err
 	}
 	s.note(ctx, actor, "webhook.resume", h)
-	return s.describe(ctx, h)
+	return s.describe(ctx, actor, h)
 }

@@ -26,16 +26,17 @@ const (
 
 // Delivery is one batch of events, and how its last try went.
 type Delivery struct {
-	ID        string      `json:"id" doc:"The header webhook-id, which a repeat keeps."`
-	Type      outbox.Type `json:"type"`
-	Items     int         `json:"items"`
-	Time      time.Time   `json:"time" doc:"Of the last try."`
-	Tries     int         `json:"tries"`
-	Delivered bool        `json:"delivered" doc:"The receiver answered with a status from 200 to 299."`
-	Status    int         `json:"status,omitempty" doc:"The receiver's, if it answered."`
-	Error     string      `json:"error,omitempty" doc:"Why the try failed."`
-	Private   bool        `json:"private,omitempty" doc:"It failed because its address is private, and not in --webhook-networks."`
-	Millis    int64       `json:"milliseconds" doc:"How long the try took."`
+	ID          string      `json:"id" doc:"The header webhook-id, which a repeat keeps."`
+	Type        outbox.Type `json:"type"`
+	Items       int         `json:"items"`
+	Time        time.Time   `json:"time" doc:"Of the last try."`
+	Tries       int         `json:"tries"`
+	Delivered   bool        `json:"delivered" doc:"The receiver answered with a status from 200 to 299, and a chat with no error."`
+	Status      int         `json:"status,omitempty" doc:"The receiver's, if it answered."`
+	Error       string      `json:"error,omitempty" doc:"Why the try failed."`
+	Private     bool        `json:"private,omitempty" doc:"It failed because its address is private, and the webhook may not reach it."`
+	ChatRefused bool        `json:"chatRefused,omitempty" doc:"The body of a chat's answer refused it, and error says why."`
+	Millis      int64       `json:"milliseconds" doc:"How long the try took."`
 
 	// size is the bytes of its items, and retryAfter the wait that the receiver asked for.
 	size       int
@@ -73,13 +74,15 @@ type progress struct {
 	Positions map[outbox.Type]sequence.Position `json:"positions"`
 	// Lease is that of the node which delivers.
 	lease.Lease
-	// Paused holds all deliveries until an admin resumes them.
+	// Paused holds all deliveries until they are resumed.
 	Paused bool `json:"paused,omitempty"`
 	// MaxBytes, if set, is a lower limit on deliveries, since the receiver has answered 413.
 	MaxBytes int `json:"maxBytes,omitempty"`
 	// Failing is by type, since a receiver may refuse one and take the others.
 	Failing map[outbox.Type]failure `json:"failing,omitempty"`
 	Dropped int64                   `json:"dropped,omitempty"`
+	// Resting is when a chat may have the next message of each type.
+	Resting map[outbox.Type]time.Time `json:"resting,omitempty"`
 	// Recent is newest first.
 	Recent []sent `json:"recent,omitempty"`
 }
@@ -115,8 +118,19 @@ func (s *Service) changeProgress(ctx context.Context, h *hook, change func(*prog
 
 // mayDeliver reports whether a node may deliver events of a type now.
 func (p *progress) mayDeliver(node string, t outbox.Type, now time.Time) bool {
-	backingOff := now.Before(p.Failing[t].NextTry)
+	backingOff := now.Before(p.Failing[t].NextTry) || now.Before(p.Resting[t])
 	return p.Positions != nil && !p.Paused && !backingOff && p.IsOpenTo(node, now)
+}
+
+// rest holds back the next delivery of a type for a while.
+func (p *progress) rest(t outbox.Type, length time.Duration, now time.Time) {
+	if length == 0 {
+		return
+	}
+	if p.Resting == nil {
+		p.Resting = make(map[outbox.Type]time.Time)
+	}
+	p.Resting[t] = now.Add(length).UTC()
 }
 
 // limit returns the most bytes that a delivery's items may take.
@@ -134,8 +148,8 @@ func (p *progress) failed(t outbox.Type) (sent, bool) {
 	return p.Recent[i], true
 }
 
-// record notes a try. A scheduled one starts or ends the backoff of its type. One that an
-// admin asked for starts none, and ends them all if it succeeds.
+// record notes a try. A scheduled one starts or ends the backoff of its type. One that a
+// user asked for starts none, and ends them all if it succeeds.
 func (p *progress) record(try sent, scheduled bool, now time.Time) sent {
 	try.Tries = 1
 	if i := slices.IndexFunc(p.Recent, func(d sent) bool { return d.ID == try.ID }); i >= 0 {

@@ -14,6 +14,8 @@ import (
 const (
 	// maxItems is the most in a delivery.
 	maxItems = 1000
+	// maxScanned is the most events that are looked through for one delivery.
+	maxScanned = 10 * maxItems
 	// maxBytes is the most that its items take, unless it has only one. With the rest of
 	// the body that is under 64 kB, which web frameworks accept by default.
 	maxBytes = 63_000
@@ -27,6 +29,8 @@ const (
 type item struct {
 	id   string
 	json json.RawMessage
+	// lines take the place of json for a chat.
+	lines []string
 }
 
 // sizeOf returns how many bytes of a body some items take, with their commas.
@@ -50,13 +54,13 @@ type queue interface {
 	End(ctx context.Context) (sequence.Position, error)
 	Seek(ctx context.Context, after time.Time) (sequence.Position, error)
 	// read returns up to limit bytes of items from the start of a stretch, or else one larger
-	// item. It leaves out clicks from before since.
-	read(ctx context.Context, wanted stretch, since time.Time, limit int) (batch, error)
+	// item. It leaves out what the audience may not read or does not want.
+	read(ctx context.Context, wanted stretch, who audience, limit int) (batch, error)
 	// trim removes the events before a position.
 	trim(ctx context.Context, needed sequence.Position) error
 }
 
-func newQueues(config Config) map[outbox.Type]queue {
+func newQueues(config Config, summaries summaryQueue) map[outbox.Type]queue {
 	source := itemSource{
 		outbox: config.Outbox, links: config.Links, reports: config.Reports, clicks: config.Clicks,
 		conversions: config.Conversions,
@@ -69,6 +73,7 @@ func newQueues(config Config) map[outbox.Type]queue {
 		outbox.LinkChanged:       ofEvents(outbox.LinkChanged, source.ofLinks),
 		outbox.ReportCreated:     ofEvents(outbox.ReportCreated, source.ofReports),
 		outbox.ConversionCreated: ofEvents(outbox.ConversionCreated, source.ofConversions),
+		WeeklySummary:            summaries,
 		outbox.LinkClicked: clickQueue{
 			reader: reader[clicklog.Note]{Log: config.ClickLog.Log, step: clicksAtOnce, items: source.ofClicks, check: checkClicks},
 			log:    config.ClickLog,
@@ -89,7 +94,7 @@ func (s *Service) queuesOf(h *hook) iter.Seq2[outbox.Type, queue] {
 }
 
 // itemsOf returns the items of an entry from index low up to high.
-type itemsOf[N any] func(ctx context.Context, e sequence.Entry[N], low, high int, since time.Time) ([]item, error)
+type itemsOf[N any] func(ctx context.Context, e sequence.Entry[N], low, high int, who audience) ([]item, error)
 
 type reader[N any] struct {
 	*sequence.Log[N]
@@ -100,17 +105,18 @@ type reader[N any] struct {
 	check func(sequence.Entry[N]) error
 }
 
-func (r reader[N]) read(ctx context.Context, wanted stretch, since time.Time, limit int) (batch, error) {
+func (r reader[N]) read(ctx context.Context, wanted stretch, who audience, limit int) (batch, error) {
 	b := batch{stretch: stretch{From: wanted.From, To: wanted.From}}
 	step := sequence.Position(r.step)
 	size := 0
-	hasRoom := func() bool { return b.To < wanted.To && b.To-b.From < maxItems }
+	hasRoom := func() bool { return b.To < wanted.To && b.To-b.From < maxScanned && len(b.items) < maxItems }
 	err := r.Walk(ctx, wanted.From, func(e sequence.Entry[N]) (bool, error) {
 		b.To = min(max(b.To, e.Start), wanted.To)
 		for hasRoom() && b.To < e.End() {
-			to := min(b.To+step, b.From+maxItems, wanted.To, e.End())
+			room := sequence.Position(maxItems - len(b.items))
+			to := min(b.To+step, b.To+room, wanted.To, e.End())
 			low, high := e.Within(b.To, to)
-			more, err := r.items(ctx, e, low, high, since)
+			more, err := r.items(ctx, e, low, high, who)
 			if err != nil {
 				return false, r.skipIfDamaged(&b, e, err)
 			}

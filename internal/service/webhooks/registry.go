@@ -1,10 +1,13 @@
 package webhooks
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync/atomic"
 	"time"
+
+	"duan/internal/link"
 
 	"duan/internal/store"
 	"duan/internal/store/outbox"
@@ -17,7 +20,20 @@ type hook struct {
 	Events    []outbox.Type `json:"events"`
 	Secret    string        `json:"secret"`
 	CreatedAt time.Time     `json:"created"`
+	// Owner is the user who added it. It is 0 in one of format 2, which belongs to all admins.
+	Owner link.Owner `json:"owner,omitempty"`
+	// ByMember is set if it was added without an admin's rights.
+	ByMember bool       `json:"byMember,omitempty"`
+	Team     link.Owner `json:"team,omitempty"`
+	Filter
+	Format   Format   `json:"format,omitempty"`
+	Language Language `json:"language,omitempty"`
+	// OldSecret is the one that Secret replaced.
+	OldSecret      string    `json:"oldSecret,omitempty"`
+	OldSecretUntil time.Time `json:"oldSecretUntil,omitzero"`
 }
+
+func (h *hook) format() Format { return cmp.Or(h.Format, JSON) }
 
 // hookList is the one record of all webhooks, whose compare-and-swap holds their limit.
 type hookList struct {
@@ -55,8 +71,9 @@ func (r *Registry) Refresh(ctx context.Context, _ []string) error {
 
 func (r *Registry) all() []hook { return *r.hooks.Load() }
 
-func (r *Registry) has(id string) bool {
-	return slices.ContainsFunc(r.all(), func(h hook) bool { return h.ID == id })
+// isCurrent reports whether a webhook still exists, with the same secret.
+func (r *Registry) isCurrent(known *hook) bool {
+	return slices.ContainsFunc(r.all(), func(h hook) bool { return h.ID == known.ID && h.Secret == known.Secret })
 }
 
 // Awaits reports whether any webhook wants a type of event.

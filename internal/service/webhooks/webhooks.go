@@ -3,7 +3,7 @@
 // Each type of event has one queue in the store, and each webhook a position in the
 // queues that it wants. So an event is written once however many webhooks want it, and a
 // receiver that is down holds up nobody else. Every method that takes an actor needs
-// an admin's full key.
+// a full key. A webhook gets only what its owner may read at the time of each delivery.
 //
 // A node delivers under a short lease, and two that both deliver only cause a repeat. Nothing in a
 // queue holds a destination or an external id. Links are read when an event is sent, so an erasure
@@ -13,7 +13,6 @@ package webhooks
 import (
 	"context"
 	"crypto/rand"
-	"encoding/base64"
 	"log/slog"
 	"slices"
 	"strings"
@@ -25,7 +24,6 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"duan/internal/lib/fault"
 	"duan/internal/link"
 	"duan/internal/node/changelog"
 	"duan/internal/service/abuse"
@@ -38,18 +36,6 @@ import (
 	"duan/internal/store/outbox"
 )
 
-const (
-	// MaxWebhooks is the most that there can be.
-	MaxWebhooks = 20
-	maxURL      = 2000
-)
-
-// Request is a webhook as an admin asks for one.
-type Request struct {
-	URL    string        `json:"url" doc:"Where deliveries are posted."`
-	Events []outbox.Type `json:"events" nullable:"false" enum:"link.created,link.changed,link.clicked,report.created,conversion.created"`
-}
-
 // Config is what a Service is made from.
 type Config struct {
 	Records     store.Records
@@ -61,8 +47,13 @@ type Config struct {
 	Links       *links.Service
 	Reports     *abuse.Reports
 	Conversions *conversions.Service
+	Stats       *stats.Service
+	Accounts    *accounts.Accounts
+	Site        *link.Site
 	Audit       *audit.Log
-	// Networks are the private ones that deliveries may reach.
+	// Zone returns the store's time zone.
+	Zone func() *time.Location
+	// Networks are the private ones that admins' webhooks may reach.
 	Networks Networks
 	Log      *slog.Logger
 	Now      func() time.Time
@@ -70,14 +61,20 @@ type Config struct {
 
 // Service keeps webhooks and delivers to them. It is safe for concurrent use.
 type Service struct {
-	records  store.Records
-	registry *Registry
-	feed     *changelog.Feed
-	queues   map[outbox.Type]queue
-	poster   *poster
-	audit    *audit.Log
-	log      *slog.Logger
-	now      func() time.Time
+	records   store.Records
+	registry  *Registry
+	feed      *changelog.Feed
+	queues    map[outbox.Type]queue
+	summaries summaryQueue
+	accounts  *accounts.Accounts
+	links     *links.Service
+	site      *link.Site
+	audit     *audit.Log
+	log       *slog.Logger
+	now       func() time.Time
+
+	// Members have their own poster, so that they share no connection to a private network.
+	adminPoster, memberPoster *poster
 
 	// Delivered, Failed and Dropped count this node's deliveries, its failed tries, and
 	// the events that it has given up.
@@ -93,74 +90,47 @@ type Service struct {
 
 // New returns the service. Its owner calls Deliver often, and Trim now and then.
 func New(config Config) *Service {
+	summaries := summaryQueue{stats: config.Stats, zone: config.Zone, now: config.Now}
 	return &Service{
-		records:   config.Records,
-		registry:  config.Registry,
-		feed:      config.Feed,
-		queues:    newQueues(config),
-		poster:    newPoster(config.Networks, config.Now),
-		audit:     config.Audit,
-		log:       config.Log,
-		now:       config.Now,
-		name:      rand.Text(),
-		complaint: rate.Sometimes{Interval: 30 * time.Second},
+		records:      config.Records,
+		registry:     config.Registry,
+		feed:         config.Feed,
+		queues:       newQueues(config, summaries),
+		summaries:    summaries,
+		accounts:     config.Accounts,
+		links:        config.Links,
+		site:         config.Site,
+		adminPoster:  newPoster(config.Networks.Check, config.Now),
+		memberPoster: newPoster(checkPublic, config.Now),
+		audit:        config.Audit,
+		log:          config.Log,
+		now:          config.Now,
+		name:         rand.Text(),
+		complaint:    rate.Sometimes{Interval: 30 * time.Second},
 	}
-}
-
-// Names lists types of event, with commas.
-func Names(types []outbox.Type) string {
-	names := make([]string, len(types))
-	for i, t := range types {
-		names[i] = string(t)
-	}
-	return strings.Join(names, ", ")
-}
-
-func (r Request) clean() (Request, error) {
-	url, err := link.CleanURL(r.URL, link.Schemes{"http", "https"})
-	if err != nil && strings.Contains(r.URL, "://") {
-		return r, fault.Explain(err).In("url")
-	}
-	if err != nil || len(url) > maxURL {
-		return r, errBadWebhookURL.New(maxURL).In("url")
-	}
-	known := Names(outbox.Types)
-	if len(r.Events) == 0 {
-		return r, errNoEvents.New(known).In("events")
-	}
-	for _, t := range r.Events {
-		if !slices.Contains(outbox.Types, t) {
-			return r, errUnknownEvent.New(string(t), known).In("events")
-		}
-	}
-	unwanted := func(t outbox.Type) bool { return !slices.Contains(r.Events, t) }
-	return Request{URL: url, Events: slices.DeleteFunc(slices.Clone(outbox.Types), unwanted)}, nil
 }
 
 // Add adds a webhook, which gets the events from now on.
 func (s *Service) Add(ctx context.Context, actor accounts.Actor, request Request) (Webhook, error) {
-	if err := actor.MayAdminister(); err != nil {
+	if err := actor.May(accounts.Full); err != nil {
 		return Webhook{}, err
 	}
-	request, err := request.clean()
+	h, err := s.newHook(ctx, actor, request)
 	if err != nil {
 		return Webhook{}, err
 	}
-	var key [32]byte
-	_, _ = rand.Read(key[:]) // It never fails.
-	h := hook{
-		ID:        strings.ToLower(rand.Text()[:12]),
-		URL:       request.URL,
-		Events:    request.Events,
-		Secret:    "whsec_" + base64.StdEncoding.EncodeToString(key[:]),
-		CreatedAt: s.now().UTC(),
+	h.ID = strings.ToLower(rand.Text()[:12])
+	h.CreatedAt = s.now().UTC()
+	// This first check keeps refused requests from leaving records of progress.
+	if err := checkRoom(s.registry.all(), &h); err != nil {
+		return Webhook{}, err
 	}
 	if err := s.startProgress(ctx, &h); err != nil {
 		return Webhook{}, err
 	}
 	err = s.changeHooks(ctx, func(list *hookList) error {
-		if len(list.Hooks) >= MaxWebhooks {
-			return errTooManyWebhooks.New(MaxWebhooks)
+		if err := checkRoom(list.Hooks, &h); err != nil {
+			return err
 		}
 		list.Hooks = append(list.Hooks, h)
 		slices.SortFunc(list.Hooks, func(a, b hook) int { return a.CreatedAt.Compare(b.CreatedAt) })
@@ -171,7 +141,7 @@ func (s *Service) Add(ctx context.Context, actor accounts.Actor, request Request
 	}
 	s.note(ctx, actor, "webhook.add", &h)
 	added := s.view(&h, &progress{})
-	added.Secret = h.Secret
+	added.Secret = h.shownSecret()
 	return added, nil
 }
 
@@ -188,10 +158,7 @@ func (s *Service) note(ctx context.Context, actor accounts.Actor, action string,
 }
 
 func (s *Service) find(ctx context.Context, actor accounts.Actor, id string) (*hook, error) {
-	if err := actor.MayAdminister(); err != nil {
-		return nil, err
-	}
-	hooks, err := loadHooks(ctx, s.records)
+	hooks, err := s.managedBy(ctx, actor)
 	if err != nil {
 		return nil, err
 	}
@@ -208,13 +175,16 @@ func (s *Service) Remove(ctx context.Context, actor accounts.Actor, id string) e
 	if err != nil {
 		return err
 	}
-	err = s.changeHooks(ctx, func(list *hookList) error {
-		list.Hooks = slices.DeleteFunc(list.Hooks, func(h hook) bool { return h.ID == id })
-		return nil
-	})
-	if err != nil {
+	if err := s.removeHook(ctx, id); err != nil {
 		return err
 	}
 	s.note(ctx, actor, "webhook.remove", h)
 	return nil
+}
+
+func (s *Service) removeHook(ctx context.Context, id string) error {
+	return s.changeHooks(ctx, func(list *hookList) error {
+		list.Hooks = slices.DeleteFunc(list.Hooks, func(h hook) bool { return h.ID == id })
+		return nil
+	})
 }

@@ -30,7 +30,7 @@ func sections() []section {
 		{"certificates", i18n.Message("Certificates"), listCertificates, nil},
 		{"bans", i18n.Message("Bans"), listBans, changeBans},
 		{"reports", i18n.Message("Reports"), listReports, changeReports},
-		{"webhooks", i18n.Message("Webhooks"), listWebhooks, changeWebhooks},
+		webhooksSection,
 		{"zone", i18n.Message("Time zone"), showZone, changeZone},
 		{"audit", i18n.Message("Audit log"), listAudit, nil},
 	}
@@ -111,11 +111,16 @@ func adminPage(rq *request) error {
 	if err != nil {
 		return err
 	}
+	return showSection(rq, "admin", data)
+}
+
+// showSection shows a section under one of the main menu's entries.
+func showSection(rq *request, menu string, data adminData) (err error) {
 	if data.listing, err = data.list(rq); err != nil {
 		data.Empty = ""
 		rq.Fail(err)
 	}
-	return show(rq, "admin", "admin", data)
+	return show(rq, "admin", menu, data)
 }
 
 func administer(rq *request) error {

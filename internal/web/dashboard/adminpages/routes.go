@@ -22,6 +22,8 @@ func Routes() []page.Route {
 		route("POST /-/account", page.SignedIn, changeAccount),
 		route("GET /-/two-factor", page.SettingUp, twoFactorPage),
 		route("POST /-/two-factor", page.SettingUp, changeTwoFactor),
+		route("GET /-/webhooks", page.SignedIn, webhooksPage),
+		route("POST /-/webhooks", page.SignedIn, changeOwnWebhooks),
 		route("POST /-/zone", page.Admins, suggestZone),
 		route("GET /-/admin", page.Admins, func(rq *request) error { return rq.GoTo("admin/users", nil) }),
 		route("GET /-/admin/{section}", page.Admins, adminPage),
