@@ -1,6 +1,10 @@
 package main
 
-import "time"
+import (
+	"strconv"
+	"strings"
+	"time"
+)
 
 // These are the API's bodies, with the fields that a run uses. They are not the
 // server's own types, so that a run sees duan only from outside.
@@ -8,14 +12,16 @@ import "time"
 type newLink struct {
 	LongURL string `json:"longURL"`
 	// ExternalID is different in each request, and so ties a stored link to it.
-	ExternalID     string   `json:"externalID"`
-	Alias          string   `json:"alias,omitempty"`
-	IdempotencyKey string   `json:"idempotencyKey,omitempty"`
-	Reuse          *bool    `json:"reuse,omitempty"`
-	MaxVisits      int      `json:"maxVisits,omitempty"`
-	Campaign       string   `json:"campaign,omitempty"`
-	Channel        string   `json:"channel,omitempty"`
-	Tags           []string `json:"tags,omitempty"`
+	ExternalID     string    `json:"externalID,omitempty"`
+	Alias          string    `json:"alias,omitempty"`
+	IdempotencyKey string    `json:"idempotencyKey,omitempty"`
+	Reuse          *bool     `json:"reuse,omitempty"`
+	MaxVisits      int       `json:"maxVisits,omitempty"`
+	Campaign       string    `json:"campaign,omitempty"`
+	Channel        string    `json:"channel,omitempty"`
+	Tags           []string  `json:"tags,omitempty"`
+	StartsAt       time.Time `json:"startsAt,omitzero"`
+	FallbackURL    string    `json:"fallbackURL,omitempty"`
 }
 
 type linkView struct {
@@ -39,12 +45,14 @@ type batch struct {
 	Links []newLink `json:"links"`
 }
 
+type problem struct {
+	Status int `json:"status"`
+}
+
 type batchResults struct {
 	Results []struct {
 		Link  *linkView `json:"link"`
-		Error struct {
-			Status int `json:"status"`
-		} `json:"error"`
+		Error problem   `json:"error"`
 	} `json:"results"`
 }
 
@@ -66,7 +74,21 @@ type editManyResult struct {
 	Next   string `json:"next"`
 }
 
-type newBan struct {
+type mending struct {
+	Campaign string    `json:"campaign"`
+	Update   bool      `json:"update"`
+	Links    []newLink `json:"links"`
+}
+
+type mendResults struct {
+	Results []struct {
+		ShortURL string  `json:"shortURL"`
+		Error    problem `json:"error"`
+	} `json:"results"`
+}
+
+// oneLinkByCode is the body of a ban or an erasure.
+type oneLinkByCode struct {
 	Code string `json:"code"`
 }
 
@@ -81,7 +103,9 @@ type keptClick struct {
 	ID   string `json:"id"`
 	Code string `json:"code"`
 	// Source is the referrer's host, which is different in each visit.
-	Source string `json:"source"`
+	Source  string `json:"source"`
+	Browser string `json:"browser"`
+	Bot     bool   `json:"bot"`
 }
 
 type clickPage struct {
@@ -96,8 +120,51 @@ type figures struct {
 	Clicks       int `json:"clicks"`
 }
 
+type conversion struct {
+	ID         string `json:"id"`
+	Code       string `json:"code,omitempty"`
+	ExternalID string `json:"externalID,omitempty"`
+	Amount     string `json:"amount"`
+	Currency   string `json:"currency"`
+	Credited   bool   `json:"credited,omitempty"`
+}
+
+type conversionPage struct {
+	Conversions []conversion `json:"conversions"`
+	Next        string       `json:"next"`
+}
+
+type takings struct {
+	Conversions int `json:"conversions"`
+	Revenue     []struct {
+		Amount string `json:"amount"`
+	} `json:"revenue"`
+}
+
+func (t takings) dollars() (sum int) {
+	for _, each := range t.Revenue {
+		sum += wholeDollars(each.Amount)
+	}
+	return sum
+}
+
+// wholeDollars gives 0 for any other amount, which then spoils its sum.
+func wholeDollars(amount string) int {
+	dollars, _ := strconv.Atoi(strings.TrimSuffix(amount, ".00"))
+	return dollars
+}
+
+type statistics struct {
+	takings
+	Clicks    int `json:"clicks"`
+	Untold    int `json:"untold"`
+	Scanners  int `json:"scanners"`
+	Fallbacks int `json:"fallbacks"`
+}
+
 type campaignView struct {
 	figures
+	takings
 	Channels []struct {
 		Name string `json:"name"`
 		figures

@@ -14,21 +14,33 @@ func (v visit) mustCount() bool {
 	return v.status == http.StatusFound && !v.node.history.mayHaveLost(v.span)
 }
 
+func (v visit) mayBeClick() bool { return !v.isScanner && v.mayCount() }
+
+func (v visit) mustBeClick() bool { return !v.isScanner && v.mustCount() }
+
 // checkClicks follows each visit to its kept click, by its referrer, and holds each
 // link's count to both. So a click that is lost cannot hide one that is counted twice.
 func checkClicks(f *findings, book *ledger, s *state) {
 	type visitTo struct{ code, source string }
 	kept := make(map[visitTo]int)
+	asBot := make(map[string]bool)
 	keptOfLink := make(map[string]int)
 	for _, c := range s.clicks {
 		kept[visitTo{c.Code, c.Source}]++
-		keptOfLink[c.Code]++
+		if c.Bot {
+			asBot[c.Source] = true
+		} else {
+			keptOfLink[c.Code]++
+		}
 	}
 	for _, l := range book.links {
 		for _, v := range l.visits {
 			times := kept[visitTo{l.code, v.source}]
 			describe := func() string { return fmt.Sprintf("%s is kept %d times for %v", l.code, times, v.answer) }
 			f.expect(clickOnce, times == 0 || times == 1 && v.mayCount(), describe)
+			if times > 0 {
+				f.expect(scannersApart, asBot[v.source] == v.isScanner, describe)
+			}
 			if v.mustCount() {
 				f.expect(clickKept, times > 0, describe)
 			}
@@ -43,8 +55,8 @@ func checkClicks(f *findings, book *ledger, s *state) {
 }
 
 func (l *knownLink) checkCount(f *findings, clicks int) {
-	least := l.countVisits(visit.mustCount)
-	most := l.countVisits(visit.mayCount)
+	least := l.countVisits(visit.mustBeClick)
+	most := l.countVisits(visit.mayBeClick)
 	describe := func() string { return fmt.Sprintf("%s has %d clicks, want %d to %d", l.code, clicks, least, most) }
 	f.expect(clickOnce, clicks <= most, describe)
 	f.expect(clickKept, clicks >= least, describe)
@@ -56,12 +68,12 @@ func checkFigures(f *findings, s *state) {
 		f.expect(sumsAgree, got == want, func() string { return fmt.Sprintf("%s has %+v, want %+v", what, got, want) })
 	}
 	all := s.sum(func(linkView) bool { return true })
-	expect("the statistics of all links", figures{Clicks: s.allClicks}, figures{Clicks: all.Clicks})
+	expect("the statistics of all links", figures{Clicks: s.all.Clicks}, figures{Clicks: all.Clicks})
 	for _, name := range campaigns {
 		view := s.campaigns[name]
 		want := s.sum(func(l linkView) bool { return l.Campaign == name })
 		expect(name, view.figures, want)
-		expect("the statistics of "+name, figures{Clicks: s.campaignClicks[name]}, figures{Clicks: want.Clicks})
+		expect("the statistics of "+name, figures{Clicks: s.ofCampaign[name].Clicks}, figures{Clicks: want.Clicks})
 		for _, channel := range channels {
 			want := s.sum(func(l linkView) bool { return l.Campaign == name && l.Channel == channel })
 			expect(name+" by "+channel, view.ofChannel(channel), want)

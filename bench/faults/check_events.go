@@ -33,9 +33,9 @@ func checkEditEvents(f *findings, l *knownLink, stored linkView, changed []event
 	}
 }
 
-// caused relies on the nodes and the ledger having one clock.
 func (e edit) caused(arrived event) bool {
-	return arrived.Time.After(e.from) && arrived.Time.Before(e.to)
+	during := e.onNodesClock()
+	return arrived.Time.After(during.from) && arrived.Time.Before(during.to)
 }
 
 func checkClickEvents(f *findings, clicks []keptClick, got arrivals) {

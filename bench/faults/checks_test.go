@@ -27,6 +27,8 @@ type scene struct {
 	stored      linkView
 	kept        []keptClick
 	events      arrivals
+	sold        []conversion
+	all         statistics
 }
 
 func newScene() *scene {
@@ -54,7 +56,7 @@ func answerAt(n *node, second float64, status int, location string) answer {
 
 func (s *scene) visit(n *node, second float64, status int, location string) (source string) {
 	source = at(second).String()
-	s.link.visits = append(s.link.visits, visit{answerAt(n, second, status, location), source})
+	s.link.visits = append(s.link.visits, visit{answer: answerAt(n, second, status, location), source: source})
 	return source
 }
 
@@ -83,9 +85,18 @@ func (s *scene) limit(visits, used int) {
 	s.stored.UsedVisits = used
 }
 
+// sell reports a customer's order at second 20, which is stored with a code or without.
+func (s *scene) sell(code string) {
+	sold := conversion{ID: "sale", ExternalID: "order", Amount: "5.00"}
+	s.book.sales = []*sale{{sold, s.link, []change{{answerAt(s.here, 20, http.StatusCreated, ""), true}}}}
+	sold.Code = code
+	s.sold = []conversion{sold}
+}
+
 func (s *scene) violated() []promise {
 	f := newFindings()
-	end := &state{links: map[string]linkView{"code": s.stored}, clicks: s.kept, allClicks: s.stored.Clicks}
+	end := &state{links: map[string]linkView{"code": s.stored}, clicks: s.kept, conversions: s.sold, all: s.all}
+	end.all.Clicks = s.stored.Clicks
 	checkLedger(f, s.book, end)
 	checkEvents(f, s.book, end, s.events)
 	return slices.Sorted(maps.Keys(f.violations))
@@ -177,6 +188,20 @@ var scenes = []struct {
 		s.link.request.Campaign = campaigns[0]
 		s.stored.Campaign = campaigns[0]
 	}, sumsAgree},
+	{"a lost sale", func(s *scene) { s.sell(""); s.sold = nil }, saleOnce},
+	{"a sale in the sums alone", func(s *scene) { s.all.Conversions = 1 }, saleOnce},
+	{"a sale credited with no click", func(s *scene) { s.sell("code") }, saleCredit},
+	{"a sale not credited to its click", func(s *scene) { s.click(s.there, 10, oldURL); s.sell("") }, saleCredit},
+	{"a sale not credited to a click on a wrong clock", func(s *scene) {
+		s.there.history.wrongClock.extend(span{at(9), at(11)})
+		s.click(s.there, 10, oldURL)
+		s.sell("")
+	}, ""},
+	{"a scanner in the report alone", func(s *scene) { s.all.Scanners = 1 }, scannersApart},
+	{"a fallback with no visit", func(s *scene) { s.all.Fallbacks = 1 }, fallsBack},
+	{"an erased link that keeps its destination", func(s *scene) {
+		s.book.erasures = []*erasure{{code: "code", sale: new(sale), tries: []change{{acknowledged: true}}}}
+	}, erased},
 	{"no event of a creation", func(s *scene) { clear(s.events) }, eventArrives},
 	{"no event of an edit", func(s *scene) { delete(s.edit().events, subject{linkChanged, "code"}) }, eventArrives},
 	{"no event of a click", func(s *scene) {

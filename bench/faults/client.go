@@ -13,10 +13,18 @@ import (
 )
 
 const (
-	browser = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
+	// inDataCentre is only ever named in a header.
+	inDataCentre = "20.42.0.1"
 	// requestTimeout is longer than a node works on a request, so none goes on after it is given up.
 	requestTimeout = time.Minute
 )
+
+type browser struct{ name, userAgent string }
+
+var browsers = []browser{
+	{"Firefox", "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"},
+	{"Chrome", "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36"},
+}
 
 // oneUse gives each request a connection of its own. On a used one, net/http could
 // repeat a request unseen. A transport follows no redirect.
@@ -26,6 +34,9 @@ type request struct {
 	method, path  string
 	key, referrer string
 	body          []byte
+	// browser is an index of browsers.
+	browser   int
+	isScanner bool
 }
 
 // answer is what came of a request. Its span runs from before the sending to after the answer.
@@ -76,7 +87,10 @@ func (a *answer) await(ctx context.Context, transport *http.Transport, r request
 	if err != nil {
 		return err
 	}
-	out.Header.Set("User-Agent", browser)
+	out.Header.Set("User-Agent", browsers[r.browser].userAgent)
+	if r.isScanner {
+		out.Header.Set("X-Forwarded-For", inDataCentre)
+	}
 	if r.referrer != "" {
 		out.Header.Set("Referer", r.referrer)
 	}

@@ -70,13 +70,20 @@ func (f *fleet) pauseNode(ctx context.Context, what fault) error {
 	return n.Resume()
 }
 
-func (f *fleet) fillDisk(ctx context.Context, what fault) error {
+func (f *fleet) fillDisk(ctx context.Context, what fault) error { return f.leaveRoom(ctx, what, 0) }
+
+// crowdDisk leaves so little room that some writes fit, and others are cut short.
+func (f *fleet) crowdDisk(ctx context.Context, what fault) error {
+	return f.leaveRoom(ctx, what, 12<<10)
+}
+
+func (f *fleet) leaveRoom(ctx context.Context, what fault, bytes int64) error {
 	n := f.nodes[what.node]
 	defer n.history.diskFull.begin()()
 	if !f.engine.isShared() {
 		defer n.history.cutOff.begin()()
 	}
-	err := n.disk.Fill()
+	err := errors.Join(n.disk.Fill(), n.disk.GiveBack(bytes))
 	sleep(ctx, what.lasts)
 	return errors.Join(err, n.disk.Free())
 }

@@ -32,8 +32,8 @@ func (f *fleet) rewindRedis(ctx context.Context, what fault) error {
 	return crash(ctx, f.redis.Process, 0)
 }
 
-// refuseWebhooks ends with a test delivery, which spares the run the pause that follows failures.
-func (f *fleet) refuseWebhooks(ctx context.Context, what fault) error {
+// spoilReceiver ends with a test delivery, which spares the run the pause that follows failures.
+func (f *fleet) spoilReceiver(ctx context.Context, what fault) error {
 	f.receiver.refusing.Store(true)
 	err := awaitEffect(ctx, what.lasts, f.receiver.refused.Load)
 	f.receiver.refusing.Store(false)

@@ -28,14 +28,14 @@ func TestAShortSeedViolatesNothing(t *testing.T) {
 }
 
 func TestEverySabotageStillApplies(t *testing.T) {
-	for _, s := range sabotages {
-		if _, err := s.writeOverlay(t.Context(), t.TempDir()); err != nil {
+	for _, p := range sabotages {
+		if _, _, err := p.apply(t.Context()); err != nil {
 			t.Error(err)
 		}
 	}
-	stale := sabotages[0]
+	stale := sabotages["events"]
 	stale.sound = "text that the file does not have"
-	_, err := stale.writeOverlay(t.Context(), t.TempDir())
+	_, _, err := stale.apply(t.Context())
 	if err == nil || !strings.Contains(err.Error(), "no longer applies") {
 		t.Errorf("a stale sabotage gave %v", err)
 	}

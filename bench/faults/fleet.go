@@ -17,8 +17,11 @@ const adminKey = "the-admin-key-of-every-node"
 
 // fleet is the nodes, and all that they depend on.
 type fleet struct {
+	lab    *cluster.Lab
 	engine engine
-	nodes  []*node
+	// relic is nil on a shared store.
+	relic *relic
+	nodes []*node
 	// store and redis are nil on SQLite.
 	store    *sharedStore
 	redis    *cluster.Valkey
@@ -44,7 +47,7 @@ type node struct {
 func (n *node) String() string { return "node " + n.Address }
 
 func startFleet(ctx context.Context, lab *cluster.Lab, binary string, e engine) (_ *fleet, err error) {
-	f := &fleet{engine: e, findings: newFindings()}
+	f := &fleet{lab: lab, engine: e, findings: newFindings()}
 	if e.isShared() {
 		if f.store, err = startStore(ctx, lab, e); err != nil {
 			return nil, err
@@ -52,6 +55,8 @@ func startFleet(ctx context.Context, lab *cluster.Lab, binary string, e engine) 
 		if f.redis, err = lab.Valkey(ctx); err != nil {
 			return nil, err
 		}
+	} else if f.relic, err = startRelic(ctx, lab, binary, f.findings); err != nil {
+		return nil, err
 	}
 	for range e.nodes() {
 		n, err := f.startNode(ctx, lab, binary)

@@ -17,7 +17,7 @@ type history struct {
 	// running and reaching are when probes were answered, and answered from the store.
 	running, reaching spans
 	// cutOff is when a fault kept the node from using the store freely.
-	cutOff, diskFull spans
+	cutOff, diskFull, wrongClock spans
 
 	mu sync.Mutex
 	// exits are in order.
@@ -59,4 +59,14 @@ func (h *history) mayHaveLost(visit span) bool {
 		}
 	}
 	return false
+}
+
+// mayHaveWrongClock allows for a node that was paused when its clock was put right.
+func (h *history) mayHaveWrongClock(during span) bool {
+	steps := h.wrongClock.within(span{to: during.to})
+	if len(steps) == 0 {
+		return false
+	}
+	since := span{steps[len(steps)-1].to, during.from}
+	return !h.running.last(clockLag, since, new(spans))
 }

@@ -8,11 +8,13 @@ type part int
 const (
 	nodeProcess part = iota
 	nodeDisk
+	nodeClock
 	nodeNetwork
 	nodeRedisNetwork
 	storeServers
 	redisServer
 	webhookReceiver
+	relicNode
 )
 
 func (p part) isOfNode() bool { return p <= nodeRedisNetwork }
@@ -29,11 +31,20 @@ type kind struct {
 
 func always(engine) bool { return true }
 
+var (
+	killNode = &kind{"kill-node", nodeProcess, 4, always, (*fleet).killNode}
+	// moveLive is in no deck, as it can happen only once.
+	moveLive = &kind{"move-live", nodeProcess, 0, engine.isEmbedded, (*fleet).moveLive}
+)
+
 var kinds = []*kind{
-	{"kill-node", nodeProcess, 4, always, (*fleet).killNode},
+	killNode,
 	{"stop-node", nodeProcess, 1, always, (*fleet).stopNode},
 	{"pause-node", nodeProcess, 2, always, (*fleet).pauseNode},
 	{"fill-disk", nodeDisk, 3, always, (*fleet).fillDisk},
+	{"crowd-disk", nodeDisk, 2, always, (*fleet).crowdDisk},
+	{"clock-ahead", nodeClock, 1, always, (*fleet).clockAhead},
+	{"clock-behind", nodeClock, 1, always, (*fleet).clockBehind},
 	{"cut-store", nodeNetwork, 2, engine.isShared, (*fleet).cutStore},
 	{"slow-store", nodeNetwork, 2, engine.isShared, (*fleet).slowStore},
 	{"lose-answers", nodeNetwork, 2, engine.isShared, (*fleet).loseAnswers},
@@ -43,5 +54,8 @@ var kinds = []*kind{
 	{"flush-redis", redisServer, 1, engine.isShared, (*fleet).flushRedis},
 	{"rewind-redis", redisServer, 1, engine.isShared, (*fleet).rewindRedis},
 	{"cut-redis", nodeRedisNetwork, 1, engine.isShared, (*fleet).cutRedis},
-	{"refuse-webhooks", webhookReceiver, 1, always, (*fleet).refuseWebhooks},
+	{"bad-receiver", webhookReceiver, 1, always, (*fleet).spoilReceiver},
+	{"restore-backup", relicNode, 1, engine.isEmbedded, (*fleet).restoreBackup},
+	{"put-snapshot-back", relicNode, 1, engine.isEmbedded, (*fleet).putSnapshotBack},
+	moveLive,
 }

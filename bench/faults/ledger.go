@@ -15,6 +15,10 @@ type ledger struct {
 	// groups are the links that may be changed.
 	groups []*group
 	keys   []*revocation
+	// scheduled links never start. They and the erased ones are not among links.
+	scheduled []*knownLink
+	erasures  []*erasure
+	sales     []*sale
 }
 
 // order is a request for a link, however often it was sent.
@@ -50,7 +54,8 @@ type edit struct {
 type visit struct {
 	answer
 	// source is the host of its referrer.
-	source string
+	source    string
+	isScanner bool
 }
 
 // group is the links of one create, which are changed together.
@@ -66,6 +71,22 @@ type group struct {
 type revocation struct {
 	tries []change
 	uses  []answer
+}
+
+// sale is a conversion, however often it was sent.
+type sale struct {
+	conversion
+	// link is its customer's.
+	link  *knownLink
+	tries []change
+}
+
+// erasure is the tries at erasing a link that has a sale, and the looks at that link.
+type erasure struct {
+	code  string
+	sale  *sale
+	tries []change
+	looks []answer
 }
 
 // note appends to one of the ledger's lists.

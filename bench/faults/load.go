@@ -32,6 +32,10 @@ var activities = []activity{
 	{2 * time.Second, 1, (*act).useUpLimited},
 	{700 * time.Millisecond, 5, (*act).editAny},
 	{4 * time.Second, 1, (*act).banNew},
+	{500 * time.Millisecond, 3, (*act).sell},
+	{2 * time.Second, 2, (*act).mendCampaign},
+	{3 * time.Second, 1, (*act).visitScheduled},
+	{5 * time.Second, 1, (*act).eraseCustomer},
 	// More would reach the limit on wrong keys.
 	{12 * time.Second, 1, (*act).revokeKey},
 }
@@ -128,8 +132,25 @@ func (a *act) visitAny(ctx context.Context) {
 	}
 }
 
+// visit comes from a person, or now and then from a scanner.
 func (a *act) visit(ctx context.Context, n *node, l *knownLink) {
 	source := a.newName() + ".example"
-	got := exchange(ctx, oneUse, n, request{method: http.MethodGet, path: "/" + l.code, referrer: "https://" + source})
-	note(a.book, &l.visits, visit{got, source})
+	r := request{method: http.MethodGet, path: "/" + l.code, referrer: "https://" + source}
+	r.browser = a.random.IntN(len(browsers))
+	r.isScanner = l.request.FallbackURL == "" && a.random.IntN(10) == 0
+	note(a.book, &l.visits, visit{exchange(ctx, oneUse, n, r), source, r.isScanner})
+}
+
+// visitScheduled makes a link that has yet to start, and visits it.
+func (a *act) visitScheduled(ctx context.Context) {
+	o := a.newKeyedOrder()
+	o.StartsAt = time.Now().AddDate(1, 0, 0)
+	o.FallbackURL = a.newDestination()
+	a.place(ctx, o)
+	if len(o.codes) == 0 {
+		return
+	}
+	l := &knownLink{code: o.codes[0], request: o.newLink}
+	note(a.book, &a.book.scheduled, l)
+	a.together(3, func(a *act) { a.visit(ctx, a.anyNode(), l) })
 }

@@ -61,6 +61,28 @@ func (g *group) edit(ctx context.Context, n *node, to setting) change {
 	return change{got, got.succeeded() && result.Failed == 0 && result.Next == ""}
 }
 
+// mendCampaign makes a customer's link, and gives it a new destination as a corrected sheet does.
+func (a *act) mendCampaign(ctx context.Context) {
+	o := a.newKeyedOrder()
+	o.Campaign = pick(a.random, campaigns)
+	o.Channel = pick(a.random, channels)
+	a.place(ctx, o)
+	l := a.publish(ctx, o)
+	if l == nil {
+		return
+	}
+	row := newLink{LongURL: a.newDestination(), ExternalID: o.ExternalID, Channel: o.Channel}
+	sheet := mending{Campaign: o.Campaign, Update: true, Links: []newLink{row}}
+	a.around(ctx, func(a *act, n *node) { a.visit(ctx, n, l) }, func(n *node) {
+		mended, got := send[mendResults](ctx, n, http.MethodPost, "/links/sync", sheet)
+		a.expectStatus("the mend of "+l.code, got)
+		isMended := len(mended.Results) == 1 && mended.Results[0].ShortURL != "" && mended.Results[0].Error.Status == 0
+		if !got.neverArrived() {
+			note(a.book, &l.edits, edit{change{got, isMended}, setting{LongURL: row.LongURL}})
+		}
+	})
+}
+
 // banNew makes a link, and bans it.
 func (a *act) banNew(ctx context.Context) {
 	o := a.newKeyedOrder()
@@ -70,7 +92,7 @@ func (a *act) banNew(ctx context.Context) {
 		return
 	}
 	a.around(ctx, func(a *act, n *node) { a.visit(ctx, n, l) }, func(n *node) {
-		_, got := send[empty](ctx, n, http.MethodPost, "/bans", newBan{Code: l.code})
+		_, got := send[empty](ctx, n, http.MethodPost, "/bans", oneLinkByCode{Code: l.code})
 		a.expectStatus("the ban of "+l.code, got)
 		if !got.neverArrived() {
 			note(a.book, &l.bans, change{got, got.succeeded()})

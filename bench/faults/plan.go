@@ -37,6 +37,9 @@ type round struct {
 // deck, so that a short run has most of them.
 func plan(seed uint64, faults int, e engine) (rounds []round) {
 	random := rand.New(rand.NewPCG(seed, 0))
+	if e.isEmbedded() {
+		faults-- // For the move.
+	}
 	var deck []*kind
 	for faults > 0 {
 		r := round{calm: calmLength(random)}
@@ -60,13 +63,22 @@ func plan(seed uint64, faults int, e engine) (rounds []round) {
 		rounds = append(rounds, r)
 		faults -= len(r.faults)
 	}
+	if e.isEmbedded() {
+		move := round{calm: time.Second, faults: []fault{{kind: moveLive}}}
+		rounds = slices.Insert(rounds, len(rounds)*9/10, move)
+	}
 	return rounds
 }
 
 func shuffledDeck(random *rand.Rand, e engine) (deck []*kind) {
 	for _, k := range kinds {
+		copies := k.weight
+		if k == killNode && e.nodes() == 1 {
+			// Each crash of an only node excuses seconds of all clicks.
+			copies = random.IntN(2)
+		}
 		if k.appliesTo(e) {
-			deck = append(deck, slices.Repeat([]*kind{k}, k.weight)...)
+			deck = append(deck, slices.Repeat([]*kind{k}, copies)...)
 		}
 	}
 	random.Shuffle(len(deck), func(i, j int) { deck[i], deck[j] = deck[j], deck[i] })

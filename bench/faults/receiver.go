@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // receiver is the webhook's other end, on loopback.
@@ -18,6 +19,21 @@ type receiver struct {
 	accepted []delivery
 }
 
+// refusals are the ways in which a receiver misbehaves. None of them takes the delivery.
+var refusals = []http.HandlerFunc{
+	func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) },
+	func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusRequestEntityTooLarge) },
+	func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, "/sign-in", http.StatusFound) },
+	func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Retry-After", "2")
+		w.WriteHeader(http.StatusTooManyRequests)
+	},
+	func(_ http.ResponseWriter, r *http.Request) { // It hangs, and then hangs up.
+		sleep(r.Context(), 3*time.Second)
+		panic(http.ErrAbortHandler)
+	},
+}
+
 func startReceiver() *receiver {
 	r := new(receiver)
 	r.Server = httptest.NewServer(r)
@@ -26,8 +42,7 @@ func startReceiver() *receiver {
 
 func (r *receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	if r.refusing.Load() {
-		r.refused.Add(1)
-		w.WriteHeader(http.StatusServiceUnavailable)
+		refusals[int(r.refused.Add(1))%len(refusals)](w, request)
 		return
 	}
 	var d delivery

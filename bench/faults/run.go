@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"duan/internal/testlab/cluster"
@@ -72,6 +73,14 @@ func audit(ctx context.Context, f *fleet, book *ledger) error {
 			return err
 		}
 	}
+	// A sale that is sent again is credited at once with the clicks that arrived after it.
+	for _, s := range book.sales {
+		if s.ExternalID != "" && slices.ContainsFunc(s.tries, isAcknowledged) {
+			if err := s.send(ctx, f.nodes[0]).err(); err != nil {
+				return err
+			}
+		}
+	}
 	state, err := readState(ctx, f.nodes[0])
 	if err != nil {
 		return err
@@ -94,6 +103,11 @@ func checkLedger(f *findings, book *ledger, s *state) {
 	checkLimits(f, book, s)
 	checkClicks(f, book, s)
 	checkFigures(f, s)
+	checkReports(f, s)
+	checkFallbacks(f, book, s)
+	checkSales(f, book, s)
+	checkTakings(f, s)
+	checkErasures(f, book, s)
 }
 
 func copyLogs(from, to string) error {

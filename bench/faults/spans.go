@@ -18,6 +18,8 @@ func (s span) String() string {
 
 func (s span) length() time.Duration { return s.to.Sub(s.from) }
 
+func (s span) widened(by time.Duration) span { return span{s.from.Add(-by), s.to.Add(by)} }
+
 func (s span) within(limits span) span {
 	if s.from.Before(limits.from) {
 		s.from = limits.from

@@ -22,6 +22,8 @@ var engines = []engine{sqlite, postgres, mysql, mariadb, mongodb}
 
 func (e engine) isShared() bool { return e != sqlite }
 
+func (e engine) isEmbedded() bool { return e == sqlite }
+
 func (e engine) hasStandby() bool { return e.isShared() && e != mariadb }
 
 func (e engine) nodes() int {

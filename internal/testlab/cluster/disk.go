@@ -55,3 +55,12 @@ func (d *Disk) Fill() error {
 
 // Free gives back what Fill took.
 func (d *Disk) Free() error { return os.Remove(d.ballast()) }
+
+// GiveBack returns some of what Fill took.
+func (d *Disk) GiveBack(bytes int64) error {
+	info, err := os.Stat(d.ballast())
+	if err != nil {
+		return err
+	}
+	return os.Truncate(d.ballast(), max(0, info.Size()-bytes))
+}

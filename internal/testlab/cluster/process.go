@@ -81,6 +81,9 @@ func (p *Process) Start(ctx context.Context) error {
 	return running.AwaitReady(ctx, p.ready)
 }
 
+// AddFlags adds to the command line of later starts.
+func (p *Process) AddFlags(flags ...string) { p.argv = append(p.argv, flags...) }
+
 // Stop asks the server to stop, and returns an error unless it does so cleanly.
 func (p *Process) Stop() error { return p.running.Stop(p.stop) }
 
