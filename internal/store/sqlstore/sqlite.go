@@ -153,7 +153,11 @@ func lockFile(path string) (string, *flock.Flock, error) {
 }
 
 func fileURI(file string) string {
-	u := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/")}
+	path := filepath.ToSlash(file)
+	if filepath.IsAbs(file) {
+		path = "/" + strings.TrimPrefix(path, "/") // On Windows it starts with a drive.
+	}
+	u := url.URL{Scheme: "file", Path: path, OmitHost: true}
 	return u.String()
 }
 

@@ -89,3 +89,12 @@ func TestSQLiteFileIsPrivate(t *testing.T) {
 		}
 	}
 }
+
+func TestAStoreIsMarkedAsCopiedByARelativePath(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const path = "a store?.db"
+	s := openSQLite(t, path)
+	must(t, sqlstore.MarkCopied(t.Context(), path))
+	_, err := s.GetRecord(t.Context(), store.KindSystem, store.CopiedRecord)
+	must(t, err)
+}
