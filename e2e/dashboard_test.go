@@ -20,7 +20,7 @@ const (
 
 var adminPages = []string{
 	"admin/users", "admin/teams", "admin/keys", "admin/domains", "admin/certificates", "admin/bans", "admin/reports",
-	"admin/webhooks", "admin/audit",
+	"admin/webhooks", "admin/audit", "admin/checks",
 }
 
 func TestAFirstTimeUsersWholePath(t *testing.T) {

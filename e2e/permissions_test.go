@@ -171,7 +171,10 @@ func TestEachRouteAndPageLetsInOnlyItsAudience(t *testing.T) {
 			flags := []string{
 				"--mutable-links", "--base-url", "https://s.example", "--trusted-proxies", "127.0.0.1", "--keep-clicks", "1d",
 			}
-			p, callers := newPlace(startServer(t, append(flags, startProvider(t).flags("*")...)...), part.inTeam)
+			s := newServer(t, append(flags, startProvider(t).flags("*")...)...)
+			s.keepIndoors()
+			s.start()
+			p, callers := newPlace(s, part.inTeam)
 			serial := 0
 			for _, route := range part.routes {
 				var fill *strings.Replacer

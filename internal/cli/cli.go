@@ -24,6 +24,8 @@ const (
 type commands struct {
 	Serve      serveCommand      `cmd:"" group:"Running" help:"Run the service."`
 	Demo       demoCommand       `cmd:"" group:"Running" help:"Run the service on made-up data, to look around."`
+	Doctor     doctorCommand     `cmd:"" group:"Running" help:"Check a running service, and say how to mend what is wrong."`
+	Health     healthCommand     `cmd:"" group:"Running" help:"Exit with 0 if the service answers, for a container's health check."`
 	Copy       copyCommand       `cmd:"" group:"Running" help:"Copy everything from one store to an empty one, or move a running service there."`
 	Backup     backupCommand     `cmd:"" group:"Running" help:"Save a consistent copy of a running SQLite store."`
 	Restore    restoreCommand    `cmd:"" group:"Running" help:"Put a backup in place of a stopped server's SQLite store."`

@@ -25,6 +25,8 @@ func (c *serveCommand) Run(ctx context.Context, console Console, parse *kong.Con
 	if err := c.Check(); err != nil {
 		return usageError{err}
 	}
+	build := thisVersion()
+	c.Release, c.Commit = build.Release, build.Commit
 	return server.Run(ctx, c.Settings, console.Out, console.Err)
 }
 

@@ -22,7 +22,7 @@ type version struct {
 	Go      string `json:"go"`
 }
 
-func (c *versionCommand) Run(console Console) error {
+func thisVersion() version {
 	v := version{Release: "development", Commit: "unknown", Format: store.Format, Go: runtime.Version()}
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, setting := range info.Settings {
@@ -34,6 +34,11 @@ func (c *versionCommand) Run(console Console) error {
 	if release != "" {
 		v.Release, v.Commit = release, commit
 	}
+	return v
+}
+
+func (c *versionCommand) Run(console Console) error {
+	v := thisVersion()
 	if c.JSON {
 		return console.printJSON(v)
 	}

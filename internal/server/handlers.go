@@ -25,7 +25,7 @@ func (n *node) newRouter(certificates *certificates.Service) *router.Router {
 		Labels: reading.labels, Abuse: admin.abuse, Domains: admin.domains,
 		Stats: reading.stats, Zone: n.visiting.zone, Clicks: reading.keptClicks, Campaigns: reading.campaigns,
 		Shares: reading.shares, Webhooks: reading.webhooks, Backups: n.upkeep.backups, Moving: n.upkeep.mover,
-		Conversions:  linking.conversions,
+		Conversions: linking.conversions, Checks: n.upkeep.checks,
 		Certificates: certificates, Site: n.site.Site, QRLogo: n.site.qrLogo, Memory: memory, Proxies: access.proxies, Log: n.log,
 	})
 	asShlink := shlink.New(shlink.Services{
@@ -48,13 +48,13 @@ func (n *node) newRouter(certificates *certificates.Service) *router.Router {
 		Stats: reading.stats, Zone: n.visiting.zone, Clicks: reading.keptClicks, Campaigns: reading.campaigns,
 		Shares: reading.shares, Webhooks: reading.webhooks, Jobs: linking.jobs, SignOn: access.signOn, Certificates: certificates,
 		Forms: access.forms, Limits: access.limits, Site: n.site.Site, QRLogo: n.site.qrLogo, Places: n.visiting.places,
-		Conversions: linking.conversions, Brand: n.site.brand,
+		Conversions: linking.conversions, Brand: n.site.brand, Checks: n.upkeep.checks,
 		API: own.OpenAPI(), APIPrefix: api.Prefix, Memory: memory, Proxies: access.proxies, Log: n.log, Now: n.now,
 	})
 	apis, scrape := n.measure(httpx.AllowOrigins(n.settings.CORSOrigins, router.APIs(own, tools, asShlink, asYOURLS)))
 	return router.New(router.Config{
 		Brand: n.site.brand, Site: n.site.Site, Visits: n.visiting.visits, API: apis, Dashboard: pages, Metrics: forAdmins(access, scrape),
-		Compat: n.settings.compatPaths(), OwnHome: n.settings.HomeURL == "", Outdated: n.outdated.Load,
+		Compat: n.settings.compatPaths(), OwnHome: n.settings.HomeURL == "", Outdated: n.outdated.Load, ServiceID: n.serviceID(),
 	})
 }
 

@@ -1,8 +1,11 @@
 package server
 
 import (
+	"context"
+	"math"
 	"net/http"
 	"strconv"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
@@ -79,6 +82,7 @@ func (n *node) measure(api http.Handler) (measured, scrape http.Handler) {
 	if n.redisLinks != nil {
 		m.counter("redis_link_hits_total", "Look-ups of links that Redis answered.", nil, n.redisLinks.Hits.Load)
 	}
+	n.measureUpkeep(m)
 
 	calls := prometheus.NewHistogramVec(prometheus.HistogramOpts{
 		Namespace: "duan", Name: "api_seconds", Help: "Time taken by API calls, by status.",
@@ -90,4 +94,32 @@ func (n *node) measure(api http.Handler) (measured, scrape http.Handler) {
 	}
 	m.MustRegister(calls)
 	return promhttp.InstrumentHandlerDuration(calls, api), promhttp.HandlerFor(m, promhttp.HandlerOpts{})
+}
+
+// measureUpkeep adds the version, the certificates' expiry and the webhooks' backlog.
+func (n *node) measureUpkeep(m registry) {
+	m.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{
+		Namespace: "duan", Name: "build_info", Help: "Always 1. The labels name this build.",
+		ConstLabels: prometheus.Labels{"version": n.settings.Release, "commit": n.settings.Commit},
+	}, func() float64 { return 1 }))
+	m.gauge("certificate_expiry_timestamp_seconds", "When the first of the certificates in use expires, or 0.",
+		func() int64 { return max(0, n.upkeep.checks.FirstExpiry().Unix()) })
+	m.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{
+		Namespace: "duan", Name: "webhook_events_waiting",
+		Help: "Events that wait for webhooks, in the whole service. NaN while the store cannot say.",
+	}, n.webhookBacklog))
+}
+
+// webhookBacklog is the one metric that asks the store, so it must not hold up the others for long.
+func (n *node) webhookBacklog() float64 {
+	if n.cutOff() {
+		return math.NaN()
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	defer cancel()
+	waiting, err := n.upkeep.checks.WebhookBacklog(ctx, n.access.accounts.OldestAdmin())
+	if err != nil {
+		return math.NaN()
+	}
+	return float64(waiting)
 }

@@ -22,6 +22,10 @@ const (
 	storeDrain   = 60 * time.Second
 )
 
+var logLevels = map[string]slog.Level{
+	"debug": slog.LevelDebug, "info": slog.LevelInfo, "warn": slog.LevelWarn, "error": slog.LevelError,
+}
+
 // Run serves until ctx ends. It tells the operator on out where it listens, and
 // writes its log to logs.
 func Run(ctx context.Context, settings Settings, out, logs io.Writer) (err error) {
@@ -38,9 +42,10 @@ func Run(ctx context.Context, settings Settings, out, logs io.Writer) (err error
 	if err := settings.checkSiteFolder(); err != nil {
 		return err
 	}
-	p := &process{settings: &settings, now: time.Now, log: slog.New(slog.NewTextHandler(logs, nil))}
+	options := &slog.HandlerOptions{Level: logLevels[settings.LogLevel]}
+	p := &process{settings: &settings, now: time.Now, log: slog.New(slog.NewTextHandler(logs, options))}
 	if settings.LogFormat == "json" {
-		p.log = slog.New(slog.NewJSONHandler(logs, nil))
+		p.log = slog.New(slog.NewJSONHandler(logs, options))
 	}
 	defer func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storeDrain)
@@ -74,6 +79,9 @@ func run(ctx context.Context, p *process, out io.Writer, chosenFolder string) er
 	}
 	https, err := startHTTPS(ctx, n.base, ports)
 	if err != nil {
+		return err
+	}
+	if err := n.startChecks(ctx, ports, https); err != nil {
 		return err
 	}
 	if err := n.saveClient(ctx, ports.url(ports.main)+site.Path()); err != nil {

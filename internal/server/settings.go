@@ -40,6 +40,10 @@ type Settings struct {
 	IdleTimeout    time.Duration `group:"Serving" default:"2m" help:"How long an idle connection is kept. Behind a load balancer, make it longer than the balancer's own."`
 	ProxyProtocol  bool          `group:"Serving" help:"Read the PROXY protocol, versions 1 and 2, from trusted proxies."`
 	LogFormat      string        `group:"Serving" default:"text" enum:"text,json" help:"How the log is written: text or json."`
+	LogLevel       string        `group:"Serving" default:"info" enum:"debug,info,warn,error" help:"The least level that is logged: debug, info, warn or error."`
+
+	// Release and Commit name this build, for the metrics.
+	Release, Commit string `kong:"-"`
 
 	// Demo, if set, has the store filled with made-up data before anything is served.
 	Demo *demo.Options `kong:"-"`

@@ -2,11 +2,13 @@ package server
 
 import (
 	"context"
+	"io"
 	"time"
 
 	"duan/internal/server/datadir"
 	"duan/internal/server/engines"
 	"duan/internal/service/backup"
+	"duan/internal/service/checks"
 	"duan/internal/store"
 )
 
@@ -16,6 +18,8 @@ type upkeep struct {
 	mover   *backup.Mover
 	// schedule is nil without --backup-dir.
 	schedule *backup.Schedule
+	// checks is set by startChecks.
+	checks *checks.Service
 }
 
 // startUpkeep comes last. ctx ends when the node begins to stop.
@@ -28,10 +32,21 @@ func startUpkeep(ctx context.Context, b base, access *access) (*upkeep, error) {
 	}
 	paceCollector(b)
 	return &upkeep{
-		backups:  backup.New(backup.Config{Copy: b.writeBackup, Possible: b.store.Exclusive, Audit: access.audit}),
+		backups:  backup.New(backup.Config{Copy: b.downloadBackup, Possible: b.store.Exclusive, Audit: access.audit}),
 		mover:    newMover(ctx, b, access),
 		schedule: scheduleBackups(b),
 	}, nil
+}
+
+// downloadBackup notes the time, for the check of backups.
+func (b base) downloadBackup(ctx context.Context, out io.Writer) error {
+	if err := b.writeBackup(ctx, out); err != nil {
+		return err
+	}
+	if err := checks.NoteDownload(ctx, b.store, b.now()); err != nil {
+		b.log.Warn("the time of a backup was not stored", "error", err)
+	}
+	return nil
 }
 
 func scheduleBackups(b base) *backup.Schedule {

@@ -27,9 +27,10 @@ const (
 
 // visiting is the parts that answer visits and count them.
 type visiting struct {
-	zone   *stats.Zone
-	clicks *clicks.Recorder
-	visits *visits.Service
+	zone       *stats.Zone
+	clicks     *clicks.Recorder
+	visits     *visits.Service
+	forwarders *clientip.Sampler
 	// places is nil without --geoip.
 	places *geoip.DB
 }
@@ -59,10 +60,12 @@ func startVisiting(ctx context.Context, b base, access *access, admin *admin, ev
 	if err != nil {
 		return nil, err
 	}
+	v.forwarders = &clientip.Sampler{Proxies: access.proxies}
+	b.every(time.Second, "sampling visits", func(context.Context) error { v.forwarders.Refill(); return nil })
 	v.visits = visits.New(visits.Config{
 		Site: b.site.Site, Cache: b.cache, Store: b.store, Clicks: v.clicks, Files: b.site.files,
 		HomeURL: b.site.landing.HomeURL, NotFoundURL: b.site.landing.NotFoundURL, Landing: admin.domains.Landing,
-		Classifier: classifier, Proxies: access.proxies, PlaceHeaders: headers,
+		Classifier: classifier, Proxies: access.proxies, Forwarders: v.forwarders, PlaceHeaders: headers,
 		Bans: access.bans, Limits: access.limits, Hasher: access.hasher, Reports: admin.reports, Forms: access.forms,
 		SliceKey: b.secret.Derive("slices"), ClickIDs: clickIDs, Mistyped: s.Mistyped(b.secret), Log: b.log, Now: b.now,
 	})

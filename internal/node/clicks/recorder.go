@@ -62,6 +62,9 @@ type Recorder struct {
 	// unwritten is the part of Lost for which there was no room.
 	unwritten atomic.Int64
 	losses    losses
+	// lostAt is the second of the latest loss, and failure the error of the last shipment, if it failed.
+	lostAt  atomic.Int64
+	failure atomic.Pointer[error]
 
 	mu     sync.Mutex
 	buffer frame
@@ -138,6 +141,7 @@ func clickOf(row *store.Row, who *visitor.Visitor, second int64) click.Click {
 
 // noteNoRoom leaves the logging to flush, which does it now and then.
 func (r *Recorder) noteNoRoom(lost int64) {
+	r.lostAt.Store(r.Now().Unix())
 	r.Lost.Add(lost)
 	r.unwritten.Add(lost)
 	r.losses.add(r.Now(), lost)
@@ -145,6 +149,7 @@ func (r *Recorder) noteNoRoom(lost int64) {
 
 func (r *Recorder) noteDamage(path string, at time.Time, lost int64) {
 	r.losses.add(at, lost)
+	r.lostAt.Store(r.Now().Unix())
 	r.Lost.Add(lost)
 	r.Log.Error("a file of the click journal was damaged; check the disk", "file", path, "lost", lost)
 }
@@ -239,6 +244,7 @@ func (r *Recorder) shipInTime(ctx context.Context) {
 		shipped = time.Now()
 		pause = min(shipped.Sub(now), maxPause)
 		failed = err != nil
+		r.noteShipment(err)
 		if err != nil && ctx.Err() == nil {
 			r.Log.Error("clicks wait until the store takes them", "error", err)
 			pause = maxPause / 2

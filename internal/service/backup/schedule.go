@@ -38,6 +38,7 @@ type Schedule struct {
 	prefix   string
 	last     atomic.Int64
 	failures atomic.Int64
+	failure  atomic.Pointer[error]
 }
 
 // NewSchedule returns a schedule that does nothing until RunIfDue is called.
@@ -54,10 +55,22 @@ func (s *Schedule) Last() int64 { return s.last.Load() }
 // Failures returns how many tries have failed.
 func (s *Schedule) Failures() int64 { return s.failures.Load() }
 
+// Failure returns why the last try failed, or nil if it did not.
+func (s *Schedule) Failure() error {
+	if err := s.failure.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// Every returns the time from one backup to the next.
+func (s *Schedule) Every() time.Duration { return s.config.Every }
+
 // RunIfDue makes a backup if it is time for one, and only then removes the oldest.
 // One goroutine calls it at a time.
 func (s *Schedule) RunIfDue(ctx context.Context) error {
 	err := s.runIfDue(ctx)
+	s.failure.Store(&err)
 	if err != nil {
 		s.failures.Add(1)
 	}

@@ -2,6 +2,7 @@ package certificates
 
 import (
 	"context"
+	"crypto/x509"
 	"slices"
 	"time"
 
@@ -87,4 +88,15 @@ func (s *Service) status(ctx context.Context, host string) (Status, error) {
 		}
 	}
 	return status, err
+}
+
+// Served returns the certificates that this node serves. It needs no store.
+func (s *Service) Served() []*x509.Certificate {
+	var served []*x509.Certificate
+	for _, host := range s.hosts() {
+		if leaf := s.current(host); leaf != nil {
+			served = append(served, leaf)
+		}
+	}
+	return served
 }

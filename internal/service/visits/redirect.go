@@ -39,6 +39,7 @@ type Config struct {
 	Clicks       *clicks.Recorder
 	Classifier   *visitor.Classifier
 	Proxies      clientip.Proxies
+	Forwarders   *clientip.Sampler
 	PlaceHeaders PlaceHeaders
 	// Mistyped reports whether a code that no link has fails its check character.
 	Mistyped func(code string) bool
@@ -68,6 +69,7 @@ type Service struct {
 	clicks       *clicks.Recorder
 	classifier   *visitor.Classifier
 	proxies      clientip.Proxies
+	forwarders   *clientip.Sampler
 	placeHeaders PlaceHeaders
 	mistyped     func(code string) bool
 	bans         *banlist.Bans
@@ -97,6 +99,7 @@ func New(config Config) *Service {
 		clicks:       config.Clicks,
 		classifier:   config.Classifier,
 		proxies:      config.Proxies,
+		forwarders:   config.Forwarders,
 		placeHeaders: config.PlaceHeaders,
 		mistyped:     config.Mistyped,
 		bans:         config.Bans,
@@ -124,6 +127,7 @@ func (s *Service) Answered(status int) int64 { return s.answered[status].Load() 
 
 // Serve answers a visit.
 func (s *Service) Serve(ctx context.Context, v *Visit) Answer {
+	s.forwarders.Offer(v.Peer, v.ForwardedFor)
 	answer := s.route(ctx, v)
 	s.answered[answer.Status].Add(1)
 	return answer

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"duan/internal/service/checks"
 	"duan/internal/service/conversions"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -71,6 +72,7 @@ type Services struct {
 	Clicks       *stats.KeptClicks
 	Webhooks     *webhooks.Service
 	Backups      *backup.Service
+	Checks       *checks.Service
 	Moving       *backup.Mover
 	Memory       *httpx.Memory
 	Proxies      clientip.Proxies
@@ -104,6 +106,7 @@ func New(services Services) *API {
 	a.conversionRoutes()
 	a.transferRoutes()
 	a.moveRoute()
+	a.checksRoute()
 	a.accountRoutes()
 	a.teamRoutes()
 	a.adminRoutes()

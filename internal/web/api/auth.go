@@ -23,7 +23,7 @@ func keyOptional(op huma.Operation) huma.Operation {
 // read large ones.
 func (a *API) admit(ctx huma.Context, next func(huma.Context)) {
 	r, w := humago.Unwrap(ctx)
-	actor, err := a.identify(r)
+	actor, err := a.identify(ctx.Operation(), r)
 	if r.Header.Get("Authorization") == "" && ctx.Operation().Security != nil {
 		actor, err = a.Keys.Anonymous(a.Proxies.Client(httpx.Origin(r)))
 	}
@@ -44,12 +44,16 @@ func (a *API) admit(ctx huma.Context, next func(huma.Context)) {
 }
 
 // identify returns who a request's key acts as.
-func (a *API) identify(r *http.Request) (accounts.Actor, error) {
+func (a *API) identify(op *huma.Operation, r *http.Request) (accounts.Actor, error) {
 	key := httpx.BearerKey(r)
 	if key == "" {
 		return accounts.Actor{}, accounts.ErrNoKey
 	}
-	return a.Keys.Authenticate(r.Context(), key, a.Proxies.Client(httpx.Origin(r)))
+	from := a.Proxies.Client(httpx.Origin(r))
+	if op.OperationID == checksOperation {
+		return a.Keys.AuthenticateAsLastKnown(r.Context(), key, from)
+	}
+	return a.Keys.Authenticate(r.Context(), key, from)
 }
 
 func actorOf(ctx context.Context) accounts.Actor {

@@ -75,6 +75,7 @@ var needs = map[string]httpx.Need{
 	"importLinks":      adminKey,
 	"eraseLinks":       adminKey,
 	"move":             adminKey,
+	checksOperation:    adminKey,
 	"backup":           adminKey,
 	"addUser":          adminKey,
 	"listUsers":        adminKey,

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"duan/internal/link"
+	"duan/internal/service/checks"
 	"duan/internal/service/visits"
 	"duan/internal/web/brand"
 	"duan/internal/web/port"
@@ -27,6 +28,8 @@ type Config struct {
 	OwnHome bool
 	// Outdated reports whether the store has come to need a newer version.
 	Outdated func() bool
+	// ServiceID is what the check of the base URL asks for.
+	ServiceID string
 }
 
 // Router is no ServeMux, which would clean visitors' paths and slow every redirect.
@@ -89,6 +92,9 @@ func (rt *Router) servePublic(w http.ResponseWriter, r *http.Request) {
 	if status == 0 {
 		rt.visits.ServeHTTP(w, r)
 		return
+	}
+	if r.URL.Query().Get(checks.ServiceParameter) == rt.config.ServiceID {
+		w.Header().Set(checks.SameServiceHeader, "yes")
 	}
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	w.WriteHeader(status)

@@ -23,6 +23,7 @@ type section struct {
 
 func sections() []section {
 	return []section{
+		{"checks", i18n.Message("Checks"), listChecks, nil},
 		{"users", i18n.Message("Users"), listUsers, changeUsers},
 		{"teams", i18n.Message("Teams"), listTeams, changeTeams},
 		{"keys", i18n.Message("Keys"), listKeys, changeKeys},
@@ -47,6 +48,8 @@ type listing struct {
 	Caption string
 	Header  []i18n.Message
 	Rows    []row
+	// Unclipped shows long cells whole.
+	Unclipped bool
 	// Empty is shown in place of a table with no rows, and Footnote below one.
 	Empty, Footnote i18n.Message
 	Next            string

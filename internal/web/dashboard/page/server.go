@@ -31,6 +31,7 @@ import (
 	"duan/internal/service/batch"
 	"duan/internal/service/campaigns"
 	"duan/internal/service/certificates"
+	"duan/internal/service/checks"
 	"duan/internal/service/conversions"
 	"duan/internal/service/domains"
 	"duan/internal/service/keys"
@@ -74,6 +75,7 @@ type Services struct {
 	SignOn       *sessions.OIDC // nil if there is none
 	Clicks       *stats.KeptClicks
 	Webhooks     *webhooks.Service
+	Checks       *checks.Service
 	Jobs         *jobs.Manager
 	Forms        *once.Results
 	Limits       *ratelimit.Limits
