@@ -2,9 +2,13 @@ package deploy
 
 import (
 	"os"
+	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"duan/internal/testlab/testenv"
 )
 
 // By default systemd tries five times, 100 ms apart, and then leaves a unit failed.
@@ -22,4 +26,25 @@ func TestTheUnitIsStartedAgainUntilItsDatabaseIsThere(t *testing.T) {
 	want(unit, "StartLimitIntervalSec=0")
 	want(service, "Restart=on-failure")
 	want(service, "RestartSec=2")
+}
+
+func TestEveryAlertFiresAndHasACure(t *testing.T) {
+	read := func(path string) string {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(text)
+	}
+	for _, alert := range regexp.MustCompile(`alert: (\w+)`).FindAllStringSubmatch(read("prometheus-alerts.yml"), -1) {
+		for _, path := range []string{"prometheus-alerts_test.yml", "../docs/troubleshooting.md"} {
+			if !strings.Contains(read(path), alert[1]) {
+				t.Errorf("%s lacks %s", path, alert[1])
+			}
+		}
+	}
+	promtool := exec.CommandContext(t.Context(), testenv.Program(t, "promtool"), "test", "rules", "prometheus-alerts_test.yml")
+	if output, err := promtool.CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, output)
+	}
 }

@@ -1,6 +1,7 @@
 # Alerts for a job named duan, which scrapes /-/metrics with an admin's key:
 #   metrics_path: /-/metrics
 #   authorization: {credentials_file: /etc/prometheus/duan.key}
+# docs/troubleshooting.md has the cure for each.
 groups:
   - name: duan
     rules:
@@ -55,3 +56,13 @@ groups:
         expr: duan_filter_outgrown == 1
         annotations:
           summary: "The Bloom filters on {{ $labels.instance }} are bypassed; raise --filter-size"
+      - alert: DuanWebhookBacklog
+        expr: duan_webhook_events_waiting > 10000
+        for: 30m
+        annotations:
+          summary: "Events pile up for a webhook; see duan webhook list"
+      - alert: DuanCertificateExpiring
+        expr: (duan_certificate_expiry_timestamp_seconds > 0) - time() < 7 * 86400 # for certificates of 45 days or more
+        for: 1h
+        annotations:
+          summary: "A certificate on {{ $labels.instance }} expires within a week"
