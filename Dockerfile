@@ -1,4 +1,5 @@
-FROM golang:1.26 AS build
+ARG GO_IMAGE=golang:1.26
+FROM ${GO_IMAGE} AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
@@ -14,5 +15,6 @@ USER 65532:65532
 ENV PATH=/usr/bin DUAN_DATA=/data DUAN_LISTEN=:8080
 VOLUME /data
 EXPOSE 8080
+HEALTHCHECK --start-period=1m CMD ["duan", "health"]
 ENTRYPOINT ["duan"]
 CMD ["serve"]
