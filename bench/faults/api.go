@@ -75,9 +75,14 @@ type editManyResult struct {
 }
 
 type mending struct {
-	Campaign string    `json:"campaign"`
-	Update   bool      `json:"update"`
-	Links    []newLink `json:"links"`
+	Campaign string      `json:"campaign"`
+	Update   bool        `json:"update"`
+	Links    []mendedRow `json:"links"`
+}
+
+type mendedRow struct {
+	newLink
+	Keys []string `json:"keys"`
 }
 
 type mendResults struct {
@@ -158,7 +163,7 @@ type statistics struct {
 	takings
 	Clicks    int `json:"clicks"`
 	Untold    int `json:"untold"`
-	Scanners  int `json:"scanners"`
+	Bots      int `json:"bots"`
 	Fallbacks int `json:"fallbacks"`
 }
 

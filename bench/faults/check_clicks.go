@@ -23,12 +23,12 @@ func (v visit) mustBeClick() bool { return !v.isScanner && v.mustCount() }
 func checkClicks(f *findings, book *ledger, s *state) {
 	type visitTo struct{ code, source string }
 	kept := make(map[visitTo]int)
-	asBot := make(map[string]bool)
+	botsOfLink := make(map[string]int)
 	keptOfLink := make(map[string]int)
 	for _, c := range s.clicks {
 		kept[visitTo{c.Code, c.Source}]++
 		if c.Bot {
-			asBot[c.Source] = true
+			botsOfLink[c.Code]++
 		} else {
 			keptOfLink[c.Code]++
 		}
@@ -37,15 +37,13 @@ func checkClicks(f *findings, book *ledger, s *state) {
 		for _, v := range l.visits {
 			times := kept[visitTo{l.code, v.source}]
 			describe := func() string { return fmt.Sprintf("%s is kept %d times for %v", l.code, times, v.answer) }
-			f.expect(clickOnce, times == 0 || times == 1 && v.mayCount(), describe)
-			if times > 0 {
-				f.expect(scannersApart, asBot[v.source] == v.isScanner, describe)
-			}
-			if v.mustCount() {
+			f.expect(clickOnce, times == 0 || times == 1 && v.mayBeClick(), describe)
+			if v.mustBeClick() {
 				f.expect(clickKept, times > 0, describe)
 			}
 		}
 		l.checkCount(f, s.links[l.code].Clicks)
+		l.checkScanners(f, botsOfLink[l.code])
 	}
 	for code, stored := range s.links {
 		f.expect(keptAgree, stored.Clicks == keptOfLink[code], func() string {
@@ -60,6 +58,15 @@ func (l *knownLink) checkCount(f *findings, clicks int) {
 	describe := func() string { return fmt.Sprintf("%s has %d clicks, want %d to %d", l.code, clicks, least, most) }
 	f.expect(clickOnce, clicks <= most, describe)
 	f.expect(clickKept, clicks >= least, describe)
+}
+
+// checkScanners goes by their number, as a bot's click keeps no referrer.
+func (l *knownLink) checkScanners(f *findings, kept int) {
+	least := l.countVisits(func(v visit) bool { return v.isScanner && v.mustCount() })
+	most := l.countVisits(func(v visit) bool { return v.isScanner && v.mayCount() })
+	f.expect(scannersApart, least <= kept && kept <= most, func() string {
+		return fmt.Sprintf("%s has %d scanners, want %d to %d", l.code, kept, least, most)
+	})
 }
 
 // checkFigures holds the sums that the store keeps to the links that they are of.

@@ -16,8 +16,8 @@ func checkReports(f *findings, s *state) {
 			ofBrowser[c.Browser]++
 		}
 	}
-	f.expect(scannersApart, s.all.Scanners == scanners, func() string {
-		return fmt.Sprintf("the statistics have %d scanners, and %d are kept", s.all.Scanners, scanners)
+	f.expect(scannersApart, s.all.Bots == scanners, func() string {
+		return fmt.Sprintf("the statistics have %d scanners, and %d are kept", s.all.Bots, scanners)
 	})
 	for name, got := range s.ofBrowser {
 		kept := ofBrowser[name]

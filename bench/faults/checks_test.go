@@ -197,7 +197,7 @@ var scenes = []struct {
 		s.click(s.there, 10, oldURL)
 		s.sell("")
 	}, ""},
-	{"a scanner in the report alone", func(s *scene) { s.all.Scanners = 1 }, scannersApart},
+	{"a scanner in the report alone", func(s *scene) { s.all.Bots = 1 }, scannersApart},
 	{"a fallback with no visit", func(s *scene) { s.all.Fallbacks = 1 }, fallsBack},
 	{"an erased link that keeps its destination", func(s *scene) {
 		s.book.erasures = []*erasure{{code: "code", sale: new(sale), tries: []change{{acknowledged: true}}}}

@@ -72,7 +72,7 @@ func (a *act) mendCampaign(ctx context.Context) {
 		return
 	}
 	row := newLink{LongURL: a.newDestination(), ExternalID: o.ExternalID, Channel: o.Channel}
-	sheet := mending{Campaign: o.Campaign, Update: true, Links: []newLink{row}}
+	sheet := mending{Campaign: o.Campaign, Update: true, Links: []mendedRow{{row, []string{o.IdempotencyKey}}}}
 	a.around(ctx, func(a *act, n *node) { a.visit(ctx, n, l) }, func(n *node) {
 		mended, got := send[mendResults](ctx, n, http.MethodPost, "/links/sync", sheet)
 		a.expectStatus("the mend of "+l.code, got)
