@@ -22,6 +22,9 @@ const (
 	// shipped every busyPause, which merges many more clicks into each write.
 	busyRate  = 25_000
 	busyPause = 30 * time.Second
+	// A fifth of that rate is enough while shipping takes longer than slowShipping,
+	// as when most clicks are a link's first.
+	slowShipping = 3 * time.Second
 	// maxPause bounds the wait after a shipment that failed or was slow.
 	maxPause = 5 * time.Second
 	// A buffer is not kept for reuse if it is larger than this and mostly empty.
@@ -228,11 +231,11 @@ func (r *Recorder) shipInTime(ctx context.Context) {
 	var shipped, looked time.Time
 	var pause time.Duration
 	var seen int64
-	var failed bool
+	var slow, failed bool
 	everyTick(ctx, func() {
 		now, recorded := time.Now(), r.Recorded.Load()
 		rate := float64(recorded-seen) / now.Sub(looked).Seconds()
-		busy := rate > busyRate && r.Backlog() < r.JournalSize/4
+		busy := (rate > busyRate || slow && rate > busyRate/5) && r.Backlog() < r.JournalSize/4
 		seen, looked = recorded, now
 		rested := now.Sub(shipped)
 		resting := rested < pause || busy && rested < busyPause
@@ -244,6 +247,7 @@ func (r *Recorder) shipInTime(ctx context.Context) {
 		shipped = time.Now()
 		pause = min(shipped.Sub(now), maxPause)
 		failed = err != nil
+		slow = err == nil && shipped.Sub(now) > slowShipping
 		r.noteShipment(err)
 		if err != nil && ctx.Err() == nil {
 			r.Log.Error("clicks wait until the store takes them", "error", err)
