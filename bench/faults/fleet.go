@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"path/filepath"
@@ -128,8 +129,13 @@ func (f *fleet) connect(lab *cluster.Lab, n *node) (storeURL string, err error) 
 // addWebhook returns once every node must know of the webhook.
 func (f *fleet) addWebhook(ctx context.Context) error {
 	request := webhook{URL: f.receiver.URL, Events: []eventType{linkCreated, linkChanged, linkClicked}}
+	// A webhook gets no click that is dated before it, so it is added by the slowest clock of the run.
+	if err := f.nodes[0].setClock(-clockStep); err != nil {
+		return err
+	}
+	sleep(ctx, clockLag)
 	added, got := send[webhook](ctx, f.nodes[0], http.MethodPost, "/webhooks", request)
-	if err := got.err(); err != nil {
+	if err := errors.Join(got.err(), f.nodes[0].setClock(0)); err != nil {
 		return err
 	}
 	f.webhook = added.ID

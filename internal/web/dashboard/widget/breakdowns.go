@@ -98,7 +98,7 @@ func (rq *Kit) clickFilters(subject Subject) (all []Chip) {
 		field := d.Breakdown().Field
 		value := rq.URL.Query().Get(field)
 		// Other pages that take a channel show it among their filters of links.
-		if value == "" || d == tally.Channel && !(subject.IsCampaign && subject.TakesChannel) {
+		if value == "" || d == tally.Channel && (!subject.IsCampaign || !subject.TakesChannel) {
 			continue
 		}
 		all = append(all, Chip{Label: page.Word(rq.Language, field), Value: rq.ValueName(d, value), Without: rq.With(field, "") + "#results"})
