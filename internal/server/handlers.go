@@ -39,7 +39,7 @@ func (n *node) newRouter(certificates *certificates.Service) *router.Router {
 	})
 	tools := mcp.New(mcp.Services{
 		Links: linking.links, Query: linking.query, Stats: reading.stats, Zone: n.visiting.zone, Campaigns: reading.campaigns,
-		Keys: access.keys, Memory: memory, Proxies: access.proxies, Log: n.log,
+		Keys: access.keys, Memory: memory, Proxies: access.proxies, Log: n.log, Refuse: api.WriteProblem,
 	})
 	pages := dashboard.New(dashboard.Services{
 		Links: linking.links, Query: linking.query, Batch: linking.batch, Transfer: linking.transfer,

@@ -19,7 +19,6 @@ import (
 	"duan/internal/service/links"
 	"duan/internal/service/query"
 	"duan/internal/service/stats"
-	"duan/internal/web/api"
 	"duan/internal/web/httpx"
 )
 
@@ -39,6 +38,8 @@ type Services struct {
 	Memory    *httpx.Memory
 	Proxies   clientip.Proxies
 	Log       *slog.Logger
+	// Refuse answers a request whose key is not taken.
+	Refuse func(http.ResponseWriter, error)
 }
 
 type actorKey struct{}
@@ -55,7 +56,7 @@ func New(s Services) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		actor, err := s.Keys.Authenticate(r.Context(), httpx.BearerKey(r), s.Proxies.Client(httpx.Origin(r)))
 		if err != nil {
-			api.WriteProblem(w, err)
+			s.Refuse(w, err)
 			return
 		}
 		protocol.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), actorKey{}, actor)))
