@@ -38,5 +38,8 @@ func runAndPrint(o options) error {
 	if len(result.findings.violations) > 0 {
 		return errors.New("an invariant was violated")
 	}
+	if all, excused := result.book.redirects(); o.engine.isEmbedded() && excused > all/10 {
+		return errors.New("crashes excuse over a tenth of the clicks, so the run shows too little: run it longer, or on a quieter machine")
+	}
 	return nil
 }

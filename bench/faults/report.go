@@ -65,12 +65,11 @@ func (r *report) printFaults(w io.Writer) {
 }
 
 func (r *report) printLoad(w io.Writer) {
-	var visits, redirects, unavailable, excused, edits, bans int
+	var visits, unavailable, edits, bans int
+	redirects, excused := r.book.redirects()
 	for _, l := range r.book.links {
 		visits += len(l.visits)
-		redirects += l.countVisits(func(v visit) bool { return v.status == http.StatusFound })
 		unavailable += l.countVisits(visit.unavailable)
-		excused += l.countVisits(func(v visit) bool { return v.status == http.StatusFound && !v.mustCount() })
 		edits += len(l.edits)
 		bans += len(l.bans)
 	}
@@ -88,6 +87,15 @@ func (r *report) printLoad(w io.Writer) {
 	onTime, bound := r.book.visitsAtTheBound()
 	fmt.Fprintf(w, "  to another node 2 to 2.5 s after an edit\t%d\n", onTime)
 	fmt.Fprintf(w, "    which had been well for 2 s\t%d\n", bound)
+}
+
+// redirects also counts those whose clicks a crash may have taken.
+func (book *ledger) redirects() (all, excused int) {
+	for _, l := range book.links {
+		all += l.countVisits(func(v visit) bool { return v.status == http.StatusFound })
+		excused += l.countVisits(func(v visit) bool { return v.status == http.StatusFound && !v.mustCount() })
+	}
+	return all, excused
 }
 
 // visitsAtTheBound tells how sharply a run has tested invariant 7, which is less so on a busy machine.
