@@ -93,7 +93,7 @@ func (c *statsCommand) Run(ctx context.Context, console Console) error {
 	case c.CSV:
 		return report.WriteCSV(console.Out)
 	}
-	return printReport(console, &report, stats.Interval(c.Interval))
+	return printReport(console, &report, stats.Interval(c.Interval), c.ClickFilter.given())
 }
 
 // localZone returns the IANA name of this machine's zone, or UTC where Go

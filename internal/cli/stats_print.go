@@ -28,8 +28,12 @@ func describeCovered(c stats.Covered) string {
 	return text
 }
 
-func printReport(console Console, r *stats.Report, interval stats.Interval) error {
-	fmt.Fprintf(console.Out, "Clicks: %d, bots: %d, %s\n", r.Clicks, r.Bots, describeCovered(r.Covered))
+func printReport(console Console, r *stats.Report, interval stats.Interval, isNarrowed bool) error {
+	bots := fmt.Sprintf("bots: %d, ", r.Bots)
+	if isNarrowed {
+		bots = "" // Such a report has only people.
+	}
+	fmt.Fprintf(console.Out, "Clicks: %d, %s%s\n", r.Clicks, bots, describeCovered(r.Covered))
 	if r.Bots > 0 {
 		fmt.Fprintf(console.Out, "Bots by kind: %s\n", listShares(r.BotKinds))
 	}

@@ -96,7 +96,7 @@ func TestEveryLinkStaysItsCustomersHoweverTheSheetIsEditedAndTheRunKilled(t *tes
 	s := newSheets(t)
 	for seed := range uint64(12) {
 		r := &randomSheet{Rand: rand.New(rand.NewPCG(seed, 27)), withIDs: seed%2 == 0}
-		r.options = updating(spring("offer", "sms", "email"))
+		r.options = spring("offer", "sms", "email")
 		r.options.Campaign, r.options.Header = fmt.Sprint("seed ", seed), true
 		for range 4 {
 			r.add("", "")
@@ -106,6 +106,7 @@ func TestEveryLinkStaysItsCustomersHoweverTheSheetIsEditedAndTheRunKilled(t *tes
 			for range r.IntN(4) {
 				r.edit()
 			}
+			r.options.Update = len(s.linksIn(r.options.Campaign)) > 0
 			if r.IntN(3) == 0 {
 				killed := &sheets{fixture: s.fixture, backend: killing{s.backend, r.Float64()}}
 				if _, err := killed.try(r.text(false), "", r.options); !errors.Is(err, errKilled) {

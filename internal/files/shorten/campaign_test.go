@@ -48,6 +48,12 @@ func TestEachLinkCarriesItsRowsID(t *testing.T) {
 	bulk(t, filestest.FileOf("in.csv", text), Options{IDColumn: "customer"}).WantSaid(t, "--id-column: there is no column")
 }
 
+func TestAnUpdateOfAMistypedCampaignMakesNothing(t *testing.T) {
+	j := bulk(t, filestest.FileOf("in.csv", "id,url\n7,https://example.com/\n"), Options{Campaign: "sprnig", Update: true})
+	j.WantSaid(t, "the campaign sprnig has no links to update")
+	j.WantLinks(t)
+}
+
 func TestLinksThatCustomersCannotOpenAreKnownByTheirHost(t *testing.T) {
 	for host, want := range map[string]bool{
 		"127.0.0.1:8080": true, "localhost": true, "[::1]:80": true, "192.168.1.5": true, "s.example": false, "8.8.8.8": false,

@@ -74,6 +74,8 @@ var (
 	errSharedLinkSplit = fault.Define3[int, int, string]("shared-link-split", fault.InvalidField,
 		"rows {first} and {second} were given the same link, {shortURL:200}, so they cannot have different destinations; "+
 			"use a new campaign")
+	errNothingToUpdate = fault.Define1[string]("nothing-to-update", fault.InvalidField,
+		"the campaign {campaign} has no links to update; check its name, or leave out --update to make it")
 	errCampaignTooLarge = fault.Define1[int]("campaign-too-large", fault.TooLarge,
 		"a sheet can be run for a campaign of up to {max} links; use several campaigns")
 	errFileChanged    = fault.Define("file-changed", fault.InvalidField, "the file changed while it was read; run it again")

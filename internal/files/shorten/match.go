@@ -97,6 +97,9 @@ func match(ctx context.Context, source *source, service *service, rows int) (*ma
 		return nil, err
 	}
 	isEmpty, err := m.probe(ctx)
+	if err == nil && isEmpty && source.options.Update {
+		return nil, errNothingToUpdate.New(source.campaign)
+	}
 	if err != nil || isEmpty {
 		return m, err
 	}
