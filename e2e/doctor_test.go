@@ -187,6 +187,21 @@ func TestDoctorNamesFailingAndPausedWebhooks(t *testing.T) {
 	}
 }
 
+func TestAMembersFailingWebhookIsInNoCheckOrMetric(t *testing.T) {
+	t.Parallel()
+	s := startServer(t)
+	mei := s.addUser("mei", "member")
+	hook := mei.addWebhook(startReceiver(t).URL, "link.created")
+	mei.create(newLink{LongURL: example("waits")})
+	mei.awaitWebhook(hook.ID, func(w webhook) bool { return w.Failures > 0 })
+	s.shell.run(exitDone, "doctor")
+	for _, metric := range []string{"duan_webhook_events_waiting", `duan_webhook_tries_total{result="failed"}`} {
+		if got := s.readMetric(metric); got != 0 {
+			t.Errorf("%s is %v", metric, got)
+		}
+	}
+}
+
 func TestDoctorNamesACertificateThatEndsOrIsRefused(t *testing.T) {
 	t.Parallel()
 	s := newServer(t)

@@ -58,10 +58,10 @@ func (n *node) measure(api http.Handler) (measured, scrape http.Handler) {
 	m.counter("clicks_recorded_total", "Clicks by people and bots.", nil, n.visiting.clicks.Recorded.Load)
 	m.counter("clicks_lost_total", "Clicks that neither the journal nor the store could take.", nil, n.visiting.clicks.Lost.Load)
 	m.gauge("click_journal_bytes", "Clicks that wait for the store.", n.visiting.clicks.Backlog)
-	const tries = "Tries of deliveries to webhooks by this node, by their result."
+	const tries = "Tries of deliveries to admins' webhooks by this node, by their result."
 	m.counter("webhook_tries_total", tries, prometheus.Labels{"result": "delivered"}, n.reading.webhooks.Delivered.Load)
 	m.counter("webhook_tries_total", tries, prometheus.Labels{"result": "failed"}, n.reading.webhooks.Failed.Load)
-	m.counter("webhook_events_dropped_total", "Events given up as too old or too many.", nil, n.reading.webhooks.Dropped.Load)
+	m.counter("webhook_events_dropped_total", "Events for admins' webhooks given up as too old or too many.", nil, n.reading.webhooks.Dropped.Load)
 	if f := n.sqlite; f != nil {
 		const help = "Look-ups of codes, aliases and digests, by whether the Bloom filters answered or the store did."
 		m.counter("filter_lookups_total", help, prometheus.Labels{"by": "filter"}, f.Spared.Load)
@@ -106,7 +106,7 @@ func (n *node) measureUpkeep(m registry) {
 		func() int64 { return max(0, n.upkeep.checks.FirstExpiry().Unix()) })
 	m.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{
 		Namespace: "duan", Name: "webhook_events_waiting",
-		Help: "Events that wait for webhooks, in the whole service. NaN while the store cannot say.",
+		Help: "Events that wait for admins' webhooks, in the whole service. NaN while the store cannot say.",
 	}, n.webhookBacklog))
 }
 

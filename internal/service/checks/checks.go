@@ -21,7 +21,7 @@ import (
 const (
 	timeout = 5 * time.Second
 	day     = 24 * time.Hour
-	// pageSize is how many webhooks or certificates are read at a time.
+	// pageSize is how many certificates are read at a time.
 	pageSize = 100
 )
 

@@ -59,11 +59,11 @@ var (
 		"{count} clicks were lost, the last at {time}. Check the disk and the store, and raise --journal-size to "+
 			"outlast longer outages.")
 	noteWebhooksFine = fault.DefineNote("check-webhooks-fine",
-		"No webhook is failing or paused.")
+		"No admin's webhook is failing or paused.")
 	noteWebhookPaused = fault.DefineNote2[string, int64]("check-webhook-paused",
-		"The webhook {id} is paused, and {count} events wait. Resume it with `duan webhook resume`, or remove it.")
+		"The webhook {id} is paused, with {count} events waiting. Resume it with `duan webhook resume`, or remove it.")
 	noteWebhookFailing = fault.DefineNote2[string, int64]("check-webhook-failing",
-		"Deliveries to the webhook {id} fail, and {count} events wait. `duan webhook test` says why; mend its "+
+		"Deliveries to the webhook {id} fail, with {count} events waiting. `duan webhook test` says why; mend its "+
 			"receiver, or remove it.")
 	noteNoCertificates = fault.DefineNote("check-no-certificates",
 		"This node serves no certificate.")

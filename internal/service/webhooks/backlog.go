@@ -88,7 +88,7 @@ func (s *Service) dropOverdue(ctx context.Context, h *hook) (progress, error) {
 			first := end - maxWaiting
 			hasFailedTooLong := !p.Paused && p.Failing[t].isExhausted(s.now())
 			// A member's paused webhook must not make the store keep everyone's events.
-			if hasFailedTooLong || p.Paused && h.ByMember {
+			if hasFailedTooLong || p.Paused && !s.hasAdminRights(h) {
 				fresh, err := q.Seek(ctx, s.now().Add(-patience))
 				if err != nil {
 					return err
@@ -117,9 +117,13 @@ var (
 )
 
 func (s *Service) noteDropped(h *hook, events int64, cause error) {
-	if events > 0 {
+	switch {
+	case events == 0:
+	case s.hasAdminRights(h):
 		s.Dropped.Add(events)
 		s.log.Error("events for a webhook were given up", "webhook", h.ID, "events", events, "error", cause)
+	default:
+		s.log.Info("events for a member's webhook were given up", "webhook", h.ID, "events", events, "error", cause)
 	}
 }
 

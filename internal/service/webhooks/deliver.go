@@ -131,12 +131,7 @@ func (s *Service) send(ctx context.Context, h *hook, try sent, items []item, sch
 	if err := ctx.Err(); err != nil { // The receiver is not at fault.
 		return Delivery{}, err
 	}
-	if try.Delivered {
-		s.Delivered.Add(1)
-	} else {
-		s.Failed.Add(1)
-		s.log.Warn("a delivery to a webhook failed", "webhook", h.ID, "error", try.Error)
-	}
+	s.noteTry(h, try.Delivery)
 	var dropped int64
 	_, err := s.changeProgress(ctx, h, func(p *progress) error {
 		before := p.Dropped
@@ -154,6 +149,17 @@ func (s *Service) send(ctx context.Context, h *hook, try sent, items []item, sch
 		s.noteDropped(h, dropped, errTooLarge)
 	}
 	return try.Delivery, err
+}
+
+func (s *Service) noteTry(h *hook, d Delivery) {
+	switch {
+	case !s.hasAdminRights(h): // Its owner sees the try among its deliveries.
+	case d.Delivered:
+		s.Delivered.Add(1)
+	default:
+		s.Failed.Add(1)
+		s.log.Warn("a delivery to a webhook failed", "webhook", h.ID, "error", d.Error)
+	}
 }
 
 // testItem is the one item of a test.

@@ -66,6 +66,26 @@ func (s *Service) List(ctx context.Context, actor accounts.Actor, cursor string,
 	return list, nil
 }
 
+// OfAdmins returns the webhooks that the operator answers for. A member's is its owner's to mend.
+func (s *Service) OfAdmins(ctx context.Context, actor accounts.Actor) ([]Webhook, error) {
+	hooks, err := s.managedBy(ctx, actor)
+	if err != nil {
+		return nil, err
+	}
+	var views []Webhook
+	for _, h := range hooks {
+		if !s.hasAdminRights(&h) {
+			continue
+		}
+		view, err := s.describe(ctx, actor, &h)
+		if err != nil {
+			return nil, err
+		}
+		views = append(views, view)
+	}
+	return views, nil
+}
+
 // describe counts positions in queues for an admin. Those include everyone's events, so a member is not told them.
 func (s *Service) describe(ctx context.Context, actor accounts.Actor, h *hook) (Webhook, error) {
 	p, err := s.loadProgress(ctx, h)

@@ -77,7 +77,7 @@ type Service struct {
 	adminPoster, memberPoster *poster
 
 	// Delivered, Failed and Dropped count this node's deliveries, its failed tries, and
-	// the events that it has given up.
+	// the events that it has given up. They feed the operator's alerts, so they leave out members' webhooks.
 	Delivered, Failed, Dropped atomic.Int64
 
 	// name tells this node's leases from others'.
