@@ -88,7 +88,7 @@ func (s *Service) TwoFactorOf(ctx context.Context, current Session, offer string
 }
 
 // TurnOnTwoFactor takes an offer and a code that shows an app to have it. It ends the user's other
-// sessions, and returns the recovery codes.
+// sessions and any sign-in link, and returns the recovery codes.
 func (s *Service) TurnOnTwoFactor(ctx context.Context, current Session, offer, code string) (recovery []string, err error) {
 	factor := factorRecord{Secret: offer}
 	if !s.takeTimedCode(&factor, current.ID, cleanCode(code)) {
@@ -112,6 +112,7 @@ func (s *Service) TurnOnTwoFactor(ctx context.Context, current Session, offer, c
 	s.note(ctx, current.Actor, "user.2fa-on", current.Name, "")
 	return recovery, s.changeSignIns(ctx, current.ID, func(r *signInRecord) error {
 		r.Sessions = slices.DeleteFunc(r.Sessions, func(t ticket) bool { return t.Hash != current.hash })
+		r.Link = ticket{}
 		return nil
 	})
 }
