@@ -89,6 +89,9 @@ type statisticsInput struct {
 }
 
 func (s *Services) readStatistics(ctx context.Context, actor accounts.Actor, in statisticsInput) (stats.Report, error) {
+	if in.Code != "" && in.group != (group{}) || in.Code == "" && in.Domain != "" {
+		return stats.Report{}, errLinkOrGroup.New()
+	}
 	only, err := stats.ReadFilter(url.Values{"country": {in.Country}, "source": {in.Source}})
 	if err != nil {
 		return stats.Report{}, err
