@@ -80,7 +80,7 @@ func TestBulkUsesASheetsColumnsAndReportsItsBadRows(t *testing.T) {
 	wantText(t, "the refusal", s.shell.run(exitFailed, "bulk", "in.csv", "--dry-run", "--domain", "no.example").stderr, "not one of this service's domains")
 
 	printed := s.shell.run(exitFailed, "bulk", "in.csv")
-	wantText(t, "the messages", printed.stderr, `alias: column C ("Alias")`, `row 3: the alias "SPRING" is taken`, "row 4: ", "1 new links, 0 reused, 2 failed")
+	wantText(t, "the messages", printed.stderr, `alias: column C ("Alias")`, `row 3: the alias "SPRING" is taken`, "row 4: ", "1 new link, 0 reused, 2 failed")
 	wantText(t, "the output", s.shell.read("in-short.csv"), "Tags,short_url,error\n0044,https://example.com/a,spring,sms,春季,\"a, b\",https://s.example/spring,\n0045,")
 	if l := s.get("spring"); l.Channel != "sms" || l.Title != "春季" || !slices.Equal(l.Tags, []string{"a", "b"}) {
 		t.Errorf("the link is %+v", l)

@@ -165,7 +165,7 @@ func TestTooManyWrongPasswordsLeaveTheFormAndSayHowLongToWait(t *testing.T) {
 			refusal = s.main.do(guess())
 		}
 		wantText(t, path, refusal.body, `type="password"`)
-		if !regexp.MustCompile(`try again in \d+ seconds`).MatchString(refusal.body) {
+		if !regexp.MustCompile(`try again in (\d+ seconds|a second)`).MatchString(refusal.body) {
 			t.Errorf("%s names no waiting time: %s", path, refusal.body)
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"duan/internal/files"
 	"duan/internal/files/shorten"
 	"duan/internal/lib/sheet"
@@ -63,9 +65,11 @@ func (c *bulkCommand) Run(ctx context.Context, console Console) error {
 	case c.JSON:
 		err = console.printJSON(summary)
 	case c.DryRun:
-		fmt.Fprintf(console.Err, "Dry run: %d rows would give %d links, and %d would fail. Taken aliases and bans are not checked.\n", summary.Rows, summary.Made+summary.Reused, summary.Failed)
+		fmt.Fprintf(console.Err, "Dry run: %s would give %s, and %d would fail. Taken aliases and bans are not checked.\n",
+			english.Plural(summary.Rows, "row", ""), english.Plural(summary.Made+summary.Reused, "link", ""), summary.Failed)
 	default:
-		fmt.Fprintf(console.Err, "%d rows: %d new links, %d reused, %d failed. Wrote %s.\n", summary.Rows, summary.Made, summary.Reused, summary.Failed, c.Output)
+		fmt.Fprintf(console.Err, "%s: %s, %d reused, %d failed. Wrote %s.\n",
+			english.Plural(summary.Rows, "row", ""), english.Plural(summary.Made, "new link", ""), summary.Reused, summary.Failed, c.Output)
 	}
 	if summary.Changed > 0 && !c.DryRun {
 		fmt.Fprintf(console.Err, "Changed %d of the reused links.\n", summary.Changed)
@@ -100,7 +104,7 @@ func checkReplaced(output string, force bool, check func(sheet.File) error) erro
 // showChanges prints samples of before and after.
 func (c Console) showChanges(changes files.Changes) {
 	if changes.Links > 0 {
-		fmt.Fprintf(c.Err, "%d links differ from what the sheet now gives, such as:\n", changes.Links)
+		fmt.Fprintf(c.Err, "The sheet no longer matches %s, such as:\n", english.Plural(changes.Links, "link", ""))
 	}
 	for _, change := range changes.Samples {
 		fmt.Fprintf(c.Err, "  row %d: %s\n", change.Row, cmp.Or(printable(change.ShortURL), "a link that this key cannot read"))

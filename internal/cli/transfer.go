@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"duan/internal/files/export"
 	"duan/internal/files/importer"
 )
@@ -49,7 +51,7 @@ func (c *importCommand) Run(ctx context.Context, console Console) error {
 		_, err = fmt.Fprintf(console.Out, "%d imported (%d with a note), %d already there, %d failed.\n", s.Imported, s.Noted, s.Unchanged, s.Failed)
 	}
 	if s.Failed > 0 {
-		return fmt.Errorf("%d links were not imported", s.Failed)
+		return fmt.Errorf("%s not imported", english.Plural(s.Failed, "link was", "links were"))
 	}
 	return err
 }

@@ -202,7 +202,7 @@ func TestACustomerWithSeveralOrdersKeepsALinkForEach(t *testing.T) {
 func TestAnOutputThatHoldsOtherLinksIsNotReplaced(t *testing.T) {
 	s := newSheets(t)
 	sent := s.send(customers, spring("offer"))
-	s.wantRefused(strings.Replace(customers, "1,Ada,Paris\n", "", 1), sent, spring("offer"), "holds 1 links")
+	s.wantRefused(strings.Replace(customers, "1,Ada,Paris\n", "", 1), sent, spring("offer"), "holds 1 link that")
 	summer := spring("offer")
 	summer.Campaign = "summer"
 	s.wantRefused(sent, sent, summer, "--force")

@@ -57,7 +57,7 @@ var (
 	errKeptTwice       = fault.Define1[string]("kept-twice", fault.InvalidField, "two kept columns are headed {heading:80q}; rename one")
 	errKeptColumnEmpty = fault.Define1[string]("kept-column-empty", fault.InvalidField, "--keep: column {column:80} is empty")
 	errLinksDiffer     = fault.Define2[int, string]("links-differ", fault.InvalidField,
-		"{links} links of the campaign {campaign:80q} differ from what the sheet now gives, so nothing was done. "+
+		"the sheet no longer matches {links} links of the campaign {campaign:80q}, so nothing was done. "+
 			"To change those links, add --update. For a new send with new links, give a new --campaign")
 	errWhichLink = fault.Define2[string, int]("which-link", fault.InvalidField,
 		"the customer {id:80q} has several rows or links, and it is unclear whether row {row} is new or was changed, so nothing was done. "+
@@ -80,7 +80,7 @@ var (
 		"a sheet can be run for a campaign of up to {max} links; use several campaigns")
 	errFileChanged    = fault.Define("file-changed", fault.InvalidField, "the file changed while it was read; run it again")
 	errOutputHasLinks = fault.Define1[int]("output-has-links", fault.InvalidField,
-		"the output file holds {links} links that the new one would lack, and they may have been sent. "+
+		"the output file holds {links} links that the new one would lack, and that may have been sent. "+
 			"Give -o another name, or pass --force to replace it")
 	errOutputUnreadable = fault.Define1[*fault.Error]("output-unreadable", fault.InvalidField,
 		"the output file cannot be checked for links that were sent ({why}). Give -o another name, or pass --force to replace it")

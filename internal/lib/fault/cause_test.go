@@ -27,6 +27,13 @@ func TestAnErrorCarriesItsValuesForOtherWordings(t *testing.T) {
 	}
 }
 
+func TestOneOfAThingIsSingularAndAUsersTextIsLeftAlone(t *testing.T) {
+	values := []Value{{Name: "name", Text: "1 links"}, {Name: "a", Text: "1"}, {Name: "b", Text: "11"}}
+	if got := Wording("{name}: {a} links, {b} links").Fill(values); got != "1 links: 1 link, 11 links" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestBracesInAValueStayText(t *testing.T) {
 	values := []Value{{Name: "a", Text: "{b}"}, {Name: "b", Text: "secret"}}
 	if got := Wording("{a}").Fill(values); got != "{b}" {

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Wording is a sentence that names values in braces:
@@ -62,7 +63,7 @@ func (w Wording) Names() []string {
 
 // Fill puts values into w. Braces in a value stay as they are.
 func (w Wording) Fill(values []Value) string {
-	return slotPattern.ReplaceAllStringFunc(string(w), func(braces string) string {
+	return slotPattern.ReplaceAllStringFunc(w.withSingulars(values), func(braces string) string {
 		s := parseSlot(braces)
 		at := slices.IndexFunc(values, func(v Value) bool { return v.Name == s.name })
 		if at < 0 {
@@ -74,4 +75,21 @@ func (w Wording) Fill(values []Value) string {
 		}
 		return text
 	})
+}
+
+// countedNouns are those that lose their s after a value of 1.
+var countedNouns = []string{"link", "row", "click", "event", "minute", "second"}
+
+func (w Wording) withSingulars(values []Value) string {
+	text := string(w)
+	for _, v := range values {
+		if v.Text != "1" {
+			continue
+		}
+		for _, noun := range countedNouns {
+			singular := "{" + v.Name + "} " + noun
+			text = strings.ReplaceAll(text, singular+"s", singular)
+		}
+	}
+	return text
 }

@@ -3,9 +3,10 @@ package transfer
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
+
+	"github.com/dustin/go-humanize/english"
 
 	"duan/internal/lib/fault"
 	"duan/internal/lib/password"
@@ -59,7 +60,7 @@ func (s *Service) Import(ctx context.Context, actor accounts.Actor, records []li
 	err = errors.Join(err, s.links.Writer.KeepDomains(ctx, hosts))
 	if added > 0 {
 		s.links.Created.Add(int64(added))
-		s.audit.Note(ctx, audit.Entry{User: actor.Name, Action: "import", Target: fmt.Sprintf("%d links", added)})
+		s.audit.Note(ctx, audit.Entry{User: actor.Name, Action: "import", Target: english.Plural(added, "link", "")})
 	}
 	return results, err
 }

@@ -100,8 +100,16 @@ func (s *State) Number(name string) (int64, error) {
 func (s *State) Explain(e *fault.Error) string {
 	text := s.Language.Explain(e)
 	if wait := e.RetryAfter(); wait > 0 {
-		seconds := strconv.Itoa(int(math.Ceil(wait.Seconds())))
-		text += " " + s.Say(i18n.Message("You can try again in %s seconds."), seconds)
+		text += " " + TryAgainIn(s.Language, wait)
 	}
 	return text
+}
+
+// TryAgainIn asks the reader to wait, for the time rounded up to seconds.
+func TryAgainIn(language i18n.Language, wait time.Duration) string {
+	seconds := int(math.Ceil(wait.Seconds()))
+	if seconds <= 1 {
+		return language.Say(i18n.Message("You can try again in a second."))
+	}
+	return fmt.Sprintf(language.Say(i18n.Message("You can try again in %s seconds.")), strconv.Itoa(seconds))
 }

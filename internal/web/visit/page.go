@@ -5,7 +5,6 @@ package visit
 import (
 	"bytes"
 	_ "embed"
-	"fmt"
 	"html/template"
 	"net/http"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"duan/internal/service/visits"
 	"duan/internal/store/once"
 	"duan/internal/web/brand"
+	"duan/internal/web/form"
 	"duan/internal/web/httpx"
 	"duan/internal/web/i18n"
 )
@@ -116,7 +116,7 @@ func (h *Handler) render(a *visits.Answer, language i18n.Language, set func(name
 	data.About, data.Page, data.Brand = a.About, a.Page, h.Brand
 	data.Form = data.Password || a.Page == visits.PageConfirm
 	if a.Status == http.StatusTooManyRequests {
-		data.Wait = fmt.Sprintf(data.T(i18n.Message("You can try again in %s seconds.")), httpx.RetryAfter(a.RetryAfter))
+		data.Wait = form.TryAgainIn(language, a.RetryAfter)
 	}
 	if err := pageTemplate.Execute(&body, data); err != nil {
 		panic(err)
