@@ -51,7 +51,8 @@ func (o *overflow) removeOldest() {
 	o.sealed = segment{}
 }
 
-// moveTo hands the journal as much as that has room for. No shipment may be under way.
+// moveTo hands the journal as much as that has room for. A segment that is being
+// shipped moves too, and is then shipped again, which the store ignores.
 func (o *overflow) moveTo(j *journal) {
 	o.mu.Lock()
 	defer o.mu.Unlock()

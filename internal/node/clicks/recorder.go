@@ -180,6 +180,7 @@ func everyTick(ctx context.Context, do func()) {
 
 // flush moves the buffer to the journal, and now and then logs any trouble with that.
 func (r *Recorder) flush() {
+	r.shipper.overflow.moveTo(r.shipper.journal)
 	err := r.saveBuffer()
 	r.saveLosses()
 	if r.Now().Sub(r.reportedAt) < 10*time.Second {
@@ -270,6 +271,7 @@ func (r *Recorder) Close(ctx context.Context) error {
 	if err != nil {
 		err = fmt.Errorf("clicks stay in the journal until the next start: %w", err)
 	}
+	r.shipper.overflow.moveTo(r.shipper.journal)
 	if _, clicks := r.shipper.overflow.held(); clicks > 0 {
 		r.noteNoRoom(clicks)
 	}

@@ -277,20 +277,22 @@ func TestClicksGoStraightToTheStoreWhileTheJournalCannotTakeThem(t *testing.T) {
 }
 
 func TestClicksInMemoryMoveToTheJournalOnceItHasRoom(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		r := startRig(t, t.TempDir(), 1<<20, newLedger())
-		r.ledger.set(losingAnswer)
-		must(t, os.Rename(r.Folder, r.Folder+".away"))
-		r.visit(1000, 5)
-		must(t, os.Rename(r.Folder+".away", r.Folder))
-		pass(2 * maxPause)
-		if r.inMemory() > 0 {
-			t.Errorf("%d bytes are still only in memory", r.inMemory())
-		}
-		r.ledger.set(healthy)
-		must(t, r.Close(t.Context()))
-		r.wantStored(t, 5000)
-	})
+	for _, f := range []fault{losingAnswer, hanging} {
+		synctest.Test(t, func(t *testing.T) {
+			r := startRig(t, t.TempDir(), 1<<20, newLedger())
+			r.ledger.set(f)
+			must(t, os.Rename(r.Folder, r.Folder+".away"))
+			r.visit(1000, 5)
+			must(t, os.Rename(r.Folder+".away", r.Folder))
+			pass(tick)
+			if r.inMemory() > 0 {
+				t.Errorf("while the store is %s, %d bytes are still only in memory", f, r.inMemory())
+			}
+			r.ledger.set(healthy)
+			must(t, r.Close(t.Context()))
+			r.wantStored(t, 5000)
+		})
+	}
 }
 
 func TestALossOutlastsARestart(t *testing.T) {

@@ -34,22 +34,16 @@ type shipper struct {
 	sent   int64
 }
 
-// drain ships everything that was waiting when it was called. If the store fails, what is
-// only in memory moves to the journal, as far as that has room.
+// drain ships everything that was waiting when it was called.
 func (s *shipper) drain(ctx context.Context) error {
 	for {
 		// Memory comes first, since it fills sooner and does not survive a crash.
-		err := s.drainOverflow(ctx)
-		done := false
-		if err == nil {
-			done, err = s.shipOldest(ctx)
-		}
-		if err != nil {
-			s.overflow.moveTo(s.journal)
+		if err := s.drainOverflow(ctx); err != nil {
 			return err
 		}
-		if done {
-			return nil
+		done, err := s.shipOldest(ctx)
+		if done || err != nil {
+			return err
 		}
 	}
 }
