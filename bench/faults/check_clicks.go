@@ -45,11 +45,34 @@ func checkClicks(f *findings, book *ledger, s *state) {
 		l.checkCount(f, s.links[l.code].Clicks)
 		l.checkScanners(f, botsOfLink[l.code])
 	}
+	halfStored := book.halfStored()
 	for code, stored := range s.links {
-		f.expect(keptAgree, stored.Clicks == keptOfLink[code], func() string {
+		uncounted := keptOfLink[code] - stored.Clicks
+		f.expect(keptAgree, uncounted >= 0 && uncounted <= halfStored[code].people, func() string {
 			return fmt.Sprintf("%s has %d clicks, and %d are kept", code, stored.Clicks, keptOfLink[code])
 		})
 	}
+}
+
+// visitors is a number of visits.
+type visitors struct{ people, scanners int }
+
+// halfStored gives, by code, the visits that a crash may have left kept and not counted. On a
+// full disk they go to the store from memory, single clicks first, and nothing can finish that.
+func (book *ledger) halfStored() map[string]visitors {
+	ofLink := make(map[string]visitors)
+	for _, l := range book.links {
+		ofLink[l.code] = visitors{
+			people:   l.countVisits(func(v visit) bool { return !v.isScanner && v.mayHaveDiedInMemory() }),
+			scanners: l.countVisits(func(v visit) bool { return v.isScanner && v.mayHaveDiedInMemory() }),
+		}
+	}
+	return ofLink
+}
+
+func (v visit) mayHaveDiedInMemory() bool {
+	history := &v.node.history
+	return v.mayCount() && history.diskFull.overlap(v.widened(clickDelay)) && history.mayHaveLost(v.span)
 }
 
 func (l *knownLink) checkCount(f *findings, clicks int) {

@@ -6,7 +6,12 @@ import (
 )
 
 // checkReports holds the report of scanners, and those of each browser, to the kept clicks.
-func checkReports(f *findings, s *state) {
+func checkReports(f *findings, book *ledger, s *state) {
+	var excused visitors
+	for _, each := range book.halfStored() {
+		excused.people += each.people
+		excused.scanners += each.scanners
+	}
 	scanners := 0
 	ofBrowser := make(map[string]int)
 	for _, c := range s.clicks {
@@ -16,12 +21,12 @@ func checkReports(f *findings, s *state) {
 			ofBrowser[c.Browser]++
 		}
 	}
-	f.expect(scannersApart, s.all.Bots == scanners, func() string {
+	f.expect(scannersApart, s.all.Bots <= scanners && scanners <= s.all.Bots+excused.scanners, func() string {
 		return fmt.Sprintf("the statistics have %d scanners, and %d are kept", s.all.Bots, scanners)
 	})
 	for name, got := range s.ofBrowser {
 		kept := ofBrowser[name]
-		f.expect(filtersAgree, got.Clicks <= kept && kept <= got.Clicks+got.Untold, func() string {
+		f.expect(filtersAgree, got.Clicks <= kept && kept <= got.Clicks+got.Untold+excused.people, func() string {
 			return fmt.Sprintf("the report of %s has %d clicks and %d untold, and %d are kept", name, got.Clicks, got.Untold, kept)
 		})
 	}

@@ -103,7 +103,7 @@ func checkLedger(f *findings, book *ledger, s *state) {
 	checkLimits(f, book, s)
 	checkClicks(f, book, s)
 	checkFigures(f, s)
-	checkReports(f, s)
+	checkReports(f, book, s)
 	checkFallbacks(f, book, s)
 	checkSales(f, book, s)
 	checkTakings(f, s)
