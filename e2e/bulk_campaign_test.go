@@ -40,7 +40,7 @@ func TestARunOfTheReleasedVersionGivesTheSameLinksWhenRepeated(t *testing.T) {
 		}
 		return s.shell.run(exitDone, args...)
 	}
-	s.shell.program = formatOneBinary(t)
+	s.shell.program = releasedBinary(t, 1)
 	s.start()
 	var before []string
 	for number := range runs {

@@ -75,11 +75,17 @@ func TestEachEngine(t *testing.T) {
 				t.Parallel()
 				aStoreOfEveryFormatOpensWhole(t, name, engine.(cluster.Dumper))
 			})
+			if name == cluster.Postgres {
+				t.Run("IsUpgradedFromFormatOneUnderLoad", func(t *testing.T) {
+					t.Parallel()
+					aRollingUpgradeLosesNothing(t, clustertest.NewStore(t, engine), 1)
+				})
+			}
 			// MariaDB and MySQL are fenced off as PostgreSQL is, which package sqlstore checks.
 			if name == cluster.Postgres || name == cluster.MongoDB {
 				t.Run("IsUpgradedUnderLoad", func(t *testing.T) {
 					t.Parallel()
-					aRollingUpgradeFromFormatOneLosesNothing(t, clustertest.NewStore(t, engine))
+					aRollingUpgradeLosesNothing(t, clustertest.NewStore(t, engine), 2)
 				})
 				t.Run("DeliversEveryEventThroughKills", func(t *testing.T) {
 					t.Parallel()

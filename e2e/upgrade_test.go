@@ -18,24 +18,28 @@ import (
 	"duan/internal/testlab/testenv"
 )
 
-// formatOneBinary returns the path of the last release of format 1.
-func formatOneBinary(t *testing.T) string {
-	path := os.Getenv("DUAN_FORMAT_1_BINARY")
+// releases are the commits of the last release of each earlier format.
+var releases = map[int]string{1: "140f178", 2: "78aed12"}
+
+// releasedBinary returns the path of the last release of a format.
+func releasedBinary(t *testing.T, format int) string {
+	variable := fmt.Sprintf("DUAN_FORMAT_%d_BINARY", format)
+	path := os.Getenv(variable)
 	if path == "" {
-		testenv.Missing(t, "a duan built at commit 140f178, named by DUAN_FORMAT_1_BINARY")
+		testenv.Missing(t, fmt.Sprintf("a duan built at commit %s, named by %s", releases[format], variable))
 	}
 	return path
 }
 
-// upgrade is a fleet whose nodes start on format 1's binary.
+// upgrade is a fleet whose nodes start on an earlier release.
 type upgrade struct {
 	*fleet
 	// installed is the path that each node is started from.
 	installed [2]string
 }
 
-func startOldFleet(t *testing.T, address string) *upgrade {
-	old := formatOneBinary(t)
+func startOldFleet(t *testing.T, address string, format int) *upgrade {
+	old := releasedBinary(t, format)
 	must(t, touchSources())
 	u := &upgrade{fleet: new(fleet)}
 	lab := clustertest.Lab(t)
@@ -64,11 +68,12 @@ func startOldFleet(t *testing.T, address string) *upgrade {
 	return u
 }
 
-// startUpgraded starts a stopped node on today's binary.
+// startUpgraded starts a stopped node on today's binary. It does not wait for the
+// balancer to have both nodes, since an old one may never be ready again.
 func (u *upgrade) startUpgraded(node int) {
 	must(u.t, os.Remove(u.installed[node]))
 	must(u.t, os.Symlink(binary, u.installed[node]))
-	u.startNode(u.nodes[node])
+	must(u.t, u.nodes[node].Start(u.t.Context()))
 }
 
 // watchUncached keeps asking a node for links that it has not cached, by visit and
@@ -102,8 +107,8 @@ func watchUncached(t *testing.T, node port, links []result) (stop func()) {
 	}
 }
 
-func aRollingUpgradeFromFormatOneLosesNothing(t *testing.T, address string) {
-	u := startOldFleet(t, address)
+func aRollingUpgradeLosesNothing(t *testing.T, address string, format int) {
+	u := startOldFleet(t, address, format)
 	first, second := portAt(t, u.nodes[0].Address), portAt(t, u.nodes[1].Address)
 	cached, uncached := first.api.create(aliased("cached")), first.api.create(aliased("uncached"))
 	must(t, second.visits.follows(cached))
@@ -125,6 +130,9 @@ func aRollingUpgradeFromFormatOneLosesNothing(t *testing.T, address string) {
 	// What the new node reads must not reach the old one through Redis.
 	made := first.api.create(aliased("made-since"))
 	must(t, first.visits.follows(made))
+	if format > 1 {
+		eventually(t, func() error { return second.visits.answers("-/readyz", http.StatusServiceUnavailable) })
+	}
 	for _, code := range []string{uncached.Code, "UNCACHED", made.Code, "no-such-link"} {
 		second.visits.get(code, http.StatusServiceUnavailable)
 	}
@@ -132,17 +140,26 @@ func aRollingUpgradeFromFormatOneLosesNothing(t *testing.T, address string) {
 	second.api.wantRefused(newLink{LongURL: example("refused"), Reuse: new(false)}, http.StatusServiceUnavailable, "unavailable")
 	_, err := second.api.tryEdit(made.Code, change{Disabled: new(true)})
 	wantProblem(t, err, http.StatusServiceUnavailable, "unavailable")
-	for range 10 {
+	// Only a node of format 1 goes on serving its cache.
+	clicks := total{Clicks: 1}
+	if format == 1 {
 		must(t, second.visits.follows(cached))
+		clicks.Clicks++
+	} else {
+		second.visits.get(cached.Code, http.StatusServiceUnavailable)
 	}
 
 	u.during("upgrading the second node", func() {
-		wantText(t, "the fenced node's stop", fmt.Sprint(u.nodes[1].Stop()), "clicks stay in the journal")
-		wantText(t, "the old binary's next start", fmt.Sprint(u.nodes[1].Start(t.Context())), fmt.Sprint("its format is ", store.Format))
+		// The stop fails if the node has clicks that it could no longer store.
+		if err := u.nodes[1].Stop(); err != nil || format == 1 {
+			wantText(t, "the fenced node's stop", fmt.Sprint(err), "clicks stay in the journal")
+		}
+		wantText(t, "the old binary's next start", fmt.Sprint(u.nodes[1].Start(t.Context())), "written by a newer version")
 		u.startUpgraded(1)
+		must(t, u.balancer.AwaitNodes(t.Context()))
 	})
 	u.finish()
-	u.port.api.wantTotal(cached.Code, total{Clicks: 11})
+	u.port.api.wantTotal(cached.Code, clicks)
 	u.port.visits.get("refused", http.StatusNotFound)
 }
 
