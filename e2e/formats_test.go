@@ -32,6 +32,8 @@ type frozen struct {
 	// Answers are the bodies that the release gave, by route. Events are apart, since
 	// a server removes them when they are old.
 	Answers, Events map[string]string
+	// SinceFormat3 is nil in earlier formats.
+	SinceFormat3 *sinceFormat3
 }
 
 const (
@@ -136,7 +138,7 @@ func (f frozen) wantWhole(s *server, address string) {
 	s.stop()
 	db, err = engines.Open(t.Context(), address)
 	must(t, err)
-	must(t, db.MergeDays(t.Context(), store.QuarterOf(time.Now().AddDate(0, 0, 2)).Day(), store.Quarter.Day))
+	must(t, db.MergeDays(t.Context(), f.dayOf(store.QuarterOf(time.Now().AddDate(0, 0, 2))), f.dayOf))
 	must(t, db.Close())
 	s.start()
 	s.client = s.withKey(f.AdminKey)
@@ -149,7 +151,19 @@ func (f frozen) wantWhole(s *server, address string) {
 	f.wantClickTimes(s)
 	f.wantWebhook(s)
 	f.wantWorking(s)
+	if f.SinceFormat3 != nil {
+		f.SinceFormat3.wantWorking(s, f.Belongings)
+	}
 	s.stop()
+}
+
+// dayOf returns the start of a quarter's day in the store's zone.
+func (f frozen) dayOf(q store.Quarter) store.Quarter {
+	if f.SinceFormat3 == nil {
+		return q.Day()
+	}
+	const aheadOfUTC = 8 * 4 // frozenZone, in quarters of an hour
+	return (q + aheadOfUTC).Day() - aheadOfUTC
 }
 
 // wantWebhook checks the webhook of a format that has single clicks. Its receiver has
@@ -158,8 +172,12 @@ func (f frozen) wantWebhook(s *server) {
 	if f.Answers[frozenFeed] == "" {
 		return
 	}
-	type backlog struct{ Waiting, Dropped int }
+	type backlog struct {
+		Owner            string
+		Waiting, Dropped int
+	}
 	hooks := fetch[struct{ Webhooks []backlog }](s.client, "/webhooks").Webhooks
+	hooks = slices.DeleteFunc(hooks, func(hook backlog) bool { return hook.Owner == "mei" })
 	if len(hooks) != 1 || hooks[0].Waiting+hooks[0].Dropped == 0 {
 		s.t.Errorf("the webhooks are %+v, want one with events", hooks)
 	}
@@ -188,8 +206,8 @@ func (f frozen) wantEvents(t testing.TB, db store.Store) {
 	wantWithin(t, "the audit log", []byte(encode(t, []audit.Page{entries})), []byte(f.Events["/audit"]))
 	reports, err := abuse.NewReports(db, nil, time.Now).Page(t.Context(), "", audit.MaxPage)
 	must(t, err)
-	// A report's owner is not stored by name, but is named when the API reads it.
-	stored := strings.ReplaceAll(f.Events["/reports"], `,"owner":"mei"`, "")
+	// A report's owner and authors are not stored by name, but are named when the API reads it.
+	stored := strings.NewReplacer(`,"owner":"mei"`, "", `,"authors":["mei"]`, "").Replace(f.Events["/reports"])
 	wantWithin(t, "the reports", []byte(encode(t, []abuse.ReportPage{reports})), []byte(stored))
 }
 

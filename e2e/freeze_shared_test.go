@@ -29,6 +29,7 @@ func freezeShared(t *testing.T, name cluster.Engine, engine cluster.Dumper) {
 	s.shell = s.shell.with("DUAN_STORE=" + relay.URL)
 	s.start()
 	f := frozen{AdminKey: s.key, Belongings: fillWith(s, frozenLinks)}
+	f.SinceFormat3 = fillSinceFormat3(s, f.Belongings)
 	fillTheRest(s)
 
 	// The journal gets one click that the store has seen, and one that it has not.

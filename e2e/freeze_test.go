@@ -28,6 +28,7 @@ func TestTheSampleForFreezingHoldsEveryKindOfRecord(t *testing.T) {
 	t.Parallel()
 	s := startServer(t, frozenFlags...)
 	f := frozen{AdminKey: s.key, Belongings: fillForCopy(s)}
+	f.SinceFormat3 = fillSinceFormat3(s, f.Belongings)
 	fillTheRest(s)
 	s.inStore(func(db *sqlstore.SQLite) {
 		// Only nodes that share a store log their changes.
@@ -66,12 +67,14 @@ func leaveAnIntent(t *testing.T, db store.Store) {
 
 func (f *frozen) noteAnswers(s *server) {
 	f.Answers, f.Events = map[string]string{}, map[string]string{}
-	day := time.Now().UTC().Truncate(24 * time.Hour)
-	period := "?interval=day&from=" + day.AddDate(0, 0, -1).Format(time.RFC3339) + "&to=" + day.AddDate(0, 0, 1).Format(time.RFC3339)
+	// Dates in the store's zone give the same report before and after its days are merged.
+	now := time.Now()
+	period := "?interval=day&tz=" + frozenZone + "&from=" + now.AddDate(0, 0, -1).Format(time.DateOnly) + "&to=" + now.AddDate(0, 0, 2).Format(time.DateOnly)
 	for _, route := range []string{
 		"/stats" + period, "/stats" + period + "&channel=sms", "/stats" + period + "&tag=tag1", "/stats/top" + period,
 		linkPath(f.Belongings.Bulk[0].Link.Code) + "/stats" + period, "/links?tag=tag3&limit=1000", "/links?longURL=" + nthCopied(7),
 		"/export", "/users", "/teams", "/bans", "/domains", frozenFeed,
+		"/conversions", "/campaigns/autumn", "/campaigns/autumn/groups?by=tier", "/stats" + period + "&campaign=autumn",
 	} {
 		f.Answers[route] = s.answer(route)
 	}
@@ -93,7 +96,6 @@ func (f frozen) save(t *testing.T, folder, path string) {
 // fillTheRest adds what fillForCopy leaves out, and stops the server.
 func fillTheRest(s *server) {
 	s.addWebhook(refusedReceiver, append(slices.Clone(allEvents), "conversion.created")...)
-	s.mustCall(http.MethodPost, "/conversions", `{"id":"1","externalID":"C-1","amount":"5","currency":"USD"}`)
 	s.mustCall(http.MethodPost, "/conversions", `{"id":"2","code":"once","amount":"5","currency":"USD"}`)
 	erased := s.create(aliased("erased"))
 	must(s.t, s.main.follows(erased))
@@ -106,6 +108,7 @@ func fillTheRest(s *server) {
 	s.createLimited(limitedLink{newLink: newLink{LongURL: example("rated"), Redirect: 307, ForwardQuery: true}, VisitRate: "5/m"})
 	s.edit(s.create(aliased("disabled")).Code, change{Disabled: new(true)})
 	s.create(newLink{LongURL: example("offer"), Campaign: "spring", ExternalID: "C-1"})
+	s.mustCall(http.MethodPost, "/conversions", `{"id":"1","externalID":"C-1","amount":"5","currency":"USD"}`)
 	s.mustCall(http.MethodPost, "/shares", `{"campaign":"spring"}`)
 	s.mustCall(http.MethodPost, "/links/edit", `{"where":{"tag":"tag6"},"set":{"title":"Unfinished run"},"limit":1}`)
 	s.mustCall(http.MethodPost, "/import", `{"links":[{"code":"old","longURL":"https://example.com/old","clicks":41,"createdAt":"2015-01-02T03:04:05Z"}]}`)

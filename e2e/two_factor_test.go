@@ -14,7 +14,7 @@ import (
 )
 
 // codeAt asks oathtool, a second implementation, for the code of some time from now.
-func codeAt(t *testing.T, key string, ahead time.Duration) string {
+func codeAt(t testing.TB, key string, ahead time.Duration) string {
 	t.Helper()
 	at := time.Now().Add(ahead).UTC().Format(time.DateTime) + " UTC"
 	out, err := exec.CommandContext(t.Context(), testenv.Program(t, "oathtool"), "--totp", "--base32", "--now", at, key).Output()
