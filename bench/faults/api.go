@@ -126,12 +126,13 @@ type figures struct {
 }
 
 type conversion struct {
-	ID         string `json:"id"`
-	Code       string `json:"code,omitempty"`
-	ExternalID string `json:"externalID,omitempty"`
-	Amount     string `json:"amount"`
-	Currency   string `json:"currency"`
-	Credited   bool   `json:"credited,omitempty"`
+	ID         string    `json:"id"`
+	Code       string    `json:"code,omitempty"`
+	ExternalID string    `json:"externalID,omitempty"`
+	Amount     string    `json:"amount"`
+	Currency   string    `json:"currency"`
+	Time       time.Time `json:"time,omitzero"`
+	Credited   bool      `json:"credited,omitempty"`
 }
 
 type conversionPage struct {

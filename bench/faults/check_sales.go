@@ -35,10 +35,8 @@ func (s *sale) credit() (must, may bool) {
 	}
 	for _, v := range s.link.visits {
 		clicked := v.onNodesClock().widened(time.Second)
-		mayPrecede := func(try change) bool { return clicked.from.Before(try.onNodesClock().to) }
-		mayFollow := func(try change) bool { return clicked.to.After(try.onNodesClock().from) }
-		may = may || v.mayBeClick() && slices.ContainsFunc(s.tries, mayPrecede)
-		must = must || v.mustBeClick() && !slices.ContainsFunc(s.tries, mayFollow)
+		may = may || v.mayBeClick() && clicked.from.Before(s.Time)
+		must = must || v.mustBeClick() && clicked.to.Before(s.Time)
 	}
 	return must, may
 }

@@ -87,7 +87,7 @@ func (s *scene) limit(visits, used int) {
 
 // sell reports a customer's order at second 20, which is stored with a code or without.
 func (s *scene) sell(code string) {
-	sold := conversion{ID: "sale", ExternalID: "order", Amount: "5.00"}
+	sold := conversion{ID: "sale", ExternalID: "order", Amount: "5.00", Time: at(20)}
 	s.book.sales = []*sale{{sold, s.link, []change{{answerAt(s.here, 20, http.StatusCreated, ""), true}}}}
 	sold.Code = code
 	s.sold = []conversion{sold}

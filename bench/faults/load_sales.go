@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"time"
 )
 
 // sell reports an order for a link, by its code or by its customer.
@@ -18,6 +19,7 @@ func (a *act) sell(ctx context.Context) {
 		s.Code = l.code
 	} else {
 		s.ExternalID = l.request.ExternalID
+		s.Time = time.Now()
 	}
 	note(a.book, &a.book.sales, s)
 	a.report(ctx, s)
