@@ -87,7 +87,8 @@ func (f *fleet) close() {
 
 func (f *fleet) startNode(ctx context.Context, lab *cluster.Lab, binary string) (_ *node, err error) {
 	n := new(node)
-	diskSize := 64 << 20
+	// Beside SQLite, the journal takes no clicks unless 64 MB are free.
+	diskSize := 160 << 20
 	flags := []string{
 		"--admin-key", adminKey, "--base-url", "http://short.test", "--mutable-links",
 		"--keep-clicks", "1d", "--webhook-networks", "127.0.0.1",
