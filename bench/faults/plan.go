@@ -75,7 +75,7 @@ func shuffledDeck(random *rand.Rand, e engine) (deck []*kind) {
 		copies := k.weight
 		if k == killNode && e.nodes() == 1 {
 			// Each crash of an only node excuses seconds of all clicks.
-			copies = pick(random, []int{0, 0, 1})
+			copies = pick(random, []int{0, 0, 0, 0, 0, 1})
 		}
 		if k.appliesTo(e) {
 			deck = append(deck, slices.Repeat([]*kind{k}, copies)...)
