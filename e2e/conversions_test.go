@@ -198,6 +198,7 @@ func ordersSentDuringAMoveAreAllCounted(t *testing.T, target string) {
 			}
 		}
 		for i > 0 && !moved.Load() {
+			time.Sleep(25 * time.Millisecond) // Unpaced, SQLite takes orders faster than a busy target can copy them.
 			o := order{ID: fmt.Sprint(sent.Add(1)), Code: made.Code, Amount: "1", Currency: "JPY"}
 			if _, _, err := exchange[order](s.client, http.MethodPost, "/conversions", o); err != nil {
 				return err

@@ -102,11 +102,12 @@ func (m *Movable) Move(ctx context.Context, move Move) (pause time.Duration, err
 	}
 }
 
-// closeIn catches up until that is quick.
+// closeIn catches up until that is quick. A slow target may never be, so each round asks less of it.
 func (c *copier) closeIn(ctx context.Context) error {
-	for range maxCatchUps {
+	for round := range maxCatchUps {
+		enough := min(quickCatchUp+time.Duration(round)*quickCatchUp/4, longestPause)
 		began := time.Now()
-		if err := c.catchUp(ctx); err != nil || time.Since(began) < quickCatchUp {
+		if err := c.catchUp(ctx); err != nil || time.Since(began) < enough {
 			return err
 		}
 	}
