@@ -57,9 +57,9 @@ func tagTarget(ctx context.Context, r rig) (found report, err error) {
 			return found, err
 		}
 		waits = append(waits, time.Since(start))
-		var stats struct{ Clicks int64 }
-		if json.Unmarshal(body, &stats) != nil || stats.Clicks != served {
-			return found, fmt.Errorf("the tag has %d clicks, want %d", stats.Clicks, served)
+		var stats struct{ Clicks, Bots int64 }
+		if json.Unmarshal(body, &stats) != nil || stats.Clicks+stats.Bots != served {
+			return found, fmt.Errorf("the tag has %d visits, want %d", stats.Clicks+stats.Bots, served)
 		}
 	}
 	slices.Sort(waits)
