@@ -129,6 +129,7 @@ func startAutoHTTPS(b base, ports listeners) (https, error) {
 	})
 	b.onClose(automatic.Close)
 	warnOfDashboardWithoutCertificate(b)
+	automatic.LoadStored()
 	b.every(certificates.CheckEvery, "getting certificates", automatic.Check)
 	return https{certificates: automatic, config: &tls.Config{
 		MinVersion: tls.VersionTLS12,

@@ -138,6 +138,15 @@ func (s *Service) current(host string) *x509.Certificate {
 	return latest
 }
 
+// LoadStored lets a node's first visitors find their certificates. What takes too long is left to Check.
+func (s *Service) LoadStored() {
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	defer cancel()
+	for _, host := range s.hosts() {
+		s.loadStored(ctx, host)
+	}
+}
+
 // Check starts to load or order the certificates that are missing, and stops renewing
 // those of domains that have been removed.
 func (s *Service) Check(ctx context.Context) error {
